@@ -1,0 +1,90 @@
+import type { Bitmap } from "./bitmap.ts";
+import type { FixedType, ListType, StructType, UnionType } from "./types.ts";
+
+/** The array that stores each fixed-width type. A `bool` takes one byte, 0 or 1. */
+export const ARRAY_OF = {
+  bool: Uint8Array,
+  i8: Int8Array,
+  u8: Uint8Array,
+  i16: Int16Array,
+  u16: Uint16Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+  int: BigInt64Array,
+  i64: BigInt64Array,
+  u64: BigUint64Array,
+  f32: Float32Array,
+  f64: Float64Array,
+  date: Int32Array,
+  timestamp: BigInt64Array,
+} as const satisfies Record<FixedType, unknown>;
+
+export type NumberArray =
+  | Int8Array
+  | Uint8Array
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | Float32Array
+  | Float64Array;
+export type BigArray = BigInt64Array | BigUint64Array;
+export type FixedArray = NumberArray | BigArray;
+
+/** Arrays hold exactly `length` entries. What they hold at a missing row is arbitrary. */
+interface Rows {
+  readonly length: number;
+  readonly validity: Bitmap | null;
+}
+
+export interface FixedData extends Rows {
+  readonly kind: "fixed";
+  readonly type: FixedType;
+  readonly values: FixedArray;
+}
+
+export interface TextData extends Rows {
+  readonly kind: "text";
+  readonly type: "string";
+  readonly codes: Int32Array;
+  /** Distinct strings in any order. Some may be unused. */
+  readonly dictionary: readonly string[];
+}
+
+/** Where the struct is missing, so is each field. */
+export interface StructData extends Rows {
+  readonly kind: "struct";
+  readonly type: StructType;
+  readonly fields: readonly ColumnData[];
+}
+
+/** A dense union: a present row is `members[tags[i]]` at `offsets[i]`, which is present too. */
+export interface UnionData extends Rows {
+  readonly kind: "union";
+  readonly type: UnionType;
+  readonly tags: Int8Array;
+  readonly offsets: Int32Array;
+  readonly members: readonly ColumnData[];
+}
+
+/** `elements` has `length * size` rows. Where the list is missing, so is each element. */
+export interface ListData extends Rows {
+  readonly kind: "list";
+  readonly type: ListType;
+  readonly elements: ColumnData;
+}
+
+/** An immutable column in host memory. */
+export type ColumnData = FixedData | TextData | StructData | UnionData | ListData;
+
+/** Named columns of `rowCount` rows each, in order. */
+export interface Table {
+  readonly rowCount: number;
+  readonly columns: ReadonlyMap<string, ColumnData>;
+}
+
+/**
+ * One scalar as plans and engines see it: a bigint for `i64`, `u64` and `timestamp`, a boolean for
+ * `bool`, a string for `string`, and a number for the rest, `int` and `date` included.
+ */
+export type Scalar = number | bigint | boolean | string;

@@ -1,0 +1,98 @@
+import type { ColumnData, Table } from "../columns/column_data.ts";
+import type { DataType, NumberType } from "../columns/types.ts";
+import type { Expr } from "./expr.ts";
+import type { Plan, Schema } from "./plan.ts";
+
+/** How far a query has come. `total` is absent when it is not known. */
+export interface Progress {
+  readonly done: number;
+  readonly total?: number;
+  readonly unit: "bytes" | "rows";
+}
+
+export interface RunOptions {
+  readonly signal?: AbortSignal;
+}
+
+export interface ExplainOptions {
+  readonly wgsl?: boolean;
+  readonly analyze?: boolean;
+}
+
+/** Runs optimised plans. */
+export interface Engine {
+  readonly kind: "cpu" | "gpu" | "spark";
+  collect(plan: Plan, options?: RunOptions): Promise<Table>;
+  /** Lines that say how this engine runs the plan. The caller prints the plan itself. */
+  explain(plan: Plan, options?: ExplainOptions): Promise<string[]>;
+}
+
+export interface BatchRequest extends RunOptions {
+  /** The columns to give, in this order. With none, batches still count their rows. */
+  readonly columns: readonly string[];
+  /** Tests that the caller will apply anyway. The source may skip rows that fail one. */
+  readonly filters: readonly Expr[];
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** Rows that arrive a bounded batch at a time, and can be read again. */
+export interface BatchSource {
+  readonly label: string;
+  readonly schema: Schema;
+  readonly estimatedRows: number;
+  batches(request: BatchRequest): AsyncIterable<Table>;
+}
+
+/**
+ * One reference to a column in device memory. Each method that returns a column returns a new
+ * reference, and the last `dispose` frees the storage. After `dispose`, other methods throw.
+ * Arguments have been checked by the caller.
+ */
+export interface DeviceColumn {
+  readonly engine: DeviceEngine;
+  readonly type: DataType;
+  readonly length: number;
+  readonly missingOnly: boolean;
+  /** Rows `[from, to)`. The whole range is how to take another reference. */
+  slice(from: number, to: number): DeviceColumn;
+  reshape(size: number): DeviceColumn;
+  flatten(): DeviceColumn;
+  /** To a type of equal width other than `int`, whose range would need checking. */
+  reinterpret(type: NumberType): DeviceColumn;
+  copy(): DeviceColumn;
+  download(): Promise<ColumnData>;
+  dispose(): void;
+}
+
+export interface DeviceTable {
+  readonly engine: DeviceEngine;
+  readonly rowCount: number;
+  readonly columns: ReadonlyMap<string, DeviceColumn>;
+}
+
+export interface DeviceInfo {
+  readonly adapter: string;
+  readonly software: boolean;
+  readonly profile: "native" | "portable";
+  /** The features beyond core WebGPU that are in use. */
+  readonly features: readonly string[];
+  readonly limits: Readonly<Record<string, number>>;
+  readonly readback: "fast" | "standard";
+}
+
+/** An engine that can keep results in its own memory. */
+export interface DeviceEngine extends Engine {
+  readonly kind: "gpu";
+  readonly info: DeviceInfo;
+  /** The most bytes that it may allocate; `Infinity` when only the device limits it. */
+  readonly memoryLimit: number;
+  /** The bytes that live columns and running queries hold. */
+  readonly bytesInUse: number;
+  /** Runs `plan` and keeps the result. The caller disposes each of its columns. */
+  hold(plan: Plan, options?: RunOptions): Promise<DeviceTable>;
+  /** Frees the device. Its columns can no longer be used. */
+  dispose(): void;
+}
+
+/** A query needs more than the device's memory, `memoryLimit` or a stated size limit allows. */
+export class CapacityError extends RangeError {}
