@@ -1,0 +1,113 @@
+/**
+ * Where a file's bytes come from: a path, a URL, the bytes themselves or a stream. A name that ends
+ * in `.gz` is decompressed.
+ *
+ * @example
+ * ```ts
+ * import { readCsv, type Source } from "lacuna";
+ *
+ * const source: Source = new TextEncoder().encode("x\n1\n2\n");
+ * console.log(await readCsv(source));
+ * ```
+ */
+export type Source = string | URL | Uint8Array | ReadableStream<Uint8Array>;
+
+/** A path as it is, and text that spells a URL as that URL. */
+export function locate(name: string | URL): string | URL {
+  return typeof name === "string" && /^(?:https?|file):\/\//i.test(name) ? new URL(name) : name;
+}
+
+/** Whether the name ends in `.gz`. */
+export function isGzipped(name: string | URL): boolean {
+  const location = locate(name);
+  return /\.gz$/i.test(location instanceof URL ? location.pathname : location);
+}
+
+function isNamed(source: Source): source is string | URL {
+  return typeof source === "string" || source instanceof URL;
+}
+
+function isLocal(location: string | URL): boolean {
+  return typeof location === "string" || location.protocol === "file:";
+}
+
+/** The source as messages name it. A URL's password and query, which may be secret, are left out. */
+export function labelOf(source: Source): string {
+  if (!isNamed(source)) return source instanceof Uint8Array ? "the given bytes" : "the stream";
+  const location = locate(source);
+  if (typeof location === "string") return location;
+  if (location.host === "" && !isLocal(location)) return `a ${location.protocol} URL`;
+  return `${location.protocol}//${location.host}${location.pathname}`;
+}
+
+/** The local file that holds exactly the source's bytes, if there is one. */
+export function plainFileOf(source: Source): string | URL | undefined {
+  if (!isNamed(source) || isGzipped(source)) return undefined;
+  const location = locate(source);
+  return isLocal(location) ? location : undefined;
+}
+
+/** The source's bytes, a piece at a time. The caller reads the stream to its end or cancels it. */
+export async function openStream(source: Source): Promise<ReadableStream<Uint8Array>> {
+  if (source instanceof ReadableStream) return source;
+  if (source instanceof Uint8Array) return ReadableStream.from([source]);
+  if (!isNamed(source)) {
+    throw new TypeError(
+      `Cannot read from ${source === null ? "null" : `this ${typeof source}`}: a source is a ` +
+        "path, a URL, a Uint8Array or a ReadableStream",
+    );
+  }
+  const location = locate(source);
+  const stream = isLocal(location) ? (await openFile(location)).readable : await download(location);
+  return isGzipped(location) ? decompress(stream, labelOf(source)) : stream;
+}
+
+/** All of the source's bytes. */
+export async function readBytes(source: Source): Promise<Uint8Array> {
+  if (source instanceof Uint8Array) return source;
+  const path = plainFileOf(source);
+  if (path === undefined) return await new Response(await openStream(source)).bytes();
+  return await Deno.readFile(path).catch((error) => rethrow(error, path));
+}
+
+/** Opens a local file to read it. */
+export async function openFile(path: string | URL): Promise<Deno.FsFile> {
+  const file = await Deno.open(path).catch((error) => rethrow(error, path));
+  if (!file.statSync().isDirectory) return file;
+  file.close();
+  return rethrow(new Deno.errors.IsADirectory(), path);
+}
+
+function rethrow(error: unknown, path: string | URL): never {
+  const { NotFound, IsADirectory } = Deno.errors;
+  const label = labelOf(path);
+  if (error instanceof NotFound) throw new NotFound(`Cannot read ${label}: there is no such file`);
+  if (error instanceof IsADirectory) throw new IsADirectory(`Cannot read ${label}: it is a folder`);
+  throw error;
+}
+
+async function download(url: string | URL): Promise<ReadableStream<Uint8Array<ArrayBuffer>>> {
+  const response = await fetch(url);
+  if (response.ok) return response.body ?? ReadableStream.from([]);
+  await response.body?.cancel();
+  throw new Error(
+    `Cannot read ${labelOf(url)}: the server answered ${response.status} ${response.statusText}`,
+  );
+}
+
+function decompress(
+  stream: ReadableStream<Uint8Array<ArrayBuffer>>,
+  label: string,
+): ReadableStream<Uint8Array> {
+  const reader = stream.pipeThrough(new DecompressionStream("gzip")).getReader();
+  return new ReadableStream({
+    async pull(controller): Promise<void> {
+      const { done, value } = await reader.read().catch((cause: Error) => {
+        throw new SyntaxError(`Cannot read ${label} as gzip: ${cause.message}`, { cause });
+      });
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: (reason) => reader.cancel(reason),
+  });
+}
