@@ -1,0 +1,146 @@
+import { type Bitmap, isPresent } from "./bitmap.ts";
+import {
+  ARRAY_OF,
+  type ColumnData,
+  type FixedArray,
+  type FixedData,
+  type ListData,
+  type StructData,
+  type Table,
+  type TextData,
+  type UnionData,
+} from "./column_data.ts";
+import { DictionaryBuilder } from "./dictionary_builder.ts";
+import { compactUnion } from "./take.ts";
+import { bytesOf } from "./words.ts";
+
+/** One or more columns of one type, end to end. */
+export function concatColumns(parts: readonly ColumnData[]): ColumnData {
+  const filled = parts.filter((part) => part.length > 0);
+  if (filled.length <= 1) return filled[0] ?? parts[0];
+  const [first] = filled;
+  const length = filled.reduce((sum, part) => sum + part.length, 0);
+  const rows = { length, validity: concatValidity(filled, length) };
+  switch (first.kind) {
+    case "fixed": {
+      const arrays = (filled as FixedData[]).map((part) => part.values);
+      return { ...first, ...rows, values: join(arrays, new ARRAY_OF[first.type](length)) };
+    }
+    case "text":
+      return { ...first, ...rows, ...concatText(filled as TextData[], length) };
+    case "struct": {
+      const fields = first.fields.map((_, i) =>
+        concatColumns((filled as StructData[]).map((part) => part.fields[i]))
+      );
+      return { ...first, ...rows, fields };
+    }
+    case "union":
+      return { ...first, ...rows, ...concatUnions(filled as UnionData[], length) };
+    case "list": {
+      const elements = concatColumns((filled as ListData[]).map((part) => part.elements));
+      return { ...first, ...rows, elements };
+    }
+  }
+}
+
+/** One or more tables with the same names and types, end to end. */
+export function concatTables(parts: readonly Table[]): Table {
+  const columns = new Map<string, ColumnData>();
+  for (const name of parts[0].columns.keys()) {
+    columns.set(name, concatColumns(parts.map((part) => part.columns.get(name)!)));
+  }
+  return { rowCount: parts.reduce((sum, part) => sum + part.rowCount, 0), columns };
+}
+
+function join<T extends FixedArray>(arrays: readonly FixedArray[], joined: T): T {
+  const bytes = bytesOf(joined);
+  let at = 0;
+  for (const array of arrays) {
+    bytes.set(bytesOf(array), at);
+    at += array.byteLength;
+  }
+  return joined;
+}
+
+function concatValidity(parts: readonly ColumnData[], length: number): Bitmap | null {
+  if (parts.every((part) => part.validity === null)) return null;
+  const bytes = new Uint8Array(Math.ceil(length / 8));
+  let at = 0;
+  for (const part of parts) {
+    copyBits(part.validity, part.length, bytes, at);
+    at += part.length;
+  }
+  return { bytes, offset: 0 };
+}
+
+/** Copies single bits up to a byte boundary of `to`, then whole bytes, then the rest. */
+function copyBits(from: Bitmap | null, length: number, to: Uint8Array, at: number): void {
+  const copyBit = (row: number): void => {
+    to[at + row >>> 3] |= +isPresent(from, row) << (at + row & 7);
+  };
+  let row = 0;
+  for (; row < length && (at + row & 7) !== 0; row++) copyBit(row);
+  const count = length - row >>> 3, start = at + row >>> 3;
+  if (from === null) {
+    to.fill(0xff, start, start + count);
+  } else {
+    const shift = from.offset + row & 7;
+    const source = from.bytes.subarray(from.offset + row >>> 3);
+    if (shift === 0) to.set(source.subarray(0, count), start);
+    for (let i = 0; shift !== 0 && i < count; i++) {
+      to[start + i] = (source[i] | source[i + 1] << 8) >> shift;
+    }
+  }
+  for (row += count * 8; row < length; row++) copyBit(row);
+}
+
+function concatText(
+  parts: readonly TextData[],
+  length: number,
+): Pick<TextData, "codes" | "dictionary"> {
+  const codes = new Int32Array(length);
+  const [shared = [], another] = new Set(
+    parts.map((part) => part.dictionary).filter((dictionary) => dictionary.length > 0),
+  );
+  if (another === undefined) {
+    return { codes: join(parts.map((part) => part.codes), codes), dictionary: shared };
+  }
+
+  // Entries are merged when first used: a short slice may carry a long dictionary.
+  const builder = new DictionaryBuilder();
+  const recodings = new Map<readonly string[], Int32Array>();
+  let at = 0;
+  for (const { dictionary, validity, codes: old } of parts) {
+    const recoding = recodings.get(dictionary) ?? new Int32Array(dictionary.length).fill(-1);
+    recodings.set(dictionary, recoding);
+    for (let row = 0; row < old.length; row++) {
+      if (!isPresent(validity, row)) continue;
+      const code = old[row];
+      if (recoding[code] < 0) recoding[code] = builder.codeOf(dictionary[code]);
+      codes[at + row] = recoding[code];
+    }
+    at += old.length;
+  }
+  return { codes, dictionary: builder.dictionary };
+}
+
+function concatUnions(
+  parts: readonly UnionData[],
+  length: number,
+): Pick<UnionData, "tags" | "offsets" | "members"> {
+  const compact = parts.map(compactUnion);
+  const offsets = new Int32Array(length);
+  const counts = new Int32Array(parts[0].members.length);
+  let at = 0;
+  for (const { validity, tags } of compact) {
+    for (let row = 0; row < tags.length; row++) {
+      if (isPresent(validity, row)) offsets[at + row] = counts[tags[row]]++;
+    }
+    at += tags.length;
+  }
+  return {
+    tags: join(compact.map((part) => part.tags), new Int8Array(length)),
+    offsets,
+    members: parts[0].members.map((_, i) => concatColumns(compact.map((part) => part.members[i]))),
+  };
+}

@@ -1,0 +1,110 @@
+import { packBitmap } from "./bitmap.ts";
+import { ARRAY_OF, type ColumnData, type FixedArray } from "./column_data.ts";
+import { DictionaryBuilder } from "./dictionary_builder.ts";
+import { isAbsent, type Place, valueMessage } from "./place.ts";
+import { MILLISECONDS_PER_DAY } from "./to_values.ts";
+import { type FixedType, INTEGER_RANGE, type ScalarType } from "./types.ts";
+import { setInteger, wordsOf } from "./words.ts";
+
+/** Stores a present value. If it is of the wrong kind or does not fit, says which instead. */
+type Store = (value: unknown, row: number) => "kind" | "range" | void;
+
+/** A column of `type` from the JavaScript values that users give for it. */
+export function scalarColumnOfValues(
+  values: ArrayLike<unknown>,
+  type: ScalarType,
+  place: Place,
+): ColumnData {
+  const { length } = values;
+  const fill = (store: Store): Pick<ColumnData, "length" | "validity"> => {
+    const present = new Uint8Array(length);
+    for (let row = 0; row < length; row++) {
+      const value = values[row];
+      if (isAbsent(value)) continue;
+      present[row] = 1;
+      const fault = store(value, row);
+      if (fault === undefined) continue;
+      if (fault === "kind") {
+        throw new TypeError(valueMessage(place, row, value, `not ${noun(type)}`));
+      }
+      const hint = type === "date" ? " (midnight in UTC)" : "";
+      throw new RangeError(valueMessage(place, row, value, `which does not fit in ${type}${hint}`));
+    }
+    return { length, validity: packBitmap(present) };
+  };
+
+  if (type !== "string") {
+    const stored = new ARRAY_OF[type](length);
+    return { kind: "fixed", type, ...fill(fixedStore(type, stored)), values: stored };
+  }
+  const builder = new DictionaryBuilder();
+  const codes = new Int32Array(length);
+  const rows = fill((value, row) => {
+    if (typeof value !== "string") return "kind";
+    codes[row] = builder.codeOf(value);
+  });
+  return { kind: "text", type, ...rows, codes, dictionary: builder.dictionary };
+}
+
+function noun(type: ScalarType): string {
+  if (type === "string") return "a string";
+  if (type === "bool") return "a boolean";
+  if (type === "date" || type === "timestamp") return `a Date (${type})`;
+  return `${type === "i64" || type === "u64" ? "a bigint" : "a number"} (${type})`;
+}
+
+function fixedStore(type: FixedType, stored: FixedArray): Store {
+  switch (type) {
+    case "bool":
+      return (value, row) => {
+        if (typeof value !== "boolean") return "kind";
+        stored[row] = +value;
+      };
+    case "date":
+    case "timestamp":
+      return (value, row) => {
+        if (!(value instanceof Date)) return "kind";
+        const time = type === "date" ? value.getTime() / MILLISECONDS_PER_DAY : value.getTime();
+        if (!Number.isInteger(time)) return "range";
+        stored[row] = type === "date" ? time : BigInt(time) * 1000n;
+      };
+    case "i64":
+    case "u64": {
+      const [least, greatest] = INTEGER_RANGE[type];
+      return (value, row) => {
+        const big = Number.isSafeInteger(value) ? BigInt(value as number) : value;
+        if (typeof big !== "bigint") return typeof big === "number" ? "range" : "kind";
+        if (big < least || big > greatest) return "range";
+        stored[row] = big;
+      };
+    }
+    case "int": {
+      const words = wordsOf(stored);
+      return numberStore((value, row) => {
+        setInteger(words, row, value);
+        return Number.isSafeInteger(value);
+      });
+    }
+    case "f32":
+    case "f64":
+      return numberStore((value, row) => {
+        stored[row] = value;
+        return Number.isFinite(stored[row]) || !Number.isFinite(value);
+      });
+    default:
+      return numberStore((value, row) => {
+        stored[row] = value;
+        return stored[row] === value;
+      });
+  }
+}
+
+/** Takes numbers, and bigints that are exactly a number. `put` says whether the value survived. */
+function numberStore(put: (value: number, row: number) => boolean): Store {
+  return (value, row) => {
+    if (typeof value === "number") return put(value, row) ? undefined : "range";
+    if (typeof value !== "bigint") return "kind";
+    const number = Number(value);
+    if (!Number.isFinite(number) || BigInt(number) !== value || !put(number, row)) return "range";
+  };
+}

@@ -1,0 +1,47 @@
+import { isPresent, packBitmap } from "./bitmap.ts";
+import { ARRAY_OF, type ColumnData, type Scalar } from "./column_data.ts";
+import { DictionaryBuilder } from "./dictionary_builder.ts";
+import { formatType, type ScalarType } from "./types.ts";
+import { setInteger, wordsOf } from "./words.ts";
+
+/** The value at `row` of a scalar column, as plans and engines see it. */
+export function scalarAt(data: ColumnData, row: number): Scalar | null {
+  if (!isPresent(data.validity, row)) return null;
+  if (data.kind === "text") return data.dictionary[data.codes[row]];
+  if (data.kind !== "fixed") {
+    throw new TypeError(`Cannot read a scalar: the column is ${formatType(data.type)}`);
+  }
+  const value = data.values[row];
+  if (data.type === "bool") return value !== 0;
+  return data.type === "int" ? Number(value) : value;
+}
+
+/** A column of scalars that are known to be of `type`. */
+export function columnOfScalars(values: ArrayLike<Scalar | null>, type: ScalarType): ColumnData {
+  const { length } = values;
+  const present = new Uint8Array(length);
+  for (let row = 0; row < length; row++) present[row] = +(values[row] !== null);
+  const validity = packBitmap(present);
+
+  if (type === "string") {
+    const builder = new DictionaryBuilder();
+    const codes = new Int32Array(length);
+    for (let row = 0; row < length; row++) {
+      if (present[row]) codes[row] = builder.codeOf(values[row] as string);
+    }
+    return { kind: "text", type, length, validity, codes, dictionary: builder.dictionary };
+  }
+
+  const stored = new ARRAY_OF[type](length);
+  if (type === "int") {
+    const words = wordsOf(stored);
+    for (let row = 0; row < length; row++) {
+      if (present[row]) setInteger(words, row, values[row] as number);
+    }
+  } else {
+    for (let row = 0; row < length; row++) {
+      if (present[row]) stored[row] = values[row] as number | bigint;
+    }
+  }
+  return { kind: "fixed", type, length, validity, values: stored };
+}

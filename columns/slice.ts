@@ -1,0 +1,34 @@
+import { sliceBitmap } from "./bitmap.ts";
+import type { ColumnData, Table } from "./column_data.ts";
+
+/** Rows `[from, to)`, which are in range, over the same storage. */
+export function sliceColumn(data: ColumnData, from: number, to: number): ColumnData {
+  if (from === 0 && to === data.length) return data;
+  const rows = { length: to - from, validity: sliceBitmap(data.validity, from) };
+  switch (data.kind) {
+    case "fixed":
+      return { ...data, ...rows, values: data.values.subarray(from, to) };
+    case "text":
+      return { ...data, ...rows, codes: data.codes.subarray(from, to) };
+    case "struct":
+      return { ...data, ...rows, fields: data.fields.map((field) => sliceColumn(field, from, to)) };
+    case "union":
+      return {
+        ...data,
+        ...rows,
+        tags: data.tags.subarray(from, to),
+        offsets: data.offsets.subarray(from, to),
+      };
+    case "list": {
+      const { size } = data.type;
+      return { ...data, ...rows, elements: sliceColumn(data.elements, from * size, to * size) };
+    }
+  }
+}
+
+/** Rows `[from, to)` of every column, over the same storage. */
+export function sliceTable(table: Table, from: number, to: number): Table {
+  const columns = new Map<string, ColumnData>();
+  for (const [name, data] of table.columns) columns.set(name, sliceColumn(data, from, to));
+  return { rowCount: to - from, columns };
+}

@@ -1,0 +1,110 @@
+import { isPresent } from "./bitmap.ts";
+import type { ColumnData, FixedData, StructData, UnionData } from "./column_data.ts";
+import { partsOf } from "./types.ts";
+import { integerAt, wordsOf } from "./words.ts";
+
+export const MILLISECONDS_PER_DAY = 86_400_000;
+
+/** Reads one row of a column as the JavaScript value that users see. */
+export type Reader = (row: number) => unknown;
+
+const readers = new WeakMap<ColumnData, Reader>();
+
+/** The JavaScript value at `row`, or `null` where it is missing. */
+export function valueAt(data: ColumnData, row: number): unknown {
+  let read = readers.get(data);
+  if (read === undefined) readers.set(data, read = readerOf(data));
+  return read(row);
+}
+
+/** Every row as a JavaScript value. */
+export function valuesOf(data: ColumnData): unknown[] {
+  const read = readerOf(data);
+  const values = new Array<unknown>(data.length);
+  for (let row = 0; row < data.length; row++) values[row] = read(row);
+  return values;
+}
+
+/** Reads a row of named columns as one object, after the properties of `start`. */
+export function recordReader(
+  names: readonly string[],
+  columns: readonly ColumnData[],
+  start: Record<string, unknown> = {},
+): (row: number) => Record<string, unknown> {
+  const reads = columns.map(readerOf);
+  // Copies of a template share one shape, and own a `__proto__` that assignment cannot create.
+  const template = { ...start, ...Object.fromEntries(names.map((name) => [name, null])) };
+  return (row) => {
+    const record: Record<string, unknown> = { ...template };
+    for (let i = 0; i < names.length; i++) record[names[i]] = reads[i](row);
+    return record;
+  };
+}
+
+function readerOf(data: ColumnData): Reader {
+  const read = presentReader(data), { validity } = data;
+  return validity === null ? read : (row) => isPresent(validity, row) ? read(row) : null;
+}
+
+function presentReader(data: ColumnData): Reader {
+  switch (data.kind) {
+    case "fixed":
+      return fixedReader(data);
+    case "text":
+      return (row) => data.dictionary[data.codes[row]];
+    case "struct":
+      return structReader(data);
+    case "union":
+      return unionReader(data);
+    case "list": {
+      const read = readerOf(data.elements), { size } = data.type;
+      return (row) => {
+        const list = new Array<unknown>(size);
+        for (let i = 0; i < size; i++) list[i] = read(row * size + i);
+        return list;
+      };
+    }
+  }
+}
+
+function structReader(data: StructData, start?: Record<string, unknown>): Reader {
+  return recordReader(Object.keys(data.type.struct), data.fields, start);
+}
+
+function unionReader({ type, members, tags, offsets }: UnionData): Reader {
+  const reads = partsOf(type).map(([tag], i): Reader => {
+    if (type.discriminator !== undefined) {
+      return structReader(members[i] as StructData, { [type.discriminator]: tag });
+    }
+    const read = presentReader(members[i]);
+    return (row) => ({ tag, value: read(row) });
+  });
+  return (row) => reads[tags[row]](offsets[row]);
+}
+
+function fixedReader({ type, values }: FixedData): Reader {
+  const dateAt = (row: number, milliseconds: number): Date => {
+    const date = new Date(milliseconds);
+    if (!Number.isNaN(date.getTime())) return date;
+    throw new RangeError(
+      `Cannot make a Date: the ${type} stored as ${values[row]} is beyond JavaScript's range`,
+    );
+  };
+  switch (type) {
+    case "bool":
+      return (row) => values[row] !== 0;
+    case "int": {
+      const words = wordsOf(values);
+      return (row) => integerAt(words, row);
+    }
+    case "date":
+      return (row) => dateAt(row, (values[row] as number) * MILLISECONDS_PER_DAY);
+    case "timestamp":
+      return (row) => {
+        const microseconds = values[row] as bigint;
+        return dateAt(row, Number(microseconds / 1000n) - +(microseconds % 1000n < 0n));
+      };
+    default:
+      return (row) => values[row];
+  }
+}
