@@ -1,0 +1,71 @@
+import { type Expr, nodesOf } from "../expr.ts";
+import { expressionsOf, inputsOf, type Plan, withInputs } from "../plan.ts";
+
+/** The distinct nodes of a plan. */
+export interface PlanGraph {
+  /** Each node after its inputs, so the root is last. */
+  readonly nodes: readonly Plan[];
+  /** The nodes that are read more than once. A rule must not change them for one reader. */
+  readonly shared: ReadonlySet<Plan>;
+}
+
+export function graphOf(root: Plan): PlanGraph {
+  const nodes: Plan[] = [];
+  const seen = new Set<Plan>(), shared = new Set<Plan>();
+  const stack = [{ node: root, inputs: inputsOf(root), next: 0 }];
+  while (stack.length > 0) {
+    const top = stack[stack.length - 1];
+    if (top.next === top.inputs.length) {
+      nodes.push(top.node);
+      stack.pop();
+      continue;
+    }
+    const input = top.inputs[top.next++];
+    if (seen.has(input)) {
+      shared.add(input);
+    } else {
+      seen.add(input);
+      stack.push({ node: input, inputs: inputsOf(input), next: 0 });
+    }
+  }
+  return { nodes, shared };
+}
+
+/** Computes a value for each node from those of earlier nodes, and returns the root's. */
+export function foldGraph<T>(
+  graph: PlanGraph,
+  compute: (node: Plan, resultOf: (earlier: Plan) => T) => T,
+): T {
+  const results = new Map<Plan, T>();
+  const resultOf = (node: Plan): T => results.get(node)!;
+  for (const node of graph.nodes) results.set(node, compute(node, resultOf));
+  return resultOf(graph.nodes[graph.nodes.length - 1]);
+}
+
+/** Applies `rewrite` to each distinct node once, inputs first. */
+export function rewritePlan(plan: Plan, rewrite: (node: Plan) => Plan): Plan {
+  return foldGraph<Plan>(
+    graphOf(plan),
+    (node, resultOf) => rewrite(withInputs(node, inputsOf(node).map(resultOf))),
+  );
+}
+
+/** `node` with each of its own expressions rewritten to one of the same type and kind of place. */
+export function mapExpressions(node: Plan, rewrite: (expr: Expr) => Expr): Plan {
+  if (node.kind === "filter") {
+    const predicate = rewrite(node.predicate);
+    return predicate === node.predicate ? node : Object.freeze({ ...node, predicate });
+  }
+  if (!("columns" in node)) return node;
+  const columns = node.columns.map(({ name, expr }) => ({ name, expr: rewrite(expr) }));
+  if (columns.every(({ expr }, i) => expr === node.columns[i].expr)) return node;
+  return Object.freeze({ ...node, columns }) as Plan;
+}
+
+/** Whether `node` calls a user function whose values change when other rows are removed. */
+export function readsOtherRows(node: Plan): boolean {
+  for (const expr of nodesOf(expressionsOf(node))) {
+    if (expr.kind === "user" && !expr.fn.copyable) return true;
+  }
+  return false;
+}
