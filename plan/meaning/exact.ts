@@ -1,0 +1,86 @@
+/** The number `mantissa * 2 ** exponent`. */
+export interface Exact {
+  readonly mantissa: bigint;
+  readonly exponent: number;
+}
+
+export const EXACT_ZERO: Exact = { mantissa: 0n, exponent: 0 };
+
+const LEAST_EXPONENT = -1074;
+const POWERS = Float64Array.from({ length: 2098 }, (_, i) => {
+  const exponent = i + LEAST_EXPONENT;
+  const bits = exponent < -1022 ? 1n << BigInt(i) : BigInt(exponent + 1023) << 52n;
+  return new Float64Array(BigInt64Array.of(bits).buffer)[0];
+});
+const double = new Float64Array(1), words = new Int32Array(double.buffer);
+
+/** `x * 2 ** exponent`, rounded once, for an `x` within 2 ** ±128 of 1 or zero. */
+export function scale(x: number, exponent: number): number {
+  const first = Math.max(-800, Math.min(800, exponent));
+  const rest = Math.max(-800, Math.min(800, exponent - first));
+  return x * POWERS[first - LEAST_EXPONENT] * POWERS[rest - LEAST_EXPONENT];
+}
+
+/** The exponent of the last place of a finite `x`. */
+export function lastPlaceOf(x: number): number {
+  double[0] = x;
+  return Math.max(words[1] >>> 20 & 0x7ff, 1) - 1075;
+}
+
+/** The whole number that gives a finite `x` when multiplied by `2 ** lastPlaceOf(x)`. */
+export function significandOf(x: number): number {
+  double[0] = x;
+  const hidden = (words[1] & 0x7ff00000) === 0 ? 0 : 0x100000;
+  return Math.sign(x) * ((words[1] & 0xfffff | hidden) * 2 ** 32 + (words[0] >>> 0));
+}
+
+/** A finite number or a bigint, exactly. */
+export function exactOf(x: number | bigint): Exact {
+  if (typeof x === "bigint" || Number.isSafeInteger(x)) return { mantissa: BigInt(x), exponent: 0 };
+  return { mantissa: BigInt(significandOf(x)), exponent: lastPlaceOf(x) };
+}
+
+export function addExact(a: Exact, b: Exact): Exact {
+  if (a.mantissa === 0n) return b;
+  if (b.mantissa === 0n) return a;
+  if (a.exponent > b.exponent) return addExact(b, a);
+  const aligned = b.mantissa << BigInt(b.exponent - a.exponent);
+  return { mantissa: a.mantissa + aligned, exponent: a.exponent };
+}
+
+export function multiplyExact(a: Exact, b: Exact): Exact {
+  return { mantissa: a.mantissa * b.mantissa, exponent: a.exponent + b.exponent };
+}
+
+/** The value of an exact number that is whole. */
+export function wholeOf({ mantissa, exponent }: Exact): bigint {
+  return mantissa << BigInt(exponent);
+}
+
+/** How many bits the magnitude of `value` takes. */
+export function bitLength(value: bigint): number {
+  const hex = (value < 0n ? -value : value).toString(16);
+  return hex.length * 4 + 28 - Math.clz32(parseInt(hex[0], 16));
+}
+
+/** Rounds to 53 bits, ties to even, keeping no place under `2 ** lowest`. */
+export function roundToDigits(
+  { mantissa, exponent }: Exact,
+  lowest = -Infinity,
+): [digits: number, exponent: number] {
+  const dropped = Math.max(bitLength(mantissa) - 53, lowest - exponent);
+  if (dropped <= 0) return [Number(mantissa), exponent];
+  const shift = BigInt(dropped);
+  const odd = mantissa >> shift & 1n;
+  return [Number(mantissa + (1n << shift - 1n) - 1n + odd >> shift), exponent + dropped];
+}
+
+/** The nearest `f64`, ties to even, and 0 rather than -0. */
+export function roundExact(value: Exact): number {
+  // Number() rounds correctly, and scaling is exact while the result is normal.
+  const nearest = Number(value.mantissa);
+  if (Math.abs(nearest) < 2 ** 128 && value.exponent >= -1022) {
+    return scale(nearest, value.exponent);
+  }
+  return scale(...roundToDigits(value, LEAST_EXPONENT)) + 0;
+}

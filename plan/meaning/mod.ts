@@ -1,0 +1,74 @@
+import type { Scalar } from "../../columns/column_data.ts";
+import { formatType } from "../../columns/types.ts";
+import { overflowError } from "../errors.ts";
+import type { CallExpr } from "../expr.ts";
+import type { NestedOp, Op, TextOp } from "../operators.ts";
+import { printExpr } from "../print_expr.ts";
+import { BIT_RULES } from "./bits.ts";
+import { DATE_RULES } from "./dates.ts";
+import { COMPARE_RULES, LOGIC_RULES } from "./logic.ts";
+import { NUMBER_RULES } from "./numbers.ts";
+import type { Outcome, Rule } from "./rule.ts";
+import { TEXT_RULES } from "./text.ts";
+
+export { canThrow } from "./can_throw.ts";
+
+/** An operator that takes and gives scalars. */
+export type ScalarOp = Exclude<Op, NestedOp>;
+
+const RULES: Record<ScalarOp, Rule> = {
+  ...COMPARE_RULES,
+  ...LOGIC_RULES,
+  ...NUMBER_RULES,
+  ...BIT_RULES,
+  ...DATE_RULES,
+  ...TEXT_RULES,
+};
+
+const SEES_MISSING: ReadonlySet<Op> = new Set(["and", "or", "isMissing"]);
+const QUOTED_LENGTH = 60;
+
+export function isScalarOp(op: Op): op is ScalarOp {
+  return Object.hasOwn(RULES, op);
+}
+
+export function isTextOp(op: Op): op is TextOp {
+  return Object.hasOwn(TEXT_RULES, op);
+}
+
+/** As {@link meaningOf}, but gives `undefined` where that throws. */
+export function attemptOf(call: CallExpr): (...args: (Scalar | null)[]) => Outcome {
+  if (!isScalarOp(call.op)) {
+    throw new TypeError(
+      `Cannot compute ${printExpr(call)} on scalars: it works on parts of values`,
+    );
+  }
+  const apply = RULES[call.op](call) as (...args: (Scalar | null)[]) => Outcome;
+  if (SEES_MISSING.has(call.op)) return apply;
+  if (call.options.invalid === "missing") {
+    return (...args) => args.includes(null) ? null : apply(...args) ?? null;
+  }
+  return (...args) => args.includes(null) ? null : apply(...args);
+}
+
+/** The error of a call that fails with `first` as its first operand. */
+export function failureOf(call: CallExpr, first: Scalar | null): RangeError {
+  if (typeof first !== "string") return overflowError(call);
+  const shown = first.length > QUOTED_LENGTH ? `${first.slice(0, QUOTED_LENGTH)}…` : first;
+  const { format } = call.options;
+  const wanted = formatType(call.type) + (format ? ` in the format ${JSON.stringify(format)}` : "");
+  return new RangeError(
+    `Cannot compute ${printExpr(call)}: ${JSON.stringify(shown)} does not read as ${wanted}. ` +
+      `Pass { invalid: "missing" } to make such text missing`,
+  );
+}
+
+/** What a call of a {@link ScalarOp} gives for one row's operands. It throws as engines must. */
+export function meaningOf(call: CallExpr): (...args: (Scalar | null)[]) => Scalar | null {
+  const attempt = attemptOf(call);
+  return (...args) => {
+    const outcome = attempt(...args);
+    if (outcome === undefined) throw failureOf(call, args[0]);
+    return outcome;
+  };
+}

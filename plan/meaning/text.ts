@@ -1,0 +1,85 @@
+import type { Scalar } from "../../columns/column_data.ts";
+import { formatScalar } from "../../columns/format_scalar.ts";
+import { MISSING_TEXTS, parseScalar } from "../../columns/parse_scalar.ts";
+import type { ScalarType } from "../../columns/types.ts";
+import type { TextOp } from "../operators.ts";
+import { compileDateFormat } from "./date_format.ts";
+import type { Outcome, Rule } from "./rule.ts";
+
+const SURROGATE = /[\ud800-\udfff]/;
+const DAY_MICROS = 86_400_000_000n;
+
+function substring(text: string, start: number, end = Infinity): string {
+  if (!SURROGATE.test(text)) return text.substring(start, end);
+  const from = Math.max(0, Math.min(start, end)), to = Math.max(0, start, end);
+  return Array.from(text).slice(from, to).join("");
+}
+
+/** An empty separator falls between code points, never inside one. */
+function split(text: string, separator: string): string[] {
+  return separator === "" ? Array.from(text) : text.split(separator);
+}
+
+function replaceText(text: string, found: string, by: string): string {
+  return (found === "" ? ["", ...text, ...text === "" ? [] : [""]] : text.split(found)).join(by);
+}
+
+/** The first match, by a private copy of `pattern` that remembers nothing between texts. */
+function searcher(pattern: RegExp): (text: string) => RegExpExecArray | null {
+  const copy = new RegExp(pattern);
+  return (text) => {
+    copy.lastIndex = 0;
+    return copy.exec(text);
+  };
+}
+
+/** Reads text as a CSV field: spaces round it are dropped, and nothing or `NA` is missing. */
+function asField(read: (text: string) => Outcome): (text: string) => Outcome {
+  return (text) => {
+    const field = text.trim();
+    return MISSING_TEXTS.includes(field) ? null : read(field);
+  };
+}
+
+export const TEXT_RULES: Record<TextOp, Rule> = {
+  lower: () => (text: string) => text.toLowerCase(),
+  upper: () => (text: string) => text.toUpperCase(),
+  trim: () => (text: string) => text.trim(),
+  length: () => (text: string) => SURROGATE.test(text) ? Array.from(text).length : text.length,
+  startsWith: () => (text: string, part: string) => text.startsWith(part),
+  endsWith: () => (text: string, part: string) => text.endsWith(part),
+  contains: () => (text: string, part: string) => text.includes(part),
+  concat: () => (a: string, b: string) => a + b,
+  substring: () => substring,
+  matches: ({ options }) => {
+    const search = searcher(options.pattern!);
+    return (text: string) => search(text) !== null;
+  },
+  replace: ({ options: { pattern } }) => {
+    if (pattern === undefined) return replaceText;
+    const everyMatch = new RegExp(pattern, pattern.global ? pattern.flags : `${pattern.flags}g`);
+    return (text: string, by: string) => text.replace(everyMatch, by);
+  },
+  extract: ({ options }) => {
+    const search = searcher(options.pattern!);
+    return (text: string) => search(text)?.[options.index!] ?? null;
+  },
+  splitPart: () => (text: string, separator: string, index: number) =>
+    split(text, separator)[index] ?? null,
+  parseDate: ({ options }) => {
+    const read = compileDateFormat(options.format!);
+    return asField((text) => {
+      const moment = read(text);
+      return moment && moment.days + Math.floor(moment.micros / Number(DAY_MICROS));
+    });
+  },
+  parseTimestamp: ({ options }) => {
+    const read = compileDateFormat(options.format!);
+    return asField((text) => {
+      const moment = read(text);
+      return moment && BigInt(moment.days) * DAY_MICROS + BigInt(moment.micros);
+    });
+  },
+  parse: ({ type }) => asField((text) => parseScalar(text, type as ScalarType)),
+  format: ({ args }) => (value: Scalar) => formatScalar(value, args[0].type as ScalarType),
+};
