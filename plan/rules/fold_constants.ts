@@ -7,7 +7,7 @@ import {
   literalExpr,
   rewriter,
 } from "../expr.ts";
-import { meaningOf } from "../meaning/mod.ts";
+import { attemptOf, isScalarOp } from "../meaning/mod.ts";
 import type { Plan } from "../plan.ts";
 import { mapExpressions, rewritePlan } from "./walk.ts";
 
@@ -35,13 +35,9 @@ function fold(expr: Expr): Expr {
 
 function foldCall(call: CallExpr): Expr {
   const { op, args, type } = call;
-  if (isScalar(type) && args.every(isScalarLiteral)) {
-    const meaning = meaningOf(call);
-    try {
-      return literalExpr(meaning(...args.map((arg) => arg.value)), type);
-    } catch {
-      return call;
-    }
+  if (isScalarOp(op) && args.every(isScalarLiteral)) {
+    const value = attemptOf(call)(...args.map((arg) => arg.value));
+    return value === undefined ? call : literalExpr(value, type);
   }
   if (op === "and" || op === "or") {
     const neutral = args.findIndex((arg) => isConstant(arg, op === "and"));
