@@ -1,0 +1,130 @@
+import type {
+  DataType as ArrowType,
+  Date_,
+  Decimal,
+  Dictionary,
+  Field,
+  FixedSizeBinary,
+  FixedSizeList,
+  Float,
+  Int,
+  Time,
+  Timestamp,
+  Union,
+} from "apache-arrow";
+import { MAX_TYPE_DEPTH } from "../check_type.ts";
+import { missingColumn } from "../missing.ts";
+import { type DataType, isList, isScalar, isUnion, partsOf } from "../types.ts";
+import { ID, nameOfArrowType, nameOfField } from "./arrow_types.ts";
+import { decimalDecoder } from "./decode_decimals.ts";
+import {
+  listDecoder,
+  memberStructDecoder,
+  type Part,
+  structDecoder,
+  unionDecoder,
+} from "./decode_nested.ts";
+import * as numbers from "./decode_numbers.ts";
+import { dictionaryDecoder, textDecoder, uuidDecoder } from "./decode_text.ts";
+import { type Decoder, Refusal } from "./decoder.ts";
+
+/**
+ * The decoder of an Arrow type. Where there are several readings, it is the one that gives `wanted`
+ * if any does; otherwise it is the one that loses nothing.
+ */
+export function decoderOf(type: ArrowType, wanted: DataType | undefined, depth = 0): Decoder {
+  if (depth > MAX_TYPE_DEPTH) {
+    throw new Refusal(RangeError, `its type nests more than ${MAX_TYPE_DEPTH} deep`);
+  }
+  const lacking = (...ways: Refusal["ways"]): never => {
+    const problem = `it holds ${nameOfArrowType(type)}, a type that Lacuna lacks`;
+    throw new Refusal(TypeError, problem, ways);
+  };
+  switch (type.typeId as number) {
+    case ID.null:
+      return missingDecoder(wanted ?? "bool");
+    case ID.bool:
+      return numbers.boolDecoder();
+    case ID.int:
+      return numbers.intDecoder(type as Int, wanted) ?? lacking();
+    case ID.float:
+      return numbers.floatDecoder(type as Float);
+    case ID.decimal:
+      return decimalDecoder(type as Decimal, wanted);
+    case ID.date:
+      return numbers.dateDecoder(type as Date_, wanted);
+    case ID.timestamp:
+      return numbers.timestampDecoder(type as Timestamp, wanted);
+    case ID.time:
+    case ID.duration: {
+      const count = (type as Time).bitWidth === 32 ? "i32" : "i64";
+      return wanted === count ? numbers.fixedDecoder(count) : lacking([count, "counts its units"]);
+    }
+    case ID.utf8:
+    case ID.largeUtf8:
+    case ID.utf8View:
+      return textDecoder();
+    case ID.binary:
+    case ID.largeBinary:
+    case ID.binaryView:
+      return wanted === "string" ? textDecoder() : lacking(["string", "reads it as UTF-8"]);
+    case ID.fixedBinary:
+      if ((type as FixedSizeBinary).byteWidth !== 16) return lacking();
+      return wanted === "string" ? uuidDecoder() : lacking(["string", "reads it as UUIDs"]);
+    case ID.dictionary:
+      return dictionaryDecoder(decoderOf((type as Dictionary).dictionary, wanted, depth + 1));
+    case ID.fixedList:
+    case ID.list:
+    case ID.largeList: {
+      const list = wanted !== undefined && isList(wanted) ? wanted : undefined;
+      const size = (type as FixedSizeList).listSize ?? list?.size ??
+        lacking(["{ list, size }", "reads lists that all have one size"]);
+      const inner = decoderOf(type.children[0].type, list?.list, depth + 1);
+      return listDecoder({ list: inner.type, size }, inner);
+    }
+    case ID.struct:
+    case ID.union:
+      return nestedDecoder(type, wanted, depth);
+    default:
+      return lacking();
+  }
+}
+
+function missingDecoder(type: DataType): Decoder {
+  return { type, decode: ({ length }) => missingColumn(type, length) };
+}
+
+/** The first name that `fields` have twice. */
+export function repeatedName(fields: readonly Field[]): string | undefined {
+  const seen = new Set<string>();
+  return fields.map(nameOfField).find((name) => seen.has(name) || !seen.add(name));
+}
+
+function nestedDecoder(type: ArrowType, wanted: DataType | undefined, depth: number): Decoder {
+  const asked = wanted === undefined || isScalar(wanted) || isList(wanted) ? undefined : wanted;
+  const askedParts = new Map(asked && partsOf(asked));
+  const union = asked && isUnion(asked) ? asked : undefined;
+  const native = type.typeId === ID.union, fields = type.children ?? [];
+  // Some writers name no member of a union.
+  const repeated = repeatedName(fields);
+  if (repeated !== undefined && !native) {
+    throw new Refusal(TypeError, `it has two fields named ${JSON.stringify(repeated)}`);
+  }
+
+  const found = new Map<string, Part>();
+  fields.forEach((field, child) => {
+    const name = repeated === undefined ? nameOfField(field) : String(child);
+    // A Null member only marks missing rows, and DuckDB keeps a union's tag in a nameless field.
+    const marker = native ? field.typeId === ID.null : union !== undefined && name === "";
+    if (marker && !askedParts.has(name)) return;
+    found.set(name, { child, decoder: decoderOf(field.type, askedParts.get(name), depth + 1) });
+  });
+  if (native && found.size === 0) return missingDecoder(wanted ?? "bool");
+
+  // An object puts names such as "1" first, so the parts follow its order and not Arrow's.
+  const types = Object.fromEntries(Array.from(found, ([name, part]) => [name, part.decoder.type]));
+  const parts = Object.keys(types).map((name) => found.get(name)!);
+  if (!native && union === undefined) return structDecoder({ struct: types }, parts);
+  const result = { ...union, union: types };
+  return native ? unionDecoder(result, parts, type as Union) : memberStructDecoder(result, parts);
+}

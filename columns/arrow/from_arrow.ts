@@ -1,0 +1,117 @@
+import type { Data, Field, RecordBatch, Table as ArrowTable, Vector } from "apache-arrow";
+import { checkType } from "../check_type.ts";
+import type { ColumnData, Table } from "../column_data.ts";
+import { concatColumns } from "../concat.ts";
+import { missingColumn } from "../missing.ts";
+import { showValue } from "../show_value.ts";
+import { type DataType, formatType, sameType } from "../types.ts";
+import { nameOfArrowType, nameOfField, notedType } from "./arrow_types.ts";
+import { decoderOf, repeatedName } from "./choose_decoder.ts";
+import { type Decoder, decodeWithin, Refusal } from "./decoder.ts";
+
+/** The file that Arrow data came from, and the `types` option of its reader. */
+export interface Origin {
+  readonly label: string;
+  readonly types: ReadonlyMap<string, DataType>;
+}
+
+/** Reads one Arrow column, a chunk at a time. */
+export class ColumnReader {
+  readonly name: string;
+  readonly type: DataType;
+  readonly #origin: Origin | undefined;
+  readonly #decoder: Decoder;
+  readonly #parts: ColumnData[] = [];
+
+  /** Throws if Lacuna lacks the field's type. */
+  constructor(field: Field, origin?: Origin) {
+    this.name = nameOfField(field);
+    this.#origin = origin;
+    this.#decoder = this.#explaining(() => chooseDecoder(field, origin?.types.get(this.name)));
+    this.type = this.#decoder.type;
+  }
+
+  add(chunk: Data): void {
+    this.#parts.push(this.#explaining(() => decodeWithin(this.#decoder, chunk, null)));
+  }
+
+  /** The chunks end to end. A single one is not copied. The reader is of no further use. */
+  finish(): ColumnData {
+    return concatColumns([missingColumn(this.type, 0), ...this.#parts.splice(0)]);
+  }
+
+  #explaining<T>(step: () => T): T {
+    try {
+      return step();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const name = JSON.stringify(this.name);
+      const problem = `Cannot read column ${name} of ${this.#origin?.label ?? "the Arrow data"}`;
+      if (!this.#origin) throw new error.kind(`${problem}: ${error.message}`);
+      const ways = error.ways.map(([type, effect]) =>
+        `${type.startsWith("{") ? type : `"${type}"`} ${effect}`
+      );
+      const types = ways.length === 0 ? "" : `In the \`types\` option, ${ways.join(", and ")}. `;
+      throw new error.kind(
+        `${problem}: ${error.message}. ${types}The \`columns\` option reads around it`,
+      );
+    }
+  }
+}
+
+function chooseDecoder(field: Field, asked: DataType | undefined): Decoder {
+  const wanted = asked ?? notedType(field);
+  let decoder = decoderOf(field.type, wanted);
+  if (wanted !== undefined && sameType(decoder.type, wanted)) return decoder;
+  if (asked !== undefined) {
+    throw new Refusal(
+      TypeError,
+      `it holds ${nameOfArrowType(field.type)}, which reads as ${formatType(decoder.type)} and ` +
+        `not as ${formatType(asked)}. Use cast once it is read`,
+    );
+  }
+  // Another program changed the column and kept its metadata.
+  if (wanted !== undefined) decoder = decoderOf(field.type, undefined);
+  try {
+    checkType(decoder.type);
+  } catch (error) {
+    const reason = (error as Error).message.replace(/^.*?: /, "");
+    throw new Refusal(TypeError, `Lacuna lacks the type ${nameOfArrowType(field.type)}: ${reason}`);
+  }
+  return decoder;
+}
+
+/** Throws if two of `fields` have one name. */
+export function checkFieldNames(fields: readonly Field[], label: string): void {
+  const name = repeatedName(fields);
+  if (name === undefined) return;
+  throw new TypeError(`Cannot read ${label}: two columns are named ${JSON.stringify(name)}`);
+}
+
+/** The table that `readers` have read. */
+export function tableOfReaders(readers: readonly ColumnReader[], rowCount: number): Table {
+  return { rowCount, columns: new Map(readers.map((reader) => [reader.name, reader.finish()])) };
+}
+
+/** An apache-arrow table or record batch as columns, which share its storage where they can. */
+export function tableOfArrow(source: ArrowTable | RecordBatch): Table {
+  if (!Array.isArray(source?.schema?.fields)) {
+    throw new TypeError(
+      `Cannot read Arrow data from ${showValue(source)}: it is not a Table of apache-arrow`,
+    );
+  }
+  const { fields } = source.schema;
+  checkFieldNames(fields, "the Arrow data");
+  const readers = fields.map((field) => new ColumnReader(field));
+  for (const batch of "batches" in source ? source.batches : [source]) {
+    if (batch.numRows > 0) readers.forEach((reader, i) => reader.add(batch.data.children[i]));
+  }
+  return tableOfReaders(readers, source.numRows);
+}
+
+/** An apache-arrow vector as a column. A vector has no metadata, so an `int` comes back as `i64`. */
+export function columnOfArrow(vector: Vector): ColumnData {
+  const reader = new ColumnReader({ name: "", type: vector.type, metadata: new Map() } as Field);
+  for (const chunk of vector.data) if (chunk.length > 0) reader.add(chunk);
+  return reader.finish();
+}
