@@ -1,3 +1,5 @@
+import { floatIntDiv, floatMod, roundAway } from "../../plan/meaning/numbers.ts";
+import { runs } from "../support/random.ts";
 import {
   allPairs,
   bitsOf,
@@ -6,13 +8,14 @@ import {
   EDGE_INTEGERS,
   floatOf,
   NOT_OK,
+  PROFILES,
   RandomBits,
   testProfiles,
   times,
 } from "./numbers_harness.ts";
 
 const random = new RandomBits(2);
-const COUNT = 3000;
+const COUNT = runs(3000);
 const PAIRS = [
   ...allPairs(EDGE_FLOATS),
   ...times(COUNT, () => [random.float(), random.float()]),
@@ -23,18 +26,6 @@ const PAIRS = [
   ...times(COUNT, () => [random.float(2040, 8), random.float(1023 + random.below(2) * 1020, 8)]),
   ...times(COUNT, () => [bitsOf(floatOf(random.float(1023, 500)) ** 2), random.float()]),
 ];
-
-const round = (x: number) => Math.sign(x) * Math.round(Math.abs(x));
-
-function mod(a: number, b: number): number {
-  const rest = a % b;
-  return rest === 0 ? 0 : rest < 0 === b < 0 ? rest : rest + b;
-}
-
-function intDiv(a: number, b: number): number {
-  const plain = !Number.isFinite(b) || !(Math.abs(a / b) < 2 ** 52);
-  return plain ? Math.floor(a / b) : round((a - mod(a, b)) / b) + 0;
-}
 
 const lessThan = (a: number, b: number) => a < b || (Number.isNaN(b) && !Number.isNaN(a));
 const equal = (a: number, b: number) => a === b || Object.is(a, b);
@@ -48,7 +39,7 @@ function testFloats(name: string, cases: Cases, rows = PAIRS): void {
     for (const [code, reference] of Object.entries(cases)) {
       await check(evaluate, code, rows, (a, b) => reference(floatOf(a), floatOf(b)));
     }
-  });
+  }, Object.keys(PROFILES));
 }
 
 testFloats("f64 arithmetic is JavaScript's", {
@@ -61,9 +52,9 @@ testFloats("f64 arithmetic is JavaScript's", {
   "pair(f64_abs(a))": Math.abs,
   "pair(f64_floor(a))": Math.floor,
   "pair(f64_ceil(a))": Math.ceil,
-  "pair(f64_round(a))": round,
-  "pair(f64_mod(a, b))": mod,
-  "pair(f64_int_div(a, b))": intDiv,
+  "pair(f64_round(a))": roundAway,
+  "pair(f64_mod(a, b))": floatMod,
+  "pair(f64_int_div(a, b))": floatIntDiv,
 });
 
 testFloats("the driver cannot rewrite f64 arithmetic", {

@@ -2,13 +2,15 @@
 
 import assert from "node:assert/strict";
 import { link, type NumberFeatures } from "../../gpu/wgsl/numbers/mod.ts";
+import { SEED } from "../support/random.ts";
 
 export const PROFILES: Record<string, NumberFeatures> = {
   portable: { f64: false, int64: false },
+  int64: { f64: false, int64: true },
   native: { f64: true, int64: true },
 };
 
-/** Runs `expression`, a `vec4u` of the 64-bit values `a`, `b` and any `word(i)`, on every row. */
+/** Runs `expression`, a `vec4u` of the 64-bit values `a`, `b` and any `limb_at(i)`, on every row. */
 export type Evaluate = (
   expression: string,
   rows: readonly (readonly bigint[])[],
@@ -21,7 +23,7 @@ function kernel(expression: string, rowWords: number): string {
 var<private> row: u32;
 
 fn opaque_zero() -> u32 { return input[0]; }
-fn word(i: u32) -> u32 { return input[2u + row * ${rowWords}u + i]; }
+fn limb_at(i: u32) -> u32 { return input[2u + row * ${rowWords}u + i]; }
 fn pair(x: vec2u) -> vec4u { return vec4u(x, 0u, 0u); }
 fn single(x: u32) -> vec4u { return vec4u(x, 0u, 0u, 0u); }
 fn checked(x: Checked) -> vec4u { return select(vec4u(0u, 0u, 1u, 0u), pair(x.value), x.ok); }
@@ -30,8 +32,8 @@ fn checked(x: Checked) -> vec4u { return select(vec4u(0u, 0u, 1u, 0u), pair(x.va
 fn main(@builtin(global_invocation_id) id: vec3u) {
   row = id.x;
   if (row >= arrayLength(&output)) { return; }
-  let a = vec2u(word(0u), word(1u));
-  let b = vec2u(word(2u), word(3u));
+  let a = vec2u(limb_at(0u), limb_at(1u));
+  let b = vec2u(limb_at(2u), limb_at(3u));
   output[row] = ${expression};
 }`;
 }
@@ -75,19 +77,33 @@ async function evaluateOn(
   return results;
 }
 
-/** Registers a test once for each profile. */
-export function testProfiles(name: string, run: (evaluate: Evaluate) => Promise<void>): void {
-  for (const [profile, features] of Object.entries(PROFILES)) {
-    Deno.test(`${name} (${profile})`, async () => {
-      const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
-      assert.ok(adapter, "The GPU tests need a WebGPU adapter");
-      const wanted = features.f64 ? ["wgpu-shader-f64", "wgpu-shader-int64"] : [];
-      const device = await adapter.requestDevice({ requiredFeatures: wanted as GPUFeatureName[] });
-      try {
-        await run((expression, rows) => evaluateOn(device, features, expression, rows));
-      } finally {
-        device.destroy();
-      }
+/** A device with as many of the wanted features as the adapter grants: Metal has no `f64`. */
+async function open(wanted: NumberFeatures): Promise<[GPUDevice, NumberFeatures]> {
+  const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
+  assert.ok(adapter, "The GPU tests need a WebGPU adapter");
+  const names = (["int64", "f64"] as const).filter((name) => wanted[name]);
+  const requiredFeatures = names.map((name) => `wgpu-shader-${name}` as GPUFeatureName);
+  try {
+    return [await adapter.requestDevice({ requiredFeatures }), wanted];
+  } catch (error) {
+    if (names.length === 0) throw error;
+    console.log(`The adapter lacks ${names.at(-1)}`);
+    return await open({ ...wanted, [names.at(-1)!]: false });
+  }
+}
+
+const devices: Record<string, ReturnType<typeof open>> = {};
+
+/** Registers a test once for each of `profiles`. */
+export function testProfiles(
+  name: string,
+  run: (evaluate: Evaluate) => Promise<void>,
+  profiles = ["portable", "native"],
+): void {
+  for (const profile of profiles) {
+    Deno.test(`${name} [${profile}]`, async () => {
+      const [device, features] = await (devices[profile] ??= open(PROFILES[profile]));
+      await run((expression, rows) => evaluateOn(device, features, expression, rows));
     });
   }
 }
@@ -131,7 +147,7 @@ export class RandomBits {
   #state: bigint;
 
   constructor(seed: number) {
-    this.#state = BigInt(seed);
+    this.#state = BigInt(seed) << 32n ^ BigInt(SEED);
   }
 
   /** Uniform bits, by SplitMix64. */

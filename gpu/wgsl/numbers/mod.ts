@@ -4,7 +4,8 @@
  * Every 64-bit value is a `vec2u`, low word first, and results are JavaScript's bit for bit. A
  * kernel that uses native `f64` defines `fn opaque_zero() -> u32`, a zero that the compiler cannot
  * see. llvmpipe silently ends a shader's loops after 65,535 turns in all, so only `f64_mod` and
- * `f64_int_div` (at most 66 turns) and the functions on limbs loop.
+ * `f64_int_div` (at most 66 turns) and the functions on limbs loop. Those end in a limb count if
+ * they take arrays, and in `_at` if they read the kernel's memory.
  */
 
 import { CHECKED } from "./checked.ts";
@@ -16,7 +17,7 @@ import { FLOAT_ARITHMETIC } from "./float_arithmetic.ts";
 import { FLOAT_BITS } from "./float_bits.ts";
 import { FLOAT_ROUNDING } from "./float_rounding.ts";
 import { INTEGERS } from "./integers.ts";
-import { limbFunctions } from "./limbs.ts";
+import { IN_MEMORY, inArrays, limbFunctions, LIMBS } from "./limbs.ts";
 import { momentFunctions, MOMENTS } from "./moments.ts";
 import { NATIVE_FLOATS, NATIVE_INTEGERS } from "./native.ts";
 import { TRIGONOMETRY } from "./trigonometry.ts";
@@ -46,7 +47,10 @@ const PORTABLE = definitionsIn(
   EXPONENTIALS,
   TRIGONOMETRY,
   DATES,
+  LIMBS,
+  limbFunctions(IN_MEMORY),
   MOMENTS,
+  momentFunctions(IN_MEMORY),
 );
 const WITH_INT64 = new Map([...PORTABLE, ...definitionsIn(NATIVE_INTEGERS)]);
 const WITH_F64 = new Map([...WITH_INT64, ...definitionsIn(NATIVE_FLOATS)]);
@@ -56,7 +60,7 @@ function generated(name: string): string | undefined {
   const match = /^(exact|moment)_[a-z]+_([1-9]\d*)$/.exec(name);
   if (match === null) return undefined;
   const family = match[1] === "exact" ? limbFunctions : momentFunctions;
-  return definitionsIn(family(Number(match[2]))).get(name);
+  return definitionsIn(family(inArrays(Number(match[2])))).get(name);
 }
 
 function namesIn(code: string): string[] {

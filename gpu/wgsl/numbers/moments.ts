@@ -1,6 +1,8 @@
 // The variance family from exact sums. All cancellation happens in integers, in the co-moment
 // n * sum(xy) - sum(x) * sum(y). What follows has 58 good bits and an exponent that cannot overflow.
 
+import type { LimbForm } from "./limbs.ts";
+
 /** The steps after the co-moment, which do not depend on the limb count. */
 export const MOMENTS: string = /* wgsl */ `
 // The root of normalised parts, right to 58 bits.
@@ -19,83 +21,92 @@ fn parts_covariance(comoment: FloatParts, n: u32, exponent: i32) -> FloatParts {
 // Rounding to 53 bits absorbs the error, so the magnitude never passes 1.
 fn parts_correlation(xy: FloatParts, xx: FloatParts, yy: FloatParts) -> vec2u {
   let spread = parts_root(parts_normalise(parts_mul(xx, yy)));
-  return select(f64_from_parts(parts_div(xy, spread)), F64_NAN, u64_is_zero(spread.mantissa));
+  return select(aggregate_from_parts(parts_div(xy, spread)), F64_NAN, u64_is_zero(spread.mantissa));
 }
 `;
 
-/** Functions of two's-complement sums of `count` limbs, over `n` rows, at least 2. */
-export function momentFunctions(count: number): string {
-  const limbs = `array<u32, ${count}>`;
-  const wide = 2 * count + 1;
+/** Functions of two's-complement sums over `n` rows, at least 2. */
+export function momentFunctions(form: LimbForm): string {
+  const { suffix, type, reference, length, read } = form;
+  const [x, y, xx, yy, xy] = ["x", "y", "xx", "yy", "xy"].map(form.refer);
   return /* wgsl */ `
-// Replaces a sum by its magnitude, and gives the number of limbs that this needs.
-fn moment_magnitude_${count}(limbs: ptr<function, ${limbs}>) -> u32 {
-  var carry = (*limbs)[${count - 1}] >> 31u;
-  let flip = 0u - carry;
-  var used = 0u;
-  for (var i = 0u; i < ${count}u; i++) {
-    let word = ((*limbs)[i] ^ flip) + carry;
-    carry &= u32(word == 0u);
-    (*limbs)[i] = word;
-    used = select(used, i + 1u, word != 0u);
+// Gives (all ones if negative, the magnitude's lowest limb that is not zero, one past its highest).
+fn moment_extent_${suffix}(sum: ${reference}) -> vec3u {
+  let flip = 0u - (${read("sum", `${length("sum")} - 1u`)} >> 31u);
+  var low = ${length("sum")};
+  var end = 0u;
+  for (var i = 0u; i < ${length("sum")}; i++) {
+    let limb = ${read("sum", "i")};
+    low = select(low, min(low, i), limb != 0u);
+    end = select(end, i + 1u, (limb != flip) | (i == low));
   }
-  return used;
+  return vec3u(flip, low, end);
 }
 
-// The co-moment.
-fn moment_centred_${count}(n: u32, sx: ${limbs}, sy: ${limbs}, sxy: ${limbs}) -> FloatParts {
-  var x = sx;
-  var y = sy;
-  var xy = sxy;
-  let x_used = moment_magnitude_${count}(&x);
-  let y_used = moment_magnitude_${count}(&y);
-  var total: array<u32, ${wide}>;
-  for (var i = 0u; i < x_used; i++) {
-    var carry = 0u;
-    for (var j = 0u; j < y_used; j++) {
-      let product = u64_add(u32_mul_wide(x[i], y[j]), vec2u(carry, 0u));
-      let sum = u64_add(product, vec2u(total[i + j], 0u));
-      total[i + j] = sum.x;
-      carry = sum.y;
+// The co-moment. Each limb is scanned as it is made, since long arrays are slow to compile.
+fn moment_centred_${suffix}(n: u32, sx: ${reference}, sy: ${reference}, sxy: ${reference}) -> FloatParts {
+  let x = moment_extent_${suffix}(sx);
+  let y = moment_extent_${suffix}(sy);
+  let last = ${length("sxy")} - 1u;
+  let fill = 0u - (${read("sxy", "last")} >> 31u);
+  // |sx * sy| is subtracted if the sums have one sign.
+  let flip = ~(x.x ^ y.x);
+  var carry = flip & 1u;
+  var product = vec4u();
+  var scan = LimbScan();
+  for (var k = 0u; k < max(x.z + y.z, last + 2u) + 1u; k++) {
+    let end = min(x.z, k + 1u - min(y.y, k + 1u));
+    for (var i = max(x.y, k + 1u - min(y.z, k + 1u)); i < end; i++) {
+      let left = (${read("sx", "i")} ^ x.x) + u32((x.x != 0u) & (i == x.y));
+      let right = (${read("sy", "k - i")} ^ y.x) + u32((y.x != 0u) & (k - i == y.y));
+      product = wide_add(product, vec4u(u32_mul_wide(left, right), 0u, 0u));
     }
-    total[i + y_used] = carry;
+    let scaled = u32_mul_wide(select(fill, ${read("sxy", "min(k, last)")}, k <= last), n);
+    let total = u64_add(u64_add(scaled, vec2u(carry, 0u)), vec2u(product.x ^ flip, 0u));
+    scan = limb_scan_next(scan, k, total.x);
+    carry = total.y;
+    product = vec4u(product.yzw, 0u);
   }
-
-  // The total is |sx * sy|. Negate it if the sums have one sign, and add n * sxy.
-  var carry = ~(sx[${count - 1}] ^ sy[${count - 1}]) >> 31u;
-  let flip = 0u - carry;
-  let fill = 0u - (sxy[${count - 1}] >> 31u);
-  for (var i = 0u; i < ${wide}u; i++) {
-    let word = select(fill, xy[min(i, ${count - 1}u)], i < ${count}u);
-    let product = u64_add(u32_mul_wide(word, n), vec2u(carry, 0u));
-    let sum = u64_add(product, vec2u(total[i] ^ flip, 0u));
-    total[i] = sum.x;
-    carry = sum.y;
-  }
-  return exact_parts_${wide}(&total);
+  return limb_scan_parts(scan);
 }
 
 // x counts units of 2^ex, and y units of 2^ey.
-fn moment_cov_${count}(n: u32, sx: ${limbs}, sy: ${limbs}, sxy: ${limbs}, ex: i32, ey: i32) -> vec2u {
-  return f64_from_parts(parts_covariance(moment_centred_${count}(n, sx, sy, sxy), n, ex + ey));
+fn moment_cov_${suffix}(
+  n: u32, sx: ${type}, sy: ${type}, sxy: ${type}, ex: i32, ey: i32,
+) -> vec2u {
+  var x = sx;
+  var y = sy;
+  var xy = sxy;
+  let comoment = moment_centred_${suffix}(n, ${x}, ${y}, ${xy});
+  return aggregate_from_parts(parts_covariance(comoment, n, ex + ey));
 }
 
-fn moment_variance_${count}(n: u32, sx: ${limbs}, sxx: ${limbs}, ex: i32) -> vec2u {
-  return moment_cov_${count}(n, sx, sx, sxx, ex, ex);
+fn moment_variance_${suffix}(n: u32, sx: ${type}, sxx: ${type}, ex: i32) -> vec2u {
+  var x = sx;
+  var xx = sxx;
+  let comoment = moment_centred_${suffix}(n, ${x}, ${x}, ${xx});
+  return f64_from_parts(parts_covariance(comoment, n, 2 * ex));
 }
 
-fn moment_sd_${count}(n: u32, sx: ${limbs}, sxx: ${limbs}, ex: i32) -> vec2u {
-  let variance = parts_covariance(moment_centred_${count}(n, sx, sx, sxx), n, 2 * ex);
+fn moment_sd_${suffix}(n: u32, sx: ${type}, sxx: ${type}, ex: i32) -> vec2u {
+  var x = sx;
+  var xx = sxx;
+  let variance = parts_covariance(moment_centred_${suffix}(n, ${x}, ${x}, ${xx}), n, 2 * ex);
   return f64_from_parts(parts_root(variance));
 }
 
-fn moment_corr_${count}(
-  n: u32, sx: ${limbs}, sy: ${limbs}, sxx: ${limbs}, syy: ${limbs}, sxy: ${limbs},
+fn moment_corr_${suffix}(
+  n: u32, sx: ${type}, sy: ${type}, sxx: ${type}, syy: ${type}, sxy: ${type},
 ) -> vec2u {
+  var x = sx;
+  var y = sy;
+  var xx = sxx;
+  var yy = syy;
+  var xy = sxy;
   return parts_correlation(
-    moment_centred_${count}(n, sx, sy, sxy),
-    moment_centred_${count}(n, sx, sx, sxx),
-    moment_centred_${count}(n, sy, sy, syy),
+    moment_centred_${suffix}(n, ${x}, ${y}, ${xy}),
+    moment_centred_${suffix}(n, ${x}, ${x}, ${xx}),
+    moment_centred_${suffix}(n, ${y}, ${y}, ${yy}),
   );
 }
 `;

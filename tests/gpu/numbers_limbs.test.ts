@@ -1,0 +1,172 @@
+import assert from "node:assert/strict";
+import { roundExact } from "../../plan/meaning/exact.ts";
+import { finishMoments, type MomentOp } from "../../plan/meaning/moments.ts";
+import { type Evaluate, floatOf, RandomBits, testProfiles, times } from "./numbers_harness.ts";
+
+/** The `f64` nearest `value * 2^exponent`, by way of its exact decimal form. */
+function nearest(value: bigint, exponent: number): number {
+  if (exponent >= 0) return Number(value << BigInt(exponent));
+  return Number(`${value * 5n ** BigInt(-exponent)}e${exponent}`);
+}
+
+/** Where sums lie: the suffix of the functions, and the limbs of each sum after three scalars. */
+interface Layout {
+  suffix: "at" | number;
+  counts: number[];
+}
+
+function rowOf({ counts }: Layout, scalars: number[], sums: bigint[]): bigint[] {
+  const words = [
+    ...scalars.map(BigInt),
+    ...sums.flatMap((sum, k) => Array.from({ length: counts[k] }, (_, i) => sum >> BigInt(32 * i))),
+  ].map((word) => BigInt.asUintN(32, word));
+  return Array.from(
+    { length: Math.ceil(words.length / 2) },
+    (_, i) => words[2 * i] | (words[2 * i + 1] ?? 0n) << 32n,
+  );
+}
+
+function operandsOf({ suffix, counts }: Layout): string[] {
+  return counts.map((count, k) => {
+    const start = counts.slice(0, k).reduce((a, b) => a + b, 3);
+    if (suffix === "at") return `vec2u(${start}u, ${count}u)`;
+    return `array(${Array.from({ length: count }, (_, i) => `limb_at(${start + i}u)`)})`;
+  });
+}
+
+/** A signed integer of at most `bits` bits beside its sign. */
+function randomInteger(random: RandomBits, bits: number): bigint {
+  let value = 0n;
+  for (let i = 0; i < bits; i += 64) {
+    value = value << 64n | BigInt(random.below(2)) * random.pattern();
+  }
+  return BigInt.asIntN(1 + (random.below(2) ? bits : random.below(bits)), value);
+}
+
+testProfiles("exact sums round once", async (evaluate) => {
+  const random = new RandomBits(4);
+  const layouts: Layout[] = [
+    ...[1, 2, 3, 4, 8, 9].map((count) => ({ suffix: count, counts: [count] })),
+    { suffix: "at", counts: [70] },
+  ];
+  for (const layout of layouts) {
+    const bits = 32 * layout.counts[0] - 1;
+    const top = 1n << BigInt(bits);
+    const tie = top / 2n + (top >> 54n);
+    const powers = Array.from({ length: bits }, (_, i) => 1n << BigInt(i)).slice(0, 130);
+    const edges = [0n, top - 1n, tie, tie + 1n, ...powers].flatMap((x) => [x, -x, ~x]);
+    const cases = [...edges, ...times(600, () => randomInteger(random, bits))].map(
+      (mantissa, i) => {
+        const size = i < edges.length ? 0 : [0, -1050, 1000][i % 3] + random.below(80) - 40;
+        return { mantissa, exponent: size - mantissa.toString(2).length };
+      },
+    );
+    const rows = cases.map((sum) => rowOf(layout, [sum.exponent, 0, 0], [sum.mantissa]));
+    const call = `pair(exact_round_${layout.suffix}(${operandsOf(layout)}, bitcast<i32>(a.x)))`;
+    const results = (await evaluate(call, rows)).map(floatOf);
+    assert.deepEqual(results, cases.map((sum) => nearest(sum.mantissa, sum.exponent) + 0));
+    assert.deepEqual(results, cases.map(roundExact));
+  }
+});
+
+/** Rows of `(x, y)`, each standing for `weight` equal rows, in units of `2^ex` and `2^ey`. */
+interface Sample {
+  points: bigint[][];
+  weight: bigint;
+  ex: number;
+  ey: number;
+}
+
+function sumsOf({ points, weight }: Sample) {
+  const sum = (term: (point: bigint[]) => bigint) =>
+    weight * points.reduce((total, point) => total + term(point), 0n);
+  const [n, x, y] = [sum(() => 1n), sum(([x]) => x), sum(([, y]) => y)];
+  const [xx, yy, xy] = [sum(([x]) => x * x), sum(([, y]) => y * y), sum(([x, y]) => x * y)];
+  return { n, x, y, xx, yy, xy };
+}
+
+function root(value: bigint): bigint {
+  let guess = 1n << BigInt(2 * value.toString(16).length);
+  while (guess * guess > value) guess = (guess + value / guess) / 2n;
+  return guess;
+}
+
+function trueMoment(op: MomentOp, sample: Sample): number {
+  const { n, x, y, ...sums } = sumsOf(sample);
+  const [xx, yy, xy] = [n * sums.xx - x * x, n * sums.yy - y * y, n * sums.xy - x * y];
+  const scaled = (comoment: bigint) => (comoment << 256n) / (n * (n - 1n));
+  if (op === "variance") return nearest(scaled(xx), 2 * sample.ex - 256);
+  if (op === "sd") return nearest(root(scaled(xx)), sample.ex - 128);
+  if (op === "cov") return nearest(scaled(xy), sample.ex + sample.ey - 256) + 0;
+  const spread = root(xx * yy << 256n);
+  return spread === 0n ? NaN : nearest((xy << 1328n) / spread, -1200) + 0;
+}
+
+function hostMoment(op: MomentOp, sample: Sample): number {
+  const { n, ...sums } = sumsOf(sample), { ex, ey } = sample;
+  const exponents = { x: ex, y: ey, xx: 2 * ex, yy: 2 * ey, xy: ex + ey };
+  const names = op === "corr"
+    ? ["x", "y", "xy", "xx", "yy"] as const
+    : op === "cov"
+    ? ["x", "y", "xy"] as const
+    : ["x", "xx"] as const;
+  const exact = names.map((name) => ({ mantissa: sums[name], exponent: exponents[name] }));
+  return finishMoments(op, Number(n), exact);
+}
+
+async function checkMoments(evaluate: Evaluate, layout: Layout, samples: Sample[]) {
+  const [x, y, xx, yy, xy] = operandsOf(layout);
+  const [ex, ey] = ["bitcast<i32>(a.y)", "bitcast<i32>(b.x)"];
+  const calls: [MomentOp, string[]][] = [
+    ["variance", [x, xx, ex]],
+    ["sd", [x, xx, ex]],
+    ["cov", [x, y, xy, ex, ey]],
+    ["corr", [x, y, xx, yy, xy]],
+  ];
+  const rows = samples.map((sample) => {
+    const { n, ...sums } = sumsOf(sample);
+    return rowOf(layout, [Number(n), sample.ex, sample.ey], Object.values(sums));
+  });
+  for (const [op, operands] of calls) {
+    const results = await evaluate(`pair(moment_${op}_${layout.suffix}(a.x, ${operands}))`, rows);
+    results.map(floatOf).forEach((got, i) => {
+      const within = (wanted: number, slack: number) =>
+        assert.ok(
+          Object.is(got, wanted) || Math.abs(got - wanted) < slack,
+          `${op} of ${layout.counts} limbs gave ${got}, not ${wanted}, in row ${i}`,
+        );
+      const truth = trueMoment(op, samples[i]);
+      const unit = Math.abs(truth) * 2 ** -52 + 1e-323;
+      // A result of few bits is not the rounding of a longer one, so it must be met exactly.
+      within(truth, Math.fround(truth) === truth ? 0 : unit);
+      within(hostMoment(op, samples[i]), 4 * unit);
+    });
+  }
+}
+
+/** Points whose squares sum to at most `count` limbs. */
+function randomSample(random: RandomBits, count: number): Sample {
+  const weight = count > 2 && random.below(2) ? BigInt(1 + random.below(2 ** 29)) : 1n;
+  const bits = 16 * count - (weight > 1n ? 20 : 5);
+  const [offset, spread] = [randomInteger(random, bits), 1 + random.below(bits)];
+  const slope = BigInt(random.below(3) - 1);
+  const points = times(2 + random.below(6), () => {
+    const x = offset + randomInteger(random, spread);
+    return [x, slope === 0n ? randomInteger(random, bits) : slope * x];
+  });
+  const exponent = () => random.below(2) * (random.below(2000) - 1000) - spread;
+  return { points, weight, ex: exponent(), ey: exponent() };
+}
+
+testProfiles("moments survive offsets and extreme exponents", async (evaluate) => {
+  const random = new RandomBits(5);
+  const large = [1n, 2n, 3n].map((x) => [1_000_000_000n + x, -x]);
+  const offset = { points: large, weight: 1n, ex: 0, ey: 0 };
+  const constant = { ...offset, points: times(3, () => [-(2n ** 32n), 0n]) };
+  const samples = (count: number, limbs: number) => times(count, () => randomSample(random, limbs));
+  await checkMoments(evaluate, { suffix: 1, counts: times(5, () => 1) }, samples(200, 1));
+  const short = [offset, constant, ...samples(400, 5)];
+  await checkMoments(evaluate, { suffix: 5, counts: times(5, () => 5) }, short);
+  const long = [offset, constant, ...samples(30, 140), ...samples(100, 7)];
+  await checkMoments(evaluate, { suffix: "at", counts: [71, 72, 140, 140, 141] }, long);
+});
