@@ -1,0 +1,71 @@
+import type { Expr as Node } from "../plan/expr.ts";
+import type { Named, Schema } from "../plan/plan.ts";
+import { printExpr } from "../plan/print_expr.ts";
+import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
+import { fieldOf, indexOf, namesOf, valueOf } from "../plan/verbs/schema.ts";
+import { Expr, nodeOf, watchTests } from "./expr.ts";
+
+// Runs the callbacks of verbs, and catches JavaScript's operators where they would fail silently.
+
+/** The `c` of a callback. A proxy can name the nearest column to a misspelt one. */
+function columnsOf(action: string, schema: Schema): unknown {
+  const index = indexOf(schema);
+  let listed = false;
+  return new Proxy({}, {
+    get(_, name): Expr | undefined {
+      if (typeof name === "symbol") return undefined;
+      const column = new Expr(valueOf(fieldOf(schema, name, action)));
+      // Code that lists every column has not asked for each as a test.
+      if (listed) nodeOf(action, column);
+      return column;
+    },
+    has: (_, name) => index.has(name as string),
+    ownKeys() {
+      listed = true;
+      return namesOf(schema);
+    },
+    getOwnPropertyDescriptor: (_, name) =>
+      index.has(name as string) ? { enumerable: true, configurable: true } : undefined,
+    set(): never {
+      throw new TypeError(`Cannot ${action}: columns cannot be assigned. Return { name: value }`);
+    },
+  });
+}
+
+function run<T>(
+  action: string,
+  schema: Schema,
+  callback: unknown,
+  read: (result: unknown) => T,
+): T {
+  if (typeof callback !== "function") {
+    throw argumentError(action, "a callback, such as (c) => …", callback);
+  }
+  const [result, [unused]] = watchTests(() => read(callback(columnsOf(action, schema))));
+  if (unused === undefined) return result;
+  throw new TypeError(
+    `Cannot ${action}: the test ${printExpr(unused)} was built and never used. JavaScript's &&, ` +
+      `||, !, if and ?: cannot see rows; use and, or, not and when`,
+  );
+}
+
+/** The test that a `filter` callback builds. */
+export function testOf(schema: Schema, callback: unknown): Node {
+  return run("filter", schema, callback, (result) => {
+    if (typeof result === "object" && result !== null) return nodeOf("filter", result);
+    const advice = typeof result === "boolean" ? " (use eq, ne and not for ===, !== and !)" : "";
+    throw argumentError("filter", `the callback to return an expression${advice}`, result);
+  });
+}
+
+/** The named expressions of an object. */
+export function namedNodes(action: string, expected: string, record: unknown): Named<Node>[] {
+  return entriesOf(action, expected, record)
+    .map(([name, value]) => ({ name, expr: nodeOf(`compute ${JSON.stringify(name)}`, value) }));
+}
+
+/** The columns that a `derive` or `aggregate` callback builds. */
+export function outputsOf(action: string, schema: Schema, callback: unknown): Named<Node>[] {
+  const expected = "the callback to return an object, as (c) => ({ name: … }) does";
+  return run(action, schema, callback, (result) => namedNodes(action, expected, result));
+}

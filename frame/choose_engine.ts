@@ -1,0 +1,114 @@
+import type { ColumnData } from "../columns/column_data.ts";
+import type { DeviceEngine, Engine } from "../plan/engine.ts";
+import { nodesOf, type UserExpr } from "../plan/expr.ts";
+import { expressionsOf, type Plan, type ScanNode } from "../plan/plan.ts";
+import { printExpr } from "../plan/print_expr.ts";
+import { graphOf, rewritePlan } from "../plan/rules/walk.ts";
+import { scanNode } from "../plan/verbs/nodes.ts";
+import { estimateTimes } from "./auto_rule.ts";
+import { deviceOf, Gpu, gpuModule } from "./gpu.ts";
+import { lazy } from "./lazy.ts";
+
+/** An engine on this machine, as `collect` and `toGpu` name one. */
+export type LocalChoice = "auto" | "cpu" | "gpu" | Gpu;
+
+/** The engine for a plan, and the reason as `explain` gives it. */
+export interface Placement<E extends Engine = Engine> {
+  readonly engine: E;
+  readonly reason: string;
+  /** Whether the GPU was chosen for speed alone, so that the CPU may take over. */
+  readonly optional?: boolean;
+}
+
+type DeviceScan = ScanNode & { readonly source: { readonly kind: "device" } };
+
+export const cpuEngine: () => Promise<Engine> = lazy(async () =>
+  (await import("../cpu/mod.ts")).cpuEngine
+);
+
+let sharedIsOpen = false;
+
+/** The device that `"gpu"` and `"auto"` share. It lasts as long as the process. */
+const sharedDevice = lazy(async () => {
+  const device = await (await gpuModule()).openGpu({});
+  sharedIsOpen = true;
+  return device;
+});
+
+const hasHardware = lazy(async () => await (await gpuModule()).hasHardwareAdapter());
+
+function deviceScans(plan: Plan): DeviceScan[] {
+  return graphOf(plan).nodes
+    .filter((node): node is DeviceScan => node.kind === "scan" && node.source.kind === "device");
+}
+
+/** The calls of user functions in `plan`. */
+export function userCalls(plan: Plan): UserExpr[] {
+  const nodes = nodesOf(graphOf(plan).nodes.flatMap(expressionsOf));
+  return [...nodes].filter((expr) => expr.kind === "user");
+}
+
+/** The device that holds the largest of the plan's inputs, so that the least has to move. */
+function homeOf(plan: Plan): Placement<DeviceEngine> | undefined {
+  const size = ({ source, schema }: DeviceScan): number => source.table.rowCount * schema.length;
+  const [largest] = deviceScans(plan).sort((a, b) => size(b) - size(a));
+  return largest && { engine: largest.source.table.engine, reason: "its input is on that device" };
+}
+
+/** The device for an optimised plan that has to run on one. */
+export async function chooseDevice(
+  plan: Plan,
+  choice: LocalChoice,
+): Promise<Placement<DeviceEngine>> {
+  const reason = "it was asked for";
+  if (choice instanceof Gpu) return { engine: deviceOf(choice), reason };
+  return homeOf(plan) ?? { engine: await sharedDevice(), reason };
+}
+
+async function fasterEngine(plan: Plan): Promise<Placement> {
+  const { cpuMs, gpuMs } = estimateTimes(plan, sharedIsOpen);
+  const times = `it should take ${Math.ceil(cpuMs)} ms on the CPU and ${Math.ceil(gpuMs)} ms on ` +
+    `a GPU, set-up and upload included`;
+  if (cpuMs <= gpuMs) return { engine: await cpuEngine(), reason: times };
+  if (!await hasHardware()) {
+    return { engine: await cpuEngine(), reason: "there is no hardware adapter" };
+  }
+  return { engine: await sharedDevice(), reason: times, optional: true };
+}
+
+/** The engine for an optimised plan that reads no cluster. */
+export async function chooseEngine(plan: Plan, choice: LocalChoice): Promise<Placement> {
+  if (choice !== "auto" && choice !== "cpu") return await chooseDevice(plan, choice);
+  const home = choice === "auto" && homeOf(plan);
+  if (home) return home;
+  const [call] = userCalls(plan);
+  if (choice === "auto") {
+    if (call === undefined) return await fasterEngine(plan);
+    return { engine: await sharedDevice(), reason: "WGSL runs nowhere else" };
+  }
+  if (call === undefined) return { engine: await cpuEngine(), reason: "it was asked for" };
+  throw new TypeError(
+    `Cannot run ${printExpr(call)} on the CPU: a WGSL function runs on the GPU alone. ` +
+      `Use engine "auto" or "gpu"`,
+  );
+}
+
+/** The scans of `plan` that lie on a device other than `engine`. */
+export function foreignScans(plan: Plan, engine: Engine): DeviceScan[] {
+  return deviceScans(plan).filter(({ source }) => source.table.engine !== engine);
+}
+
+/** `plan` with the columns that it reads from other devices downloaded. */
+export async function withinReach(plan: Plan, engine: Engine, signal?: AbortSignal): Promise<Plan> {
+  const moved = new Map<Plan, Plan>();
+  for (const scan of foreignScans(plan, engine)) {
+    const { rowCount, columns: held } = scan.source.table;
+    const columns = new Map<string, ColumnData>();
+    for (const { name } of scan.schema) {
+      signal?.throwIfAborted();
+      columns.set(name, await held.get(name)!.download());
+    }
+    moved.set(scan, scanNode({ kind: "host", table: { rowCount, columns } }, scan.schema));
+  }
+  return moved.size === 0 ? plan : rewritePlan(plan, (node) => moved.get(node) ?? node);
+}

@@ -1,0 +1,76 @@
+import type { Table as ArrowTable } from "apache-arrow";
+import type { Table } from "../columns/column_data.ts";
+import { recordReader } from "../columns/to_values.ts";
+import { scanNode } from "../plan/verbs/nodes.ts";
+import { fieldOf, schemaOfTable } from "../plan/verbs/schema.ts";
+import { Column } from "./column.ts";
+import { tableHtml } from "./display/html.ts";
+import { tableText } from "./display/text.ts";
+import { Frame, planOf } from "./frame.ts";
+import type { NameOf } from "./types/rows.ts";
+import type { AnyRow } from "./types/values.ts";
+
+/**
+ * Immutable columns in host memory.
+ *
+ * @example
+ * ```ts
+ * import { type DataFrame, fromRows } from "lacuna";
+ *
+ * type Pet = { name: string; age: number | null };
+ * const pets: DataFrame<Pet> = fromRows<Pet>([{ name: "Rex", age: 4 }, { name: "Tib", age: null }]);
+ * for (const pet of pets) console.log(pet.name, pet.age);
+ * ```
+ */
+export class DataFrame<in out Row = AnyRow> extends Frame<Row> {
+  readonly #table: Table;
+
+  /** Frames come from functions such as `readCsv` and `fromRows`, and from `collect`. */
+  constructor(table: Table) {
+    super(scanNode({ kind: "host", table }, schemaOfTable(table)));
+    this.#table = table;
+  }
+
+  /** The number of rows. */
+  get rowCount(): number {
+    return this.#table.rowCount;
+  }
+
+  /** One column, over the same storage. */
+  column<Name extends NameOf<Row>>(name: Name): Column<Row[Name]> {
+    return new Column(this.#table.columns.get(fieldOf(planOf(this).schema, name).name)!);
+  }
+
+  /** Every row as a new object. */
+  toRows(): Row[] {
+    const read = this.#reader(), rows = new Array<Row>(this.rowCount);
+    for (let row = 0; row < rows.length; row++) rows[row] = read(row);
+    return rows;
+  }
+
+  /** Each row as a new object, made when it is asked for. */
+  *[Symbol.iterator](): IterableIterator<Row> {
+    const read = this.#reader();
+    for (let row = 0; row < this.rowCount; row++) yield read(row);
+  }
+
+  #reader(): (row: number) => Row {
+    const { columns } = this.#table;
+    return recordReader([...columns.keys()], [...columns.values()]) as (row: number) => Row;
+  }
+
+  /** An `apache-arrow` table, over the same storage where the layouts agree. */
+  async toArrow(): Promise<ArrowTable> {
+    return (await import("../columns/arrow/to_arrow.ts")).arrowOfTable(this.#table);
+  }
+
+  /** An aligned table with the type of each column. */
+  override toString(): string {
+    return tableText("DataFrame", this.#table);
+  }
+
+  /** What a notebook shows. */
+  [Symbol.for("Jupyter.display")](): Record<string, string> {
+    return { "text/plain": this.toString(), "text/html": tableHtml("DataFrame", this.#table) };
+  }
+}

@@ -1,0 +1,125 @@
+import { isPresent } from "../../columns/bitmap.ts";
+import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { formatScalar } from "../../columns/format_scalar.ts";
+import { scalarAt } from "../../columns/scalars.ts";
+import { formatType, isFloat, isNumber } from "../../columns/types.ts";
+
+// The cells that a printed table shows, as text that is safe for a terminal.
+
+const WHOLE_ROWS = 40, HEAD_ROWS = 10, TAIL_ROWS = 5;
+export const MAX_COLUMNS = 40;
+const MAX_CHARACTERS = 48;
+const MAX_PARTS = 12;
+const DIGITS = 7;
+
+/** What would move the cursor, change colours or reorder the text round it. */
+const CONTROLS = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/gu;
+
+export interface GridColumn {
+  readonly name: string;
+  readonly type: string;
+  readonly numeric: boolean;
+  /** `null` is a missing value. */
+  readonly cells: readonly (string | null)[];
+}
+
+export interface Grid {
+  readonly title: string;
+  readonly columns: readonly GridColumn[];
+  /** What to say of the columns that are left out, if any are. */
+  readonly footer?: string;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function escapeControls(text: string): string {
+  return text.replace(CONTROLS, (control) => {
+    const escaped = JSON.stringify(control).slice(1, -1);
+    return escaped === control
+      ? `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`
+      : escaped;
+  });
+}
+
+/** Text of any length and content, as one short line. */
+export function shown(text: string): string {
+  const characters = [...escapeControls(text.slice(0, 2 * MAX_CHARACTERS + 2))];
+  if (characters.length <= MAX_CHARACTERS) return characters.join("");
+  return `${characters.slice(0, MAX_CHARACTERS - 1).join("")}…`;
+}
+
+function floatText(value: number): string {
+  const size = Math.abs(value);
+  if (Number.isSafeInteger(value)) return String(value);
+  // Rounding never changes the digits before the point.
+  if (size >= 1e5 && size < 1e15) return String(Number(value.toFixed(2)));
+  const rounded = Number(value.toPrecision(DIGITS));
+  return size >= 1e15 ? rounded.toExponential() : String(rounded);
+}
+
+function valueText(data: ColumnData, row: number, budget: { parts: number }): string {
+  if (budget.parts-- <= 0) return "…";
+  if (!isPresent(data.validity, row)) return "null";
+  switch (data.kind) {
+    case "text":
+      return JSON.stringify(data.dictionary[data.codes[row]].slice(0, 2 * MAX_CHARACTERS));
+    case "fixed": {
+      const value = scalarAt(data, row)!;
+      return isFloat(data.type) ? floatText(value as number) : formatScalar(value, data.type);
+    }
+    case "struct": {
+      const fields = Object.keys(data.type.struct).slice(0, MAX_PARTS)
+        .map((name, i) => `${name}: ${valueText(data.fields[i], row, budget)}`);
+      return `{${fields.join(", ")}}`;
+    }
+    case "union": {
+      const member = data.members[data.tags[row]];
+      const tag = Object.keys(data.type.union)[data.tags[row]];
+      const text = valueText(member, data.offsets[row], budget);
+      return member.kind === "struct" ? `${tag} ${text}` : `${tag}(${text})`;
+    }
+    case "list": {
+      const { size } = data.type, elements: string[] = [];
+      for (let i = 0; i < size && elements.at(-1) !== "…"; i++) {
+        elements.push(valueText(data.elements, row * size + i, budget));
+      }
+      return `[${elements.join(", ")}]`;
+    }
+  }
+}
+
+function cellText(data: ColumnData, row: number): string | null {
+  if (!isPresent(data.validity, row)) return null;
+  const text = data.kind === "text" && data.dictionary[data.codes[row]];
+  // Text is bare, unless that would hide spaces or look like a missing value.
+  if (text && text !== "null" && text.trim() === text) return shown(text);
+  return shown(valueText(data, row, { parts: MAX_PARTS }));
+}
+
+export function gridOf(kind: string, { rowCount, columns }: Table): Grid {
+  const range = (from: number, length: number): number[] =>
+    Array.from({ length }, (_, i) => from + i);
+  const rows = rowCount <= WHOLE_ROWS
+    ? range(0, rowCount)
+    : [...range(0, HEAD_ROWS), -1, ...range(rowCount - TAIL_ROWS, TAIL_ROWS)];
+  const size = kind === "Column"
+    ? counted(rowCount, "value")
+    : `${counted(rowCount, "row")} × ${counted(columns.size, "column")}`;
+  return {
+    title: `${kind}: ${size}`,
+    columns: Array.from(columns.entries().take(MAX_COLUMNS), ([name, data]) => ({
+      name: shown(name),
+      type: shown(formatType(data.type)),
+      numeric: isNumber(data.type),
+      cells: rows.map((row) => row < 0 ? "…" : cellText(data, row)),
+    })),
+    footer: moreColumns(columns.size),
+  };
+}
+
+/** The last line for a frame of `count` columns, if some are left out. */
+export function moreColumns(count: number): string | undefined {
+  return count > MAX_COLUMNS ? `… and ${counted(count - MAX_COLUMNS, "more column")}` : undefined;
+}

@@ -1,0 +1,60 @@
+import type { Table } from "../../columns/column_data.ts";
+import { formatType } from "../../columns/types.ts";
+import type { Schema } from "../../plan/plan.ts";
+import { type GridColumn, gridOf, MAX_COLUMNS, moreColumns, shown } from "./grid.ts";
+import { widthOf } from "./width.ts";
+
+const GAP = "  ";
+/** The width of a table that goes to a file or a pipe. */
+const DEFAULT_WIDTH = 160;
+
+function pad(lines: readonly string[], right: boolean): string[] {
+  const widths = lines.map(widthOf), width = Math.max(...widths);
+  return lines.map((line, i) => {
+    const space = " ".repeat(width - widths[i]);
+    return right ? space + line : line + space;
+  });
+}
+
+/** Pads numbers on the right, so that their decimal points line up. */
+function alignPoints(cells: readonly string[]): string[] {
+  const tails = cells.map((cell) => /^-?\d+(\.\d+)?$/.exec(cell)?.[1]?.length ?? 0);
+  const longest = Math.max(0, ...tails);
+  return cells.map((cell, i) =>
+    /^-?[\d.]+$/.test(cell) ? cell + " ".repeat(longest - tails[i]) : cell
+  );
+}
+
+function linesOf({ name, type, numeric, cells }: GridColumn): string[] {
+  const texts = cells.map((cell) => cell ?? "null");
+  const lines = pad([name, type, ...numeric ? alignPoints(texts) : texts], numeric);
+  return lines.toSpliced(2, 0, "─".repeat(widthOf(lines[1])));
+}
+
+/** An aligned table. Columns that do not fit across the terminal continue in a block below. */
+export function tableText(kind: string, table: Table): string {
+  const { title, columns, footer } = gridOf(kind, table);
+  const room = Deno.stdout.isTerminal() && Deno.consoleSize().columns || DEFAULT_WIDTH;
+  const blocks: string[][] = [];
+  let used = Infinity;
+  for (const lines of columns.map(linesOf)) {
+    const width = lines[2].length;
+    used += GAP.length + width;
+    if (used <= room) {
+      blocks.push(blocks.pop()!.map((line, i) => line + GAP + lines[i]));
+    } else {
+      blocks.push(lines);
+      used = width;
+    }
+  }
+  const body = blocks.map((block) => block.map((line) => line.trimEnd()).join("\n")).join("\n\n");
+  return [title, body, footer].filter(Boolean).join("\n");
+}
+
+/** A title, then a line for each column. */
+export function describeSchema(title: string, schema: Schema): string {
+  const fields = schema.slice(0, MAX_COLUMNS);
+  const names = pad(fields.map(({ name }) => shown(name)), false);
+  const lines = fields.map(({ type }, i) => `  ${names[i]}${GAP}${shown(formatType(type))}`);
+  return [title, ...lines, moreColumns(schema.length)].filter(Boolean).join("\n");
+}

@@ -1,0 +1,116 @@
+import type { DataType } from "../columns/types.ts";
+import type { Expr as Node } from "../plan/expr.ts";
+import { printExpr } from "../plan/print_expr.ts";
+import { showOperand } from "../plan/typing/build.ts";
+import { literalOf } from "../plan/typing/literals.ts";
+import { METHODS } from "./methods.ts";
+import type { AggregateMethods, WindowMethods } from "./types/group_methods.ts";
+import type { NestedMethods } from "./types/nested_methods.ts";
+import type { Typed } from "./types/operands.ts";
+import type { LogicMethods, NumberMethods } from "./types/scalar_methods.ts";
+import type { DateMethods, TextMethods } from "./types/text_methods.ts";
+import type { AnyRow } from "./types/values.ts";
+
+/** Every method of an expression. `methods.ts` lowers each to plan nodes. */
+export interface Methods
+  extends
+    LogicMethods,
+    NumberMethods,
+    TextMethods,
+    DateMethods,
+    AggregateMethods,
+    WindowMethods,
+    NestedMethods {}
+
+/** The tests that the running callback has built and not yet used. */
+let unused: Set<Expr> | undefined;
+let unwrap: (expr: Expr) => Node;
+
+// deno-lint-ignore no-empty-interface
+export interface Expr<T = AnyRow> extends Typed<T>, Methods {}
+
+/**
+ * A computation on columns whose values are `T`. It holds no values itself.
+ *
+ * @example
+ * ```ts
+ * import { type Expr, fromColumns } from "lacuna";
+ *
+ * const standardise = (x: Expr<number | null>) => x.sub(x.mean()).div(x.sd());
+ * console.log(await fromColumns({ x: [1, 2, 3] }).derive((c) => ({ z: standardise(c.x) })).collect());
+ * ```
+ */
+export class Expr<T> {
+  readonly #node: Node;
+
+  /** Expressions come from a verb's callback and from functions such as `lit`. */
+  constructor(node: Node) {
+    this.#node = node;
+    if (node.type === "bool" && node.kind !== "literal") unused?.add(this);
+  }
+
+  /** The type of column that it computes. */
+  get type(): DataType {
+    return this.#node.type;
+  }
+
+  /** Throws, since JavaScript's operators would give a wrong answer in silence. */
+  [Symbol.toPrimitive](): never {
+    throw new TypeError(
+      `Cannot turn ${printExpr(this.#node)} into a JavaScript value: it is an expression, which ` +
+        `has no value until the query runs. Use its methods, such as add, gt and concat`,
+    );
+  }
+
+  /** What `console.log` prints. */
+  [Symbol.for("Deno.customInspect")](): string {
+    return `Expr ${showOperand(this.#node)}`;
+  }
+
+  static {
+    unwrap = (expr) => expr.#node;
+  }
+}
+
+/** The plan node of an expression or a plain value, which now counts as used. */
+export function nodeOf(action: string, operand: unknown): Node {
+  if (operand instanceof Expr) {
+    unused?.delete(operand);
+    return unwrap(operand);
+  }
+  if (typeof operand === "object" && operand !== null && "otherwise" in operand) {
+    throw new TypeError(`Cannot ${action}: a when(…) is unfinished. End it with otherwise(value)`);
+  }
+  return literalOf(action, operand);
+}
+
+/** Runs `build`, and gives its result beside the tests that it made and never used. */
+export function watchTests<T>(build: () => T): [result: T, unused: Node[]] {
+  const outer = unused, own = unused = new Set<Expr>();
+  try {
+    return [build(), Array.from(own, unwrap)];
+  } finally {
+    unused = outer;
+  }
+}
+
+for (const [name, [most, lower]] of Object.entries(METHODS)) {
+  const action = `use ${name}`;
+  const context = {
+    node: (operand: unknown): Node => nodeOf(action, operand),
+    wrap: (node: Node): Expr => new Expr(node),
+  };
+  Object.defineProperty(Expr.prototype, name, {
+    value(this: Expr, ...args: unknown[]): unknown {
+      // An ignored argument, as in `a.and(b, c)`, would be a wrong answer.
+      if (args.length > most) {
+        throw new TypeError(
+          `Cannot ${action}: it takes ${most === 0 ? "no" : `at most ${most}`} ` +
+            `argument${most === 1 ? "" : "s"}, and was given ${args.length}`,
+        );
+      }
+      const result = lower(context.node(this), args, context);
+      return "kind" in result ? new Expr(result) : result;
+    },
+  });
+}

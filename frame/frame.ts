@@ -1,0 +1,228 @@
+import type { DataType } from "../columns/types.ts";
+import { checkPlanDepth } from "../plan/limits.ts";
+import type { JoinKind, Plan } from "../plan/plan.ts";
+import { argumentError } from "../plan/typing/arguments.ts";
+import { dropColumns, renameColumns, selectColumns } from "../plan/verbs/columns.ts";
+import { concatRows } from "../plan/verbs/concat.ts";
+import { describeColumns } from "../plan/verbs/describe.ts";
+import { joinRows } from "../plan/verbs/join.ts";
+import { lengthen } from "../plan/verbs/pivot.ts";
+import * as rows from "../plan/verbs/rows.ts";
+import { namesOf } from "../plan/verbs/schema.ts";
+import type { DataFrame } from "./data_frame.ts";
+import { describeSchema } from "./display/text.ts";
+import type { GpuFrame } from "./gpu_frame.ts";
+import { Grouped } from "./grouped.ts";
+import { lazy } from "./lazy.ts";
+import { checkLive, whileInUse } from "./lifetime.ts";
+import type { CollectOptions, ExplainOptions, PivotWiderOptions } from "./options.ts";
+import { sortKeysOf } from "./order.ts";
+import type * as R from "./types/rows.ts";
+import type { AnyRow } from "./types/values.ts";
+
+/** The optimiser and the engines, and the subclasses that hold results. */
+const results = lazy(() => import("./results.ts"));
+
+let unwrap: (frame: Frame) => Plan;
+
+/**
+ * What a `DataFrame`, a `Query` and a `GpuFrame` share: the verbs, and the ways to run them.
+ *
+ * @example
+ * ```ts
+ * import { type Frame, fromColumns } from "lacuna";
+ *
+ * const preview = (frame: Frame) => frame.dropMissing().head(3).collect();
+ * console.log(await preview(fromColumns({ x: [1, null, 3] })));
+ * ```
+ */
+export abstract class Frame<in out Row = AnyRow> {
+  readonly #plan: Plan;
+
+  /** Frames come from functions such as `readCsv` and `fromRows`, and from verbs. */
+  constructor(plan: Plan) {
+    checkPlanDepth(plan);
+    this.#plan = plan;
+  }
+
+  /** The names of the columns, in order. */
+  get columnNames(): R.NameOf<Row>[] {
+    return namesOf(this.#plan.schema) as R.NameOf<Row>[];
+  }
+
+  /** The type of each column. */
+  get types(): Record<R.NameOf<Row>, DataType> {
+    const entries = this.#plan.schema.map(({ name, type }) => [name, type]);
+    return Object.fromEntries(entries);
+  }
+
+  /** The rows where the test is true. */
+  filter(test: R.Test<Row>): Query<Row> {
+    return this.groupBy().filter(test);
+  }
+
+  /** Adds or replaces columns. The callback does not see its own new columns. */
+  derive<New extends R.Outputs>(columns: (c: R.Columns<Row>) => New): Query<R.Derived<Row, New>> {
+    return this.groupBy().derive(columns);
+  }
+
+  /** One row of aggregates, and of arithmetic on them. */
+  aggregate<New extends R.Outputs>(
+    columns: (c: R.Columns<Row>) => New,
+  ): Query<R.Aggregated<Row, never, New>> {
+    return this.groupBy().aggregate(columns);
+  }
+
+  /** Groups the rows for the next verb. Missing is a key like any other. */
+  groupBy<const S extends R.Selector<Row> = never>(...names: readonly S[]): Grouped<Row, S> {
+    const plan = planOf(this);
+    return new Grouped(plan, rows.groupKeys(plan, names), true);
+  }
+
+  /** The named columns, in that order. */
+  select<const S extends R.Selector<Row>>(...names: readonly S[]): Query<R.Selected<Row, S>> {
+    return new Query(selectColumns(planOf(this), names));
+  }
+
+  /** All but the named columns. */
+  drop<const S extends R.Selector<Row> = never>(...names: readonly S[]): Query<R.Dropped<Row, S>> {
+    return new Query(dropColumns(planOf(this), names));
+  }
+
+  /** Renames columns, by `{ old: "new" }`. */
+  rename<const Names extends R.Renaming<Row, Names>>(names: Names): Query<R.Renamed<Row, Names>> {
+    return new Query(renameColumns(planOf(this), names));
+  }
+
+  /** The rows with no missing value in the named columns, or in any if none is named. */
+  dropMissing<const S extends R.Selector<Row> = never>(
+    ...names: readonly S[]
+  ): Query<R.Complete<Row, S>> {
+    return new Query(rows.dropMissingRows(planOf(this), names));
+  }
+
+  /** The first row for each value of the named columns, or of all if none is named. */
+  distinct(...names: readonly R.Selector<Row>[]): Query<Row> {
+    return new Query(rows.distinctRows(planOf(this), names));
+  }
+
+  /** The rows in order of `keys`. Ties keep their order, and missing values come last. */
+  sort(...keys: readonly R.OrderKey<Row>[]): Query<Row> {
+    return new Query(rows.sortRows(planOf(this), sortKeysOf("sort", keys)));
+  }
+
+  /** The first `k` rows in order of `keys`. Use `desc` for the greatest. */
+  topK(k: number, ...keys: readonly R.OrderKey<Row>[]): Query<Row> {
+    return this.groupBy().topK(k, ...keys);
+  }
+
+  /** The first `n` rows. */
+  head(n: number): Query<Row> {
+    return new Query(rows.headRows(planOf(this), n));
+  }
+
+  /** The rows from `start` up to `end`. Negative positions count from the end. */
+  slice(start: number, end: number = Infinity): Query<Row> {
+    return new Query(rows.sliceRows(planOf(this), start, end));
+  }
+
+  /** Pairs these rows with those of `right` that have equal keys. Missing keys never match. */
+  join<
+    Right,
+    const On extends R.JoinKeys<Row, Right>,
+    How extends JoinKind = "inner",
+    Suffix extends string = "_right",
+  >(
+    right: Frame<Right>,
+    options: R.JoinOptions<On, How, Suffix>,
+  ): Query<R.Joined<Row, Right, On, How, Suffix>> {
+    return new Query(joinRows(planOf(this), planOf(right, "join"), options));
+  }
+
+  /** These rows, then those of `frames`. Columns match by name, and absent ones are missing. */
+  concat<Others extends readonly unknown[]>(
+    ...frames: { readonly [K in keyof Others]: Frame<Others[K]> }
+  ): Query<R.Concatenated<Row | Others[number]>> {
+    return new Query(concatRows([this, ...frames].map((frame) => planOf(frame, "concatenate"))));
+  }
+
+  /** A row for each of the named columns, with its name and its value. */
+  pivotLonger<
+    const S extends R.Selector<Row>,
+    NamesTo extends string = "name",
+    ValuesTo extends string = "value",
+  >(
+    names: S | readonly S[],
+    options?: { readonly namesTo?: NamesTo; readonly valuesTo?: ValuesTo },
+  ): Query<R.Lengthened<Row, S, NamesTo, ValuesTo>> {
+    return new Query(lengthen(planOf(this), names, options));
+  }
+
+  /** A column for each value of `namesFrom`. It runs the query, and throws if a cell repeats. */
+  pivotWider<Names extends R.NameOf<Row>, Values extends R.NameOf<Row>>(
+    options: PivotWiderOptions<Names, Values>,
+  ): Promise<DataFrame<R.Widened<Row, Names | Values>>> {
+    return this.#run((run, plan) => run.pivotWider(plan, options));
+  }
+
+  /** A row for each column: its type, counts, mean, standard deviation and quartiles. */
+  describe(): Query<R.Summary> {
+    return new Query(describeColumns(planOf(this)));
+  }
+
+  /** Runs the query, and gives its result in host memory. */
+  collect(options?: CollectOptions): Promise<DataFrame<Row>> {
+    return this.#run((run, plan) => run.collect(plan, options));
+  }
+
+  /** Runs the query, and keeps its result on the GPU until that is disposed. */
+  toGpu(options?: CollectOptions): Promise<GpuFrame<Row>> {
+    return this.#run((run, plan) => run.toGpu(plan, options));
+  }
+
+  /** The optimised plan, and where it runs and why. */
+  explain(options?: ExplainOptions): Promise<string> {
+    return this.#run((run, plan) => run.explain(plan, options));
+  }
+
+  #run<T>(work: (run: Awaited<ReturnType<typeof results>>, plan: Plan) => Promise<T>): Promise<T> {
+    return whileInUse(this.#plan, async () => work(await results(), this.#plan));
+  }
+
+  /** What `console.log` prints. */
+  [Symbol.for("Deno.customInspect")](): string {
+    return this.toString();
+  }
+
+  static {
+    unwrap = (frame) => frame.#plan;
+  }
+}
+
+/**
+ * A plan for a frame, which nothing computes until `collect` or `toGpu`. It can run many times.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, type Query } from "lacuna";
+ *
+ * const positive: Query = fromColumns({ x: [-1, 2] }).filter((c) => c.x.gt(0));
+ * console.log(await positive.explain(), await positive.collect());
+ * ```
+ */
+export class Query<in out Row = AnyRow> extends Frame<Row> {
+  /** The names and types of its columns. */
+  override toString(): string {
+    return describeSchema("Query (await collect() for its rows)", unwrap(this).schema);
+  }
+}
+
+/** The plan of any frame that a user passes. */
+export function planOf(frame: unknown, action: string = "build a query"): Plan {
+  if (!(frame instanceof Frame)) {
+    throw argumentError(action, "a DataFrame, a Query or a GpuFrame", frame);
+  }
+  const plan = unwrap(frame);
+  if (plan.kind === "scan" && plan.source.kind === "device") checkLive(action, plan.source.table);
+  return plan;
+}

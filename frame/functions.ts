@@ -1,0 +1,190 @@
+import type { UnionType } from "../columns/types.ts";
+import type { Expr as Node } from "../plan/expr.ts";
+import { aggregate } from "../plan/typing/aggregates.ts";
+import * as dates from "../plan/typing/dates.ts";
+import { extreme } from "../plan/typing/logic.ts";
+import * as nested from "../plan/typing/nested.ts";
+import * as windows from "../plan/typing/windows.ts";
+import { namedNodes } from "./callbacks.ts";
+import { Expr, nodeOf } from "./expr.ts";
+import type { AggregateOptions, Summable } from "./types/group_methods.ts";
+import type { Chosen, Like, Numeric, Operand, Plain, Typed, ValueOf } from "./types/operands.ts";
+import type { Outputs, ValuesOf } from "./types/rows.ts";
+import type { Missing, ValueOfType } from "./types/values.ts";
+
+function nodesOf(name: string, operands: readonly unknown[]): Node[] {
+  return operands.map((operand) => nodeOf(`use ${name}`, operand));
+}
+
+/**
+ * A constant, for where a plain value has to have methods.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, lit } from "lacuna";
+ *
+ * console.log(await fromColumns({ x: [2, 4] }).derive((c) => ({ y: lit(1).div(c.x) })).collect());
+ * ```
+ */
+export function lit<T extends Plain>(value: T): Expr<ValueOf<T>> {
+  return new Expr(nodeOf("use lit", value));
+}
+
+/**
+ * The number of rows in the frame or the group.
+ *
+ * @example
+ * ```ts
+ * import { count, fromColumns } from "lacuna";
+ *
+ * const pets = fromColumns({ kind: ["cat", "dog", "cat"] });
+ * console.log(await pets.groupBy("kind").aggregate(() => ({ n: count() })).collect());
+ * ```
+ */
+export function count(...none: []): Expr<number> {
+  if (none.length === 0) return new Expr(aggregate("count", []));
+  throw new TypeError(
+    "Cannot use count: it counts rows. For a column's values, use c.name.count()",
+  );
+}
+
+/**
+ * The position of each row in the frame or its group, from 0.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, rowNumber } from "lacuna";
+ *
+ * console.log(await fromColumns({ x: [7, 8] }).derive(() => ({ i: rowNumber() })).collect());
+ * ```
+ */
+export function rowNumber(): Expr<number> {
+  return new Expr(windows.rowNumber());
+}
+
+/**
+ * The least of several values on each row, or missing if any is.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, least } from "lacuna";
+ *
+ * console.log(await fromColumns({ x: [1, 9] }).derive((c) => ({ y: least(c.x, 5) })).collect());
+ * ```
+ */
+export function least<A extends readonly Operand<Plain>[]>(...values: A): Expr<Chosen<A[number]>> {
+  return new Expr(extreme("least", nodesOf("least", values)));
+}
+
+/**
+ * The greatest of several values on each row, or missing if any is.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, greatest } from "lacuna";
+ *
+ * console.log(await fromColumns({ x: [-1, 9] }).derive((c) => ({ y: greatest(c.x, 0) })).collect());
+ * ```
+ */
+export function greatest<A extends readonly Operand<Plain>[]>(
+  ...values: A
+): Expr<Chosen<A[number]>> {
+  return new Expr(extreme("greatest", nodesOf("greatest", values)));
+}
+
+/**
+ * Pearson's correlation, over the rows where both values are present.
+ *
+ * @example
+ * ```ts
+ * import { corr, fromColumns } from "lacuna";
+ *
+ * const points = fromColumns({ x: [1, 2, 3], y: [2, 4, 7] });
+ * console.log(await points.aggregate((c) => ({ r: corr(c.x, c.y) })).collect());
+ * ```
+ */
+export function corr(
+  x: Operand<Summable>,
+  y: Operand<Summable>,
+  options?: AggregateOptions,
+): Expr<number | null> {
+  return new Expr(aggregate("corr", nodesOf("corr", [x, y]), options));
+}
+
+/**
+ * The sample covariance, over the rows where both values are present.
+ *
+ * @example
+ * ```ts
+ * import { cov, fromColumns } from "lacuna";
+ *
+ * const points = fromColumns({ x: [1, 2, 3], y: [2, 4, 7] });
+ * console.log(await points.aggregate((c) => ({ cov: cov(c.x, c.y) })).collect());
+ * ```
+ */
+export function cov(
+  x: Operand<Summable>,
+  y: Operand<Summable>,
+  options?: AggregateOptions,
+): Expr<number | null> {
+  return new Expr(aggregate("cov", nodesOf("cov", [x, y]), options));
+}
+
+/**
+ * The date of a year, a month from 1 and a day, or missing if there is no such day.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, makeDate } from "lacuna";
+ *
+ * const years = fromColumns({ year: [2023, 2024] });
+ * console.log(await years.derive((c) => ({ leap: makeDate(c.year, 2, 29) })).collect());
+ * ```
+ */
+export function makeDate(
+  year: Operand<Numeric>,
+  month: Operand<Numeric>,
+  day: Operand<Numeric>,
+): Expr<Date | null> {
+  return new Expr(dates.makeDate(nodesOf("makeDate", [year, month, day])));
+}
+
+/**
+ * A struct of the given fields.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, struct } from "lacuna";
+ *
+ * const points = fromColumns({ x: [1], y: [2] });
+ * console.log(await points.derive((c) => ({ at: struct({ x: c.x, y: c.y }) })).collect());
+ * ```
+ */
+export function struct<Fields extends Outputs>(fields: Fields): Expr<ValuesOf<Fields>> {
+  return new Expr(nested.struct(namedNodes("use struct", "{ name: value }", fields)));
+}
+
+/**
+ * A value as the member `tag` of a union type, or missing if the value is.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, tagged, when } from "lacuna";
+ *
+ * const Answer = { union: { Age: "i32", Refused: "string" } } as const;
+ * const answers = fromColumns({ age: [41, -1] }).derive((c) => ({
+ *   answer: when(c.age.ge(0), tagged(Answer, "Age", c.age))
+ *     .otherwise(tagged(Answer, "Refused", "no reason")),
+ * }));
+ * console.log(await answers.collect());
+ * ```
+ */
+export function tagged<
+  const T extends UnionType,
+  Tag extends keyof T["union"] & string,
+  Value extends Member<ValueOfType<T["union"][Tag]>>,
+>(type: T, tag: Tag, value: Value): Expr<ValueOfType<T> | Missing<ValueOf<Value>>> {
+  return new Expr(nested.tagged(type, tag, nodeOf("use tagged", value)));
+}
+
+type Member<T> = [T] extends [Plain] ? Like<T> : Typed<{ [K in keyof T]: unknown } | null> | null;

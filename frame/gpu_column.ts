@@ -1,0 +1,125 @@
+import { type DataType, formatType, type NumberType } from "../columns/types.ts";
+import { flattenedType, reinterpretedType, reshapedType } from "../columns/views.ts";
+import type { DeviceColumn } from "../plan/engine.ts";
+import { sliceRange } from "../plan/plan.ts";
+import { checkWhole } from "../plan/typing/arguments.ts";
+import { Column } from "./column.ts";
+import { counted, escapeControls } from "./display/grid.ts";
+import type { AnyRow, ElementOf, Missing, ValueOfType } from "./types/values.ts";
+
+let unwrap: (column: GpuColumn, action: string) => DeviceColumn;
+
+/** The rows that `slice(start, end)` picks out of `length`. */
+export function viewRange(length: number, start: unknown, end: unknown): [number, number] {
+  return sliceRange(
+    length,
+    checkWhole("slice", "the start", start, -Infinity, Infinity),
+    checkWhole("slice", "the end", end, -Infinity, Infinity),
+  );
+}
+
+/**
+ * One reference to a column of values `T` in GPU memory. Each view is another reference to the same
+ * storage, which is freed when the last is disposed.
+ *
+ * @example
+ * ```ts
+ * import { column, type GpuColumn } from "lacuna";
+ *
+ * using whole: GpuColumn = await column([1, null, 3]).toGpu();
+ * using tail = whole.slice(1);
+ * console.log(await tail.toHost());
+ * ```
+ */
+export class GpuColumn<T = AnyRow> {
+  readonly #column: DeviceColumn;
+  #disposed = false;
+
+  /** Columns come from `toGpu`, from a `GpuFrame` and from views. */
+  constructor(column: DeviceColumn) {
+    this.#column = column;
+  }
+
+  /** The number of values, missing ones included. */
+  get length(): number {
+    return this.#column.length;
+  }
+
+  /** The type of the values. */
+  get type(): DataType {
+    return this.#column.type;
+  }
+
+  /** A copy in host memory. */
+  async toHost(): Promise<Column<T>> {
+    // A reference of its own lets the caller dispose this one while the download runs.
+    using held = new GpuColumn(this.#live("download").slice(0, this.length));
+    return new Column(await held.#column.download());
+  }
+
+  /** A copy on the same device, with storage of its own. */
+  copy(): GpuColumn<T> {
+    return new GpuColumn(this.#live("copy").copy());
+  }
+
+  /** A view of the values from `start` up to `end`. Negative positions count from the end. */
+  slice(start: number, end: number = Infinity): GpuColumn<T> {
+    return new GpuColumn(this.#live("slice").slice(...viewRange(this.length, start, end)));
+  }
+
+  /** A view as lists of `size` values. */
+  reshape(size: number): GpuColumn<T[]> {
+    const column = this.#live("reshape");
+    return new GpuColumn(column.reshape(reshapedType(this.type, this.length, size).size));
+  }
+
+  /** A view of the elements of its lists, end to end. */
+  flatten(): GpuColumn<ElementOf<T>> {
+    const column = this.#live("flatten");
+    flattenedType(this.type);
+    return new GpuColumn(column.flatten());
+  }
+
+  /** A view of the same bits as another type of number of equal width. */
+  reinterpret<To extends NumberType>(type: To): GpuColumn<ValueOfType<To> | Missing<T>> {
+    const column = this.#live("reinterpret");
+    const to = reinterpretedType(this.type, type);
+    if (to === this.type) return new GpuColumn(column.slice(0, this.length));
+    if (to !== "int") return new GpuColumn(column.reinterpret(to));
+    throw new TypeError(
+      `Cannot reinterpret ${formatType(this.type)} as int on the GPU: a view cannot check that ` +
+        `each value is a safe integer. Reinterpret it as i64, and cast that in a query`,
+    );
+  }
+
+  /** Gives up this reference. Doing so again does nothing. */
+  dispose(): void {
+    if (!this.#disposed) this.#column.dispose();
+    this.#disposed = true;
+  }
+
+  /** Disposes it at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** What `console.log` prints. */
+  [Symbol.for("Deno.customInspect")](): string {
+    const state = this.#disposed ? "disposed" : counted(this.length, "value");
+    return `GpuColumn (${state}): ${escapeControls(formatType(this.type))}`;
+  }
+
+  #live(action: string): DeviceColumn {
+    if (this.#disposed) throw new TypeError(`Cannot ${action}: the GpuColumn has been disposed`);
+    return this.#column;
+  }
+
+  static {
+    unwrap = (column, action) => column.#live(action);
+  }
+}
+
+/** The reference that `column` holds, which stays its own. */
+export function deviceColumnOf(column: GpuColumn, action: string): DeviceColumn {
+  return unwrap(column, action);
+}

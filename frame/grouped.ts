@@ -1,0 +1,68 @@
+import type { Plan } from "../plan/plan.ts";
+import { aggregateRows } from "../plan/verbs/aggregate.ts";
+import { deriveColumns } from "../plan/verbs/columns.ts";
+import { filterRows, topRows } from "../plan/verbs/rows.ts";
+import { outputsOf, testOf } from "./callbacks.ts";
+import { describeSchema } from "./display/text.ts";
+import { Query } from "./frame.ts";
+import { sortKeysOf } from "./order.ts";
+import type { Aggregated, Columns, Derived, OrderKey, Outputs, Test } from "./types/rows.ts";
+import type { AnyRow } from "./types/values.ts";
+
+/**
+ * A frame after `groupBy`. Its next verb works within each group, and gives a plain `Query`.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, type Grouped } from "lacuna";
+ *
+ * const byKey: Grouped = fromColumns({ k: ["a", "b", "a"], x: [1, 2, 3] }).groupBy("k");
+ * console.log(await byKey.derive((c) => ({ share: c.x.div(c.x.sum()) })).collect());
+ * ```
+ */
+export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
+  readonly #input: Plan;
+  readonly #keys: readonly string[];
+  readonly #ordered: boolean;
+
+  /** Groups come from `groupBy`. */
+  constructor(input: Plan, keys: readonly string[], ordered: boolean) {
+    this.#input = input;
+    this.#keys = keys;
+    this.#ordered = ordered;
+  }
+
+  /** Lets `aggregate` give the groups in any order, which can be faster. */
+  unordered(): Grouped<Row, Keys> {
+    return new Grouped(this.#input, this.#keys, false);
+  }
+
+  /** A row for each group, in key order: its keys, then aggregates and arithmetic on them. */
+  aggregate<New extends Outputs>(
+    columns: (c: Columns<Row>) => New,
+  ): Query<Aggregated<Row, Keys, New>> {
+    const outputs = outputsOf("aggregate", this.#input.schema, columns);
+    return new Query(aggregateRows(this.#input, this.#keys, outputs, this.#ordered));
+  }
+
+  /** Adds or replaces columns, with aggregates and windows taken within each group. */
+  derive<New extends Outputs>(columns: (c: Columns<Row>) => New): Query<Derived<Row, New>> {
+    const outputs = outputsOf("derive", this.#input.schema, columns);
+    return new Query(deriveColumns(this.#input, this.#keys, outputs));
+  }
+
+  /** The rows where the test is true, with aggregates and windows taken within each group. */
+  filter(test: Test<Row>): Query<Row> {
+    return new Query(filterRows(this.#input, this.#keys, testOf(this.#input.schema, test)));
+  }
+
+  /** The first `k` rows of each group in order of `keys`. Use `desc` for the greatest. */
+  topK(k: number, ...keys: readonly OrderKey<Row>[]): Query<Row> {
+    return new Query(topRows(this.#input, this.#keys, k, sortKeysOf("use topK", keys)));
+  }
+
+  /** What `console.log` prints. */
+  [Symbol.for("Deno.customInspect")](): string {
+    return describeSchema(`Grouped by ${JSON.stringify(this.#keys)}`, this.#input.schema);
+  }
+}

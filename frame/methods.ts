@@ -1,0 +1,158 @@
+import type { Expr as Node } from "../plan/expr.ts";
+import { aggregate, quantile } from "../plan/typing/aggregates.ts";
+import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
+import { test } from "../plan/typing/build.ts";
+import { cast } from "../plan/typing/cast.ts";
+import { between, compare, isIn } from "../plan/typing/compare.ts";
+import * as dates from "../plan/typing/dates.ts";
+import { fillMissing, isPresent, logic } from "../plan/typing/logic.ts";
+import * as nested from "../plan/typing/nested.ts";
+import * as numbers from "../plan/typing/numbers.ts";
+import * as text from "../plan/typing/text.ts";
+import * as windows from "../plan/typing/windows.ts";
+import type { Expr, Methods } from "./expr.ts";
+import type { Rolling } from "./types/group_methods.ts";
+
+/** The way between a user's operands and plan nodes. */
+interface Context {
+  node(operand: unknown): Node;
+  wrap(node: Node): Expr;
+}
+
+/** The most arguments that a method takes, and its type rule. */
+type Method = readonly [
+  most: number,
+  lower: (self: Node, args: unknown[], context: Context) => Node | Rolling<number>,
+];
+
+/** The same rule for each of `names`. */
+function each<const Name extends string>(
+  names: readonly Name[],
+  method: (name: Name) => Method,
+): Record<Name, Method> {
+  return Object.fromEntries(names.map((name) => [name, method(name)])) as Record<Name, Method>;
+}
+
+function unary(rule: (self: Node) => Node): Method {
+  return [0, rule];
+}
+
+function binary(rule: (self: Node, other: Node) => Node): Method {
+  return [1, (self, [other], { node }) => rule(self, node(other))];
+}
+
+function candidates(values: unknown, { node }: Context): Node[] {
+  if (typeof values !== "object" || values === null || !(Symbol.iterator in values)) {
+    throw argumentError("use isIn", "an array or a Set of values", values);
+  }
+  return Array.from(values as Iterable<unknown>, (value) => node(value));
+}
+
+function match(self: Node, [arms]: unknown[], { node, wrap }: Context): Node {
+  const expected = "{ Tag: (member) => value }";
+  const builders = entriesOf("use match", expected, arms).map(([tag, arm]) => {
+    if (typeof arm !== "function") throw argumentError("use match", `a function for ${tag}`, arm);
+    const build = (member: Node): Node => {
+      const given = wrap(member);
+      // An arm need not use its member, even a `bool` one.
+      node(given);
+      return node(arm(given));
+    };
+    return [tag, build] as const;
+  });
+  return nested.match(self, new Map(builders));
+}
+
+function rolling(self: Node, [rows]: unknown[], { wrap }: Context): Rolling<number> {
+  const size = windows.rollingSize(rows);
+  return {
+    sum: () => wrap(windows.running("rollingSum", self, size)),
+    mean: () => wrap(windows.running("rollingMean", self, size)),
+    min: () => wrap(windows.running("rollingMin", self, size)),
+    max: () => wrap(windows.running("rollingMax", self, size)),
+  };
+}
+
+/** How each method of an expression is lowered to the operators that engines know. */
+export const METHODS: Readonly<Record<keyof Methods, Method>> = {
+  ...each(["eq", "ne", "lt", "le", "gt", "ge"], (op) => binary((a, b) => compare(op, a, b))),
+  between: [2, (self, [low, high], { node }) => between(self, node(low), node(high))],
+  isIn: [1, (self, [values], context) => isIn(self, candidates(values, context))],
+  ...each(["and", "or"], (op) => binary((a, b) => logic(op, [a, b]))),
+  not: unary((self) => logic("not", [self])),
+  isMissing: unary((self) => test("isMissing", self)),
+  isPresent: unary(isPresent),
+  fillMissing: binary(fillMissing),
+  isNaN: unary(numbers.isNaN),
+
+  ...each(
+    ["add", "sub", "mul", "intDiv", "mod"],
+    (op) => binary((a, b) => numbers.arithmetic(op, a, b)),
+  ),
+  ...each(["div", "pow"], (op) => binary((a, b) => numbers.floatCall(op, [a, b]))),
+  ...each(["sqrt", "exp", "log", "sin", "cos"], (op) => unary((a) => numbers.floatCall(op, [a]))),
+  ...each(["neg", "abs"], (op) => unary((a) => numbers.sign(op, a))),
+  ...each(["floor", "ceil"], (op) => unary((a) => numbers.toWhole(op, a))),
+  round: [1, (self, [digits = 0]) => numbers.round(self, digits)],
+  cast: [2, (self, [type, options]) => cast(self, type, options)],
+  ...each(
+    ["bitAnd", "bitOr", "bitXor", "shiftLeft", "shiftRight"],
+    (op) => binary((a, b) => numbers.bits(op, a, b)),
+  ),
+
+  ...each(["lower", "upper", "trim", "length"], (op) => unary((a) => text.textCall(op, [a]))),
+  ...each(
+    ["startsWith", "endsWith", "contains"],
+    (op) => binary((a, b) => text.textCall(op, [a, b])),
+  ),
+  concat: [Infinity, (self, parts, { node }) => text.concatText(self, parts.map(node))],
+  substring: [
+    2,
+    (self, [start, end], { node }) =>
+      text.substring(self, (end === undefined ? [start] : [start, end]).map(node)),
+  ],
+  matches: [1, (self, [pattern]) => text.matches(self, pattern)],
+  replace: [
+    2,
+    (self, [find, by], { node }) =>
+      find instanceof RegExp
+        ? text.replacePattern(self, find, node(by))
+        : text.textCall("replace", [self, node(find), node(by)]),
+  ],
+  extract: [2, (self, [pattern, group = 1]) => text.extract(self, pattern, group)],
+  splitPart: [2, (self, [by, index], { node }) => text.splitPart(self, node(by), node(index))],
+  ...each(
+    ["parseDate", "parseTimestamp"],
+    (op) => [2, (self, [format, options]) => text.parseTime(op, self, format, options)],
+  ),
+
+  ...each(["year", "month", "day"], (part) => unary((a) => dates.calendarPart(part, a))),
+  ...each(["hour", "minute", "second"], (part) => unary((a) => dates.clockPart(part, a))),
+  weekday: unary(dates.weekday),
+  truncate: [1, (self, [unit]) => dates.truncate(self, unit)],
+  addDays: binary(dates.addDays),
+  diff: [2, (self, [earlier, unit], { node }) => dates.diff(self, node(earlier), unit)],
+
+  ...each(
+    ["count", "countDistinct", "sum", "mean", "min", "max", "variance", "sd", "first", "last"],
+    (op) => [1, (self, [options]) => aggregate(op, [self], options)],
+  ),
+  ...each(
+    ["any", "all", "bitOrAll", "bitAndAll"],
+    (op) => [1, (self, [options]) => aggregate(op, [self], options)],
+  ),
+  median: [1, (self, [options]) => quantile("use median", self, 0.5, options)],
+  quantile: [2, (self, [fraction, options]) => quantile("use quantile", self, fraction, options)],
+
+  ...each(["lag", "lead"], (op) => [1, (self, [rows = 1]) => windows.shift(op, self, rows)]),
+  ...each(["cumSum", "cumMin", "cumMax"], (op) => unary((a) => windows.running(op, a))),
+  ...each(["fillForward", "fillBackward"], (op) => unary((a) => windows.fill(op, a))),
+  ...each(["rank", "denseRank"], (op) => [1, (self, [options]) => windows.rank(op, self, options)]),
+  rolling: [1, rolling],
+
+  tag: unary(nested.tagOf),
+  ...each(["is", "as"], (op) => [1, (self, [tag]) => nested.member(op, self, tag)]),
+  match: [1, match],
+  field: [1, (self, [name]) => nested.field(self, name)],
+  get: [1, (self, [index]) => nested.element(self, index)],
+};

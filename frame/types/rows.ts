@@ -1,0 +1,190 @@
+import type { JoinKind } from "../../plan/plan.ts";
+import type { Column } from "../column.ts";
+import type { Expr } from "../expr.ts";
+import type { GpuColumn } from "../gpu_column.ts";
+import type { Descending } from "../order.ts";
+import type { AnyOperand, Typed, ValueOf } from "./operands.ts";
+import type { AnyRow, Flat, IfAny, OtherColumns } from "./values.ts";
+
+// The row that each verb gives. A row with no schema stays without one.
+
+/** The name of a column of `Row`. */
+export type NameOf<Row> = keyof Row & string;
+
+/** A column's name, or a pattern for several. */
+export type Selector<Row> = NameOf<Row> | RegExp;
+
+/** A column to order by. */
+export type OrderKey<Row> = NameOf<Row> | Descending<NameOf<Row>>;
+
+/**
+ * What a callback is given: an expression for each column.
+ *
+ * @example
+ * ```ts
+ * import { type Columns, fromRows } from "lacuna";
+ *
+ * type Penguin = { mass: number | null };
+ * const isHeavy = (c: Columns<Penguin>) => c.mass.gt(4000);
+ * console.log(await fromRows<Penguin>([{ mass: 4200 }]).filter(isHeavy).collect());
+ * ```
+ */
+export type Columns<Row = AnyRow> = IfAny<
+  Row,
+  { readonly [name: string]: Expr },
+  { readonly [K in keyof Row]-?: Expr<Exclude<Row[K], undefined>> }
+>;
+
+/** A callback that builds a test. */
+export type Test<Row> = (c: Columns<Row>) => Typed<boolean | null>;
+
+/** New columns by name. */
+export type Outputs = { readonly [name: string]: AnyOperand };
+
+/** The values of new columns or fields. */
+export type ValuesOf<New> = Flat<{ -readonly [K in keyof New]: ValueOf<New[K]> }>;
+
+type Keep<Row, Result> = IfAny<Row, AnyRow, Flat<Result>>;
+
+/** Unlike `Omit`, this keeps the known columns of a row that has unknown ones too. */
+type Without<Row, Names> = { [K in keyof Row as K extends Names ? never : K]: Row[K] };
+
+type Only<Row, Names> = { [K in Names & keyof Row]: Row[K] };
+
+/** The compiler cannot tell which columns a pattern picks. */
+type Perhaps<Row, S> = RegExp extends S ? Partial<Row> : unknown;
+
+/** The row after `derive`. */
+export type Derived<Row, New> = string extends keyof New ? Keep<Row, Row & OtherColumns>
+  : Keep<Row, Without<Row, keyof New> & ValuesOf<New>>;
+
+/** The row after `aggregate`. */
+export type Aggregated<Row, Keys, New> = Derived<Selected<Row, Keys>, New>;
+
+/** The row after `select`. */
+export type Selected<Row, S> = Keep<Row, Only<Row, S> & Perhaps<Without<Row, S>, S>>;
+
+/** The row after `drop`. */
+export type Dropped<Row, S> = Keep<
+  Row,
+  RegExp extends S ? Partial<Without<Row, S>> : Without<Row, S>
+>;
+
+/** The row after `dropMissing`. No names stand for all. */
+export type Complete<Row, S> = Keep<
+  Row,
+  {
+    [K in keyof Row]: [S] extends [never] ? Present<Row[K]>
+      : K extends S ? Present<Row[K]>
+      : Row[K];
+  }
+>;
+
+type Present<T> = Exclude<T, null>;
+
+/** New names by old name. */
+export type Renaming<Row, Given> = {
+  readonly [K in keyof Given]: string extends K ? string
+    : K extends keyof Row ? string
+    : `there is no column "${K & string}"`;
+};
+
+/** The row after `rename`. */
+export type Renamed<Row, Names> = string extends keyof Names ? AnyRow : Keep<
+  Row,
+  & Without<Row, keyof Names>
+  & { -readonly [K in keyof Names as Names[K] & string]: Row[K & keyof Row] }
+>;
+
+/** The keys of a join: a name or names on both sides, or `{ left: "right" }`. */
+export type JoinKeys<Left, Right> =
+  | NameOf<Left> & NameOf<Right>
+  | readonly (NameOf<Left> & NameOf<Right>)[]
+  | { readonly [K in NameOf<Left>]?: NameOf<Right> };
+
+/** The options of `join`. */
+export interface JoinOptions<On, How extends JoinKind, Suffix extends string> {
+  /** The keys. They appear once in the result, under their left names. */
+  readonly on: On;
+  /** `"inner"` by default. */
+  readonly how?: How;
+  /** What follows a right name that the left frame has too; `"_right"` by default. */
+  readonly suffix?: Suffix;
+  /** Fails the query if a key repeats on the right or, for `"one-to-one"`, on either side. */
+  readonly relationship?: "many-to-one" | "one-to-one";
+}
+
+type PairsOf<On> = On extends string ? Record<On, On>
+  : On extends readonly string[] ? { [K in On[number]]: K }
+  : On;
+
+type LeftSide<Left, Right, Pairs, How> = {
+  [K in keyof Left]: [Extract<How, "right" | "full">] extends [never] ? Left[K]
+    : K extends keyof Pairs ? Left[K] | Right[Pairs[K] & keyof Right]
+    : Left[K] | null;
+};
+
+type RightSide<Left, Values, How, Suffix extends string> = {
+  [
+    K in keyof Values as string extends K ? K
+      : K extends keyof Known<Left> & string ? `${K}${Suffix}`
+      : K
+  ]:
+    | Values[K]
+    | (How extends "left" | "full" ? null : never);
+};
+
+type Known<Row> = { [K in keyof Row as string extends K ? never : K]: Row[K] };
+
+/** The row after `join`. */
+export type Joined<Left, Right, On, How, Suffix extends string> = [How] extends ["semi" | "anti"]
+  ? Left
+  : Keep<
+    Left | Right,
+    & LeftSide<Left, Right, PairsOf<On>, How>
+    & RightSide<Left, Without<Right, PairsOf<On>[keyof PairsOf<On>]>, How, Suffix>
+  >;
+
+type NameInAny<Rows> = Rows extends unknown ? keyof Rows : never;
+type ValueInAny<Rows, K> = Rows extends unknown ? K extends keyof Rows ? Rows[K] : null : never;
+
+/** The row after `concat` of frames whose rows are the union `Rows`. */
+export type Concatenated<Rows> = string extends NameInAny<Rows> ? AnyRow
+  : Keep<Rows, { [K in NameInAny<Rows>]: ValueInAny<Rows, K> }>;
+
+/** The row after `pivotLonger`. */
+export type Lengthened<Row, S, NamesTo extends string, ValuesTo extends string> = Keep<
+  Row,
+  & Dropped<Row, S>
+  & Record<NamesTo, RegExp extends S ? string : S>
+  & Record<ValuesTo, RegExp extends S ? AnyRow : Row[S & keyof Row]>
+>;
+
+/** The row after `pivotWider`, whose new columns depend on the data. */
+export type Widened<Row, Used> = Keep<Row, Without<Row, Used> & OtherColumns>;
+
+/** A row of `describe`. The measures are missing for a column that is not a number or a `bool`. */
+export type Summary = {
+  name: string;
+  type: string;
+  present: number;
+  missing: number;
+  distinct: number | null;
+  mean: number | null;
+  sd: number | null;
+  min: number | null;
+  q25: number | null;
+  median: number | null;
+  q75: number | null;
+  max: number | null;
+};
+
+type ValuesIn<Given> = {
+  -readonly [K in keyof Given]: Given[K] extends Column<infer T> | GpuColumn<infer T> ? T : AnyRow;
+};
+
+type Untyped<Row> = { [K in keyof Row]: IfAny<Row[K], K, never> }[keyof Row];
+
+/** The row of `fromColumns`. Only columns that were given a type are a schema. */
+export type RowOfColumns<Given, Row = ValuesIn<Given>> = keyof Row extends Untyped<Row> ? AnyRow
+  : Flat<Row & ([Untyped<Row>] extends [never] ? unknown : OtherColumns)>;

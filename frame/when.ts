@@ -1,0 +1,60 @@
+import type { Expr as Node } from "../plan/expr.ts";
+import { choose } from "../plan/typing/logic.ts";
+import { Expr, nodeOf } from "./expr.ts";
+import type { AnyOperand, Chosen, Like, Operand, Typed } from "./types/operands.ts";
+
+interface Branch {
+  readonly test: Node;
+  readonly value: Node;
+  readonly earlier?: Branch;
+}
+
+/** Constant text may yet turn out to stand beside dates. */
+type Alternative<Values> =
+  | Like<Chosen<Values>>
+  | ([Values] extends [string] ? Typed<Date | null> : never);
+
+/** A choice among `Values` that still needs its `otherwise`. */
+export class When<Values> {
+  readonly #last: Branch;
+
+  /** A choice starts with {@link when}. */
+  constructor(test: unknown, value: unknown, earlier?: Branch) {
+    this.#last = { test: nodeOf("use when", test), value: nodeOf("use when", value), earlier };
+  }
+
+  /** Another branch, for rows that no earlier test chose. */
+  when<Value extends Alternative<Values>>(
+    test: Operand<boolean>,
+    value: Value,
+  ): When<Values | Value> {
+    return new When(test, value, this.#last);
+  }
+
+  /** The finished choice, with `value` for the remaining rows. `null` leaves them missing. */
+  otherwise<Value extends Alternative<Values>>(value: Value): Expr<Chosen<Values | Value>> {
+    const tests: Node[] = [], values = [nodeOf("use otherwise", value)];
+    for (let branch: Branch | undefined = this.#last; branch; branch = branch.earlier) {
+      tests.push(branch.test);
+      values.push(branch.value);
+    }
+    return new Expr(choose(tests.reverse(), values.reverse()));
+  }
+}
+
+/**
+ * Chooses `value` on the rows where `test` is true. A branch that is not taken never throws.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, when } from "lacuna";
+ *
+ * const sized = fromColumns({ mass: [2900, 4100, 5600] }).derive((c) => ({
+ *   size: when(c.mass.lt(3500), "small").when(c.mass.lt(5000), "medium").otherwise("large"),
+ * }));
+ * console.log(await sized.collect());
+ * ```
+ */
+export function when<Value extends AnyOperand>(test: Operand<boolean>, value: Value): When<Value> {
+  return new When(test, value);
+}

@@ -1,0 +1,45 @@
+/**
+ * Data frames with missing values and tagged unions, queried on the GPU.
+ *
+ * @example
+ * ```ts
+ * import { count, fromColumns } from "lacuna";
+ *
+ * const birds = fromColumns({ species: ["Adelie", "Gentoo", "Adelie"], mass: [3750, 5000, null] });
+ * const summary = await birds
+ *   .groupBy("species")
+ *   .aggregate((c) => ({ n: count(), mass: c.mass.mean() }))
+ *   .collect();
+ * console.log(summary);
+ * ```
+ *
+ * @module
+ */
+
+export type { DataType } from "./columns/types.ts";
+export { Column, column } from "./frame/column.ts";
+export { fromArrow, fromColumns, fromRows } from "./frame/create.ts";
+export { DataFrame } from "./frame/data_frame.ts";
+export { Expr } from "./frame/expr.ts";
+export { type Frame, Query } from "./frame/frame.ts";
+export {
+  corr,
+  count,
+  cov,
+  greatest,
+  least,
+  lit,
+  makeDate,
+  rowNumber,
+  struct,
+  tagged,
+} from "./frame/functions.ts";
+export { type Gpu, gpu } from "./frame/gpu.ts";
+export { GpuColumn } from "./frame/gpu_column.ts";
+export { GpuFrame } from "./frame/gpu_frame.ts";
+export type { Grouped } from "./frame/grouped.ts";
+export type { CollectOptions, EngineChoice } from "./frame/options.ts";
+export { desc } from "./frame/order.ts";
+export type { Columns } from "./frame/types/rows.ts";
+export { wgsl } from "./frame/wgsl.ts";
+export { when } from "./frame/when.ts";

@@ -1,0 +1,88 @@
+import type { DataType } from "../../columns/types.ts";
+import { type AggregateExpr, type Expr, literalExpr } from "../expr.ts";
+import type { AggregateOp } from "../operators.ts";
+import { argumentError, checkFlag, checkOptions } from "./arguments.ts";
+import { balanced, FALSE, ifElse, operand, safeCast, test, TRUE } from "./build.ts";
+import { BOOLEAN, SCALAR, SUMMABLE } from "./families.ts";
+import { BLANK, isBlank } from "./literals.ts";
+import { asBits, wideType } from "./numbers.ts";
+
+type PublicOp = Exclude<AggregateOp, "exactSum" | "quantile">;
+
+export function aggregateExpr(
+  op: AggregateOp,
+  type: DataType,
+  args: readonly Expr[],
+  settings?: Pick<AggregateExpr, "fraction" | "keepMissing">,
+): AggregateExpr {
+  return Object.freeze({ kind: "aggregate", type, op, args, ...settings });
+}
+
+/** A number, with booleans as 0 and 1. */
+function measure(action: string, expr: Expr): Expr {
+  const value = operand(action, SUMMABLE, expr);
+  return value.type === "bool" ? safeCast(value, "i32") : value;
+}
+
+function skippingMissing(action: string, op: PublicOp, args: readonly Expr[]): AggregateExpr {
+  const [value] = args;
+  switch (op) {
+    case "count":
+      return aggregateExpr(op, "int", args);
+    case "countDistinct":
+      return aggregateExpr(op, "int", [operand(action, SCALAR, value)]);
+    case "sum":
+      return aggregateExpr(op, wideType(value.type), [operand(action, SUMMABLE, value)]);
+    case "mean":
+      return aggregateExpr(op, "f64", [operand(action, SUMMABLE, value)]);
+    case "min":
+    case "max":
+      return aggregateExpr(op, value.type, [operand(action, SCALAR, value)]);
+    case "first":
+    case "last":
+      return aggregateExpr(op, value.type, args);
+    case "any":
+    case "all":
+      return aggregateExpr(op, "bool", [operand(action, BOOLEAN, value)]);
+    case "bitOrAll":
+    case "bitAndAll": {
+      const bits = asBits(action, value);
+      return aggregateExpr(op, bits.type, [bits]);
+    }
+    default:
+      return aggregateExpr(op, "f64", args.map((arg) => measure(action, arg)));
+  }
+}
+
+/** `result`, or what R gives when `skipMissing` is false and the group has a missing value. */
+function withOptions(action: string, result: AggregateExpr, options?: unknown): Expr {
+  const { skipMissing = true } = checkOptions(action, options, ["skipMissing"]);
+  if (checkFlag(action, "skipMissing", skipMissing)) return result;
+  const { op, type, args } = result;
+  if (op === "first" || op === "last") return aggregateExpr(op, type, args, { keepMissing: true });
+  const incomplete = balanced(
+    args.map((arg) => test("isMissing", arg)),
+    (a, b) => test("or", a, b),
+  );
+  const anyMissing = aggregateExpr("any", "bool", [incomplete]);
+  // One true value settles `any`, and one false value `all`, whatever the missing ones are.
+  if (op === "any") return test("or", result, ifElse(anyMissing, BLANK, FALSE));
+  if (op === "all") return test("and", result, ifElse(anyMissing, BLANK, TRUE));
+  return ifElse(anyMissing, literalExpr(null, type), result);
+}
+
+export function aggregate(op: PublicOp, args: readonly Expr[], options?: unknown): Expr {
+  const action = `use ${op}`;
+  const result = withOptions(action, skippingMissing(action, op, args), options);
+  const picksValue = op === "min" || op === "max" || op === "first" || op === "last";
+  return picksValue && isBlank(args[0]) ? BLANK : result;
+}
+
+export function quantile(action: string, expr: Expr, fraction: unknown, options?: unknown): Expr {
+  if (typeof fraction !== "number") throw argumentError(action, "a fraction", fraction);
+  if (!(fraction >= 0 && fraction <= 1)) {
+    throw new RangeError(`Cannot ${action}: the fraction must be from 0 to 1, not ${fraction}`);
+  }
+  const value = safeCast(measure(action, expr), "f64");
+  return withOptions(action, aggregateExpr("quantile", "f64", [value], { fraction }), options);
+}

@@ -1,0 +1,62 @@
+import { type DataType, formatType } from "../../columns/types.ts";
+import { callExpr, type CaseExpr, type Expr, literalExpr } from "../expr.ts";
+import type { Op } from "../operators.ts";
+import { printExpr } from "../print_expr.ts";
+import { isBlank } from "./literals.ts";
+
+// Small pieces that the type rules are built from.
+
+export const TRUE: Expr = literalExpr(true, "bool");
+export const FALSE: Expr = literalExpr(false, "bool");
+
+/** A call that gives `bool`. */
+export function test(op: Op, ...args: Expr[]): Expr {
+  return callExpr(op, "bool", args);
+}
+
+/** A cast that cannot fail. */
+export function safeCast(expr: Expr, type: DataType): Expr {
+  return expr.type === type ? expr : callExpr("cast", type, [expr], { implicit: true });
+}
+
+/** A case whose values have one type already. */
+export function caseExpr(branches: CaseExpr["branches"], otherwise: Expr): CaseExpr {
+  return Object.freeze({ kind: "case", type: otherwise.type, branches, otherwise });
+}
+
+export function ifElse(test: Expr, value: Expr, otherwise: Expr): CaseExpr {
+  return caseExpr([{ test, value }], otherwise);
+}
+
+/** Combines one or more operands as a balanced tree, so that thousands stay shallow. */
+export function balanced(operands: readonly Expr[], combine: (a: Expr, b: Expr) => Expr): Expr {
+  if (operands.length === 1) return operands[0];
+  const half = operands.length >> 1;
+  return combine(
+    balanced(operands.slice(0, half), combine),
+    balanced(operands.slice(half), combine),
+  );
+}
+
+/** An operand and its type, for a message. */
+export function showOperand(expr: Expr): string {
+  return `${printExpr(expr)} (${formatType(expr.type)})`;
+}
+
+export function operandError(action: string, expected: string, found: Expr): TypeError {
+  return new TypeError(`Cannot ${action}: expected ${expected}, found ${showOperand(found)}`);
+}
+
+/** A set of types that an operand may have. A blank operand is given the type `blank`. */
+export interface Family {
+  readonly name: string;
+  readonly has: (type: DataType) => boolean;
+  readonly blank: DataType;
+}
+
+/** `expr`, which must be of `family`. */
+export function operand(action: string, family: Family, expr: Expr): Expr {
+  if (isBlank(expr)) return literalExpr(null, family.blank);
+  if (!family.has(expr.type)) throw operandError(action, family.name, expr);
+  return expr;
+}

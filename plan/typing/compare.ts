@@ -1,0 +1,93 @@
+import type { Scalar } from "../../columns/column_data.ts";
+import { INTEGER_RANGE, isFloat, isNumber } from "../../columns/types.ts";
+import { callExpr, type Expr, literalExpr } from "../expr.ts";
+import type { CompareOp } from "../operators.ts";
+import { balanced, caseExpr, ifElse, operand, safeCast, showOperand, test } from "./build.ts";
+import { commonType, convert } from "./convert.ts";
+import { SCALAR } from "./families.ts";
+import { adopt, besideType, BLANK, isBig, isBlank, isConstant } from "./literals.ts";
+
+const MIRROR = { eq: "eq", ne: "ne", lt: "gt", le: "ge", gt: "lt", ge: "le" } as const;
+
+/** The result of `op` when its left operand is the smaller. */
+function whenLess(op: CompareOp): Expr {
+  return literalExpr(op === "ne" || op === "lt" || op === "le", "bool");
+}
+
+function castOrMissing(expr: Expr, type: "i64" | "u64"): Expr {
+  return callExpr("cast", type, [expr], { invalid: "missing" });
+}
+
+/** Rounding keeps order, so the rounded integer decides unless it lands on the float. */
+function compareBigWithFloat(op: CompareOp, big: Expr, float: Expr): Expr {
+  const type = big.type as "i64" | "u64";
+  const rounded = safeCast(big, "f64");
+  const pastEnd = literalExpr(Number(INTEGER_RANGE[type][1] + 1n), "f64");
+  const bothPastEnd = test("and", test("eq", rounded, pastEnd), test("eq", float, pastEnd));
+  return caseExpr([
+    { test: test("ne", rounded, float), value: test(op, rounded, float) },
+    { test: bothPastEnd, value: whenLess(op) },
+  ], test(op, big, castOrMissing(float, type)));
+}
+
+function compareSignedWithU64(op: CompareOp, signed: Expr, unsigned: Expr): Expr {
+  const negative = test("lt", safeCast(signed, "i64"), literalExpr(0n, "i64"));
+  return ifElse(
+    test("and", negative, test("not", test("isMissing", unsigned))),
+    whenLess(op),
+    test(op, castOrMissing(signed, "u64"), unsigned),
+  );
+}
+
+function mismatch(a: Expr, b: Expr): TypeError {
+  return new TypeError(
+    `Cannot compare ${showOperand(a)} with ${showOperand(b)}: their types differ. ` +
+      `Use cast on one of them`,
+  );
+}
+
+/** An exact comparison of any two scalars of one kind. */
+export function compare(op: CompareOp, left: Expr, right: Expr): Expr {
+  const a = besideType("compare", operand("compare", SCALAR, left), right.type);
+  const b = besideType("compare", operand("compare", SCALAR, right), left.type);
+  if (isBlank(a) || isBlank(b)) return BLANK;
+  if (a.type === b.type) return test(op, a, b);
+  const adoptedRight = isConstant(b) && adopt(b, a.type);
+  if (adoptedRight) return test(op, a, adoptedRight);
+  const adoptedLeft = isConstant(a) && adopt(a, b.type);
+  if (adoptedLeft) return test(op, adoptedLeft, b);
+
+  if (isBig(a.type) && isFloat(b.type)) return compareBigWithFloat(op, a, safeCast(b, "f64"));
+  if (isFloat(a.type) && isBig(b.type)) return compare(MIRROR[op], b, a);
+  const type = commonType(a.type, b.type);
+  if (type) return test(op, convert("compare", a, type), convert("compare", b, type));
+  if (!isNumber(a.type) || !isNumber(b.type)) throw mismatch(a, b);
+  return b.type === "u64" ? compareSignedWithU64(op, a, b) : compareSignedWithU64(MIRROR[op], b, a);
+}
+
+/** Both ends are included. */
+export function between(expr: Expr, low: Expr, high: Expr): Expr {
+  return test("and", compare("ge", expr, low), compare("le", expr, high));
+}
+
+/** True if `eq` is for any candidate, else missing if it is for any, as in SQL. */
+export function isIn(expr: Expr, candidates: readonly Expr[]): Expr {
+  if (isBlank(operand("use isIn", SCALAR, expr))) return BLANK;
+  const values = new Set<Scalar>();
+  const others = new Set<Expr>();
+  for (const given of candidates) {
+    const candidate = besideType("use isIn", given, expr.type);
+    if (!isConstant(candidate)) {
+      others.add(compare("eq", expr, candidate));
+      continue;
+    }
+    const adopted = adopt(candidate, expr.type);
+    const sameKind = isNumber(expr.type) && isNumber(candidate.type) ||
+      commonType(expr.type, candidate.type) !== undefined;
+    if (!sameKind) throw mismatch(expr, candidate);
+    // A value that the type cannot hold equals no row.
+    if (adopted) values.add(adopted.value!);
+  }
+  const listed = callExpr("isIn", "bool", [expr], { values: [...values] });
+  return balanced([listed, ...others], (a, b) => test("or", a, b));
+}

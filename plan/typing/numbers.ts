@@ -1,0 +1,118 @@
+import { type DataType, INTEGER_RANGE, isFloat } from "../../columns/types.ts";
+import { callExpr, type Expr, literalExpr } from "../expr.ts";
+import type { BitOp } from "../operators.ts";
+import { checkWhole } from "./arguments.ts";
+import { ifElse, operand, safeCast, showOperand, test } from "./build.ts";
+import { convert } from "./convert.ts";
+import { INTEGER, NUMBER } from "./families.ts";
+import { adopt, isBig, isBlank, isConstant } from "./literals.ts";
+
+export type ArithmeticOp = "add" | "sub" | "mul" | "intDiv" | "mod";
+export type FloatOp = "div" | "sqrt" | "pow" | "exp" | "log" | "sin" | "cos";
+type WideType = "int" | "i64" | "u64" | "f64";
+
+/** The type in which values of `type` are added. */
+export function wideType(type: DataType): WideType {
+  return isFloat(type) ? "f64" : isBig(type) ? type : "int";
+}
+
+/** A number operand as `f64`. */
+export function asFloat(action: string, expr: Expr): Expr {
+  return convert(action, operand(action, NUMBER, expr), "f64");
+}
+
+function arithmeticType(action: string, a: Expr, b: Expr): WideType {
+  if (isBlank(a) || isBlank(b)) return wideType(isBlank(a) ? b.type : a.type);
+  const left = wideType(a.type), right = wideType(b.type);
+  if (left === right) return left;
+  if (left === "f64" || right === "f64") return "f64";
+  if (isConstant(b) && isBig(right) && adopt(b, left)) return left;
+  if (isConstant(a) && isBig(left) && adopt(a, right)) return right;
+  throw new TypeError(
+    `Cannot ${action} on ${showOperand(a)} and ${showOperand(b)}: i64 and u64 combine only with ` +
+      `their own type or a bigint that it holds. Write a constant as 1n, or use cast`,
+  );
+}
+
+export function arithmetic(op: ArithmeticOp, a: Expr, b: Expr): Expr {
+  const action = `use ${op}`;
+  operand(action, NUMBER, a);
+  operand(action, NUMBER, b);
+  const negativeBigint = isConstant(b) && typeof b.value === "bigint" && b.value < 0n;
+  if (a.type === "u64" && negativeBigint && (op === "add" || op === "sub")) {
+    return arithmetic(op === "add" ? "sub" : "add", a, literalExpr(-b.value, "u64"));
+  }
+  const type = arithmeticType(action, a, b);
+  return callExpr(op, type, [convert(action, a, type), convert(action, b, type)]);
+}
+
+export function sign(op: "neg" | "abs", expr: Expr): Expr {
+  const type = wideType(operand(`use ${op}`, NUMBER, expr).type);
+  return callExpr(op, type, [convert(`use ${op}`, expr, type)]);
+}
+
+export function floatCall(op: FloatOp, args: readonly Expr[]): Expr {
+  return callExpr(op, "f64", args.map((arg) => asFloat(`use ${op}`, arg)));
+}
+
+export function isNaN(expr: Expr): Expr {
+  return test("isNaN", asFloat("use isNaN", expr));
+}
+
+/** Integers are whole already, and keep their type. */
+export function toWhole(op: "floor" | "ceil" | "round", expr: Expr): Expr {
+  const value = operand(`use ${op}`, NUMBER, expr);
+  return isFloat(value.type) ? callExpr(op, "f64", [safeCast(value, "f64")]) : value;
+}
+
+/** Scales, rounds and scales back. A value that this would overflow has no such digits to lose. */
+function roundFloat(value: Expr, digits: number): Expr {
+  const scale = literalExpr(Number(`1e${Math.abs(digits)}`), "f64");
+  const [there, back] = digits > 0 ? ["mul", "div"] as const : ["div", "mul"] as const;
+  const whole = callExpr("round", "f64", [callExpr(there, "f64", [value, scale])]);
+  const rounded = callExpr(back, "f64", [whole, scale]);
+  const finite = test("lt", callExpr("abs", "f64", [rounded]), literalExpr(Infinity, "f64"));
+  return ifElse(finite, rounded, value);
+}
+
+function roundInteger(integer: Expr, zeros: number): Expr {
+  const type = wideType(integer.type) as "int" | "i64" | "u64";
+  const step = 10n ** BigInt(zeros);
+  if (step > INTEGER_RANGE[type][1]) {
+    throw new RangeError(`Cannot round to ${-zeros} digits: 1e${zeros} does not fit in ${type}`);
+  }
+  const constant = (n: bigint): Expr => literalExpr(type === "int" ? Number(n) : n, type);
+  const value = safeCast(integer, type);
+  const steps = callExpr("intDiv", type, [value, constant(step)]);
+  const rest = callExpr("mod", type, [value, constant(step)]);
+  // `intDiv` floors, which for a negative half is away from zero already.
+  const half = constant(step / 2n);
+  const up = ifElse(
+    test("lt", value, constant(0n)),
+    test("gt", rest, half),
+    test("ge", rest, half),
+  );
+  return callExpr("mul", type, [
+    callExpr("add", type, [steps, safeCast(up, type)]),
+    constant(step),
+  ]);
+}
+
+export function round(expr: Expr, places: unknown): Expr {
+  const digits = checkWhole("use round", "digits", places, -308, 308);
+  if (digits === 0) return toWhole("round", expr);
+  const value = operand("use round", NUMBER, expr);
+  if (isFloat(value.type)) return roundFloat(safeCast(value, "f64"), digits);
+  return digits > 0 ? value : roundInteger(value, -digits);
+}
+
+/** An integer operand, extended to at least 32 bits. */
+export function asBits(action: string, expr: Expr): Expr {
+  const { type } = operand(action, INTEGER, expr);
+  return convert(action, expr, type === "u32" || type === "int" || isBig(type) ? type : "i32");
+}
+
+export function bits(op: BitOp, a: Expr, b: Expr): Expr {
+  const left = asBits(`use ${op}`, a);
+  return callExpr(op, left.type, [left, operand(`use ${op}`, INTEGER, b)]);
+}

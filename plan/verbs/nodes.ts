@@ -1,0 +1,57 @@
+import type { AggregateExpr, Expr, WindowExpr } from "../expr.ts";
+import type { Field, Named, Plan, Schema, Source } from "../plan.ts";
+import { isBlank } from "../typing/literals.ts";
+import { indexOf, passThrough } from "./schema.ts";
+
+// Constructors that work out a node's schema. Their arguments have been checked.
+
+function fieldsFor(input: Plan, columns: readonly Named<Expr>[]): Field[] {
+  const index = indexOf(input.schema);
+  return columns.map(({ name, expr }) => {
+    const blank = expr.kind === "column" ? index.get(expr.name)?.blank : isBlank(expr);
+    return blank ? { name, type: expr.type, blank } : { name, type: expr.type };
+  });
+}
+
+export function scanNode(source: Source, schema: Schema): Plan {
+  return Object.freeze({ kind: "scan", schema, source });
+}
+
+export function filterNode(input: Plan, predicate: Expr): Plan {
+  return Object.freeze({ kind: "filter", schema: input.schema, input, predicate });
+}
+
+/** A projection, or `input` itself if the projection would change nothing. */
+export function projectNode(input: Plan, columns: readonly Named<Expr>[]): Plan {
+  const unchanged = columns.length === input.schema.length &&
+    columns.every(({ name, expr }, i) =>
+      expr.kind === "column" && expr.name === name && name === input.schema[i].name
+    );
+  if (unchanged) return input;
+  return Object.freeze({ kind: "project", schema: fieldsFor(input, columns), input, columns });
+}
+
+/** Only `fields` of `input`, in that order. */
+export function keepFields(input: Plan, fields: Schema): Plan {
+  return projectNode(input, fields.map(passThrough));
+}
+
+export function aggregateNode(
+  input: Plan,
+  keys: readonly string[],
+  columns: readonly Named<AggregateExpr>[],
+  ordered: boolean,
+): Plan {
+  const index = indexOf(input.schema);
+  const schema = [...keys.map((key) => index.get(key)!), ...fieldsFor(input, columns)];
+  return Object.freeze({ kind: "aggregate", schema, input, keys, columns, ordered });
+}
+
+export function windowNode(
+  input: Plan,
+  keys: readonly string[],
+  columns: readonly Named<AggregateExpr | WindowExpr>[],
+): Plan {
+  const schema = [...input.schema, ...fieldsFor(input, columns)];
+  return Object.freeze({ kind: "window", schema, input, keys, columns });
+}

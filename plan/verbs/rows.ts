@@ -1,0 +1,98 @@
+import { isScalar } from "../../columns/types.ts";
+import type { Expr } from "../expr.ts";
+import type { Field, Named, Plan, SortKey } from "../plan.ts";
+import { checkWhole } from "../typing/arguments.ts";
+import { balanced, operand, test } from "../typing/build.ts";
+import { BOOLEAN } from "../typing/families.ts";
+import { isPresent } from "../typing/logic.ts";
+import { scalarParts } from "../typing/nested.ts";
+import { checkExprs } from "./check_exprs.ts";
+import { liftWindows } from "./lift.ts";
+import { filterNode, keepFields, projectNode } from "./nodes.ts";
+import { checkKey, fieldOf, indexOf, namer, passThrough, selectFields } from "./schema.ts";
+
+// The verbs that choose and order rows.
+
+export function filterRows(input: Plan, keys: readonly string[], predicate: Expr): Plan {
+  checkExprs("filter", input.schema, [predicate]);
+  const { plan, exprs } = liftWindows(input, keys, [operand("filter", BOOLEAN, predicate)]);
+  const filtered = filterNode(plan, exprs[0]);
+  return plan === input ? filtered : keepFields(filtered, input.schema);
+}
+
+function namedOrAll(input: Plan, selectors: readonly unknown[], action: string): readonly Field[] {
+  return selectors.length === 0 ? input.schema : selectFields(input.schema, selectors, action);
+}
+
+export function dropMissingRows(input: Plan, selectors: readonly unknown[]): Plan {
+  const tests = namedOrAll(input, selectors, "drop missing values")
+    .map((field) => isPresent(passThrough(field).expr));
+  if (tests.length === 0) return input;
+  return filterNode(input, balanced(tests, (a, b) => test("and", a, b)));
+}
+
+/** Columns with parts are compared through hidden scalar columns. */
+export function distinctRows(input: Plan, selectors: readonly unknown[]): Plan {
+  const action = "keep distinct rows";
+  const fields = namedOrAll(input, selectors, action);
+  if (fields.length === 0 && selectors.length > 0) {
+    throw new RangeError(`Cannot ${action}: no column matches ${selectors.join(" or ")}`);
+  }
+  const index = indexOf(input.schema);
+  const fresh = namer((name) => index.has(name));
+  const hidden: Named<Expr>[] = [];
+  const keys = fields.flatMap((field) => {
+    if (isScalar(field.type)) return field.name;
+    return scalarParts(passThrough(field).expr).map((expr) => {
+      const name = fresh(field.name);
+      hidden.push({ name, expr });
+      return name;
+    });
+  });
+  const keyed = projectNode(input, [...input.schema.map(passThrough), ...hidden]);
+  const kept: Plan = Object.freeze({ kind: "distinct", schema: keyed.schema, input: keyed, keys });
+  return keepFields(kept, input.schema);
+}
+
+export function groupKeys(input: Plan, selectors: readonly unknown[]): string[] {
+  return selectFields(input.schema, selectors, "group").map((field) =>
+    checkKey(field, "group").name
+  );
+}
+
+/** A key that repeats an earlier one can break no tie, and is left out. */
+function checkOrder(input: Plan, by: readonly SortKey[], action: string): SortKey[] {
+  if (by.length === 0) throw new TypeError(`Cannot ${action}: no column to order by was given`);
+  const keys = new Map<string, SortKey>();
+  for (const key of by) {
+    checkKey(fieldOf(input.schema, key.name, action), action);
+    if (!keys.has(key.name)) keys.set(key.name, key);
+  }
+  return [...keys.values()];
+}
+
+export function sortRows(input: Plan, order: readonly SortKey[]): Plan {
+  const by = checkOrder(input, order, "sort");
+  return Object.freeze({ kind: "sort", schema: input.schema, input, by });
+}
+
+export function topRows(
+  input: Plan,
+  keys: readonly string[],
+  k: unknown,
+  order: readonly SortKey[],
+): Plan {
+  const count = checkWhole("use topK", "k", k, 0, Number.MAX_SAFE_INTEGER);
+  const by = checkOrder(input, order, "use topK");
+  return Object.freeze({ kind: "topK", schema: input.schema, input, keys, by, count });
+}
+
+export function sliceRows(input: Plan, from: unknown, to: unknown): Plan {
+  const start = checkWhole("slice", "the start", from, -Infinity, Infinity);
+  const end = checkWhole("slice", "the end", to, -Infinity, Infinity);
+  return Object.freeze({ kind: "slice", schema: input.schema, input, start, end });
+}
+
+export function headRows(input: Plan, count: unknown): Plan {
+  return sliceRows(input, 0, checkWhole("use head", "the number of rows", count, 0, Infinity));
+}
