@@ -89,10 +89,18 @@ testFloats("f64 narrows", {
   "checked(u64_from_f64(a))": (a) => truncated(a, BigInt.asUintN),
 }, [...PAIRS, ...times(2 * COUNT, () => [random.float(random.below(2) ? 885 : 1150, 15), 0n])]);
 
+function nearestF32(value: bigint): number {
+  if (value < 0n) return -nearestF32(-value);
+  const unit = 1n << BigInt(Math.max(value.toString(2).length - 24, 0));
+  const [kept, twice] = [value / unit, 2n * (value % unit)];
+  return Number((kept + BigInt(twice > unit || (twice === unit && kept % 2n === 1n))) * unit);
+}
+
 testProfiles("integers and f32 widen", async (evaluate) => {
   const edges = [0n, 1n, 0x7fffffn, 0x800000n, 0x7f7fffffn, 0x7f800000n, 0x7f800001n, 0x7fc00000n];
+  const overTies = [2n ** 53n + 2n ** 29n + 1n, 2n ** 62n + 2n ** 38n + 1n];
   const rows = [
-    ...allPairs([...EDGE_INTEGERS, ...edges, ...edges.map((x) => x | 1n << 31n)]),
+    ...allPairs([...overTies, ...EDGE_INTEGERS, ...edges, ...edges.map((x) => x | 1n << 31n)]),
     ...times(3 * COUNT, () => [random.integer(), random.integer()]),
   ];
   const cases: Record<string, (a: bigint, b: bigint) => number | boolean> = {
@@ -101,8 +109,8 @@ testProfiles("integers and f32 widen", async (evaluate) => {
     "pair(f64_from_u64(a))": (a) => Number(a),
     "pair(f64_from_i64(a))": (a) => Number(BigInt.asIntN(64, a)),
     "pair(f64_from_f32(a.x))": f32Of,
-    "pair(f64_from_f32(f32_from_u64(a)))": (a) => Math.fround(Number(a)),
-    "pair(f64_from_f32(f32_from_i64(a)))": (a) => Math.fround(Number(BigInt.asIntN(64, a))),
+    "pair(f64_from_f32(f32_from_u64(a)))": nearestF32,
+    "pair(f64_from_f32(f32_from_i64(a)))": (a) => nearestF32(BigInt.asIntN(64, a)),
     "pair(f64_from_f32(f32_from_key(f32_key(a.x))))": (a) => f32Of(a) + 0,
     "single(u32(f32_key(a.x) < f32_key(b.x)))": (a, b) => lessThan(f32Of(a), f32Of(b)),
   };

@@ -130,16 +130,11 @@ async function checkMoments(evaluate: Evaluate, layout: Layout, samples: Sample[
   for (const [op, operands] of calls) {
     const results = await evaluate(`pair(moment_${op}_${layout.suffix}(a.x, ${operands}))`, rows);
     results.map(floatOf).forEach((got, i) => {
-      const within = (wanted: number, slack: number) =>
-        assert.ok(
-          Object.is(got, wanted) || Math.abs(got - wanted) < slack,
-          `${op} of ${layout.counts} limbs gave ${got}, not ${wanted}, in row ${i}`,
-        );
+      const label = `${op} of ${layout.counts} limbs gave ${got} in row ${i}`;
+      assert.equal(got, hostMoment(op, samples[i]), label);
       const truth = trueMoment(op, samples[i]);
-      const unit = Math.abs(truth) * 2 ** -52 + 1e-323;
-      // A result of few bits is not the rounding of a longer one, so it must be met exactly.
-      within(truth, Math.fround(truth) === truth ? 0 : unit);
-      within(hostMoment(op, samples[i]), 4 * unit);
+      const slack = Math.abs(truth) * 2 ** -50 + 5e-324;
+      assert.ok(Object.is(got, truth) || Math.abs(got - truth) <= slack, `${label}, not ${truth}`);
     });
   }
 }
@@ -170,3 +165,25 @@ testProfiles("moments survive offsets and extreme exponents", async (evaluate) =
   const long = [offset, constant, ...samples(30, 140), ...samples(100, 7)];
   await checkMoments(evaluate, { suffix: "at", counts: [71, 72, 140, 140, 141] }, long);
 });
+
+testProfiles(
+  "four correlations over the whole range fit in llvmpipe's loop limit",
+  async (evaluate) => {
+    const huge = (1n << 2097n) - 1n;
+    const points = [[huge, 1n], [1n, -huge], [huge / 3n, huge / 7n]];
+    const sample = { points, weight: 2n ** 30n - 1n, ex: -1074, ey: -1074 };
+    const layout: Layout = { suffix: "at", counts: [134, 134, 134, 134, 134] };
+    const { n, ...sums } = sumsOf(sample);
+    // Each call's row count depends on the result before it, so that none can be shared.
+    const call = (count: string) => `moment_corr_at(${count}, ${operandsOf(layout)})`;
+    const chain = times(3, () => 0).reduce(
+      (inner) => call(`a.x + (${inner}.x & opaque_zero())`),
+      call("a.x"),
+    );
+    const [got] = await evaluate(`pair(${chain})`, [
+      rowOf(layout, [Number(n), 0, 0], Object.values(sums)),
+    ]);
+    assert.equal(floatOf(got), hostMoment("corr", sample));
+  },
+  ["native"],
+);

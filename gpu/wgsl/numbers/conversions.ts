@@ -37,12 +37,14 @@ fn f32_from_f64(a: vec2u) -> u32 {
   return select(bits | (a.y & 0x80000000u), 0x7fc00000u, f64_is_nan(a));
 }
 
-fn f32_from_i64(a: vec2u) -> u32 {
-  return f32_from_f64(f64_from_i64(a));
+// Going through f64 would round twice, so the bits that f64 lacks leave a sticky one.
+fn f32_from_u64(a: vec2u) -> u32 {
+  let sticky = (a.x | ((a.x & 0xfffu) + 0xfffu)) & 0xfffff000u;
+  return f32_from_f64(f64_from_u64(vec2u(select(a.x, sticky, a.y >= 0x200000u), a.y)));
 }
 
-fn f32_from_u64(a: vec2u) -> u32 {
-  return f32_from_f64(f64_from_u64(a));
+fn f32_from_i64(a: vec2u) -> u32 {
+  return f32_from_u64(i64_magnitude(a)) | (a.y & 0x80000000u);
 }
 
 // The whole part of the absolute value.

@@ -1,27 +1,43 @@
 // The variance family from exact sums. All cancellation happens in integers, in the co-moment
-// n * sum(xy) - sum(x) * sum(y). What follows has 58 good bits and an exponent that cannot overflow.
+// n * sum(xy) - sum(x) * sum(y). What follows rounds step for step as `finishMoments` does.
 
 import type { LimbForm } from "./limbs.ts";
 
 /** The steps after the co-moment, which do not depend on the limb count. */
 export const MOMENTS: string = /* wgsl */ `
-// The root of normalised parts, right to 58 bits.
-fn parts_root(a: FloatParts) -> FloatParts {
-  let even = parts_even(a);
-  let root = select(u64_root_estimate(even.mantissa), vec2u(), u64_is_zero(a.mantissa));
-  return parts_normalise(FloatParts(false, root, (even.exponent >> 1u) - 32));
+// The number digits * 2^exponent, where digits is an f64: room for any exponent.
+struct Scaled {
+  digits: vec2u,
+  exponent: i32,
+}
+
+fn scaled_from_parts(a: FloatParts) -> Scaled {
+  return Scaled(f64_from_parts(FloatParts(a.negative, a.mantissa, 0)), a.exponent);
+}
+
+fn scaled_round(a: Scaled) -> vec2u {
+  var parts = f64_parts(a.digits);
+  parts.exponent += a.exponent;
+  return aggregate_from_parts(parts);
+}
+
+fn scaled_root(a: Scaled) -> Scaled {
+  let doubled = (a.exponent & 1) == 1 && !f64_is_zero(a.digits);
+  return Scaled(f64_sqrt(a.digits + vec2u(0u, u32(doubled) << 20u)), a.exponent >> 1u);
 }
 
 // Divides a co-moment in units of 2^exponent by n * (n - 1).
-fn parts_covariance(comoment: FloatParts, n: u32, exponent: i32) -> FloatParts {
-  let pairs = parts_normalise(FloatParts(false, u32_mul_wide(n, n - 1u), -exponent));
-  return parts_normalise(parts_div(comoment, pairs));
+fn scaled_covariance(comoment: Scaled, n: u32, exponent: i32) -> Scaled {
+  let pairs = f64_from_u64(u32_mul_wide(n, n - 1u));
+  return Scaled(f64_div(comoment.digits, pairs), comoment.exponent + exponent);
 }
 
-// Rounding to 53 bits absorbs the error, so the magnitude never passes 1.
-fn parts_correlation(xy: FloatParts, xx: FloatParts, yy: FloatParts) -> vec2u {
-  let spread = parts_root(parts_normalise(parts_mul(xx, yy)));
-  return select(aggregate_from_parts(parts_div(xy, spread)), F64_NAN, u64_is_zero(spread.mantissa));
+fn scaled_correlation(xy: Scaled, xx: Scaled, yy: Scaled) -> vec2u {
+  let spread = scaled_root(Scaled(f64_mul(xx.digits, yy.digits), xx.exponent + yy.exponent));
+  let ratio = scaled_round(Scaled(f64_div(xy.digits, spread.digits), xy.exponent - spread.exponent));
+  let limit = f64_neg_if(F64_ONE, i64_is_negative(ratio));
+  let clamped = select(ratio, limit, f64_biased_exponent(ratio) >= 1023u);
+  return select(clamped, F64_NAN, f64_is_zero(spread.digits));
 }
 `;
 
@@ -44,7 +60,7 @@ fn moment_extent_${suffix}(sum: ${reference}) -> vec3u {
 }
 
 // The co-moment. Each limb is scanned as it is made, since long arrays are slow to compile.
-fn moment_centred_${suffix}(n: u32, sx: ${reference}, sy: ${reference}, sxy: ${reference}) -> FloatParts {
+fn moment_centred_${suffix}(n: u32, sx: ${reference}, sy: ${reference}, sxy: ${reference}) -> Scaled {
   let x = moment_extent_${suffix}(sx);
   let y = moment_extent_${suffix}(sy);
   let last = ${length("sxy")} - 1u;
@@ -67,7 +83,7 @@ fn moment_centred_${suffix}(n: u32, sx: ${reference}, sy: ${reference}, sxy: ${r
     carry = total.y;
     product = vec4u(product.yzw, 0u);
   }
-  return limb_scan_parts(scan);
+  return scaled_from_parts(limb_scan_parts(scan));
 }
 
 // x counts units of 2^ex, and y units of 2^ey.
@@ -78,21 +94,21 @@ fn moment_cov_${suffix}(
   var y = sy;
   var xy = sxy;
   let comoment = moment_centred_${suffix}(n, ${x}, ${y}, ${xy});
-  return aggregate_from_parts(parts_covariance(comoment, n, ex + ey));
+  return scaled_round(scaled_covariance(comoment, n, ex + ey));
 }
 
 fn moment_variance_${suffix}(n: u32, sx: ${type}, sxx: ${type}, ex: i32) -> vec2u {
   var x = sx;
   var xx = sxx;
   let comoment = moment_centred_${suffix}(n, ${x}, ${x}, ${xx});
-  return f64_from_parts(parts_covariance(comoment, n, 2 * ex));
+  return scaled_round(scaled_covariance(comoment, n, 2 * ex));
 }
 
 fn moment_sd_${suffix}(n: u32, sx: ${type}, sxx: ${type}, ex: i32) -> vec2u {
   var x = sx;
   var xx = sxx;
-  let variance = parts_covariance(moment_centred_${suffix}(n, ${x}, ${x}, ${xx}), n, 2 * ex);
-  return f64_from_parts(parts_root(variance));
+  let variance = scaled_covariance(moment_centred_${suffix}(n, ${x}, ${x}, ${xx}), n, 2 * ex);
+  return scaled_round(scaled_root(variance));
 }
 
 fn moment_corr_${suffix}(
@@ -103,7 +119,7 @@ fn moment_corr_${suffix}(
   var xx = sxx;
   var yy = syy;
   var xy = sxy;
-  return parts_correlation(
+  return scaled_correlation(
     moment_centred_${suffix}(n, ${x}, ${y}, ${xy}),
     moment_centred_${suffix}(n, ${x}, ${x}, ${xx}),
     moment_centred_${suffix}(n, ${y}, ${y}, ${yy}),
