@@ -98,9 +98,9 @@ function momentOf(fields: Fields): Moment | undefined {
   return { days, micros: seconds * 1e6 + fields.micros };
 }
 
-/** A reader of text in a `strptime` format. Throws if the format has an unknown directive. */
-export function compileDateFormat(format: string): (text: string) => Moment | undefined {
-  const readers: Directive[1][] = [];
+/** What trimmed text in a `strptime` format matches, and the directive of each of its groups. */
+export function datePattern(format: string): { pattern: RegExp; directives: string[] } {
+  const directives: string[] = [];
   const tokens = (format.match(/%.?|\s+|./gs) ?? []).flatMap((t) => SHORTHANDS.get(t) ?? t);
   const pieces = tokens.map((token) => {
     if (token[0] !== "%") return token.trim() === "" ? "\\s+" : RegExp.escape(token);
@@ -111,10 +111,17 @@ export function compileDateFormat(format: string): (text: string) => Moment | un
           [...DIRECTIVES.keys(), ...SHORTHANDS.keys()].join(" "),
       );
     }
-    readers.push(directive[1]);
+    directives.push(token);
     return `(${directive[0]})`;
   });
   const pattern = new RegExp(`^${pieces.join("").replace(/^\\s\+|\\s\+$/g, "")}$`, "i");
+  return { pattern, directives };
+}
+
+/** A reader of text in a `strptime` format. Throws if the format has an unknown directive. */
+export function compileDateFormat(format: string): (text: string) => Moment | undefined {
+  const { pattern, directives } = datePattern(format);
+  const readers = directives.map((token) => DIRECTIVES.get(token)![1]);
   return (text) => {
     const found = pattern.exec(text.trim());
     if (found === null) return undefined;

@@ -5,7 +5,9 @@ import type { Rule } from "./rule.ts";
 // Years here start in March, which puts the leap day last. An era is 400 years.
 const ERA_DAYS = 146_097;
 const EPOCH_DAYS = 719_468;
-const GREATEST_YEAR = 271_820;
+
+/** `makeDate` gives missing for a year further from 0 than this. */
+export const GREATEST_YEAR = 271_820;
 
 function daysBeforeYear(yearOfEra: number): number {
   return yearOfEra * 365 + Math.floor(yearOfEra / 4) - Math.floor(yearOfEra / 100);

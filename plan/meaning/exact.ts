@@ -7,18 +7,20 @@ export interface Exact {
 export const EXACT_ZERO: Exact = { mantissa: 0n, exponent: 0 };
 
 const LEAST_EXPONENT = -1074;
-const POWERS = Float64Array.from({ length: 2098 }, (_, i) => {
-  const exponent = i + LEAST_EXPONENT;
-  const bits = exponent < -1022 ? 1n << BigInt(i) : BigInt(exponent + 1023) << 52n;
-  return new Float64Array(BigInt64Array.of(bits).buffer)[0];
-});
+const REACH = 800;
+/** The powers of two from `2 ** -REACH` to `2 ** REACH`. `**` does not promise to be exact. */
+const POWERS = new Float64Array(2 * REACH + 1).fill(1);
+for (let i = 1; i <= REACH; i++) {
+  POWERS[REACH + i] = POWERS[REACH + i - 1] * 2;
+  POWERS[REACH - i] = POWERS[REACH - i + 1] / 2;
+}
 const double = new Float64Array(1), words = new Int32Array(double.buffer);
 
 /** `x * 2 ** exponent`, rounded once, for an `x` within 2 ** ±128 of 1 or zero. */
 export function scale(x: number, exponent: number): number {
-  const first = Math.max(-800, Math.min(800, exponent));
-  const rest = Math.max(-800, Math.min(800, exponent - first));
-  return x * POWERS[first - LEAST_EXPONENT] * POWERS[rest - LEAST_EXPONENT];
+  const first = Math.max(-REACH, Math.min(REACH, exponent));
+  const rest = Math.max(-REACH, Math.min(REACH, exponent - first));
+  return x * POWERS[REACH + first] * POWERS[REACH + rest];
 }
 
 /** The exponent of the last place of a finite `x`. */

@@ -1,0 +1,39 @@
+import { type Bitmap, isPresent } from "../../columns/bitmap.ts";
+import type { ColumnData } from "../../columns/column_data.ts";
+import { comparable, isLess } from "../keys/comparable.ts";
+import type { Groups } from "../keys/groups.ts";
+import { forEachBlock } from "../numbers.ts";
+
+// Aggregates that give one of their values, by its row; -1 for a group that has none.
+
+/** The first or the last present row of each group. */
+export function endRows(
+  validity: Bitmap | null,
+  { ids, count }: Groups,
+  last: boolean,
+): Int32Array {
+  const rows = new Int32Array(count).fill(-1);
+  for (let i = 0, found = 0; i < ids.length && found < count; i++) {
+    const row = last ? ids.length - 1 - i : i;
+    if (rows[ids[row]] >= 0 || !isPresent(validity, row)) continue;
+    rows[ids[row]] = row;
+    found++;
+  }
+  return rows;
+}
+
+/** A row with each group's least or greatest value. */
+export function extremeRows(data: ColumnData, groups: Groups, greatest: boolean): Int32Array {
+  const { ids, count } = groups;
+  const rows = new Int32Array(count).fill(-1), best = new Float64Array(count);
+  forEachBlock(comparable(data), ({ values, present }, from) => {
+    for (let i = 0; i < values.length; i++) {
+      const group = ids[from + i];
+      const better = greatest ? isLess(best[group], values[i]) : isLess(values[i], best[group]);
+      if (!better && rows[group] >= 0 || present !== null && present[i] === 0) continue;
+      best[group] = values[i];
+      rows[group] = from + i;
+    }
+  });
+  return rows;
+}

@@ -1,0 +1,68 @@
+import { isPresent } from "../../columns/bitmap.ts";
+import type { UnionData } from "../../columns/column_data.ts";
+import { concatColumns } from "../../columns/concat.ts";
+import { takeColumn } from "../../columns/take.ts";
+import type { MatchExpr } from "../../plan/expr.ts";
+import { makeNumbers, type Numbers } from "../numbers.ts";
+import { columnOf, type Faults, mergeFaults, type Value, type Vector, vectorOf } from "./vector.ts";
+
+// Every branch is computed for every row. Only the faults on a row's own path are kept.
+
+/** A case, from its operands: each test and its value, then the value otherwise. */
+export function evaluateCase(operands: readonly Value[], length: number): Value {
+  const last = (operands.length - 1) / 2, choices = new Int32Array(length).fill(last);
+  let faults: Faults | undefined;
+  for (let branch = last - 1; branch >= 0; branch--) {
+    const test = operands[2 * branch], { values, present } = test.vector as Numbers;
+    for (let row = 0; row < length; row++) {
+      const taken = -(+(values[row] === 1) & (present === null ? 1 : present[row]));
+      choices[row] = branch & taken | choices[row] & ~taken;
+    }
+    faults = faults?.map((fault, row) => choices[row] === branch ? undefined : fault);
+    faults = mergeFaults(test.faults, faults);
+  }
+  const values = operands.filter((_, i) => i % 2 === 1 || i === 2 * last);
+  return choose(values, choices, faults);
+}
+
+/** A match, from its operands: the subject, then the value of each arm. */
+export function evaluateMatch({ arms }: MatchExpr, [subject, ...values]: readonly Value[]): Value {
+  const { length, validity, tags, members } = subject.vector as UnionData;
+  const armOf = new Int32Array(members.length), choices = new Int32Array(length);
+  arms.forEach((arm, i) => arm.members.forEach((member) => armOf[member] = i));
+  for (let row = 0; row < length; row++) {
+    choices[row] = isPresent(validity, row) ? armOf[tags[row]] : -1;
+  }
+  return choose(values, choices, subject.faults);
+}
+
+/** For each row the value that it chooses, or missing for -1. */
+function choose(values: readonly Value[], choices: Int32Array, earlier?: Faults): Value {
+  const faults = values.some((value) => value.faults !== undefined)
+    ? Array.from(choices, (choice, row) => values[choice]?.faults?.[row])
+    : undefined;
+  const vectors = values.map((value) => value.vector);
+  const vector = vectors.every((vector) => vector.kind === "numbers")
+    ? chooseNumbers(vectors, choices)
+    : chooseRows(vectors, choices);
+  return { vector, faults: mergeFaults(earlier, faults) };
+}
+
+function chooseNumbers(vectors: readonly Numbers[], choices: Int32Array): Numbers {
+  const out = new Float64Array(choices.length), present = new Uint8Array(choices.length);
+  for (let row = 0; row < choices.length; row++) {
+    if (choices[row] < 0) continue;
+    const chosen = vectors[choices[row]];
+    out[row] = chosen.values[row];
+    present[row] = chosen.present === null ? 1 : chosen.present[row];
+  }
+  return makeNumbers(vectors[0].type, out, present.includes(0) ? present : null);
+}
+
+function chooseRows(vectors: readonly Vector[], choices: Int32Array): Vector {
+  const rows = new Int32Array(choices.length);
+  for (let row = 0; row < rows.length; row++) {
+    rows[row] = choices[row] < 0 ? -1 : choices[row] * rows.length + row;
+  }
+  return vectorOf(takeColumn(concatColumns(vectors.map(columnOf)), rows));
+}

@@ -1,0 +1,132 @@
+import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { concatColumns } from "../../columns/concat.ts";
+import { missingColumn } from "../../columns/missing.ts";
+import { sliceColumn } from "../../columns/slice.ts";
+import { type CallExpr, type Expr, nodesOf, operandsOf } from "../../plan/expr.ts";
+import { failureOf, isScalarOp, isTextOp } from "../../plan/meaning/mod.ts";
+import { BLOCK_ROWS, makeNumbers, type Numbers } from "../numbers.ts";
+import { markedRows } from "../rows.ts";
+import { evaluateCase, evaluateMatch } from "./branches.ts";
+import { NESTED } from "./nested.ts";
+import { callOnNumbers } from "./on_numbers.ts";
+import { callOnTuples, callOnWide } from "./on_scalars.ts";
+import {
+  columnOf,
+  type Faults,
+  literalVector,
+  mergeFaults,
+  presentIn,
+  type Value,
+  type Vector,
+  vectorOf,
+} from "./vector.ts";
+
+/** The most values that all the nodes of an expression hold at once. */
+const MOST_CELLS = 2 ** 25;
+/** Work that is done once per distinct text in a block is spread over this many rows for each. */
+const ROWS_PER_TEXT = 256;
+
+/** The column that each of `roots` gives over `table`. */
+export function evaluate(roots: readonly Expr[], table: Table): ColumnData[] {
+  const blocks = new Map<Expr, ColumnData[]>();
+  for (const root of roots) if (root.kind !== "column") blocks.set(root, []);
+  forEachValue(
+    [...blocks.keys()],
+    table,
+    (root, vector) => blocks.get(root)!.push(columnOf(vector)),
+  );
+  for (const [root, parts] of blocks) {
+    blocks.set(root, [parts.length === 0 ? missingColumn(root.type, 0) : concatColumns(parts)]);
+  }
+  return roots.map((root) =>
+    root.kind === "column" ? table.columns.get(root.name)! : blocks.get(root)![0]
+  );
+}
+
+/** The rows of `table` for which `predicate` is true. */
+export function rowsWhere(predicate: Expr, table: Table): Int32Array {
+  const marks = new Uint8Array(table.rowCount);
+  forEachValue([predicate], table, (_, vector, from) => {
+    const { values, present } = vector as Numbers;
+    for (let i = 0; i < values.length; i++) {
+      marks[from + i] = +(values[i] === 1) & (present === null ? 1 : present[i]);
+    }
+  });
+  return markedRows(marks);
+}
+
+/** Computes `roots` a block of rows at a time, each shared node once. */
+function forEachValue(
+  roots: readonly Expr[],
+  table: Table,
+  visit: (root: Expr, vector: Vector, from: number) => void,
+): void {
+  if (roots.length === 0) return;
+  const nodes = [...nodesOf(roots)], step = blockRows(nodes, table);
+  const values = new Map<Expr, Value>();
+  for (let from = 0; from < table.rowCount; from += step) {
+    const length = Math.min(step, table.rowCount - from);
+    for (const node of nodes) {
+      if (node.kind === "column") {
+        const block = sliceColumn(table.columns.get(node.name)!, from, from + length);
+        values.set(node, { vector: vectorOf(block) });
+      } else if (node.kind !== "literal") {
+        values.set(node, compute(node, operandsOf(node).map((arg) => values.get(arg)!), length));
+      } else if (values.get(node)?.vector.length !== length) {
+        values.set(node, { vector: literalVector(node, length) });
+      }
+    }
+    for (const root of roots) {
+      const { vector, faults } = values.get(root)!;
+      const fault = faults?.find((fault) => fault !== undefined);
+      if (fault !== undefined) throw failureOf(fault.call, fault.operand);
+      visit(root, vector, from);
+    }
+  }
+}
+
+function blockRows(nodes: readonly Expr[], table: Table): number {
+  let rows = BLOCK_ROWS;
+  for (const node of nodes) {
+    if (node.kind === "call" && isTextOp(node.op)) rows = Infinity;
+    if (node.kind === "column") {
+      rows = Math.max(rows, ROWS_PER_TEXT * textCount(table.columns.get(node.name)!));
+    }
+  }
+  // A multiple of 8 lets the blocks' bitmaps be joined byte by byte.
+  return 8 * Math.ceil(Math.min(rows, MOST_CELLS / nodes.length) / 8);
+}
+
+function textCount(data: ColumnData): number {
+  if (data.kind === "fixed") return 0;
+  if (data.kind === "text") return data.dictionary.length;
+  if (data.kind === "list") return textCount(data.elements);
+  const parts = data.kind === "struct" ? data.fields : data.members;
+  return parts.reduce((count, part) => count + textCount(part), 0);
+}
+
+function compute(node: Expr, operands: readonly Value[], length: number): Value {
+  if (node.kind === "case") return evaluateCase(operands, length);
+  if (node.kind === "match") return evaluateMatch(node, operands);
+  const { vector, faults } = call(node as CallExpr, operands.map(({ vector }) => vector), length);
+  const inherited = operands.reduce<Faults | undefined>(
+    (all, operand) => mergeFaults(all, operand.faults),
+    undefined,
+  );
+  return { vector, faults: mergeFaults(inherited, faults) };
+}
+
+function call(node: CallExpr, args: readonly Vector[], length: number): Value {
+  const { op } = node;
+  if (!isScalarOp(op)) return { vector: vectorOf(NESTED[op](args.map(columnOf), node, length)) };
+  if (op === "isMissing") return { vector: missingRows(args[0]) };
+  if (isTextOp(op) || args[0].kind === "text") return callOnTuples(node, args);
+  const onNumbers = args.every((arg) => arg.kind === "numbers") && callOnNumbers(node, args);
+  return onNumbers || callOnWide(node, args);
+}
+
+function missingRows(vector: Vector): Numbers {
+  const present = presentIn(vector), values = new Float64Array(vector.length);
+  for (let row = 0; present !== null && row < values.length; row++) values[row] = 1 - present[row];
+  return makeNumbers("bool", values, null);
+}

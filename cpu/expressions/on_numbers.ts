@@ -1,0 +1,114 @@
+import type { Scalar } from "../../columns/column_data.ts";
+import { type DataType, type FixedType, INTEGER_RANGE, isInteger } from "../../columns/types.ts";
+import type { CallExpr } from "../../plan/expr.ts";
+import { integerTypeOf } from "../../plan/meaning/cast.ts";
+import { attemptOf } from "../../plan/meaning/mod.ts";
+import { bothPresent, makeNumbers, type Numbers } from "../numbers.ts";
+import { CAST_LOOPS, INTEGER_LOOPS, type Loop, type LoopOp, LOOPS, WORD_LOOPS } from "./loops.ts";
+import type { Faults, Value } from "./vector.ts";
+
+const GREATEST_F32 = 3.4028234663852886e38;
+
+/** A call on doubles, or `undefined` if one of its results is an integer that no double holds. */
+export function callOnNumbers(call: CallExpr, args: readonly Numbers[]): Value | undefined {
+  const [a, b = a, c = a] = args, type = call.type as FixedType;
+  if (call.op === "and" || call.op === "or") return { vector: connect(a, b, +(call.op === "or")) };
+  const present = bothPresent(bothPresent(a.present, b.present), args[2]?.present ?? null);
+  if (
+    call.op === "cast" &&
+    (type === "f64" || call.options.implicit && isInteger(a.type) && isInteger(type))
+  ) {
+    return { vector: makeNumbers(type, a.values, present) };
+  }
+  const out = new Float64Array(a.length);
+  loopOf(call)(out, a.values, b.values, c.values);
+  const vector = makeNumbers(type, out, present), range = rangeOf(type);
+  if (range === undefined) return { vector };
+  if (type !== "f32") dropNegativeZeros(out);
+  const row = nextOutside(vector, 0, range[0], range[1]);
+  return row < 0 ? { vector } : repair(call, args, vector, row, range);
+}
+
+function loopOf({ op, type, options }: CallExpr): Loop {
+  if (op === "cast") return CAST_LOOPS[type === "bool" || type === "f32" ? type : "integer"];
+  if (op === "isIn") return memberLoop(options.values!);
+  const name = op as LoopOp;
+  return (type === "i32" || type === "u32" ? WORD_LOOPS[type][name] : undefined) ??
+    (isInteger(type) ? INTEGER_LOOPS[name] : undefined) ?? LOOPS[name];
+}
+
+const sets = new WeakMap<readonly Scalar[], Set<number>>();
+
+function memberLoop(values: readonly Scalar[]): Loop {
+  // A bigint that rounds here is unsafe, and so still differs from every operand.
+  const set = sets.get(values) ?? new Set(values.map(Number));
+  sets.set(values, set);
+  return (out, a) => {
+    for (let i = 0; i < out.length; i++) out[i] = +set.has(a[i]);
+  };
+}
+
+/** Three-valued logic, in which `decisive` settles the result whatever the other operand is. */
+function connect(a: Numbers, b: Numbers, decisive: number): Numbers {
+  const out = new Float64Array(a.length), x = a.values, y = b.values;
+  if (a.present === null && b.present === null) {
+    for (let i = 0; i < out.length; i++) {
+      out[i] = (+(x[i] === decisive) | +(y[i] === decisive)) ^ decisive ^ 1;
+    }
+    return makeNumbers("bool", out, null);
+  }
+  const present = new Uint8Array(a.length).fill(1);
+  const hasX = a.present ?? present, hasY = b.present ?? present;
+  for (let i = 0; i < out.length; i++) {
+    const settled = hasX[i] & +(x[i] === decisive) | hasY[i] & +(y[i] === decisive);
+    out[i] = settled ^ decisive ^ 1;
+    present[i] = settled | hasX[i] & hasY[i];
+  }
+  return makeNumbers("bool", out, present);
+}
+
+/** The values of `type` that a loop can be trusted with; `undefined` if that is all of them. */
+function rangeOf(type: DataType): [least: number, greatest: number] | undefined {
+  if (type === "f32") return [-GREATEST_F32, GREATEST_F32];
+  const integer = integerTypeOf(type);
+  if (integer === undefined) return undefined;
+  const [least, greatest] = INTEGER_RANGE[integer].map(Number);
+  return [Math.max(least, -Number.MAX_SAFE_INTEGER), Math.min(greatest, Number.MAX_SAFE_INTEGER)];
+}
+
+function dropNegativeZeros(values: Float64Array): void {
+  for (let i = 0; i < values.length; i++) values[i] += 0;
+}
+
+function nextOutside(numbers: Numbers, from: number, least: number, greatest: number): number {
+  const { values, present } = numbers;
+  for (let row = from; row < values.length; row++) {
+    if (values[row] >= least && values[row] <= greatest) continue;
+    if (present === null || present[row] === 1) return row;
+  }
+  return -1;
+}
+
+/** Applies the scalar rule to each row on which the loop gave up, from `row` on. */
+function repair(
+  call: CallExpr,
+  args: readonly Numbers[],
+  vector: Numbers,
+  row: number,
+  [least, greatest]: readonly [number, number],
+): Value | undefined {
+  const attempt = attemptOf(call);
+  const present = vector.present?.slice() ?? new Uint8Array(vector.length).fill(1);
+  const overflow = { call, operand: null };
+  let faults: Faults | undefined;
+  for (; row >= 0; row = nextOutside(vector, row + 1, least, greatest)) {
+    // Rules for numbers take a safe integer as a number or a bigint alike.
+    const outcome = attempt(...args.map((arg) => arg.values[row]));
+    if (outcome === undefined) (faults ??= new Array(vector.length))[row] = overflow;
+    if (outcome === undefined || outcome === null) present[row] = 0;
+    else if (typeof outcome === "bigint" && !Number.isSafeInteger(Number(outcome))) {
+      return undefined;
+    } else vector.values[row] = Number(outcome);
+  }
+  return { vector: makeNumbers(vector.type, vector.values, present), faults };
+}

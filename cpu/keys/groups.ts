@@ -1,0 +1,124 @@
+import type { ColumnData } from "../../columns/column_data.ts";
+import { type Digit, digitsOf } from "./digits.ts";
+
+/** Rows in groups, which are numbered from 0 as they first appear. */
+export interface Groups {
+  readonly count: number;
+  /** The group of each row. */
+  readonly ids: Int32Array;
+  readonly firstRows: Int32Array;
+}
+
+/** The rows of each group in row order: group `g` has `rows[starts[g]]` up to `starts[g + 1]`. */
+export interface Runs {
+  readonly rows: Int32Array;
+  readonly starts: Int32Array;
+}
+
+// No result depends on it, and no fixed set of keys can collide in every run.
+const SEED = Math.random() * 2 ** 32 | 0;
+
+/** Groups rows by scalar keys. With no keys there is one group, even of no rows. */
+export function groupRows(keys: readonly ColumnData[], rowCount: number): Groups {
+  const digits = digitsOf(keys);
+  if (digits.length === 0) {
+    const count = keys.length === 0 || rowCount > 0 ? 1 : 0;
+    return { count, ids: new Int32Array(rowCount), firstRows: new Int32Array(count) };
+  }
+  const dense = digits.length === 1 && digits[0].size <= Math.min(4 * rowCount + 256, 2 ** 30);
+  return dense ? groupDense(digits[0]) : groupHashed(digits.map((digit) => digit.words));
+}
+
+function groupDense({ words: ids, size }: Digit): Groups {
+  const slots = new Int32Array(size), firstRows = new Int32Array(Math.min(size, ids.length));
+  const count = numberSlots(ids, slots, firstRows);
+  return { count, ids, firstRows: firstRows.subarray(0, count) };
+}
+
+/** Turns each slot number into its group. A slot holds its group plus one. */
+function numberSlots(ids: Int32Array, slots: Int32Array, firstRows: Int32Array): number {
+  let count = 0;
+  for (let row = 0; row < ids.length; row++) {
+    const slot = ids[row];
+    if (slots[slot] === 0) {
+      firstRows[count] = row;
+      slots[slot] = ++count;
+    }
+    ids[row] = slots[slot] - 1;
+  }
+  return count;
+}
+
+function groupHashed(digits: readonly Int32Array[]): Groups {
+  const ids = new Int32Array(digits[0].length).fill(SEED), firstRows = new Int32Array(ids.length);
+  for (const words of digits) mix(ids, words);
+  // Mixing is one-to-one, so equal hashes and equal later digits imply an equal first digit.
+  const later = digits.slice(1);
+  // Pairs of a hash and its group plus one.
+  let table: Int32Array = new Int32Array(256), count = 0;
+  for (let row = 0; row < ids.length; row++) {
+    const hash = ids[row], mask = table.length - 2;
+    let at = hash << 1 & mask;
+    while (table[at + 1] !== 0) {
+      if (table[at] === hash && sameDigits(later, row, firstRows, table[at + 1] - 1)) break;
+      at = at + 2 & mask;
+    }
+    if (table[at + 1] !== 0) {
+      ids[row] = table[at + 1] - 1;
+      continue;
+    }
+    firstRows[count] = row;
+    ids[row] = count;
+    table[at] = hash;
+    table[at + 1] = ++count;
+    if (count * 4 > table.length) table = doubled(table);
+  }
+  return { count, ids, firstRows: firstRows.subarray(0, count) };
+}
+
+function mix(hashes: Int32Array, words: Int32Array): void {
+  for (let row = 0; row < hashes.length; row++) {
+    let hash = hashes[row] ^ words[row];
+    hash = Math.imul(hash ^ hash >>> 16, 0x85ebca6b);
+    hash = Math.imul(hash ^ hash >>> 13, 0xc2b2ae35);
+    hashes[row] = hash ^ hash >>> 16;
+  }
+}
+
+function sameDigits(
+  digits: readonly Int32Array[],
+  row: number,
+  firstRows: Int32Array,
+  group: number,
+): boolean {
+  for (let d = 0; d < digits.length; d++) {
+    if (digits[d][row] !== digits[d][firstRows[group]]) return false;
+  }
+  return true;
+}
+
+function doubled(old: Int32Array): Int32Array {
+  const table = new Int32Array(old.length * 2), mask = table.length - 2;
+  for (let from = 0; from < old.length; from += 2) {
+    if (old[from + 1] === 0) continue;
+    let at = old[from] << 1 & mask;
+    while (table[at + 1] !== 0) at = at + 2 & mask;
+    table[at] = old[from];
+    table[at + 1] = old[from + 1];
+  }
+  return table;
+}
+
+/** Where each group starts, and the last one ends, when rows are laid out by group. */
+export function startsOf(ids: Int32Array, count: number): Int32Array {
+  const starts = new Int32Array(count + 1);
+  for (let row = 0; row < ids.length; row++) starts[ids[row] + 1]++;
+  for (let group = 0; group < count; group++) starts[group + 1] += starts[group];
+  return starts;
+}
+
+export function runsOf(ids: Int32Array, count: number): Runs {
+  const starts = startsOf(ids, count), next = starts.slice(), rows = new Int32Array(ids.length);
+  for (let row = 0; row < ids.length; row++) rows[next[ids[row]]++] = row;
+  return { rows, starts };
+}

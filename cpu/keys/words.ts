@@ -1,0 +1,80 @@
+import type { ColumnData, FixedData, NumberArray, TextData } from "../../columns/column_data.ts";
+import { sortDictionary } from "../../columns/dictionary.ts";
+import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
+import { wordsOf } from "../../columns/words.ts";
+
+const SIGN = 1 << 31;
+
+/**
+ * A scalar column as one or two signed words per row, the more significant first. Equal values have
+ * equal words; with `ordered`, the words also sort as the values do. Missing rows hold anything.
+ */
+export function keyWords(data: ColumnData, ordered: boolean): Int32Array[] {
+  if (data.kind === "text") return [ordered ? textRanks(data) : data.codes];
+  const { type, values } = data as FixedData;
+  if (values instanceof Int32Array) return [values];
+  if (type === "f64") return doubleWords(values as Float64Array);
+  if (type === "f32") return [singleWords(values as Float32Array)];
+  if (type === "u32") return [wordsOf(values).map((word) => word ^ SIGN)];
+  if (values.BYTES_PER_ELEMENT === 8) return integerWords(wordsOf(values), type === "u64");
+  return [new Int32Array(values as NumberArray)];
+}
+
+/** For each row, a number that orders its text. */
+export function textRanks(data: TextData): Int32Array {
+  // A few rows of a long column still carry its whole dictionary, which is not worth sorting.
+  if (data.dictionary.length > 16 * data.length) {
+    const texts = Array.from(data.codes, (_, row) => scalarAt(data, row));
+    data = columnOfScalars(texts, "string") as TextData;
+  }
+  const { codes } = data, { ranks } = sortDictionary(data.dictionary);
+  if (ranks === null) return codes;
+  const ranked = new Int32Array(codes.length);
+  for (let row = 0; row < ranked.length; row++) {
+    if (codes[row] >>> 0 < ranks.length) ranked[row] = ranks[codes[row]];
+  }
+  return ranked;
+}
+
+function integerWords(words: Int32Array, unsigned: boolean): Int32Array[] {
+  const low = new Int32Array(words.length / 2);
+  let beyond = 0;
+  for (let row = 0; row < low.length; row++) {
+    low[row] = words[2 * row];
+    beyond |= words[2 * row + 1] ^ low[row] >> 31;
+  }
+  if (beyond === 0 && !unsigned) return [low];
+  const high = new Int32Array(low.length), flip = unsigned ? SIGN : 0;
+  for (let row = 0; row < low.length; row++) {
+    high[row] = words[2 * row + 1] ^ flip;
+    low[row] ^= SIGN;
+  }
+  return [high, low];
+}
+
+// A float's bits order it once those of a negative one are flipped. Both zeros stay 0.
+
+function singleWords(values: Float32Array): Int32Array {
+  const bits = wordsOf(values), words = new Int32Array(values.length);
+  for (let row = 0; row < words.length; row++) {
+    const value = values[row];
+    if (value !== value) words[row] = 0x7fc00000;
+    else if (value !== 0) words[row] = bits[row] ^ bits[row] >> 31 >>> 1;
+  }
+  return words;
+}
+
+function doubleWords(values: Float64Array): Int32Array[] {
+  const bits = wordsOf(values);
+  const high = new Int32Array(values.length), low = new Int32Array(values.length).fill(SIGN);
+  for (let row = 0; row < high.length; row++) {
+    const value = values[row], negative = bits[2 * row + 1] >> 31;
+    if (value !== value) {
+      high[row] = 0x7ff80000;
+    } else if (value !== 0) {
+      high[row] = bits[2 * row + 1] ^ negative >>> 1;
+      low[row] ^= bits[2 * row] ^ negative;
+    }
+  }
+  return [high, low];
+}

@@ -1,0 +1,110 @@
+import { type Bitmap, isPresent, packBitmap, unpackBitmap } from "../columns/bitmap.ts";
+import {
+  ARRAY_OF,
+  type ColumnData,
+  type FixedData,
+  type NumberArray,
+} from "../columns/column_data.ts";
+import { sliceColumn } from "../columns/slice.ts";
+import type { FixedType } from "../columns/types.ts";
+import { integerAt, setInteger, wordsOf } from "../columns/words.ts";
+
+/** Rows worked on at once: few enough that a handful of vectors stay in the processor's cache. */
+export const BLOCK_ROWS = 8192;
+
+/**
+ * Values of a fixed type as doubles, so that each loop sees one class of array. Integers are safe
+ * and never -0. What `values` holds at a missing row is arbitrary.
+ */
+export interface Numbers {
+  readonly kind: "numbers";
+  readonly type: FixedType;
+  readonly length: number;
+  readonly values: Float64Array;
+  /** One byte per row, 0 or 1. None means that every row is present. */
+  readonly present: Uint8Array | null;
+}
+
+export function makeNumbers(
+  type: FixedType,
+  values: Float64Array,
+  present: Uint8Array | null,
+): Numbers {
+  return { kind: "numbers", type, length: values.length, values, present };
+}
+
+export function presenceOf(validity: Bitmap | null, length: number): Uint8Array | null {
+  return validity && unpackBitmap(validity, length);
+}
+
+/** The rows that are present in both. */
+export function bothPresent(a: Uint8Array | null, b: Uint8Array | null): Uint8Array | null {
+  if (a === null || b === null || a === b) return a ?? b;
+  const both = new Uint8Array(a.length);
+  for (let i = 0; i < both.length; i++) both[i] = a[i] & b[i];
+  return both;
+}
+
+function hasWords(type: FixedType): boolean {
+  return type === "int" || type === "i64" || type === "u64" || type === "timestamp";
+}
+
+/** Whether `data` holds an integer that no double can stand for. */
+export function isWide({ type, values, validity, length }: FixedData): boolean {
+  if (!hasWords(type) || type === "int") return false;
+  const words = wordsOf(values), least = type === "u64" ? 0 : -Number.MAX_SAFE_INTEGER;
+  for (let row = 0; row < length; row++) {
+    const value = integerAt(words, row);
+    if ((value < least || value > Number.MAX_SAFE_INTEGER) && isPresent(validity, row)) return true;
+  }
+  return false;
+}
+
+/** A column that is not {@link isWide}, as doubles. They are written to `scratch` if need be. */
+export function readNumbers(data: FixedData, scratch?: Float64Array): Numbers {
+  const { type, length } = data, present = presenceOf(data.validity, length);
+  if (type === "f64") return makeNumbers(type, data.values as Float64Array, present);
+  const values = scratch?.subarray(0, length) ?? new Float64Array(length);
+  if (hasWords(type)) {
+    const words = wordsOf(data.values);
+    for (let row = 0; row < length; row++) values[row] = integerAt(words, row);
+  } else if (data.values instanceof Int32Array) {
+    widen(data.values, values);
+  } else {
+    values.set(data.values as NumberArray);
+  }
+  return makeNumbers(type, values, present);
+}
+
+function widen(from: Int32Array, to: Float64Array): void {
+  for (let row = 0; row < to.length; row++) to[row] = from[row];
+}
+
+/** Visits a column that is not {@link isWide} block by block. A block is valid during its visit. */
+export function forEachBlock(data: FixedData, visit: (block: Numbers, from: number) => void): void {
+  const scratch = new Float64Array(Math.min(BLOCK_ROWS, data.length));
+  for (let from = 0; from < data.length; from += BLOCK_ROWS) {
+    const block = sliceColumn(data, from, Math.min(from + BLOCK_ROWS, data.length));
+    visit(readNumbers(block as FixedData, scratch), from);
+  }
+}
+
+/** Doubles that fit their type, as a column of it. */
+export function storeNumbers({ type, length, values, present }: Numbers): FixedData {
+  const stored = type === "f64" ? values : new ARRAY_OF[type](length);
+  if (hasWords(type)) {
+    const words = wordsOf(stored);
+    for (let row = 0; row < length; row++) setInteger(words, row, values[row]);
+  } else if (stored !== values) {
+    (stored as NumberArray).set(values);
+  }
+  return { kind: "fixed", type, length, validity: present && packBitmap(present), values: stored };
+}
+
+/** `data` with 0 for -0, as keys and aggregates give it. */
+export function withoutNegativeZero(data: ColumnData): ColumnData {
+  if (data.kind !== "fixed" || data.type !== "f32" && data.type !== "f64") return data;
+  const values = (data.values as Float32Array | Float64Array).slice();
+  for (let row = 0; row < values.length; row++) values[row] += 0;
+  return { ...data, values };
+}

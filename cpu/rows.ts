@@ -1,0 +1,52 @@
+import type { ColumnData, Table } from "../columns/column_data.ts";
+import { takeColumn } from "../columns/take.ts";
+
+/** The rows 0 to `length - 1`. */
+export function allRows(length: number): Int32Array {
+  const rows = new Int32Array(length);
+  for (let row = 0; row < length; row++) rows[row] = row;
+  return rows;
+}
+
+/** The positions of the ones among bytes that are 0 or 1. */
+export function markedRows(marks: Uint8Array): Int32Array {
+  let count = 0;
+  for (let row = 0; row < marks.length; row++) count += marks[row];
+  const rows = new Int32Array(count);
+  // Writing before testing leaves no branch to mispredict.
+  for (let row = 0, at = 0; at < count; row++) {
+    rows[at] = row;
+    at += marks[row];
+  }
+  return rows;
+}
+
+/** `values` at each of `positions`. */
+export function pick(values: Int32Array, positions: Int32Array): Int32Array {
+  const picked = new Int32Array(positions.length);
+  for (let i = 0; i < picked.length; i++) picked[i] = values[positions[i]];
+  return picked;
+}
+
+export function columnsNamed(table: Table, names: readonly string[]): ColumnData[] {
+  return names.map((name) => table.columns.get(name)!);
+}
+
+/** The columns `names` of `table`, in that order. */
+export function selectColumns(table: Table, names: Iterable<string>): Table {
+  const columns = new Map(Array.from(names, (name) => [name, table.columns.get(name)!]));
+  return { rowCount: table.rowCount, columns };
+}
+
+/** The given rows of every column. Row -1 is missing. */
+export function takeRows(table: Table, rows: Int32Array): Table {
+  if (rows.length === table.rowCount && isIdentity(rows)) return table;
+  const columns = new Map<string, ColumnData>();
+  for (const [name, data] of table.columns) columns.set(name, takeColumn(data, rows));
+  return { rowCount: rows.length, columns };
+}
+
+function isIdentity(rows: Int32Array): boolean {
+  for (let i = 0; i < rows.length; i++) if (rows[i] !== i) return false;
+  return true;
+}

@@ -1,0 +1,15 @@
+import { ARRAY_OF } from "../columns/column_data.ts";
+import { type DataType, isList, isScalar, isStruct, partsOf } from "../columns/types.ts";
+import type { Schema } from "../plan/plan.ts";
+
+/** About how many bytes a row takes in memory, leaving out the dictionaries of text. */
+export function bytesPerRow(schema: Schema): number {
+  return schema.reduce((bytes, { type }) => bytes + bytesPerValue(type), 0);
+}
+
+function bytesPerValue(type: DataType): number {
+  if (isScalar(type)) return type === "string" ? 4 : ARRAY_OF[type].BYTES_PER_ELEMENT;
+  if (isList(type)) return type.size * bytesPerValue(type.list);
+  const parts = partsOf(type).map(([, part]) => bytesPerValue(part));
+  return isStruct(type) ? parts.reduce((sum, part) => sum + part, 0) : 5 + Math.max(0, ...parts);
+}

@@ -1,0 +1,115 @@
+import { isPresent } from "../../columns/bitmap.ts";
+import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { concatColumns } from "../../columns/concat.ts";
+import { CapacityError } from "../../plan/engine.ts";
+import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
+import type { JoinNode } from "../../plan/plan.ts";
+import { groupRows, type Runs, runsOf, startsOf } from "../keys/groups.ts";
+import { columnsNamed, markedRows, takeRows } from "../rows.ts";
+import { bytesPerRow } from "../size.ts";
+
+const MOST_ROWS = 2 ** 31 - 1;
+/** A join may multiply its inputs' rows until its result takes this much. */
+const MOST_BYTES = 8 * 2 ** 30;
+
+/** Gives both sides' keys the same group numbers, then pairs the rows of each group. */
+export function join(node: JoinNode, left: Table, right: Table): Table {
+  const { how } = node;
+  const leftKeys = columnsNamed(left, node.leftKeys),
+    rightKeys = columnsNamed(right, node.rightKeys);
+  const keys = rightKeys.map((key, i) => concatColumns([key, leftKeys[i]]));
+  const { ids, count } = groupRows(keys, right.rowCount + left.rowCount);
+  // Each side's incomplete keys get a group that the other side lacks.
+  const rightIds = setApart(ids.subarray(0, right.rowCount), rightKeys, count);
+  const leftIds = setApart(ids.subarray(right.rowCount), leftKeys, count + 1);
+  const matches = runsOf(rightIds, count + 2);
+
+  if (node.relationship !== undefined && repeats(matches.starts, count)) {
+    throw relationshipError(node, "right");
+  }
+  if (node.relationship === "one-to-one" && repeats(startsOf(leftIds, count + 2), count)) {
+    throw relationshipError(node, "left");
+  }
+  if (how === "semi" || how === "anti") {
+    return takeRows(left, rowsBy(leftIds, matches.starts, how === "semi"));
+  }
+
+  const fewest = how === "left" || how === "full" ? 1 : 0;
+  const unmatched = how === "right" || how === "full"
+    ? rowsBy(rightIds, startsOf(leftIds, count + 2), false)
+    : new Int32Array(0);
+  const total = countPairs(leftIds, matches.starts, fewest) + BigInt(unmatched.length);
+  checkSize(node, total, left.rowCount + right.rowCount);
+  const leftRows = new Int32Array(Number(total)), rightRows = new Int32Array(Number(total));
+  pairRows(leftIds, matches, fewest, leftRows, rightRows);
+  leftRows.fill(-1, leftRows.length - unmatched.length);
+  rightRows.set(unmatched, rightRows.length - unmatched.length);
+  const columns = [...takeRows(left, leftRows).columns, ...takeRows(right, rightRows).columns];
+  return { rowCount: leftRows.length, columns: new Map(columns) };
+}
+
+function setApart(ids: Int32Array, keys: readonly ColumnData[], group: number): Int32Array {
+  for (const { validity } of keys) {
+    if (validity === null) continue;
+    for (let row = 0; row < ids.length; row++) if (!isPresent(validity, row)) ids[row] = group;
+  }
+  return ids;
+}
+
+function repeats(starts: Int32Array, count: number): boolean {
+  for (let group = 0; group < count; group++) {
+    if (starts[group + 1] - starts[group] > 1) return true;
+  }
+  return false;
+}
+
+/** The rows whose group has rows on the other side, or those whose group has none. */
+function rowsBy(ids: Int32Array, otherStarts: Int32Array, matched: boolean): Int32Array {
+  const marks = new Uint8Array(ids.length);
+  for (let row = 0; row < ids.length; row++) {
+    marks[row] = +(otherStarts[ids[row] + 1] > otherStarts[ids[row]] === matched);
+  }
+  return markedRows(marks);
+}
+
+function countPairs(ids: Int32Array, starts: Int32Array, fewest: number): bigint {
+  let total = 0n, part = 0;
+  for (let row = 0; row < ids.length; row++) {
+    part += Math.max(fewest, starts[ids[row] + 1] - starts[ids[row]]);
+    if (part < 2 ** 52) continue;
+    total += BigInt(part);
+    part = 0;
+  }
+  return total + BigInt(part);
+}
+
+function checkSize(node: JoinNode, rows: bigint, inputRows: number): void {
+  // Each row also has its two row numbers while it is built.
+  const affordable = Math.floor(MOST_BYTES / (bytesPerRow(node.schema) + 8));
+  const limit = Math.min(MOST_ROWS, Math.max(inputRows, affordable));
+  if (rows <= limit) return;
+  const allowed = `the ${
+    limit.toLocaleString("en-US")
+  } that the CPU engine allows for these columns`;
+  throw new CapacityError(joinSizeMessage(rows, allowed));
+}
+
+function pairRows(
+  ids: Int32Array,
+  { rows, starts }: Runs,
+  fewest: number,
+  leftRows: Int32Array,
+  rightRows: Int32Array,
+): void {
+  for (let row = 0, at = 0; row < ids.length; row++) {
+    const start = starts[ids[row]], end = starts[ids[row] + 1];
+    if (end - start < fewest) {
+      leftRows[at] = row;
+      rightRows[at++] = -1;
+    }
+    for (let i = start; i < end; i++) {
+      leftRows[at] = row;
+      rightRows[at++] = rows[i];
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { concatColumns } from "../../columns/concat.ts";
+import { takeColumn } from "../../columns/take.ts";
+import { CapacityError } from "../../plan/engine.ts";
+import type { UnpivotNode } from "../../plan/plan.ts";
+import { columnsNamed } from "../rows.ts";
+
+export function unpivot({ schema, names, namesTo, valuesTo }: UnpivotNode, input: Table): Table {
+  const length = input.rowCount * names.length;
+  if (length >= 2 ** 31) {
+    throw new CapacityError(
+      `Cannot pivot longer: the result would have ${
+        length.toLocaleString("en-US")
+      } rows, and the ` +
+        `CPU engine holds fewer than 2,147,483,648. Filter or aggregate first`,
+    );
+  }
+  const rows = new Int32Array(length),
+    codes = new Int32Array(length),
+    cells = new Int32Array(length);
+  for (let row = 0, at = 0; row < input.rowCount; row++) {
+    for (let code = 0; code < names.length; code++, at++) {
+      rows[at] = row;
+      codes[at] = code;
+      cells[at] = code * input.rowCount + row;
+    }
+  }
+  const columnOf = (name: string): ColumnData => {
+    if (name === valuesTo) return takeColumn(concatColumns(columnsNamed(input, names)), cells);
+    if (name !== namesTo) return takeColumn(input.columns.get(name)!, rows);
+    return { kind: "text", type: "string", length, validity: null, codes, dictionary: names };
+  };
+  return { rowCount: length, columns: new Map(schema.map(({ name }) => [name, columnOf(name)])) };
+}

@@ -1,0 +1,64 @@
+import type { ColumnData, FixedData, Table } from "../../columns/column_data.ts";
+import { takeColumn } from "../../columns/take.ts";
+import type { WindowExpr } from "../../plan/expr.ts";
+import type { WindowOp } from "../../plan/operators.ts";
+import type { WindowNode } from "../../plan/plan.ts";
+import { Aggregator } from "../aggregates/mod.ts";
+import { groupRows, type Groups, type Runs, runsOf } from "../keys/groups.ts";
+import { withoutNegativeZero } from "../numbers.ts";
+import { columnsNamed } from "../rows.ts";
+import { filledRows, laggedRows, ranks, rowNumbers } from "../windows/positions.ts";
+import { runningExtremes, runningSums } from "../windows/running.ts";
+import { operandColumns } from "./aggregate.ts";
+
+interface Partition {
+  readonly groups: Groups;
+  runs(): Runs;
+}
+
+type Window = (expr: WindowExpr, data: ColumnData, partition: Partition) => ColumnData;
+
+const sums: Window = (expr, data, { runs }) =>
+  runningSums(expr, data as FixedData, runs(), expr.size ?? Infinity);
+
+function extreme(greatest: boolean): Window {
+  return ({ size = Infinity }, data, { runs }) =>
+    withoutNegativeZero(takeColumn(data, runningExtremes(data, runs(), size, greatest)));
+}
+
+const rank: Window = ({ op, descending = false }, data, { groups }) =>
+  ranks(data, groups, descending, op === "denseRank");
+
+const fill: Window = ({ op }, data, { groups }) =>
+  takeColumn(data, filledRows(data, groups, op === "fillBackward"));
+
+const WINDOWS: Record<WindowOp, Window> = {
+  rowNumber: (_expr, _data, { groups }) => rowNumbers(groups),
+  lag: ({ size }, data, { runs }) => takeColumn(data, laggedRows(runs(), size!)),
+  fillForward: fill,
+  fillBackward: fill,
+  rank,
+  denseRank: rank,
+  cumSum: sums,
+  cumMin: extreme(false),
+  cumMax: extreme(true),
+  rollingSum: sums,
+  rollingMean: sums,
+  rollingMin: extreme(false),
+  rollingMax: extreme(true),
+};
+
+export function addWindows(node: WindowNode, input: Table): Table {
+  const groups = groupRows(columnsNamed(input, node.keys), input.rowCount);
+  let runs: Runs | undefined;
+  const partition = { groups, runs: (): Runs => runs ??= runsOf(groups.ids, groups.count) };
+  const aggregator = new Aggregator(groups), operands = operandColumns(node.columns, input);
+  const columns = new Map(input.columns);
+  node.columns.forEach(({ name, expr }, i) => {
+    const data = expr.kind === "window"
+      ? WINDOWS[expr.op](expr, operands[i][0], partition)
+      : takeColumn(aggregator.run(expr, operands[i]), groups.ids);
+    columns.set(name, data);
+  });
+  return { rowCount: input.rowCount, columns };
+}
