@@ -21,7 +21,7 @@ function split(text: string, separator: string): string[] {
 }
 
 function replaceText(text: string, found: string, by: string): string {
-  return (found === "" ? ["", ...text, ...text === "" ? [] : [""]] : text.split(found)).join(by);
+  return (found === "" ? ["", ...text, ""] : text.split(found)).join(by);
 }
 
 /** The first match, by a private copy of `pattern` that remembers nothing between texts. */

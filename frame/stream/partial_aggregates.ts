@@ -1,0 +1,68 @@
+import { type AggregateExpr, type Expr, literalExpr } from "../../plan/expr.ts";
+import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
+import type { AggregateNode, Named } from "../../plan/plan.ts";
+import { aggregateExpr } from "../../plan/typing/aggregates.ts";
+import { ifElse, safeCast, test } from "../../plan/typing/build.ts";
+import { namer } from "../../plan/verbs/schema.ts";
+
+/** How one aggregate follows from partial ones, which are given by name. */
+export type Recipe =
+  | { readonly kind: "merged"; readonly name: string }
+  | { readonly kind: "sums"; readonly count: string; readonly sums: readonly string[] };
+
+/** What to compute over each batch, so that merging gives the bits of one pass over all rows. */
+export interface Partials {
+  readonly columns: readonly Named<AggregateExpr>[];
+  /** One for each column of the node. */
+  readonly recipes: readonly Recipe[];
+  /** The count of rows, if a batch that has none must be told apart. */
+  readonly rows?: string;
+}
+
+/** An engine widens this with as many limbs as its sums need. */
+const EXACT_SUM = { struct: { special: "f64", exponent: "i32", limb0: "u32" } } as const;
+
+export function partialsOf(node: AggregateNode): Partials {
+  const columns: Named<AggregateExpr>[] = [];
+  const fresh = namer((name) => node.keys.includes(name));
+  const add = (expr: AggregateExpr): string => {
+    const known = columns.find((column) => isSame(column.expr, expr));
+    if (known !== undefined) return known.name;
+    columns.push({ name: fresh(expr.op), expr });
+    return columns.at(-1)!.name;
+  };
+  const fromSums = (counted: Expr, sums: readonly (readonly Expr[])[]): Recipe => ({
+    kind: "sums",
+    count: add(aggregateExpr("count", "int", [counted])),
+    sums: sums.map((args) => add(aggregateExpr("exactSum", EXACT_SUM, args))),
+  });
+
+  const recipes = node.columns.map(({ expr }): Recipe => {
+    const { op, args } = expr;
+    if (op === "sum" || op === "mean") return fromSums(args[0], [args]);
+    if (Object.hasOwn(MOMENTS, op)) {
+      const pair = args.length === 1
+        ? args
+        : [whereBoth(args[0], args[1]), whereBoth(args[1], args[0])];
+      return fromSums(pair[0], MOMENTS[op as MomentOp].map((of) => of.map((i) => pair[i])));
+    }
+    // Some rows of an `int` may give -(2 ** 53), which is unsafe, where all of them do not.
+    const partial = op === "bitAndAll" && expr.type === "int"
+      ? aggregateExpr(op, "i64", [safeCast(args[0], "i64")])
+      : expr;
+    return { kind: "merged", name: add(partial) };
+  });
+  const takesAnyRow = node.keys.length === 0 && node.columns.some(({ expr }) => expr.keepMissing);
+  const rows = takesAnyRow ? add(aggregateExpr("count", "int", [])) : undefined;
+  return { columns, recipes, rows };
+}
+
+function isSame(a: AggregateExpr, b: AggregateExpr): boolean {
+  return a.op === b.op && a.keepMissing === b.keepMissing && a.args.length === b.args.length &&
+    a.args.every((arg, i) => arg === b.args[i]);
+}
+
+/** `value`, but missing where `other` is. */
+function whereBoth(value: Expr, other: Expr): Expr {
+  return ifElse(test("isMissing", other), literalExpr(null, value.type), value);
+}

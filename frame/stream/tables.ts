@@ -1,0 +1,58 @@
+import { isPresent } from "../../columns/bitmap.ts";
+import type { ColumnData, Table, TextData } from "../../columns/column_data.ts";
+import { missingColumn } from "../../columns/missing.ts";
+import { compactUnion } from "../../columns/take.ts";
+import type { Plan, Schema } from "../../plan/plan.ts";
+import { scanNode } from "../../plan/verbs/nodes.ts";
+
+export function scanOf(table: Table, schema: Schema): Plan {
+  return scanNode({ kind: "host", table }, schema);
+}
+
+export function emptyTable(schema: Schema): Table {
+  const columns = new Map(schema.map(({ name, type }) => [name, missingColumn(type, 0)]));
+  return { rowCount: 0, columns };
+}
+
+/** The same rows, which no longer keep the texts and union members of the rest of their batch. */
+export function detach({ rowCount, columns }: Table): Table {
+  return {
+    rowCount,
+    columns: new Map(Array.from(columns, ([name, data]) => [name, detachColumn(data)])),
+  };
+}
+
+function detachColumn(data: ColumnData): ColumnData {
+  switch (data.kind) {
+    case "fixed":
+      return data;
+    case "text":
+      return data.dictionary.length > 2 * data.length ? usedTexts(data) : data;
+    case "struct":
+      return { ...data, fields: data.fields.map(detachColumn) };
+    case "list":
+      return { ...data, elements: detachColumn(data.elements) };
+    case "union": {
+      const compact = compactUnion(data);
+      return { ...compact, members: compact.members.map(detachColumn) };
+    }
+  }
+}
+
+function usedTexts(data: TextData): TextData {
+  const recoded = new Int32Array(data.dictionary.length), dictionary: string[] = [];
+  const codes = data.codes.map((code, row) => {
+    if (!isPresent(data.validity, row)) return 0;
+    return (recoded[code] ||= dictionary.push(data.dictionary[code])) - 1;
+  });
+  return { ...data, codes, dictionary };
+}
+
+/** About how many bytes the texts of `data` take, which a row's width leaves out. */
+export function textBytes(data: ColumnData): number {
+  if (data.kind === "fixed") return 0;
+  if (data.kind === "text") return data.dictionary.reduce((sum, text) => sum + 24 + text.length, 0);
+  if (data.kind === "list") return textBytes(data.elements);
+  const parts = data.kind === "struct" ? data.fields : data.members;
+  return parts.reduce((sum, part) => sum + textBytes(part), 0);
+}
