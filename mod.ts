@@ -21,6 +21,15 @@ export { Column, column } from "./frame/column.ts";
 export { fromArrow, fromColumns, fromRows } from "./frame/create.ts";
 export { DataFrame } from "./frame/data_frame.ts";
 export { Expr } from "./frame/expr.ts";
+export {
+  readArrow,
+  readJson,
+  readParquet,
+  scanParquet,
+  writeArrow,
+  writeJson,
+  writeParquet,
+} from "./frame/files.ts";
 export { type Frame, Query } from "./frame/frame.ts";
 export {
   corr,
@@ -40,6 +49,7 @@ export { GpuFrame } from "./frame/gpu_frame.ts";
 export type { Grouped } from "./frame/grouped.ts";
 export type { CollectOptions, EngineChoice } from "./frame/options.ts";
 export { desc } from "./frame/order.ts";
+export { type Cluster, spark } from "./frame/spark.ts";
 export type { Columns } from "./frame/types/rows.ts";
 export { wgsl } from "./frame/wgsl.ts";
 export { when } from "./frame/when.ts";

@@ -49,6 +49,11 @@ function run<T>(
   );
 }
 
+/** dplyr and Polars take several tests. Ignoring all but the first would keep too many rows. */
+export function checkOneTest(count: number): void {
+  if (count > 1) throw new TypeError(`Cannot filter: it takes one test, not ${count}. Use and`);
+}
+
 /** The test that a `filter` callback builds. */
 export function testOf(schema: Schema, callback: unknown): Node {
   return run("filter", schema, callback, (result) => {

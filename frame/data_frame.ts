@@ -4,6 +4,7 @@ import { recordReader } from "../columns/to_values.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
 import { fieldOf, schemaOfTable } from "../plan/verbs/schema.ts";
 import { Column } from "./column.ts";
+import type { DisplayOptions } from "./display/grid.ts";
 import { tableHtml } from "./display/html.ts";
 import { tableText } from "./display/text.ts";
 import { Frame, planOf } from "./frame.ts";
@@ -64,9 +65,9 @@ export class DataFrame<in out Row = AnyRow> extends Frame<Row> {
     return (await import("../columns/arrow/to_arrow.ts")).arrowOfTable(this.#table);
   }
 
-  /** An aligned table with the type of each column. */
-  override toString(): string {
-    return tableText("DataFrame", this.#table);
+  /** An aligned table with the type of each column, as `console.log` prints it. */
+  override toString(options?: DisplayOptions): string {
+    return tableText("DataFrame", this.#table, options);
   }
 
   /** What a notebook shows. */

@@ -26,7 +26,6 @@ export interface Methods
 let unused: Set<Expr> | undefined;
 let unwrap: (expr: Expr) => Node;
 
-// deno-lint-ignore no-empty-interface
 export interface Expr<T = AnyRow> extends Typed<T>, Methods {}
 
 /**

@@ -9,6 +9,7 @@ import { joinRows } from "../plan/verbs/join.ts";
 import { lengthen } from "../plan/verbs/pivot.ts";
 import * as rows from "../plan/verbs/rows.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
+import { checkOneTest } from "./callbacks.ts";
 import type { DataFrame } from "./data_frame.ts";
 import { describeSchema } from "./display/text.ts";
 import type { GpuFrame } from "./gpu_frame.ts";
@@ -24,6 +25,8 @@ import type { AnyRow } from "./types/values.ts";
 const results = lazy(() => import("./results.ts"));
 
 let unwrap: (frame: Frame) => Plan;
+
+export interface Frame<in out Row = AnyRow> extends R.FrameOf<Row> {}
 
 /**
  * What a `DataFrame`, a `Query` and a `GpuFrame` share: the verbs, and the ways to run them.
@@ -58,6 +61,7 @@ export abstract class Frame<in out Row = AnyRow> {
 
   /** The rows where the test is true. */
   filter(test: R.Test<Row>): Query<Row> {
+    checkOneTest(arguments.length);
     return this.groupBy().filter(test);
   }
 
@@ -74,18 +78,18 @@ export abstract class Frame<in out Row = AnyRow> {
   }
 
   /** Groups the rows for the next verb. Missing is a key like any other. */
-  groupBy<const S extends R.Selector<Row> = never>(...names: readonly S[]): Grouped<Row, S> {
+  groupBy<const S extends R.Selectors<Row>>(...names: S): Grouped<Row, S[number]> {
     const plan = planOf(this);
     return new Grouped(plan, rows.groupKeys(plan, names), true);
   }
 
   /** The named columns, in that order. */
-  select<const S extends R.Selector<Row>>(...names: readonly S[]): Query<R.Selected<Row, S>> {
+  select<const S extends R.Selectors<Row>>(...names: S): Query<R.Selected<Row, S[number]>> {
     return new Query(selectColumns(planOf(this), names));
   }
 
   /** All but the named columns. */
-  drop<const S extends R.Selector<Row> = never>(...names: readonly S[]): Query<R.Dropped<Row, S>> {
+  drop<const S extends R.Selectors<Row>>(...names: S): Query<R.Dropped<Row, S[number]>> {
     return new Query(dropColumns(planOf(this), names));
   }
 
@@ -95,9 +99,7 @@ export abstract class Frame<in out Row = AnyRow> {
   }
 
   /** The rows with no missing value in the named columns, or in any if none is named. */
-  dropMissing<const S extends R.Selector<Row> = never>(
-    ...names: readonly S[]
-  ): Query<R.Complete<Row, S>> {
+  dropMissing<const S extends R.Selectors<Row>>(...names: S): Query<R.Complete<Row, S[number]>> {
     return new Query(rows.dropMissingRows(planOf(this), names));
   }
 
@@ -133,7 +135,7 @@ export abstract class Frame<in out Row = AnyRow> {
     How extends JoinKind = "inner",
     Suffix extends string = "_right",
   >(
-    right: Frame<Right>,
+    right: R.FrameOf<Right>,
     options: R.JoinOptions<On, How, Suffix>,
   ): Query<R.Joined<Row, Right, On, How, Suffix>> {
     return new Query(joinRows(planOf(this), planOf(right, "join"), options));
@@ -141,7 +143,7 @@ export abstract class Frame<in out Row = AnyRow> {
 
   /** These rows, then those of `frames`. Columns match by name, and absent ones are missing. */
   concat<Others extends readonly unknown[]>(
-    ...frames: { readonly [K in keyof Others]: Frame<Others[K]> }
+    ...frames: { readonly [K in keyof Others]: R.FrameOf<Others[K]> }
   ): Query<R.Concatenated<Row | Others[number]>> {
     return new Query(concatRows([this, ...frames].map((frame) => planOf(frame, "concatenate"))));
   }
@@ -154,7 +156,7 @@ export abstract class Frame<in out Row = AnyRow> {
   >(
     names: S | readonly S[],
     options?: { readonly namesTo?: NamesTo; readonly valuesTo?: ValuesTo },
-  ): Query<R.Lengthened<Row, S, NamesTo, ValuesTo>> {
+  ): Query<R.Lengthened<Row, S, NoInfer<NamesTo>, NoInfer<ValuesTo>>> {
     return new Query(lengthen(planOf(this), names, options));
   }
 

@@ -52,7 +52,7 @@ export class GpuFrame<in out Row = AnyRow> extends Frame<Row> {
 
   /** Its size, and the names and types of its columns. */
   override toString(): string {
-    const state = isDisposed(this.#table) ? "disposed" : counted(this.rowCount, "row");
-    return describeSchema(`GpuFrame (${state})`, schemaOfDeviceTable(this.#table));
+    if (isDisposed(this.#table)) return "GpuFrame (disposed)";
+    return describeSchema(`GpuFrame (${counted(this.rowCount, "row")})`, planOf(this).schema);
   }
 }

@@ -2,7 +2,7 @@ import type { Plan } from "../plan/plan.ts";
 import { aggregateRows } from "../plan/verbs/aggregate.ts";
 import { deriveColumns } from "../plan/verbs/columns.ts";
 import { filterRows, topRows } from "../plan/verbs/rows.ts";
-import { outputsOf, testOf } from "./callbacks.ts";
+import { checkOneTest, outputsOf, testOf } from "./callbacks.ts";
 import { describeSchema } from "./display/text.ts";
 import { Query } from "./frame.ts";
 import { sortKeysOf } from "./order.ts";
@@ -53,6 +53,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
 
   /** The rows where the test is true, with aggregates and windows taken within each group. */
   filter(test: Test<Row>): Query<Row> {
+    checkOneTest(arguments.length);
     return new Query(filterRows(this.#input, this.#keys, testOf(this.#input.schema, test)));
   }
 

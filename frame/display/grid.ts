@@ -3,10 +3,12 @@ import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { formatType, isFloat, isNumber } from "../../columns/types.ts";
+import { checkOptions, checkWhole } from "../../plan/typing/arguments.ts";
 
 // The cells that a printed table shows, as text that is safe for a terminal.
 
-const WHOLE_ROWS = 40, HEAD_ROWS = 10, TAIL_ROWS = 5;
+/** A frame of up to `WHOLE_ROWS` is shown whole, and a longer one as a glimpse of its two ends. */
+const WHOLE_ROWS = 40, GLIMPSE_ROWS = 15;
 export const MAX_COLUMNS = 40;
 const MAX_CHARACTERS = 48;
 const MAX_PARTS = 12;
@@ -14,6 +16,14 @@ const DIGITS = 7;
 
 /** What would move the cursor, change colours or reorder the text round it. */
 const CONTROLS = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/gu;
+
+/** How much of a frame to show. `Infinity` shows all. */
+export interface DisplayOptions {
+  /** The most rows. Of a longer frame, the first and the last ones are shown. */
+  readonly rows?: number;
+  /** The most columns; 40 by default. */
+  readonly columns?: number;
+}
 
 export interface GridColumn {
   readonly name: string;
@@ -98,28 +108,40 @@ function cellText(data: ColumnData, row: number): string | null {
   return shown(valueText(data, row, { parts: MAX_PARTS }));
 }
 
-export function gridOf(kind: string, { rowCount, columns }: Table): Grid {
+/** The rows to show, with -1 where some are left out. */
+function shownRows(rowCount: number, most: number): number[] {
   const range = (from: number, length: number): number[] =>
     Array.from({ length }, (_, i) => from + i);
-  const rows = rowCount <= WHOLE_ROWS
-    ? range(0, rowCount)
-    : [...range(0, HEAD_ROWS), -1, ...range(rowCount - TAIL_ROWS, TAIL_ROWS)];
+  if (rowCount <= most) return range(0, rowCount);
+  const tail = Math.floor(most / 3);
+  return [...range(0, most - tail), -1, ...range(rowCount - tail, tail)];
+}
+
+export function gridOf(kind: string, { rowCount, columns }: Table, options?: DisplayOptions): Grid {
+  const action = "show the frame";
+  const given = checkOptions(action, options, ["rows", "columns"]);
+  const usualRows = rowCount <= WHOLE_ROWS ? WHOLE_ROWS : GLIMPSE_ROWS;
+  const rows = shownRows(
+    rowCount,
+    checkWhole(action, "rows", given.rows ?? usualRows, 0, Infinity),
+  );
+  const width = checkWhole(action, "columns", given.columns ?? MAX_COLUMNS, 0, Infinity);
   const size = kind === "Column"
     ? counted(rowCount, "value")
     : `${counted(rowCount, "row")} × ${counted(columns.size, "column")}`;
   return {
     title: `${kind}: ${size}`,
-    columns: Array.from(columns.entries().take(MAX_COLUMNS), ([name, data]) => ({
+    columns: Array.from(columns.entries().take(width), ([name, data]) => ({
       name: shown(name),
       type: shown(formatType(data.type)),
       numeric: isNumber(data.type),
       cells: rows.map((row) => row < 0 ? "…" : cellText(data, row)),
     })),
-    footer: moreColumns(columns.size),
+    footer: moreColumns(columns.size - width),
   };
 }
 
-/** The last line for a frame of `count` columns, if some are left out. */
+/** The last line for a frame of which `count` columns are left out, if any are. */
 export function moreColumns(count: number): string | undefined {
-  return count > MAX_COLUMNS ? `… and ${counted(count - MAX_COLUMNS, "more column")}` : undefined;
+  return count > 0 ? `… and ${counted(count, "more column")}` : undefined;
 }

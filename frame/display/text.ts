@@ -1,15 +1,26 @@
 import type { Table } from "../../columns/column_data.ts";
 import { formatType } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
-import { type GridColumn, gridOf, MAX_COLUMNS, moreColumns, shown } from "./grid.ts";
+import {
+  type DisplayOptions,
+  type GridColumn,
+  gridOf,
+  MAX_COLUMNS,
+  moreColumns,
+  shown,
+} from "./grid.ts";
 import { widthOf } from "./width.ts";
 
 const GAP = "  ";
 /** The width of a table that goes to a file or a pipe. */
 const DEFAULT_WIDTH = 160;
 
+function largest(numbers: readonly number[]): number {
+  return numbers.reduce((a, b) => Math.max(a, b), 0);
+}
+
 function pad(lines: readonly string[], right: boolean): string[] {
-  const widths = lines.map(widthOf), width = Math.max(...widths);
+  const widths = lines.map(widthOf), width = largest(widths);
   return lines.map((line, i) => {
     const space = " ".repeat(width - widths[i]);
     return right ? space + line : line + space;
@@ -19,7 +30,7 @@ function pad(lines: readonly string[], right: boolean): string[] {
 /** Pads numbers on the right, so that their decimal points line up. */
 function alignPoints(cells: readonly string[]): string[] {
   const tails = cells.map((cell) => /^-?\d+(\.\d+)?$/.exec(cell)?.[1]?.length ?? 0);
-  const longest = Math.max(0, ...tails);
+  const longest = largest(tails);
   return cells.map((cell, i) =>
     /^-?[\d.]+$/.test(cell) ? cell + " ".repeat(longest - tails[i]) : cell
   );
@@ -32,8 +43,8 @@ function linesOf({ name, type, numeric, cells }: GridColumn): string[] {
 }
 
 /** An aligned table. Columns that do not fit across the terminal continue in a block below. */
-export function tableText(kind: string, table: Table): string {
-  const { title, columns, footer } = gridOf(kind, table);
+export function tableText(kind: string, table: Table, options?: DisplayOptions): string {
+  const { title, columns, footer } = gridOf(kind, table, options);
   const room = Deno.stdout.isTerminal() && Deno.consoleSize().columns || DEFAULT_WIDTH;
   const blocks: string[][] = [];
   let used = Infinity;
@@ -56,5 +67,5 @@ export function describeSchema(title: string, schema: Schema): string {
   const fields = schema.slice(0, MAX_COLUMNS);
   const names = pad(fields.map(({ name }) => shown(name)), false);
   const lines = fields.map(({ type }, i) => `  ${names[i]}${GAP}${shown(formatType(type))}`);
-  return [title, ...lines, moreColumns(schema.length)].filter(Boolean).join("\n");
+  return [title, ...lines, moreColumns(schema.length - fields.length)].filter(Boolean).join("\n");
 }

@@ -8,11 +8,22 @@ import type { AnyRow, Flat, IfAny, OtherColumns } from "./values.ts";
 
 // The row that each verb gives. A row with no schema stays without one.
 
+declare const ROW: unique symbol;
+
+/** A frame whose rows are `Row`. The compiler infers `Row` from this alone. */
+export interface FrameOf<Row> {
+  /** For the compiler alone. */
+  readonly [ROW]: Row;
+}
+
 /** The name of a column of `Row`. */
 export type NameOf<Row> = keyof Row & string;
 
 /** A column's name, or a pattern for several. */
 export type Selector<Row> = NameOf<Row> | RegExp;
+
+/** The arguments of a verb that takes columns. */
+export type Selectors<Row> = readonly Selector<Row>[];
 
 /** A column to order by. */
 export type OrderKey<Row> = NameOf<Row> | Descending<NameOf<Row>>;
@@ -49,7 +60,7 @@ type Keep<Row, Result> = IfAny<Row, AnyRow, Flat<Result>>;
 /** Unlike `Omit`, this keeps the known columns of a row that has unknown ones too. */
 type Without<Row, Names> = { [K in keyof Row as K extends Names ? never : K]: Row[K] };
 
-type Only<Row, Names> = { [K in Names & keyof Row]: Row[K] };
+type Only<Row, Names> = { [K in Extract<Names, keyof Row>]: Row[K] };
 
 /** The compiler cannot tell which columns a pattern picks. */
 type Perhaps<Row, S> = RegExp extends S ? Partial<Row> : unknown;
@@ -157,7 +168,7 @@ export type Lengthened<Row, S, NamesTo extends string, ValuesTo extends string> 
   Row,
   & Dropped<Row, S>
   & Record<NamesTo, RegExp extends S ? string : S>
-  & Record<ValuesTo, RegExp extends S ? AnyRow : Row[S & keyof Row]>
+  & Record<ValuesTo, RegExp extends S ? AnyRow : Row[Extract<S, keyof Row>]>
 >;
 
 /** The row after `pivotWider`, whose new columns depend on the data. */

@@ -65,8 +65,11 @@ export interface Cells {
 
 export function cellsOf(input: Plan, namesFrom: unknown, valuesFrom: unknown, fill: Expr): Cells {
   const action = "use pivotWider";
-  const label = checkKey(fieldOf(input.schema, namesFrom, action), action);
-  const value = fieldOf(input.schema, valuesFrom, action);
+  const label = checkKey(
+    fieldOf(input.schema, checkText(action, "namesFrom", namesFrom), action),
+    action,
+  );
+  const value = fieldOf(input.schema, checkText(action, "valuesFrom", valuesFrom), action);
   if (label === value) {
     throw new RangeError(`Cannot ${action}: namesFrom and valuesFrom are the same column`);
   }

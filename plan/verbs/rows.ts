@@ -20,8 +20,15 @@ export function filterRows(input: Plan, keys: readonly string[], predicate: Expr
   return plan === input ? filtered : keepFields(filtered, input.schema);
 }
 
+/** Patterns that all match nothing would turn the verb into another in silence. */
+function someFields(input: Plan, selectors: readonly unknown[], action: string): readonly Field[] {
+  const fields = selectFields(input.schema, selectors, action);
+  if (fields.length > 0 || selectors.length === 0) return fields;
+  throw new RangeError(`Cannot ${action}: no column matches ${selectors.join(" or ")}`);
+}
+
 function namedOrAll(input: Plan, selectors: readonly unknown[], action: string): readonly Field[] {
-  return selectors.length === 0 ? input.schema : selectFields(input.schema, selectors, action);
+  return selectors.length === 0 ? input.schema : someFields(input, selectors, action);
 }
 
 export function dropMissingRows(input: Plan, selectors: readonly unknown[]): Plan {
@@ -35,9 +42,6 @@ export function dropMissingRows(input: Plan, selectors: readonly unknown[]): Pla
 export function distinctRows(input: Plan, selectors: readonly unknown[]): Plan {
   const action = "keep distinct rows";
   const fields = namedOrAll(input, selectors, action);
-  if (fields.length === 0 && selectors.length > 0) {
-    throw new RangeError(`Cannot ${action}: no column matches ${selectors.join(" or ")}`);
-  }
   const index = indexOf(input.schema);
   const fresh = namer((name) => index.has(name));
   const hidden: Named<Expr>[] = [];
@@ -55,9 +59,7 @@ export function distinctRows(input: Plan, selectors: readonly unknown[]): Plan {
 }
 
 export function groupKeys(input: Plan, selectors: readonly unknown[]): string[] {
-  return selectFields(input.schema, selectors, "group").map((field) =>
-    checkKey(field, "group").name
-  );
+  return someFields(input, selectors, "group").map((field) => checkKey(field, "group").name);
 }
 
 /** A key that repeats an earlier one can break no tie, and is left out. */

@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { fileURLToPath } from "node:url";
+
+const ROOT = new URL("../../", import.meta.url);
+
+async function deno(...args: string[]): Promise<string> {
+  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
+    args,
+    cwd: fileURLToPath(ROOT),
+  }).output();
+  assert.ok(success, new TextDecoder().decode(stderr));
+  return new TextDecoder().decode(stdout);
+}
+
+interface Module {
+  specifier: string;
+  dependencies?: { code?: { specifier: string }; isDynamic?: boolean }[];
+}
+
+Deno.test("importing the library loads no package, engine or file format", async () => {
+  const { modules }: { modules: Module[] } = JSON.parse(await deno("info", "--json", "mod.ts"));
+  const loaded = new Set([new URL("mod.ts", ROOT).href]);
+  for (const specifier of loaded) {
+    const { dependencies = [] } = modules.find((module) => module.specifier === specifier) ?? {};
+    for (const { code, isDynamic } of dependencies) {
+      if (code && !isDynamic) loaded.add(code.specifier);
+    }
+  }
+  const paths = Array.from(loaded, (specifier) => specifier.replace(ROOT.href, ""));
+  assert.ok(paths.includes("plan/verbs/join.ts"));
+  assert.deepEqual(paths.filter((path) => !/^(mod.ts|frame\/|plan\/|columns\/)/.test(path)), []);
+});
+
+Deno.test("a small query needs no permission, and never asks for an adapter", async () => {
+  const script = await Deno.makeTempFile({ suffix: ".ts" });
+  try {
+    await Deno.writeTextFile(
+      script,
+      `Object.defineProperty(navigator, "gpu", { get: () => Deno.exit(3) });
+      const { fromColumns } = await import("lacuna");
+      console.log(await fromColumns({ x: [3, 1, null] }).sort("x").describe().collect());`,
+    );
+    assert.match(await deno("run", "--config", "deno.json", script), /\nx +i32 +2 +1 +2 +2 /);
+  } finally {
+    await Deno.remove(script);
+  }
+});
