@@ -16,6 +16,7 @@ import { MAX_TYPE_DEPTH } from "../check_type.ts";
 import { missingColumn } from "../missing.ts";
 import { type DataType, isList, isScalar, isUnion, partsOf } from "../types.ts";
 import { ID, nameOfArrowType, nameOfField } from "./arrow_types.ts";
+import { converting } from "./convert.ts";
 import { decimalDecoder } from "./decode_decimals.ts";
 import {
   listDecoder,
@@ -30,12 +31,29 @@ import { type Decoder, Refusal } from "./decoder.ts";
 
 /**
  * The decoder of an Arrow type. Where there are several readings, it is the one that gives `wanted`
- * if any does; otherwise it is the one that loses nothing.
+ * if any does; otherwise it is the one that loses nothing. `converted` values may also change from
+ * one type of number or time to another.
  */
-export function decoderOf(type: ArrowType, wanted: DataType | undefined, depth = 0): Decoder {
+export function decoderOf(
+  type: ArrowType,
+  wanted: DataType | undefined,
+  values: "stored" | "converted",
+  depth = 0,
+): Decoder {
   if (depth > MAX_TYPE_DEPTH) {
     throw new Refusal(RangeError, `its type nests more than ${MAX_TYPE_DEPTH} deep`);
   }
+  const decoder = closestDecoder(
+    type,
+    wanted,
+    (part, as) => decoderOf(part, as, values, depth + 1),
+  );
+  return values === "converted" ? converting(decoder, wanted) : decoder;
+}
+
+type Choose = (type: ArrowType, wanted: DataType | undefined) => Decoder;
+
+function closestDecoder(type: ArrowType, wanted: DataType | undefined, choose: Choose): Decoder {
   const lacking = (...ways: Refusal["ways"]): never => {
     const problem = `it holds ${nameOfArrowType(type)}, a type that Lacuna lacks`;
     throw new Refusal(TypeError, problem, ways);
@@ -72,19 +90,19 @@ export function decoderOf(type: ArrowType, wanted: DataType | undefined, depth =
       if ((type as FixedSizeBinary).byteWidth !== 16) return lacking();
       return wanted === "string" ? uuidDecoder() : lacking(["string", "reads it as UUIDs"]);
     case ID.dictionary:
-      return dictionaryDecoder(decoderOf((type as Dictionary).dictionary, wanted, depth + 1));
+      return dictionaryDecoder(choose((type as Dictionary).dictionary, wanted));
     case ID.fixedList:
     case ID.list:
     case ID.largeList: {
       const list = wanted !== undefined && isList(wanted) ? wanted : undefined;
       const size = (type as FixedSizeList).listSize ?? list?.size ??
         lacking(["{ list, size }", "reads lists that all have one size"]);
-      const inner = decoderOf(type.children[0].type, list?.list, depth + 1);
+      const inner = choose(type.children[0].type, list?.list);
       return listDecoder({ list: inner.type, size }, inner);
     }
     case ID.struct:
     case ID.union:
-      return nestedDecoder(type, wanted, depth);
+      return nestedDecoder(type, wanted, choose);
     default:
       return lacking();
   }
@@ -100,7 +118,7 @@ export function repeatedName(fields: readonly Field[]): string | undefined {
   return fields.map(nameOfField).find((name) => seen.has(name) || !seen.add(name));
 }
 
-function nestedDecoder(type: ArrowType, wanted: DataType | undefined, depth: number): Decoder {
+function nestedDecoder(type: ArrowType, wanted: DataType | undefined, choose: Choose): Decoder {
   const asked = wanted === undefined || isScalar(wanted) || isList(wanted) ? undefined : wanted;
   const askedParts = new Map(asked && partsOf(asked));
   const union = asked && isUnion(asked) ? asked : undefined;
@@ -114,10 +132,12 @@ function nestedDecoder(type: ArrowType, wanted: DataType | undefined, depth: num
   const found = new Map<string, Part>();
   fields.forEach((field, child) => {
     const name = repeated === undefined ? nameOfField(field) : String(child);
-    // A Null member only marks missing rows, and DuckDB keeps a union's tag in a nameless field.
-    const marker = native ? field.typeId === ID.null : union !== undefined && name === "";
+    // A Null member only marks missing rows, and DuckDB keeps a union's tag in a first field.
+    const marker = native
+      ? field.typeId === ID.null
+      : union !== undefined && child === 0 && String(field.type) === "Uint8";
     if (marker && !askedParts.has(name)) return;
-    found.set(name, { child, decoder: decoderOf(field.type, askedParts.get(name), depth + 1) });
+    found.set(name, { child, decoder: choose(field.type, askedParts.get(name)) });
   });
   if (native && found.size === 0) return missingDecoder(wanted ?? "bool");
 

@@ -60,18 +60,19 @@ export class ColumnReader {
 }
 
 function chooseDecoder(field: Field, asked: DataType | undefined): Decoder {
-  const wanted = asked ?? notedType(field);
-  let decoder = decoderOf(field.type, wanted);
-  if (wanted !== undefined && sameType(decoder.type, wanted)) return decoder;
-  if (asked !== undefined) {
+  const noted = asked === undefined ? notedType(field) : undefined;
+  // Another program may have changed the column and kept its metadata.
+  const asNoted = noted && decoderOf(field.type, noted, "stored");
+  if (asNoted && sameType(asNoted.type, noted)) return asNoted;
+
+  const decoder = decoderOf(field.type, asked, "converted");
+  if (asked !== undefined && !sameType(decoder.type, asked)) {
     throw new Refusal(
       TypeError,
       `it holds ${nameOfArrowType(field.type)}, which reads as ${formatType(decoder.type)} and ` +
         `not as ${formatType(asked)}. Use cast once it is read`,
     );
   }
-  // Another program changed the column and kept its metadata.
-  if (wanted !== undefined) decoder = decoderOf(field.type, undefined);
   try {
     checkType(decoder.type);
   } catch (error) {
@@ -79,13 +80,6 @@ function chooseDecoder(field: Field, asked: DataType | undefined): Decoder {
     throw new Refusal(TypeError, `Lacuna lacks the type ${nameOfArrowType(field.type)}: ${reason}`);
   }
   return decoder;
-}
-
-/** Throws if two of `fields` have one name. */
-export function checkFieldNames(fields: readonly Field[], label: string): void {
-  const name = repeatedName(fields);
-  if (name === undefined) return;
-  throw new TypeError(`Cannot read ${label}: two columns are named ${JSON.stringify(name)}`);
 }
 
 /** The table that `readers` have read. */
@@ -101,7 +95,10 @@ export function tableOfArrow(source: ArrowTable | RecordBatch): Table {
     );
   }
   const { fields } = source.schema;
-  checkFieldNames(fields, "the Arrow data");
+  const repeated = repeatedName(fields);
+  if (repeated !== undefined) {
+    throw new TypeError(`Cannot read the Arrow data: two columns are named ${showValue(repeated)}`);
+  }
   const readers = fields.map((field) => new ColumnReader(field));
   for (const batch of "batches" in source ? source.batches : [source]) {
     if (batch.numRows > 0) readers.forEach((reader, i) => reader.add(batch.data.children[i]));

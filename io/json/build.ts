@@ -1,0 +1,108 @@
+import { packBitmap } from "../../columns/bitmap.ts";
+import { ARRAY_OF, type ColumnData, type Scalar } from "../../columns/column_data.ts";
+import { DictionaryBuilder } from "../../columns/dictionary_builder.ts";
+import { parseScalar } from "../../columns/parse_scalar.ts";
+import { showValue } from "../../columns/show_value.ts";
+import {
+  type DataType,
+  type FixedType,
+  formatType,
+  isFloat,
+  isList,
+  isNumber,
+  isScalar,
+  isStruct,
+  partsOf,
+  type UnionType,
+} from "../../columns/types.ts";
+import { setInteger, wordsOf } from "../../columns/words.ts";
+import { KIND } from "./cells.ts";
+import type { Run } from "./run.ts";
+
+/** The values of `run` as a column of `type`. Throws at the first that does not fit. */
+export function buildColumn(run: Run, type: DataType): ColumnData {
+  if (type === "string") {
+    // Escapes can spell one text in several ways.
+    const builder = new DictionaryBuilder(), codes = new Int32Array(run.length);
+    const recoded = new Int32Array(run.cells.strings.texts.length);
+    const rows = fill(run, type, (kind, i) => {
+      if (kind !== KIND.text) return false;
+      codes[i] = (recoded[run.number(i)] ||= builder.codeOf(run.text(i)) + 1) - 1;
+      return true;
+    });
+    return { kind: "text", type, ...rows, codes, dictionary: builder.dictionary };
+  }
+  if (isScalar(type)) return buildFixed(run, type);
+  if (isList(type)) {
+    const rows = fill(run, type, (kind, i) => kind === KIND.array && run.size(i) === type.size);
+    return {
+      kind: "list",
+      type,
+      ...rows,
+      elements: buildColumn(run.elements(type.size), type.list),
+    };
+  }
+  const rows = fill(run, type, (kind) => kind === KIND.object);
+  if (!isStruct(type)) return buildUnion(run, type);
+  const fields = partsOf(type).map(([name, field]) => buildColumn(run.field(name), field));
+  return { kind: "struct", type, ...rows, fields };
+}
+
+/** Offers each present value to `store`, which says whether it fits. */
+function fill(
+  run: Run,
+  type: DataType,
+  store: (kind: number, i: number) => boolean,
+): Pick<ColumnData, "length" | "validity"> {
+  const present = new Uint8Array(run.length);
+  for (let i = 0; i < present.length; i++) {
+    const kind = run.kind(i);
+    if (kind <= KIND.null) continue;
+    if (!store(kind, i)) run.refuse(i, `which does not fit in ${formatType(type)}`);
+    present[i] = 1;
+  }
+  return { length: run.length, validity: packBitmap(present) };
+}
+
+function buildFixed(run: Run, type: FixedType): ColumnData {
+  const values = new ARRAY_OF[type](run.length), numeric = isNumber(type), float = isFloat(type);
+  const words = typeof values[0] === "bigint" ? wordsOf(values) : undefined;
+  const parsed: (Scalar | undefined)[] = [];
+  const rows = fill(run, type, (kind, i) => {
+    if (kind === KIND.text || kind === KIND.big) {
+      const value = parsed[run.number(i)] ??= parseScalar(run.text(i), type);
+      if (value !== undefined) values[i] = words ? BigInt(value) : Number(value);
+      return value !== undefined;
+    }
+    if (kind === KIND.bool ? type !== "bool" : !numeric || kind > KIND.fraction) return false;
+    const number = run.number(i);
+    if (words) {
+      setInteger(words, i, number);
+      return Number.isSafeInteger(number) && (type !== "u64" || number >= 0);
+    }
+    values[i] = number;
+    return float ? Number.isFinite(values[i]) || !Number.isFinite(number) : values[i] === number;
+  });
+  return { kind: "fixed", type, ...rows, values };
+}
+
+function buildUnion(run: Run, type: UnionType): ColumnData {
+  const { length } = run, parts = partsOf(type), { discriminator } = type;
+  const names = run.field(discriminator ?? "tag");
+  const values = discriminator === undefined ? run.field("value") : run;
+  const indexOf = new Map(parts.map(([tag], index) => [tag, index]));
+  const held = parts.map((): number[] => []), present = new Uint8Array(length);
+  const tags = new Int8Array(length), offsets = new Int32Array(length);
+  for (let i = 0; i < length; i++) {
+    if (run.kind(i) <= KIND.null) continue;
+    const index = (names.kind(i) === KIND.text ? indexOf.get(names.text(i)) : undefined) ??
+      names.refuse(i, `not one of the tags ${parts.map(([tag]) => showValue(tag)).join(", ")}`);
+    if (values.kind(i) === KIND.absent) run.refuse(i, "not { tag, value }");
+    if (values.kind(i) === KIND.null) continue;
+    present[i] = 1;
+    tags[i] = index;
+    offsets[i] = held[index].push(i) - 1;
+  }
+  const members = parts.map(([, member], index) => buildColumn(values.pick(held[index]), member));
+  return { kind: "union", type, length, validity: packBitmap(present), tags, offsets, members };
+}

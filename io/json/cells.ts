@@ -1,0 +1,90 @@
+import { Utf8Dictionary } from "../../columns/utf8_dictionary.ts";
+
+/** What a cell holds. `big` is a whole number past the safe range, kept as its digits. */
+export const KIND = {
+  absent: 0,
+  null: 1,
+  bool: 2,
+  whole: 3,
+  fraction: 4,
+  big: 5,
+  text: 6,
+  object: 7,
+  array: 8,
+} as const;
+
+const encoder = new TextEncoder(), decoder = new TextDecoder("utf-8", { fatal: true });
+
+/** Distinct JSON strings, known by the bytes between their quotes. */
+export class Strings {
+  readonly texts: string[] = [];
+  readonly #spellings = new Utf8Dictionary();
+
+  /** Throws a `TypeError` for bytes that are not UTF-8, and a `SyntaxError` for a bad escape. */
+  codeOf(bytes: Uint8Array, from: number, to: number): number {
+    const code = this.#spellings.codeOf(bytes, from, to);
+    if (code === this.texts.length) {
+      const spelling = this.#spellings.dictionary[code];
+      this.texts.push(spelling.includes("\\") ? JSON.parse(`"${spelling}"`) : spelling);
+    }
+    return code;
+  }
+
+  /** The code of text that stands for itself, with no escapes. */
+  codeOfPlain(bytes: Uint8Array, from: number, to: number): number {
+    const escaped = encoder.encode(JSON.stringify(decoder.decode(bytes.subarray(from, to))));
+    return this.codeOf(escaped, 1, escaped.length - 1);
+  }
+}
+
+/**
+ * The values found at one place in each row, such as one key, before their type is known. A field's
+ * cells are numbered as its object's are; the elements of all arrays lie end to end.
+ */
+export class Cells {
+  kinds: Uint8Array<ArrayBuffer> = new Uint8Array(0);
+  /** A number, 0 or 1, a code in `strings`, or an index in `spans`. */
+  numbers: Float64Array<ArrayBuffer> = new Float64Array(0);
+  readonly strings: Strings = new Strings();
+
+  readonly keys: Strings = new Strings();
+  /** `null` for a field that is not wanted. */
+  readonly fields: Map<string, Cells | null> = new Map();
+  readonly fieldsByCode: (Cells | null)[] = [];
+
+  elements: Cells | undefined;
+  /** The first element of each array, and then the count of all elements. */
+  readonly spans: number[] = [0];
+
+  /** If `verbatim`, a value that is not a string is kept as its JSON text. */
+  constructor(readonly verbatim = false) {}
+
+  /** Makes room for cell `index`, and says how many cells that added. */
+  grow(index: number): number {
+    const before = this.kinds.length, size = Math.ceil(1.5 * index) + 8;
+    this.kinds = new Uint8Array(this.kinds.buffer.transfer(size));
+    this.numbers = new Float64Array(this.numbers.buffer.transfer(8 * size));
+    return size - before;
+  }
+
+  kindAt(index: number): number {
+    return index >= 0 && index < this.kinds.length ? this.kinds[index] : KIND.absent;
+  }
+}
+
+/** Stops rows whose keys keep changing from taking memory out of all proportion to their file. */
+export class CellBudget {
+  #left: number;
+
+  constructor(readonly label: string, fileBytes: number) {
+    this.#left = 2 ** 25 + 8 * fileBytes;
+  }
+
+  spend(cells: number): void {
+    if ((this.#left -= cells) >= 0) return;
+    throw new RangeError(
+      `Cannot read ${this.label}: its objects have too many different keys, so the frame would be ` +
+        "far larger than the file and nearly all missing. The `columns` option picks some",
+    );
+  }
+}
