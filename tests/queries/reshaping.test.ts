@@ -1,0 +1,93 @@
+import { rejects } from "node:assert/strict";
+import { formatType } from "../../columns/types.ts";
+import { column, fromColumns } from "../../mod.ts";
+import { assertColumns, within } from "../support/compare.ts";
+import { testEngines } from "../support/engines.ts";
+import { Random, runs, SEED } from "../support/random.ts";
+import { loadTable, openDatabase } from "../support/random_query/database.ts";
+import { randomFrames } from "../support/random_query/frames.ts";
+import type { Value } from "./edges.ts";
+import * as right from "./group_reference.ts";
+
+testEngines("random pivotWider agrees with DuckDB's pivot", async (engine) => {
+  const db = await openDatabase();
+  for (let seed = SEED; seed < SEED + runs(engine === "cpu" ? 10 : 1); seed++) {
+    const random = new Random(seed);
+    const grid = Array.from(
+      { length: 900 },
+      (_, i) => [i % 150 || null, `c${Math.floor(i / 150)}`],
+    );
+    const cells = random.sample(grid, random.between(1, 800));
+    const value = randomFrames(random, cells.length).x.at(-1)!;
+    const samples = [
+      { name: "id", type: "i32", kind: "int", bits: 8, values: cells.map(([id]) => id) },
+      {
+        name: "label",
+        type: "string",
+        kind: "text",
+        bits: 0,
+        values: cells.map(([, name]) => name),
+      },
+      { ...value, name: "v" },
+    ] as const;
+    await loadTable(db, "cells", samples);
+    // Pivoting row numbers lets the values be of any type.
+    const labels = [...new Set(samples[1].values)];
+    const pivoted = await db.runAndReadAll(`pivot (select id::int as id, label, o from cells)
+      on label in (${
+      labels.map((label) => `'${label}'`)
+    }) using first(o) order by least(${labels})`);
+    const [ids, ...places] = pivoted.getColumns() as Value[][];
+
+    const frame = fromColumns(
+      Object.fromEntries(
+        samples.map(({ name, values, type }) => [name, column(values as Value, type)]),
+      ),
+    );
+    const options = { namesFrom: "label", valuesFrom: "v", engine };
+    assertColumns(await (await frame.pivotWider(options)).collect({ engine }), [
+      { name: "id", values: ids },
+      ...places.map((rows, i) => ({
+        name: `${labels[i]}`,
+        values: rows.map((row) => value.values[row] ?? null),
+      })),
+    ], `Seed ${seed}, values of ${formatType(value.type)}`);
+    await rejects(frame.concat(frame.head(1)).pivotWider(options), RangeError);
+  }
+  db.closeSync();
+});
+
+testEngines("describe of random frames", async (engine) => {
+  for (let seed = SEED; seed < SEED + runs(engine === "cpu" ? 5 : 1); seed++) {
+    const samples = randomFrames(new Random(seed), 300).x.slice(2);
+    const frame = fromColumns(
+      Object.fromEntries(
+        samples.map(({ name, values, type }) => [name, column(values as Value, type)]),
+      ),
+    );
+    const present = samples.map(({ values }) => values.filter((value) => value !== null));
+    const measure = (name: string, apply: (values: Value[]) => unknown) => ({
+      name,
+      values: samples.map(({ kind }, i) =>
+        ["bool", "int", "i64", "u64", "float"].includes(kind) ? apply(present[i]) : null
+      ),
+    });
+    const result = await frame.describe().collect({ engine });
+    assertColumns(result, [
+      { name: "name", values: samples.map(({ name }) => name) },
+      { name: "type", values: samples.map(({ type }) => formatType(type)) },
+      { name: "present", values: present.map(({ length }) => length) },
+      { name: "missing", values: present.map(({ length }) => 300 - length) },
+      {
+        name: "distinct",
+        values: samples.map(({ type }, i) =>
+          typeof type === "string" ? right.distinct(present[i]).length : null
+        ),
+      },
+      measure("mean", right.mean),
+      { ...measure("sd", (values) => right.moment("sd", values)), near: within(1e-12) },
+      ...Object.entries({ min: 0, q25: 0.25, median: 0.5, q75: 0.75, max: 1 })
+        .map(([name, fraction]) => measure(name, (values) => right.quantile(values, fraction))),
+    ], `Seed ${seed}`);
+  }
+});
