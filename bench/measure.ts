@@ -1,0 +1,98 @@
+import { cpus } from "node:os";
+import type { Job } from "./contender_process.ts";
+import { answerQuestions, medianOfFresh, runScript } from "./processes.ts";
+import type { Settings } from "./settings.ts";
+import { workloadsOf } from "./suites.ts";
+import {
+  type Contender,
+  isPeer,
+  type Outcome,
+  PROFILES,
+  type Question,
+  type Result,
+  rowKey,
+  type Script,
+  type ScriptWorkload,
+  type Workload,
+} from "./workload.ts";
+
+const HOST = `${
+  cpus()[0].model
+}, ${navigator.hardwareConcurrency} cores, Deno ${Deno.version.deno}`;
+
+/** Runs what `settings` ask for, and gives each result as it comes. */
+export async function* measure(settings: Settings): AsyncGenerator<Result> {
+  const done = new Set<string>();
+  for (const [index, workload] of workloadsOf(settings).entries()) {
+    const { suite, rows, missing } = workload;
+    await using csv = new CsvFile();
+    // DuckDB goes first, so that the others' answers are checked as they come.
+    const contenders = workload.contenders.filter((each) => isChosen(each, settings))
+      .sort((a, b) => +(b === "duckdb") - +(a === "duckdb"));
+    for (const contender of contenders) {
+      const keyOf = (question: string): string =>
+        `${rowKey({ suite, rows, missing, question })},${contender}`;
+      const items = itemsOf(workload, contender)
+        .filter(({ name }) => (settings.queries?.includes(name) ?? true) && !done.has(keyOf(name)));
+      const questions = items.map(({ name }) => name);
+      const job = { settings, workload: index, contender, questions };
+      for await (const outcome of outcomesOf(workload, job, csv)) {
+        const { name: question, title, baseline, large } = items.shift() as Question;
+        done.add(keyOf(question));
+        const place = { suite, rows, missing, question, contender };
+        yield { ...place, title, baseline, large, host: HOST, ...outcome };
+      }
+    }
+  }
+}
+
+async function* outcomesOf(workload: Workload, job: Job, csv: CsvFile): AsyncGenerator<Outcome> {
+  const { settings, contender, questions } = job;
+  if ("scripts" in workload) {
+    for (const script of workload.scripts.filter(({ name }) => questions.includes(name))) {
+      const file = await csv.write(workload);
+      yield await medianOfFresh(() => runScript(script, contender, file, settings), settings);
+    }
+  } else if (workload.once) {
+    for (const question of questions) {
+      const alone = { ...job, questions: [question], settings: { ...settings, repeats: 0 } };
+      const run = async (): Promise<Outcome> => (await Array.fromAsync(answerQuestions(alone)))[0];
+      // DuckDB is there to check the answer, which one process does.
+      yield await medianOfFresh(run, isPeer(contender) ? alone.settings : settings);
+    }
+  } else {
+    yield* answerQuestions(job);
+  }
+}
+
+function isChosen(contender: Contender, { peers, profiles }: Settings): boolean {
+  if (isPeer(contender)) return peers.includes(contender);
+  const isProfile = PROFILES.some((profile) => profile === contender);
+  return isProfile ? profiles.includes(contender) : profiles.length > 0;
+}
+
+function itemsOf(workload: Workload, contender: Contender): readonly (Question | Script)[] {
+  if ("questions" in workload) return workload.questions;
+  return workload.scripts.filter(({ files }) => contender in files);
+}
+
+/** A temporary CSV file of a workload's table, written when it is first needed. */
+class CsvFile {
+  #path?: string;
+
+  async write({ tables }: ScriptWorkload): Promise<string> {
+    if (this.#path === undefined) {
+      this.#path = await Deno.makeTempFile({ suffix: ".csv" });
+      const { generateDatabase } = await import("./data/database.ts");
+      const db = await generateDatabase(tables);
+      await db.run("copy x to $1 (nullstr 'NA')", [this.#path]);
+      await db.run("drop table x");
+      db.closeSync();
+    }
+    return this.#path;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (this.#path !== undefined) await Deno.remove(this.#path);
+  }
+}

@@ -1,0 +1,68 @@
+import { formatRatio } from "./columns.ts";
+import { headOf, type Results } from "./results.ts";
+import { sizeOf } from "./tables.ts";
+
+const SUITES = ["core", "groupby", "join", "sort"];
+const SERIES = [
+  { contender: "native", label: "Lacuna", colour: "#0072b2" },
+  { contender: "duckdb", label: "DuckDB", colour: "#e69f00" },
+  { contender: "polars", label: "Polars", colour: "#767676" },
+] as const;
+const WIDTH = 860, LEFT = 310, RIGHT = 780, TOP = 64, STEP = 22;
+
+/** An SVG dot plot of each query's time beside the peers', on a logarithmic axis. */
+export function drawChart(results: Results): string {
+  const drawable = SUITES.flatMap((suite) =>
+    results.rows.filter((row) => headOf(row).suite === suite)
+  )
+    .filter((row) => SERIES.some(({ contender }) => results.msOf(row, contender)));
+  const [largest] = drawable.toSorted((a, b) =>
+    headOf(b).rows - headOf(a).rows || headOf(b).missing - headOf(a).missing
+  );
+  const rows = drawable.filter((row) => sizeOf(row) === sizeOf(largest));
+  const times = rows.map((row) => SERIES.map(({ contender }) => results.msOf(row, contender)));
+  const powers = times.flat().flatMap((ms) => ms ? Math.log10(ms) : []);
+  const low = Math.floor(Math.min(0, ...powers)), high = Math.ceil(Math.max(1, ...powers));
+  const xOf = (ms: number): number =>
+    Math.round(LEFT + (RIGHT - LEFT) * (Math.log10(ms) - low) / (high - low));
+  const bottom = TOP + STEP * rows.length;
+
+  const marks = [
+    text(12, 22, `Time per query${largest ? `: ${sizeOf(largest)}` : ""}`, "start"),
+    text(WIDTH - 12, 48, "Faster peer ÷ Lacuna", "end"),
+    ...SERIES.flatMap(({ label, colour }, i) => [
+      dot(LEFT + 90 * i, 44, colour),
+      text(LEFT + 90 * i + 10, 48, label, "start"),
+    ]),
+  ];
+  for (let power = low; power <= high; power++) {
+    const x = xOf(10 ** power), label = power < 3 ? `${10 ** power} ms` : `${10 ** (power - 3)} s`;
+    marks.push(line(x, TOP - 6, x, bottom), text(x, bottom + 16, label, "middle"));
+  }
+  rows.forEach((row, i) => {
+    const y = TOP + STEP * i + STEP / 2, [ours, ...peers] = times[i];
+    const lead = Math.min(...peers.map((ms) => ms ?? Infinity)) / ours!;
+    marks.push(
+      text(LEFT - 14, y + 4, headOf(row).title, "end"),
+      line(LEFT, y, RIGHT, y),
+      ...times[i].flatMap((ms, at) => ms ? dot(xOf(ms), y, SERIES[at].colour) : []),
+      text(WIDTH - 12, y + 4, Number.isFinite(lead) ? formatRatio(lead) : "", "end"),
+    );
+  });
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${bottom + 28}" ` +
+    `font-family="sans-serif" font-size="12">\n<rect width="100%" height="100%" fill="#fff"/>\n` +
+    `${marks.join("\n")}\n</svg>\n`;
+}
+
+function text(x: number, y: number, content: string, anchor: string): string {
+  const escaped = content.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  return `<text x="${x}" y="${y}" text-anchor="${anchor}">${escaped}</text>`;
+}
+
+function dot(x: number, y: number, colour: string): string {
+  return `<circle cx="${x}" cy="${y}" r="5" fill="${colour}"/>`;
+}
+
+function line(x1: number, y1: number, x2: number, y2: number): string {
+  return `<path d="M${x1} ${y1}L${x2} ${y2}" stroke="#e4e4e4"/>`;
+}

@@ -1,0 +1,4 @@
+import "../../mod.ts";
+import { finish } from "./finish.ts";
+
+finish({});

@@ -1,0 +1,7 @@
+import { readCsv } from "../../mod.ts";
+
+const summary = await (await readCsv(Deno.args[0])).describe().collect();
+console.log(summary);
+const [present, unique] = ["present", "distinct"].map((name) => summary.column(name).toArray());
+// `finish` would add the start of Node's `process` to a time this short.
+console.log(JSON.stringify({ columns: { present, unique } }));
