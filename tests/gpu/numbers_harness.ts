@@ -46,7 +46,7 @@ async function evaluateOn(
   features: NumberFeatures,
   ...[expression, rows]: Parameters<Evaluate>
 ): Promise<bigint[]> {
-  const width = Math.max(rows[0].length, 2);
+  const width = rows.reduce((most, row) => Math.max(most, row.length), 2);
   const values = new BigUint64Array(1 + rows.length * width);
   rows.forEach((row, i) => values.set(row, 1 + i * width));
   const { STORAGE, COPY_DST, COPY_SRC, MAP_READ } = GPUBufferUsage;

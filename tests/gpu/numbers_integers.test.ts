@@ -32,7 +32,7 @@ Deno.test("link appends only what the code uses, once", () => {
 });
 
 Deno.test("link uses no type that the features lack", () => {
-  const code = "f64_pow f64_sin f64_int_div f64_sqrt f64_from_i64 i64_div_floor moment_corr_3";
+  const code = "f64_pow f64_sin f64_int_div f64_sqrt f64_from_i64 i64_div_floor moment_corr_at";
   const linked = (f64: boolean, int64: boolean) =>
     link(code, { f64, int64 }).replace(/\/\/.*/g, "");
   assert.doesNotMatch(linked(false, false), /\b([iuf]64|f32)\b/);

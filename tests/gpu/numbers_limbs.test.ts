@@ -9,15 +9,10 @@ function nearest(value: bigint, exponent: number): number {
   return Number(`${value * 5n ** BigInt(-exponent)}e${exponent}`);
 }
 
-/** Where sums lie: the suffix of the functions, and the limbs of each sum after three scalars. */
-interface Layout {
-  suffix: "at" | number;
-  counts: number[];
-}
-
-function rowOf({ counts }: Layout, scalars: number[], sums: bigint[]): bigint[] {
+/** A row of three scalars, the limb count of each sum, and then their limbs. */
+function rowOf(scalars: number[], counts: number[], sums: bigint[]): bigint[] {
   const words = [
-    ...scalars.map(BigInt),
+    ...[...scalars, ...counts].map(BigInt),
     ...sums.flatMap((sum, k) => Array.from({ length: counts[k] }, (_, i) => sum >> BigInt(32 * i))),
   ].map((word) => BigInt.asUintN(32, word));
   return Array.from(
@@ -26,12 +21,12 @@ function rowOf({ counts }: Layout, scalars: number[], sums: bigint[]): bigint[] 
   );
 }
 
-function operandsOf({ suffix, counts }: Layout): string[] {
-  return counts.map((count, k) => {
-    const start = counts.slice(0, k).reduce((a, b) => a + b, 3);
-    if (suffix === "at") return `vec2u(${start}u, ${count}u)`;
-    return `array(${Array.from({ length: count }, (_, i) => `limb_at(${start + i}u)`)})`;
-  });
+/** The WGSL for each of a row's `count` sums. */
+function operandsOf(count: number): string[] {
+  const counts = Array.from({ length: count }, (_, k) => `limb_at(${3 + k}u)`);
+  return counts.map((limbs, k) =>
+    `vec2u(${[`${3 + count}u`, ...counts.slice(0, k)].join(" + ")}, ${limbs})`
+  );
 }
 
 /** A signed integer of at most `bits` bits beside its sign. */
@@ -45,28 +40,22 @@ function randomInteger(random: RandomBits, bits: number): bigint {
 
 testProfiles("exact sums round once", async (evaluate) => {
   const random = new RandomBits(4);
-  const layouts: Layout[] = [
-    ...[1, 2, 3, 4, 8, 9].map((count) => ({ suffix: count, counts: [count] })),
-    { suffix: "at", counts: [70] },
-  ];
-  for (const layout of layouts) {
-    const bits = 32 * layout.counts[0] - 1;
+  const cases = [1, 2, 3, 4, 9, 70].flatMap((count) => {
+    const bits = 32 * count - 1;
     const top = 1n << BigInt(bits);
     const tie = top / 2n + (top >> 54n);
-    const powers = Array.from({ length: bits }, (_, i) => 1n << BigInt(i)).slice(0, 130);
+    const powers = Array.from({ length: Math.min(bits, 130) }, (_, i) => 1n << BigInt(i));
     const edges = [0n, top - 1n, tie, tie + 1n, ...powers].flatMap((x) => [x, -x, ~x]);
-    const cases = [...edges, ...times(600, () => randomInteger(random, bits))].map(
-      (mantissa, i) => {
-        const size = i < edges.length ? 0 : [0, -1050, 1000][i % 3] + random.below(80) - 40;
-        return { mantissa, exponent: size - mantissa.toString(2).length };
-      },
-    );
-    const rows = cases.map((sum) => rowOf(layout, [sum.exponent, 0, 0], [sum.mantissa]));
-    const call = `pair(exact_round_${layout.suffix}(${operandsOf(layout)}, bitcast<i32>(a.x)))`;
-    const results = (await evaluate(call, rows)).map(floatOf);
-    assert.deepEqual(results, cases.map((sum) => nearest(sum.mantissa, sum.exponent) + 0));
-    assert.deepEqual(results, cases.map(roundExact));
-  }
+    return [...edges, ...times(600, () => randomInteger(random, bits))].map((mantissa, i) => {
+      const size = i < edges.length ? 0 : [0, -1050, 1000][i % 3] + random.below(80) - 40;
+      return { count, mantissa, exponent: size - mantissa.toString(2).length };
+    });
+  });
+  const rows = cases.map((sum) => rowOf([sum.exponent, 0, 0], [sum.count], [sum.mantissa]));
+  const call = `pair(exact_round_at(${operandsOf(1)}, bitcast<i32>(a.x)))`;
+  const results = (await evaluate(call, rows)).map(floatOf);
+  assert.deepEqual(results, cases.map((sum) => nearest(sum.mantissa, sum.exponent) + 0));
+  assert.deepEqual(results, cases.map(roundExact));
 });
 
 /** Rows of `(x, y)`, each standing for `weight` equal rows, in units of `2^ex` and `2^ey`. */
@@ -75,6 +64,8 @@ interface Sample {
   weight: bigint;
   ex: number;
   ey: number;
+  /** The limbs of each sum. */
+  counts: number[];
 }
 
 function sumsOf({ points, weight }: Sample) {
@@ -114,8 +105,13 @@ function hostMoment(op: MomentOp, sample: Sample): number {
   return finishMoments(op, Number(n), exact);
 }
 
-async function checkMoments(evaluate: Evaluate, layout: Layout, samples: Sample[]) {
-  const [x, y, xx, yy, xy] = operandsOf(layout);
+function rowOfSample(sample: Sample): bigint[] {
+  const { n, ...sums } = sumsOf(sample);
+  return rowOf([Number(n), sample.ex, sample.ey], sample.counts, Object.values(sums));
+}
+
+async function checkMoments(evaluate: Evaluate, samples: Sample[]) {
+  const [x, y, xx, yy, xy] = operandsOf(5);
   const [ex, ey] = ["bitcast<i32>(a.y)", "bitcast<i32>(b.x)"];
   const calls: [MomentOp, string[]][] = [
     ["variance", [x, xx, ex]],
@@ -123,14 +119,11 @@ async function checkMoments(evaluate: Evaluate, layout: Layout, samples: Sample[
     ["cov", [x, y, xy, ex, ey]],
     ["corr", [x, y, xx, yy, xy]],
   ];
-  const rows = samples.map((sample) => {
-    const { n, ...sums } = sumsOf(sample);
-    return rowOf(layout, [Number(n), sample.ex, sample.ey], Object.values(sums));
-  });
+  const rows = samples.map(rowOfSample);
   for (const [op, operands] of calls) {
-    const results = await evaluate(`pair(moment_${op}_${layout.suffix}(a.x, ${operands}))`, rows);
+    const results = await evaluate(`pair(moment_${op}_at(a.x, ${operands}))`, rows);
     results.map(floatOf).forEach((got, i) => {
-      const label = `${op} of ${layout.counts} limbs gave ${got} in row ${i}`;
+      const label = `${op} of ${samples[i].counts} limbs gave ${got} in row ${i}`;
       assert.equal(got, hostMoment(op, samples[i]), label);
       const truth = trueMoment(op, samples[i]);
       const slack = Math.abs(truth) * 2 ** -50 + 5e-324;
@@ -150,40 +143,31 @@ function randomSample(random: RandomBits, count: number): Sample {
     return [x, slope === 0n ? randomInteger(random, bits) : slope * x];
   });
   const exponent = () => random.below(2) * (random.below(2000) - 1000) - spread;
-  return { points, weight, ex: exponent(), ey: exponent() };
+  const short = Math.ceil(count / 2) + 1;
+  const counts = [short, count, count, count + random.below(2), count];
+  return { points, weight, ex: exponent(), ey: exponent(), counts };
 }
 
 testProfiles("moments survive offsets and extreme exponents", async (evaluate) => {
   const random = new RandomBits(5);
   const large = [1n, 2n, 3n].map((x) => [1_000_000_000n + x, -x]);
-  const offset = { points: large, weight: 1n, ex: 0, ey: 0 };
+  const offset = { points: large, weight: 1n, ex: 0, ey: 0, counts: times(5, () => 3) };
   const constant = { ...offset, points: times(3, () => [-(2n ** 32n), 0n]) };
-  const samples = (count: number, limbs: number) => times(count, () => randomSample(random, limbs));
-  await checkMoments(evaluate, { suffix: 1, counts: times(5, () => 1) }, samples(200, 1));
-  const short = [offset, constant, ...samples(400, 5)];
-  await checkMoments(evaluate, { suffix: 5, counts: times(5, () => 5) }, short);
-  const long = [offset, constant, ...samples(30, 140), ...samples(100, 7)];
-  await checkMoments(evaluate, { suffix: "at", counts: [71, 72, 140, 140, 141] }, long);
+  const samples = [...times(600, () => 1 + random.below(8)), ...times(30, () => 140)]
+    .map((count) => randomSample(random, count));
+  await checkMoments(evaluate, [offset, constant, ...samples]);
 });
 
-testProfiles(
-  "four correlations over the whole range fit in llvmpipe's loop limit",
-  async (evaluate) => {
-    const huge = (1n << 2097n) - 1n;
-    const points = [[huge, 1n], [1n, -huge], [huge / 3n, huge / 7n]];
-    const sample = { points, weight: 2n ** 30n - 1n, ex: -1074, ey: -1074 };
-    const layout: Layout = { suffix: "at", counts: [134, 134, 134, 134, 134] };
-    const { n, ...sums } = sumsOf(sample);
-    // Each call's row count depends on the result before it, so that none can be shared.
-    const call = (count: string) => `moment_corr_at(${count}, ${operandsOf(layout)})`;
-    const chain = times(3, () => 0).reduce(
-      (inner) => call(`a.x + (${inner}.x & opaque_zero())`),
-      call("a.x"),
-    );
-    const [got] = await evaluate(`pair(${chain})`, [
-      rowOf(layout, [Number(n), 0, 0], Object.values(sums)),
-    ]);
-    assert.equal(floatOf(got), hostMoment("corr", sample));
-  },
-  ["native"],
-);
+testProfiles("four full-range correlations fit in llvmpipe's loop limit", async (evaluate) => {
+  const huge = (1n << 2097n) - 1n;
+  const points = [[huge, 1n], [1n, -huge], [huge / 3n, huge / 7n]];
+  const counts = times(5, () => 134);
+  const sample = { points, weight: 2n ** 30n - 1n, ex: -1074, ey: -1074, counts };
+  // Each call's row count depends on the result before it, so that none can be shared.
+  let call = "vec2u()";
+  for (let i = 0; i < 4; i++) {
+    call = `moment_corr_at(a.x + (${call}.x & opaque_zero()), ${operandsOf(5)})`;
+  }
+  const [got] = await evaluate(`pair(${call})`, [rowOfSample(sample)]);
+  assert.equal(floatOf(got), hostMoment("corr", sample));
+}, ["native"]);

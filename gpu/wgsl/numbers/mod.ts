@@ -4,8 +4,7 @@
  * Every 64-bit value is a `vec2u`, low word first, and results are JavaScript's bit for bit. A
  * kernel that uses native `f64` defines `fn opaque_zero() -> u32`, a zero that the compiler cannot
  * see. llvmpipe silently ends a shader's loops after 65,535 turns in all, so only `f64_mod` and
- * `f64_int_div` (at most 66 turns) and the functions on limbs loop. Those end in a limb count if
- * they take arrays, and in `_at` if they read the kernel's memory.
+ * `f64_int_div` (at most 66 turns) and the functions on limbs loop.
  */
 
 import { CHECKED } from "./checked.ts";
@@ -17,8 +16,8 @@ import { FLOAT_ARITHMETIC } from "./float_arithmetic.ts";
 import { FLOAT_BITS } from "./float_bits.ts";
 import { FLOAT_ROUNDING } from "./float_rounding.ts";
 import { INTEGERS } from "./integers.ts";
-import { IN_MEMORY, inArrays, limbFunctions, LIMBS } from "./limbs.ts";
-import { momentFunctions, MOMENTS } from "./moments.ts";
+import { LIMBS } from "./limbs.ts";
+import { MOMENTS } from "./moments.ts";
 import { NATIVE_FLOATS, NATIVE_INTEGERS } from "./native.ts";
 import { TRIGONOMETRY } from "./trigonometry.ts";
 import { WIDE_INTEGERS } from "./wide_integers.ts";
@@ -48,20 +47,10 @@ const PORTABLE = definitionsIn(
   TRIGONOMETRY,
   DATES,
   LIMBS,
-  limbFunctions(IN_MEMORY),
   MOMENTS,
-  momentFunctions(IN_MEMORY),
 );
 const WITH_INT64 = new Map([...PORTABLE, ...definitionsIn(NATIVE_INTEGERS)]);
 const WITH_F64 = new Map([...WITH_INT64, ...definitionsIn(NATIVE_FLOATS)]);
-
-/** The definition of a name that ends in its limb count. */
-function generated(name: string): string | undefined {
-  const match = /^(exact|moment)_[a-z]+_([1-9]\d*)$/.exec(name);
-  if (match === null) return undefined;
-  const family = match[1] === "exact" ? limbFunctions : momentFunctions;
-  return definitionsIn(family(inArrays(Number(match[2])))).get(name);
-}
 
 function namesIn(code: string): string[] {
   return code.replace(/\/\/.*/g, "").match(/\b[A-Za-z]\w*/g) ?? [];
@@ -74,7 +63,7 @@ export function link(code: string, features: NumberFeatures): string {
   const names = new Set(namesIn(code));
   // Iterating over a set also visits what is added meanwhile.
   for (const name of names) {
-    const definition = library.get(name) ?? generated(name);
+    const definition = library.get(name);
     if (definition === undefined) continue;
     parts.push(definition);
     for (const used of namesIn(definition)) names.add(used);

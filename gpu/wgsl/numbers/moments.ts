@@ -1,9 +1,8 @@
-// The variance family from exact sums. All cancellation happens in integers, in the co-moment
-// n * sum(xy) - sum(x) * sum(y). What follows rounds step for step as `finishMoments` does.
-
-import type { LimbForm } from "./limbs.ts";
-
-/** The steps after the co-moment, which do not depend on the limb count. */
+/**
+ * The variance family from exact sums over `n` rows, at least 2. All cancellation happens in
+ * integers, in the co-moment `n * sum(xy) - sum(x) * sum(y)`. What follows rounds step for step as
+ * `finishMoments` does.
+ */
 export const MOMENTS: string = /* wgsl */ `
 // The number digits * 2^exponent, where digits is an f64: room for any exponent.
 struct Scaled {
@@ -39,45 +38,43 @@ fn scaled_correlation(xy: Scaled, xx: Scaled, yy: Scaled) -> vec2u {
   let clamped = select(ratio, limit, f64_biased_exponent(ratio) >= 1023u);
   return select(clamped, F64_NAN, f64_is_zero(spread.digits));
 }
-`;
 
-/** Functions of two's-complement sums over `n` rows, at least 2. */
-export function momentFunctions(form: LimbForm): string {
-  const { suffix, type, reference, length, read } = form;
-  const [x, y, xx, yy, xy] = ["x", "y", "xx", "yy", "xy"].map(form.refer);
-  return /* wgsl */ `
 // Gives (all ones if negative, the magnitude's lowest limb that is not zero, one past its highest).
-fn moment_extent_${suffix}(sum: ${reference}) -> vec3u {
-  let flip = 0u - (${read("sum", `${length("sum")} - 1u`)} >> 31u);
-  var low = ${length("sum")};
+fn moment_extent(sum: vec2u) -> vec3u {
+  let flip = 0u - (limb_at(sum.x + sum.y - 1u) >> 31u);
+  var low = sum.y;
   var end = 0u;
-  for (var i = 0u; i < ${length("sum")}; i++) {
-    let limb = ${read("sum", "i")};
+  for (var i = 0u; i < sum.y; i++) {
+    let limb = limb_at(sum.x + i);
     low = select(low, min(low, i), limb != 0u);
     end = select(end, i + 1u, (limb != flip) | (i == low));
   }
   return vec3u(flip, low, end);
 }
 
-// The co-moment. Each limb is scanned as it is made, since long arrays are slow to compile.
-fn moment_centred_${suffix}(n: u32, sx: ${reference}, sy: ${reference}, sxy: ${reference}) -> Scaled {
-  let x = moment_extent_${suffix}(sx);
-  let y = moment_extent_${suffix}(sy);
-  let last = ${length("sxy")} - 1u;
-  let fill = 0u - (${read("sxy", "last")} >> 31u);
+// A limb of the magnitude, within its extent.
+fn moment_limb(sum: vec2u, extent: vec3u, i: u32) -> u32 {
+  return (limb_at(sum.x + i) ^ extent.x) + u32((extent.x != 0u) & (i == extent.y));
+}
+
+// The co-moment. Its limbs are made lowest first, and scanned at once.
+fn moment_centred(n: u32, sx: vec2u, sy: vec2u, sxy: vec2u) -> Scaled {
+  let x = moment_extent(sx);
+  let y = moment_extent(sy);
+  let last = sxy.y - 1u;
+  let fill = 0u - (limb_at(sxy.x + last) >> 31u);
   // |sx * sy| is subtracted if the sums have one sign.
   let flip = ~(x.x ^ y.x);
   var carry = flip & 1u;
   var product = vec4u();
   var scan = LimbScan();
-  for (var k = 0u; k < max(x.z + y.z, last + 2u) + 1u; k++) {
+  for (var k = 0u; k <= max(x.z + y.z, sxy.y + 1u); k++) {
     let end = min(x.z, k + 1u - min(y.y, k + 1u));
     for (var i = max(x.y, k + 1u - min(y.z, k + 1u)); i < end; i++) {
-      let left = (${read("sx", "i")} ^ x.x) + u32((x.x != 0u) & (i == x.y));
-      let right = (${read("sy", "k - i")} ^ y.x) + u32((y.x != 0u) & (k - i == y.y));
-      product = wide_add(product, vec4u(u32_mul_wide(left, right), 0u, 0u));
+      let term = u32_mul_wide(moment_limb(sx, x, i), moment_limb(sy, y, k - i));
+      product = wide_add(product, vec4u(term, 0u, 0u));
     }
-    let scaled = u32_mul_wide(select(fill, ${read("sxy", "min(k, last)")}, k <= last), n);
+    let scaled = u32_mul_wide(select(fill, limb_at(sxy.x + min(k, last)), k <= last), n);
     let total = u64_add(u64_add(scaled, vec2u(carry, 0u)), vec2u(product.x ^ flip, 0u));
     scan = limb_scan_next(scan, k, total.x);
     carry = total.y;
@@ -87,43 +84,23 @@ fn moment_centred_${suffix}(n: u32, sx: ${reference}, sy: ${reference}, sxy: ${r
 }
 
 // x counts units of 2^ex, and y units of 2^ey.
-fn moment_cov_${suffix}(
-  n: u32, sx: ${type}, sy: ${type}, sxy: ${type}, ex: i32, ey: i32,
-) -> vec2u {
-  var x = sx;
-  var y = sy;
-  var xy = sxy;
-  let comoment = moment_centred_${suffix}(n, ${x}, ${y}, ${xy});
-  return scaled_round(scaled_covariance(comoment, n, ex + ey));
+fn moment_cov_at(n: u32, sx: vec2u, sy: vec2u, sxy: vec2u, ex: i32, ey: i32) -> vec2u {
+  return scaled_round(scaled_covariance(moment_centred(n, sx, sy, sxy), n, ex + ey));
 }
 
-fn moment_variance_${suffix}(n: u32, sx: ${type}, sxx: ${type}, ex: i32) -> vec2u {
-  var x = sx;
-  var xx = sxx;
-  let comoment = moment_centred_${suffix}(n, ${x}, ${x}, ${xx});
-  return scaled_round(scaled_covariance(comoment, n, 2 * ex));
+fn moment_variance_at(n: u32, sx: vec2u, sxx: vec2u, ex: i32) -> vec2u {
+  return moment_cov_at(n, sx, sx, sxx, ex, ex);
 }
 
-fn moment_sd_${suffix}(n: u32, sx: ${type}, sxx: ${type}, ex: i32) -> vec2u {
-  var x = sx;
-  var xx = sxx;
-  let variance = scaled_covariance(moment_centred_${suffix}(n, ${x}, ${x}, ${xx}), n, 2 * ex);
-  return scaled_round(scaled_root(variance));
+fn moment_sd_at(n: u32, sx: vec2u, sxx: vec2u, ex: i32) -> vec2u {
+  return scaled_round(scaled_root(scaled_covariance(moment_centred(n, sx, sx, sxx), n, 2 * ex)));
 }
 
-fn moment_corr_${suffix}(
-  n: u32, sx: ${type}, sy: ${type}, sxx: ${type}, syy: ${type}, sxy: ${type},
-) -> vec2u {
-  var x = sx;
-  var y = sy;
-  var xx = sxx;
-  var yy = syy;
-  var xy = sxy;
+fn moment_corr_at(n: u32, sx: vec2u, sy: vec2u, sxx: vec2u, syy: vec2u, sxy: vec2u) -> vec2u {
   return scaled_correlation(
-    moment_centred_${suffix}(n, ${x}, ${y}, ${xy}),
-    moment_centred_${suffix}(n, ${x}, ${x}, ${xx}),
-    moment_centred_${suffix}(n, ${y}, ${y}, ${yy}),
+    moment_centred(n, sx, sy, sxy),
+    moment_centred(n, sx, sx, sxx),
+    moment_centred(n, sy, sy, syy),
   );
 }
 `;
-}
