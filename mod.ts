@@ -19,6 +19,7 @@
 export type { DataType } from "./columns/types.ts";
 export { Column, column } from "./frame/column.ts";
 export { fromArrow, fromColumns, fromRows } from "./frame/create.ts";
+export { type CsvOptions, readCsv, scanCsv, writeCsv, type WriteCsvOptions } from "./frame/csv.ts";
 export { DataFrame } from "./frame/data_frame.ts";
 export { Expr } from "./frame/expr.ts";
 export {
@@ -53,3 +54,5 @@ export { type Cluster, spark } from "./frame/spark.ts";
 export type { Columns } from "./frame/types/rows.ts";
 export { wgsl } from "./frame/wgsl.ts";
 export { when } from "./frame/when.ts";
+export type { Target } from "./io/sink.ts";
+export type { Source } from "./io/source.ts";

@@ -27,7 +27,8 @@ function isNamed(source: Source): source is string | URL {
   return typeof source === "string" || source instanceof URL;
 }
 
-function isLocal(location: string | URL): boolean {
+/** Whether the location is on this machine. */
+export function isLocal(location: string | URL): boolean {
   return typeof location === "string" || location.protocol === "file:";
 }
 

@@ -1,0 +1,184 @@
+import { formatType } from "../../columns/types.ts";
+import type { Progress, RunOptions } from "../../plan/engine.ts";
+import { ForwardReader } from "./input.ts";
+import { COMMA, POINT, QUOTED_MISSING, typeOfKinds } from "./kinds.ts";
+import type { CsvFile } from "./layout.ts";
+import { MAX_RECORD_BYTES } from "./limits.ts";
+import type { Block, BlockTask, Fault } from "./parse_block.ts";
+import { declaredTypeOf, parsedTypeOf, type Selected } from "./selection.ts";
+
+/** How files are cut up and who parses the pieces. */
+export interface Pass extends RunOptions {
+  readonly blockBytes: number;
+  /** How many blocks to have under way. */
+  readonly ahead: number;
+  readonly remember: boolean;
+  readonly parse: (task: BlockTask) => Promise<Block>;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface PlacedBlock extends Block {
+  readonly file: CsvFile;
+}
+
+/** The records that begin before `limit` and after those of the stretch before. */
+interface Stretch {
+  readonly cursor: Cursor;
+  readonly limit: number;
+  readonly last: boolean;
+  /** Parsed from a guess at where the first of them begins. */
+  readonly guess: Promise<Block>;
+}
+
+/**
+ * Every record of `files` exactly once, in order. Each block agrees with the types that its columns
+ * have when it is given. A block that was parsed ahead under a wrong guess is parsed again.
+ */
+export async function* blocksOf(
+  files: readonly CsvFile[],
+  columns: readonly Selected[],
+  pass: Pass,
+): AsyncGenerator<PlacedBlock> {
+  const sizes = files.map(({ input }) => input.size);
+  const total = sizes.includes(undefined) ? undefined : sizes.reduce((a, b) => a! + b!);
+  const open = new Set<Cursor>(), queue: Stretch[] = [];
+  const stretches = (async function* (): AsyncGenerator<Stretch> {
+    for (const file of files) {
+      const cursor = new Cursor(file, columns, pass);
+      open.add(cursor);
+      yield* cursor.stretches();
+    }
+  })();
+  const fill = async (length: number): Promise<void> => {
+    while (queue.length < length) {
+      const { done, value } = await stretches.next();
+      if (done) break;
+      queue.push(value);
+    }
+  };
+
+  try {
+    // The first block goes alone, so that the others start from the types that it finds.
+    let finished = 0;
+    for (await fill(1); queue.length > 0; await fill(pass.ahead)) {
+      const stretch = queue.shift()!, { cursor } = stretch;
+      yield* cursor.finish(stretch);
+      pass.onProgress?.({ done: finished + stretch.limit, total, unit: "bytes" });
+      if (!stretch.last) continue;
+      finished += stretch.limit;
+      open.delete(cursor);
+      await cursor.reader[Symbol.asyncDispose]();
+    }
+  } finally {
+    for (const cursor of open) await cursor.reader[Symbol.asyncDispose]();
+  }
+  await checkMarks(columns);
+}
+
+/** A pass through one file. */
+class Cursor {
+  readonly reader: ForwardReader;
+  readonly #indices: number[];
+  /** Where the next record begins. */
+  #position: number;
+
+  constructor(readonly file: CsvFile, readonly columns: readonly Selected[], readonly pass: Pass) {
+    this.reader = new ForwardReader(file.input);
+    const indices = new Map(file.names.map((name, index) => [name, index]));
+    this.#indices = columns.map(({ name }) => indices.get(name)!);
+    this.#position = file.start;
+  }
+
+  /** How far past its limit a block is read, for its last record to end. */
+  get #overhang(): number {
+    return Math.ceil(this.pass.blockBytes / 64);
+  }
+
+  async *stretches(): AsyncGenerator<Stretch> {
+    const { start } = this.file, { blockBytes, parse } = this.pass;
+    for (let from = start, last = false; !last;) {
+      const exact = from === start;
+      let limit = from + (exact ? Math.ceil(blockBytes / 8) : blockBytes);
+      // The byte before tells whether a line begins at `from` itself.
+      const task = await this.#task(exact ? from : from - 1, limit, limit + this.#overhang, exact);
+      const { extent } = task;
+      const end = task.from + ("bytes" in extent ? extent.bytes.length : extent.size);
+      last = end <= limit;
+      from = limit = Math.min(limit, end);
+      const guess = parse(task);
+      guess.catch(() => {});
+      yield { cursor: this, limit, last, guess };
+    }
+  }
+
+  async *finish({ limit, guess }: Stretch): AsyncGenerator<PlacedBlock> {
+    const { file, pass } = this;
+    let block: Block | undefined = await guess;
+    for (let span = 0; this.#position < limit; block = undefined) {
+      const from = this.#position;
+      if (block?.start !== from) {
+        if (span > MAX_RECORD_BYTES) {
+          throw await (await import("./faults.ts")).tooLongError(file.input, file.dialect, from);
+        }
+        span = Math.min(Math.max(span * 4, limit - from + this.#overhang), MAX_RECORD_BYTES + 1);
+        block = await pass.parse(await this.#task(from, limit, from + span, true));
+      }
+      pass.signal?.throwIfAborted();
+      if (block.fault) throw await this.#errorOf(block.fault);
+      if (block.end === from) continue;
+      span = 0;
+      if (!this.#learn(block)) continue;
+      this.#position = block.end;
+      if (block.rows > 0) yield { ...block, file };
+    }
+    this.reader.release(limit - 1);
+  }
+
+  /** Adds what the block held to its columns, and says whether its values are of their types. */
+  #learn({ columns: parts }: Block): boolean {
+    let agrees = true;
+    this.columns.forEach((column, i) => {
+      const { kinds, type, grouping } = parts[i];
+      column.kinds |= kinds;
+      if (grouping) column.grouping ??= { ...grouping, file: this.file };
+      const wanted = parsedTypeOf(column);
+      const blank = type === undefined && !(wanted === "string" && kinds & QUOTED_MISSING);
+      if (column.keep && type !== wanted && !blank) agrees = false;
+    });
+    return agrees;
+  }
+
+  async #task(from: number, limit: number, to: number, exact: boolean): Promise<BlockTask> {
+    const { dialect, decimal, names: { length: width } } = this.file;
+    const extent = await this.reader.extent(from, to);
+    const columns = this.columns.map((column, i) => ({
+      index: this.#indices[i],
+      declared: declaredTypeOf(column),
+      kinds: column.kinds,
+      missing: width === 1 ? [...column.missing, ""] : column.missing,
+      keep: column.keep,
+    }));
+    const { remember } = this.pass;
+    return { extent, from, limit, exact, dialect, decimal, width, columns, remember };
+  }
+
+  async #errorOf(fault: Fault): Promise<Error> {
+    const { recordError, valueError } = await import("./faults.ts");
+    if (!("column" in fault)) return await recordError(this.file, fault.offset);
+    const { name, type } = this.columns[fault.column];
+    const problem = `which is not ${formatType(type!)}. If it means no value, list it in missing`;
+    return await valueError(this.file, name, fault, problem);
+  }
+}
+
+/** Beside decimal commas, `1.234` may well be a thousand and more. */
+async function checkMarks(columns: readonly Selected[]): Promise<void> {
+  const isFloat = ({ type, kinds }: Selected): boolean =>
+    type === undefined ? typeOfKinds(kinds) === "f64" : type === "f64" || type === "f32";
+  const floats = columns.filter(isFloat);
+  const doubtful = floats.find(({ kinds, grouping }) => grouping && !(kinds & POINT));
+  if (doubtful === undefined || !floats.some(({ kinds }) => kinds & COMMA)) return;
+  const { name, grouping } = doubtful;
+  const problem = "in a file with decimal commas, so its point could group digits. Give decimal";
+  throw await (await import("./faults.ts")).valueError(grouping!.file, name, grouping!, problem);
+}

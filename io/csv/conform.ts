@@ -1,0 +1,94 @@
+import { isPresent } from "../../columns/bitmap.ts";
+import type { ColumnData, Scalar, Table, TextData, UnionData } from "../../columns/column_data.ts";
+import { parseScalar } from "../../columns/parse_scalar.ts";
+import { columnOfScalars } from "../../columns/scalars.ts";
+import { takeColumn } from "../../columns/take.ts";
+import { formatType, isUnion, type ScalarType, type UnionType } from "../../columns/types.ts";
+import { checkTable, SchemaError } from "../../columns/zod.ts";
+import { ForwardReader } from "./input.ts";
+import { type Decimal, withPoint } from "./kinds.ts";
+import type { CsvFile } from "./layout.ts";
+import { BlockParser } from "./parse_block.ts";
+import type { Selected } from "./selection.ts";
+
+/** Where some of a table's rows lie in its file. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+  readonly rows: number;
+}
+
+/** `table` with its unions made from their text, once it has met the caller's schema. */
+export async function conform(
+  table: Table,
+  selected: readonly Selected[],
+  schema: unknown,
+  file: CsvFile,
+  spans: readonly Span[],
+): Promise<Table> {
+  try {
+    const columns = new Map<string, ColumnData>(table.columns);
+    for (const { name, type } of selected) {
+      if (type === undefined || !isUnion(type)) continue;
+      columns.set(name, unionOf(name, columns.get(name) as TextData, type, file.decimal));
+    }
+    if (schema !== undefined) checkTable({ ...table, columns }, schema);
+    return { ...table, columns };
+  } catch (error) {
+    if (!(error instanceof SchemaError)) throw error;
+    const offset = await offsetOfRow(file, spans, error.row);
+    throw await (await import("./faults.ts")).rowError(file, offset, error.column, error.problem);
+  }
+}
+
+/** The first member that can hold `text`, and the value. Text itself is the last resort. */
+export function memberOf(
+  text: string,
+  members: readonly ScalarType[],
+  decimal: Decimal,
+): [tag: number, value: Scalar] {
+  for (const [tag, member] of members.entries()) {
+    const value = member === "string" ? undefined : parseScalar(withPoint(text, decimal), member);
+    if (value !== undefined) return [tag, value];
+  }
+  return [members.indexOf("string"), text];
+}
+
+function unionOf(name: string, data: TextData, type: UnionType, decimal: Decimal): UnionData {
+  const { length, validity, codes, dictionary } = data;
+  const types = Object.values(type.union) as ScalarType[];
+  const distinct = types.map((): Scalar[] => []), counts = new Int32Array(types.length);
+  const tagOf = new Int8Array(dictionary.length), placeOf = new Int32Array(dictionary.length);
+  dictionary.forEach((text, code) => {
+    const [tag, value] = memberOf(text, types, decimal);
+    tagOf[code] = tag;
+    if (tag >= 0) placeOf[code] = distinct[tag].push(value) - 1;
+  });
+
+  const tags = new Int8Array(length), offsets = new Int32Array(length);
+  for (let row = 0; row < length; row++) {
+    if (!isPresent(validity, row)) continue;
+    const tag = tags[row] = tagOf[codes[row]];
+    if (tag < 0) throw new SchemaError("", name, row, `which is no member of ${formatType(type)}`);
+    offsets[row] = counts[tag]++;
+  }
+  const picks = Array.from(counts, (count) => new Int32Array(count));
+  for (let row = 0; row < length; row++) {
+    if (isPresent(validity, row)) picks[tags[row]][offsets[row]] = placeOf[codes[row]];
+  }
+  const members = types.map((member, i) =>
+    takeColumn(columnOfScalars(distinct[i], member), picks[i])
+  );
+  return { kind: "union", type, length, validity, tags, offsets, members };
+}
+
+async function offsetOfRow(file: CsvFile, spans: readonly Span[], row: number): Promise<number> {
+  let i = 0;
+  while (row >= spans[i].rows) row -= spans[i++].rows;
+  const { start: from, end: limit } = spans[i], { dialect, names } = file;
+  await using reader = new ForwardReader(file.input);
+  reader.release(from);
+  const extent = { ...await reader.extent(from, limit), final: true };
+  const task = { extent, from, limit, exact: true, dialect, width: names.length };
+  return new BlockParser(0).recordStarts(task)[row];
+}

@@ -1,0 +1,201 @@
+import { showValue } from "../../columns/show_value.ts";
+import { chunksOf, ForwardReader, type Input, savedChunks } from "./input.ts";
+import type { CsvFile } from "./layout.ts";
+import { MAX_COLUMNS, MAX_RECORD_BYTES } from "./limits.ts";
+import type { Sighting } from "./parse_block.ts";
+import { lenient, type LooseRecord, readRecord, textOf } from "./record.ts";
+import { CR, type Dialect, LF, PADDING, seal } from "./split.ts";
+
+// Lines are counted only once something is wrong, by reading the file again up to that place.
+
+async function lineAt(input: Input, offset: number, { newline }: Dialect): Promise<number> {
+  let line = 1;
+  for await (const chunk of chunksOf(input)) {
+    const end = Math.min(chunk.length, offset);
+    for (let at = 0; at < end; at++) if (chunk[at] === newline) line++;
+    if ((offset -= end) === 0) break;
+  }
+  return line;
+}
+
+/** The first line that the input's decoder refuses, if there is one. */
+export async function encodingError(input: Input): Promise<SyntaxError | undefined> {
+  const decoder = new TextDecoder(input.encoding, { fatal: true });
+  let line = 1, afterReturn = false;
+  const count = (text: string): void => {
+    for (let at = 0; at < text.length; at++) {
+      const unit = text.charCodeAt(at);
+      if (unit === CR || (unit === LF && !afterReturn)) line++;
+      afterReturn = unit === CR;
+    }
+  };
+  try {
+    for await (const chunk of savedChunks(input)) {
+      // Each piece ends with a line, so the lines before a refused piece have all been counted.
+      for (let from = 0, at = 0; from < chunk.length; from = at) {
+        while (at < chunk.length && chunk[at] !== LF && chunk[at] !== CR) at++;
+        at += chunk[at + 1] === 0 ? 2 : 1;
+        count(decoder.decode(chunk.subarray(from, at), { stream: true }));
+      }
+    }
+    decoder.decode();
+  } catch (cause) {
+    if (!(cause instanceof TypeError)) throw cause;
+    return new SyntaxError(
+      `Cannot read ${input.label}: line ${line} is not valid ${input.encoding.toUpperCase()}. If ` +
+        'it is text, give its encoding, such as encoding: "windows-1252" or "utf-16le"',
+      { cause },
+    );
+  }
+}
+
+export type HeadFault =
+  | "empty"
+  | "too long"
+  | "too wide"
+  | "not text"
+  | "misquoted"
+  | "title"
+  | "commas"
+  | "trailing";
+
+/** Why the first `records` of a file, whose places count from `from`, give no header. */
+export async function headError(
+  input: Input,
+  fault: HeadFault,
+  from: number,
+  dialect: Dialect,
+  [first, second]: readonly LooseRecord[],
+): Promise<Error> {
+  const start = `Cannot read ${input.label}:`;
+  if (fault === "empty") return new SyntaxError(`${start} it has no header and no rows`);
+  if (fault === "too long") return await tooLongError(input, dialect, from);
+  if (fault === "misquoted") return await quoteError(input, dialect, from, first, []);
+  const line = await lineAt(input, from + first.start, dialect);
+  switch (fault) {
+    case "too wide":
+      return new RangeError(`${start} line ${line} has more than ${MAX_COLUMNS} columns`);
+    case "not text":
+      return new SyntaxError(
+        `${start} line ${line} holds a zero byte. If it is text, give its encoding, such as ` +
+          'encoding: "utf-16le"',
+      );
+    case "title":
+      return new SyntaxError(
+        `${start} line ${line}, ${show(first, dialect)}, could be the header or a title. Give ` +
+          "skip as the number of lines above the header, even if that is 0",
+      );
+    case "commas":
+      return new SyntaxError(
+        `${start} below the one name on line ${line}, ${
+          show(second, dialect)
+        } could be one number ` +
+          'or a row name and a value. Give decimal: "," for a decimal comma, or delimiter: ","',
+      );
+    case "trailing":
+      return new SyntaxError(
+        `${start} the rows end in a delimiter and the header on line ${line} does not, so the ` +
+          `column without a name could be the first or the last. Give skip: ${line} and header as ` +
+          `an array of ${second.fields.length} names`,
+      );
+  }
+}
+
+function show({ fields }: LooseRecord, { delimiter }: Dialect): string {
+  const texts = fields.slice(0, 64).map((field) => lenient.decode(field.subarray(0, 256)));
+  return showValue(texts.join(String.fromCharCode(delimiter)));
+}
+
+export async function tooLongError(input: Input, dialect: Dialect, at: number): Promise<Error> {
+  return new RangeError(
+    `Cannot read ${input.label}: the record on line ${await lineAt(
+      input,
+      at,
+      dialect,
+    )} is longer ` +
+      `than ${MAX_RECORD_BYTES / 2 ** 20} MiB. It may have an unclosed quote`,
+  );
+}
+
+async function quoteError(
+  input: Input,
+  dialect: Dialect,
+  from: number,
+  { misquoted, fields }: LooseRecord,
+  names: readonly string[],
+): Promise<Error> {
+  const { field, at, unclosed } = misquoted!;
+  const column = field < names.length ? showValue(names[field]) : field + 1;
+  return new SyntaxError(
+    `Cannot read ${input.label}: line ${await lineAt(input, from + at, dialect)}, column ` +
+      `${column}, has an unclosed quote${
+        unclosed ? "" : ", or text after its closing quote,"
+      } in ` +
+      `${showValue(lenient.decode(fields[field]))}. A quote inside quotes is written twice`,
+  );
+}
+
+/** What is wrong with the record at `offset`. */
+export async function recordError(file: CsvFile, offset: number): Promise<Error> {
+  const { input, dialect, names } = file;
+  const record = await recordAt(file, offset), { fields } = record;
+  if (record.misquoted) return await quoteError(input, dialect, offset, record, names);
+  const count = fields.length > MAX_COLUMNS ? `over ${MAX_COLUMNS}` : fields.length;
+  const detail = fields.length < names.length
+    ? `none for column ${showValue(names[fields.length])}`
+    : `${showValue(textOf(fields[names.length]))} comes after the last column, ` +
+      showValue(names.at(-1));
+  const advice = offset - file.start < 4 * file.rowBytes || names.length === 1
+    ? ". If there are lines above the header, give skip; if the fields are split wrongly, delimiter"
+    : "";
+  return new SyntaxError(
+    `Cannot read ${input.label}: line ${await lineAt(input, offset, dialect)}, ` +
+      `${show(record, dialect)}, has ${count} field${count === 1 ? "" : "s"} instead of ` +
+      `${names.length}: ${detail}${advice}`,
+  );
+}
+
+async function recordAt({ input, dialect }: CsvFile, offset: number): Promise<LooseRecord> {
+  await using reader = new ForwardReader(input);
+  reader.release(offset);
+  for (let size = 2 ** 16;; size *= 32) {
+    const bytes = await reader.read(offset, offset + size), { length } = bytes;
+    const padded = new Uint8Array(bytes.buffer.transfer(length + PADDING));
+    const record = readRecord(seal(padded, length, true, dialect.newline), 0, dialect);
+    const whole = record.end <= length && !record.misquoted?.unclosed;
+    if (whole || length < size || size >= MAX_RECORD_BYTES) return record;
+  }
+}
+
+/** Says that a value, in the named column, has `problem`. */
+export async function valueError(
+  file: CsvFile,
+  name: string,
+  { offset, text }: Sighting,
+  problem: string,
+): Promise<TypeError> {
+  const line = await lineAt(file.input, offset, file.dialect);
+  return new TypeError(
+    `Cannot read ${file.input.label}: line ${line}, column ${showValue(name)}, has ` +
+      `${showValue(text)}, ${problem}`,
+  );
+}
+
+/** Says that the record at `offset`, or its field in the named column, has `problem`. */
+export async function rowError(
+  file: CsvFile,
+  offset: number,
+  name: string | undefined,
+  problem: string,
+): Promise<TypeError> {
+  const record = await recordAt(file, offset);
+  if (name !== undefined) {
+    const field = record.fields[file.names.indexOf(name)];
+    const sighting = { offset: offset + field.byteOffset, text: textOf(field) };
+    return await valueError(file, name, sighting, problem);
+  }
+  const line = await lineAt(file.input, offset, file.dialect);
+  return new TypeError(
+    `Cannot read ${file.input.label}: line ${line} is ${show(record, file.dialect)}, ${problem}`,
+  );
+}

@@ -1,0 +1,134 @@
+import {
+  isLocal,
+  labelOf,
+  locate,
+  openFile,
+  openStream,
+  plainFileOf,
+  readBytes,
+} from "../source.ts";
+import type { Source } from "../source.ts";
+import type { Extent } from "./parse_block.ts";
+
+/** A file's text as UTF-8, which can be read any number of times. */
+export interface Input {
+  readonly label: string;
+  readonly encoding: string;
+  /** The file as it was saved, before any change of encoding. */
+  readonly source: Exclude<Source, ReadableStream>;
+  /** The size, if it is known without reading to the end. */
+  readonly size: number | undefined;
+  /** The size on disk, where there is one. */
+  readonly storedSize: number;
+  /** Where parsers can read any part of it for themselves. */
+  readonly path: string | undefined;
+}
+
+const WHOLE_BYTES = 2 ** 20;
+
+/** With `hold`, small files and downloads are read once and kept. A stream or a pipe always is. */
+export async function inputOf(source: Source, encoding: string, hold: boolean): Promise<Input> {
+  const named = typeof source === "string" || source instanceof URL;
+  const location = named ? locate(source) : undefined, label = labelOf(source);
+  const utf8 = encoding === "utf-8", unsized = { size: undefined, path: undefined };
+  if (location !== undefined && isLocal(location)) {
+    using file = await openFile(location);
+    const { isFile, size } = file.statSync();
+    if (isFile && size > (hold ? WHOLE_BYTES : 0)) {
+      const direct = utf8 && plainFileOf(location) !== undefined;
+      const place = direct ? { size, path: String(location) } : unsized;
+      return { label, encoding, source: location, storedSize: size, ...place };
+    }
+    // A pipe that is closed and opened again may lose its writer, so this one stays open.
+    return held(await readBytes(isFile ? source : file.readable));
+  }
+  if (location === undefined || hold) return held(await readBytes(source));
+  return { label, encoding, source: location, storedSize: 0, ...unsized };
+
+  function held(bytes: Uint8Array): Input {
+    const size = utf8 ? bytes.length : undefined;
+    return { label, encoding, source: bytes, storedSize: bytes.length, size, path: undefined };
+  }
+}
+
+/** The input's bytes as they were saved, in pieces of a bounded size. */
+export async function* savedChunks({ source }: Input): AsyncGenerator<Uint8Array> {
+  for await (const chunk of source instanceof Uint8Array ? [source] : await openStream(source)) {
+    for (let at = 0; at < chunk.length; at += WHOLE_BYTES) {
+      yield chunk.subarray(at, at + WHOLE_BYTES);
+    }
+  }
+}
+
+export async function* chunksOf(input: Input): AsyncGenerator<Uint8Array> {
+  if (input.encoding === "utf-8") return yield* savedChunks(input);
+  const decoder = new TextDecoder(input.encoding, { fatal: true }), encoder = new TextEncoder();
+  const convert = (chunk?: Uint8Array): Promise<Uint8Array> =>
+    decoding(input, () => encoder.encode(decoder.decode(chunk, { stream: chunk !== undefined })));
+  for await (const chunk of savedChunks(input)) yield await convert(chunk);
+  yield await convert();
+}
+
+/** Runs `decode`. If the decoder refuses, says which line of `input` is to blame. */
+export async function decoding<T>(input: Input, decode: () => T): Promise<T> {
+  try {
+    return decode();
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    throw await (await import("./faults.ts")).encodingError(input) ?? error;
+  }
+}
+
+/** Any part of an input, for a reader that moves forwards. */
+export class ForwardReader {
+  #chunks: Uint8Array[] = [];
+  #start = 0;
+  #end = 0;
+  #floor = 0;
+  #rest: AsyncGenerator<Uint8Array> | undefined;
+
+  constructor(readonly input: Input) {}
+
+  /** As much of `[from, to)` as there is, in a form that a parser on any thread can take. */
+  async extent(from: number, to: number): Promise<Extent> {
+    const { path, size } = this.input;
+    if (path !== undefined) return { path, size: Math.min(to, size!) - from, final: to >= size! };
+    const bytes = await this.read(from, to);
+    return { bytes, final: bytes.length < to - from };
+  }
+
+  /** A copy of as much of `[from, to)` as there is. */
+  async read(from: number, to: number): Promise<Uint8Array<ArrayBuffer>> {
+    this.#rest ??= chunksOf(this.input);
+    while (this.#end < to) {
+      const { done, value } = await this.#rest.next();
+      if (done) break;
+      this.#chunks.push(value);
+      this.#end += value.length;
+      if (this.#chunks.length === 1 && this.#end <= this.#floor) this.release(this.#floor);
+    }
+    const bytes = new Uint8Array(Math.max(0, Math.min(to, this.#end) - from));
+    let at = this.#start;
+    for (const chunk of this.#chunks) {
+      if (at < to && at + chunk.length > from) {
+        bytes.set(chunk.subarray(Math.max(0, from - at), to - at), Math.max(0, at - from));
+      }
+      at += chunk.length;
+    }
+    return bytes;
+  }
+
+  /** Promises not to read before `offset` again. */
+  release(offset: number): void {
+    this.#floor = offset;
+    let count = 0;
+    while (count < this.#chunks.length && this.#start + this.#chunks[count].length <= offset) {
+      this.#start += this.#chunks[count++].length;
+    }
+    this.#chunks.splice(0, count);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#rest?.return(undefined);
+  }
+}

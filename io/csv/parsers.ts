@@ -1,0 +1,79 @@
+import type { FixedArray } from "../../columns/column_data.ts";
+import type { CsvFile } from "./layout.ts";
+import { type Block, BlockParser, type BlockTask } from "./parse_block.ts";
+
+/** Asks for a block's `values` to be moved into `target`, through `recoding` if they are codes. */
+export interface Move {
+  readonly values: FixedArray;
+  readonly recoding: Int32Array | undefined;
+  readonly target: FixedArray;
+  readonly at: number;
+}
+
+/** Does the heavy work of reading, on this thread or on others. */
+export interface Parsers extends Disposable {
+  /** How many tasks keep them all busy. */
+  readonly ahead: number;
+  /** Whether a move's `target` and `recoding` must be in shared memory. */
+  readonly shared: boolean;
+  parse(task: BlockTask): Promise<Block>;
+  move(moves: readonly Move[]): Promise<void>;
+}
+
+/** How to divide the work. It follows from the files unless a test says otherwise. */
+export interface Division {
+  readonly blockBytes: number;
+  readonly workers: number;
+}
+
+const BLOCK_BYTES = 4 * 2 ** 20, BYTES_PER_COLUMN = 256;
+/** A worker repays its start over about this much. */
+const BYTES_PER_WORKER = 12 * 2 ** 20;
+const MOST_WORKERS = 16;
+/** With more columns, passing their arrays between threads costs more than parsing them. */
+const MOST_SHARED_COLUMNS = 2000;
+/** How much larger text usually is than its compressed form. */
+export const COMPRESSION = 4;
+
+export function divisionOf(files: readonly CsvFile[], columnCount: number): Division {
+  const bytes = files.reduce(
+    (sum, { input }) => sum + (input.size ?? input.storedSize * COMPRESSION),
+    0,
+  );
+  const workers = Math.min(
+    Math.floor(bytes / BYTES_PER_WORKER),
+    navigator.hardwareConcurrency,
+    MOST_WORKERS,
+  );
+  return {
+    blockBytes: Math.max(BLOCK_BYTES, columnCount * BYTES_PER_COLUMN),
+    workers: workers < 2 || columnCount > MOST_SHARED_COLUMNS ? 0 : workers,
+  };
+}
+
+export async function startParsers(workers: number): Promise<Parsers> {
+  const parser = new BlockParser(0);
+  const local: Parsers = {
+    ahead: 1,
+    shared: false,
+    parse: (task) => Promise.try(() => parser.parse(task)),
+    move: (moves) => Promise.try(() => moves.forEach(move)),
+    [Symbol.dispose](): void {},
+  };
+  return workers === 0 ? local : (await import("./pool.ts")).startPool(workers, local);
+}
+
+export function move({ values, recoding, target, at }: Move): void {
+  if (recoding === undefined) (target as Int32Array).set(values as Int32Array, at);
+  else recode(values as Int32Array, recoding, target as Int32Array, at);
+  release(values);
+}
+
+function recode(codes: Int32Array, recoding: Int32Array, target: Int32Array, at: number): void {
+  for (let row = 0; row < codes.length; row++) target[at + row] = recoding[codes[row]];
+}
+
+/** Frees an array now, so that the next block reuses its memory. */
+export function release(values: ArrayBufferView): void {
+  (values.buffer as ArrayBuffer).transfer(0);
+}

@@ -1,0 +1,107 @@
+import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { isScalar } from "../../columns/types.ts";
+import type { Source } from "../source.ts";
+import { blocksOf } from "./blocks.ts";
+import { ColumnBuilder, TextMerger } from "./column_builder.ts";
+import type { Span } from "./conform.ts";
+import { decoding, inputOf } from "./input.ts";
+import { type CsvFile, layoutOf } from "./layout.ts";
+import type { Block, BlockTask } from "./parse_block.ts";
+import { COMPRESSION, type Division, divisionOf, type Parsers, startParsers } from "./parsers.ts";
+import { parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
+import { type Settings, settingsOf } from "./settings.ts";
+
+/** Reads a whole file. `division` is for tests. */
+export async function readTable(
+  source: Source,
+  options?: unknown,
+  division?: Division,
+): Promise<Table> {
+  const settings = settingsOf(options), { schema } = settings;
+  const file = await layoutOf(await inputOf(source, settings.encoding, true), settings);
+  const selected = await selectColumns([file], settings);
+  const { blockBytes, workers } = division ?? divisionOf([file], selected.length);
+  const builders = new Map<Selected, ColumnBuilder>();
+  let spans: Span[];
+  {
+    using parsers = await startParsers(workers);
+    const reader = { file, parsers, blockBytes, builders };
+    spans = await gather(reader, selected, settings);
+    // A column whose type changed part of the way is read again, now that the type is known.
+    const changed = selected.filter((column) => !column.keep);
+    for (const column of changed) column.keep = true;
+    if (changed.length > 0) await gather(reader, changed, { signal: settings.signal });
+    if (changed.some((column) => !column.keep)) {
+      throw new Error(`Cannot read ${file.input.label}: it changed while it was being read`);
+    }
+  }
+
+  const finish = (column: Selected): [string, ColumnData] => [
+    column.name,
+    builders.get(column)!.finish(parsedTypeOf(column)),
+  ];
+  const columns = new Map(await decoding(file.input, () => selected.map(finish)));
+  const table = { rowCount: spans.reduce((sum, { rows }) => sum + rows, 0), columns };
+  if (schema === undefined && selected.every(({ type }) => !type || isScalar(type))) return table;
+  return await (await import("./conform.ts")).conform(table, selected, schema, file, spans);
+}
+
+interface Reader {
+  readonly file: CsvFile;
+  readonly parsers: Parsers;
+  readonly blockBytes: number;
+  readonly builders: Map<Selected, ColumnBuilder>;
+}
+
+/** One pass that fills a new builder for each column, or clears `keep` where the type changes. */
+async function gather(
+  { file, parsers, blockBytes, builders }: Reader,
+  columns: readonly Selected[],
+  { signal, onProgress }: Pick<Settings, "signal" | "onProgress">,
+): Promise<Span[]> {
+  // Parsers remember their codes from an earlier pass, and so must the mergers.
+  const mergers = columns.map((it) => builders.get(it)?.merger ?? new TextMerger(parsers.shared));
+  columns.forEach((column, i) => builders.set(column, new ColumnBuilder(mergers[i])));
+  const underWay = new Set<Promise<unknown>>();
+  const track = <T>(work: Promise<T>): Promise<T> => {
+    underWay.add(work);
+    work.then(() => underWay.delete(work), () => {});
+    return work;
+  };
+  const parse = (task: BlockTask): Promise<Block> =>
+    track(
+      parsers.parse(task).then((block) => {
+        block.columns.forEach((part, i) => mergers[i].absorb(block.parser, part));
+        return block;
+      }),
+    );
+
+  const spans: Span[] = [], { ahead } = parsers;
+  const pass = { blockBytes, ahead, remember: true, parse, signal, onProgress };
+  let rowCount = 0, capacity = 0;
+  for await (const { start, end, rows, columns: parts } of blocksOf([file], columns, pass)) {
+    spans.push({ start, end, rows });
+    rowCount += rows;
+    if (rowCount > capacity) {
+      await Promise.all(underWay);
+      capacity = capacityFor(file, rowCount, end);
+      for (const column of columns) builders.get(column)!.enlarge(capacity);
+    }
+    const moves = columns.flatMap((column, i) => {
+      if (column.keep && !builders.get(column)!.survives(parsedTypeOf(column))) {
+        column.keep = false;
+        builders.set(column, new ColumnBuilder(mergers[i]));
+      }
+      return column.keep ? builders.get(column)!.add(parts[i], rows, capacity) : [];
+    });
+    track(parsers.move(moves));
+  }
+  await Promise.all(underWay);
+  return spans;
+}
+
+/** The rows to make room for. It errs high, since memory that is never written is never used. */
+function capacityFor({ input, start }: CsvFile, rows: number, end: number): number {
+  const size = input.size ?? Math.max(input.storedSize * COMPRESSION, 2 * end);
+  return end === size ? rows : Math.ceil(1.3 * rows * (size - start) / (end - start));
+}

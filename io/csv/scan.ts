@@ -1,0 +1,86 @@
+import type { ColumnData, Table } from "../../columns/column_data.ts";
+import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
+import type { Field } from "../../plan/plan.ts";
+import { blocksOf, type Pass, type PlacedBlock } from "./blocks.ts";
+import { columnOf } from "./column_builder.ts";
+import { conform } from "./conform.ts";
+import { decoding, inputOf } from "./input.ts";
+import { type CsvFile, layoutOf } from "./layout.ts";
+import { COMPRESSION, type Division, divisionOf, startParsers } from "./parsers.ts";
+import { parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
+import { settingsOf } from "./settings.ts";
+import { decodeEntries } from "./text_table.ts";
+
+/** Files with the same columns as one source of batches. `division` is for tests. */
+export async function scanFiles(
+  paths: readonly (string | URL)[],
+  options?: unknown,
+  division?: Division,
+): Promise<BatchSource> {
+  const settings = settingsOf(options), files: CsvFile[] = [];
+  for (const path of paths) {
+    files.push(await layoutOf(await inputOf(path, settings.encoding, false), settings));
+  }
+  const selected = await selectColumns(files, settings);
+
+  async function* pass(
+    columns: readonly Selected[],
+    { signal, onProgress }: Pick<Pass, "signal" | "onProgress">,
+  ): AsyncGenerator<PlacedBlock> {
+    signal?.throwIfAborted();
+    const { blockBytes, workers } = division ?? divisionOf(files, columns.length);
+    using parsers = await startParsers(workers);
+    const { ahead } = parsers, parse: Pass["parse"] = (task) => parsers.parse(task);
+    yield* blocksOf(files, columns, {
+      blockBytes,
+      ahead,
+      remember: false,
+      parse,
+      signal,
+      onProgress,
+    });
+  }
+
+  const untyped = selected.filter((column) => column.type === undefined);
+  let estimatedRows = 0;
+  if (untyped.length > 0) {
+    for (const column of untyped) column.keep = false;
+    for await (const { rows } of pass(untyped, settings)) estimatedRows += rows;
+  } else {
+    for (const { input, start, rowBytes } of files) {
+      const size = input.size ?? input.storedSize * COMPRESSION;
+      estimatedRows += Math.ceil(Math.max(0, size - start) / rowBytes);
+    }
+  }
+
+  const schema = selected.map((column): Field => {
+    const { name } = column, type = column.type ?? parsedTypeOf(column);
+    return type === undefined ? { name, type: "bool", blank: true } : { name, type };
+  });
+  const typed = new Map(selected.map((column, i) => [column.name, { ...column, ...schema[i] }]));
+  // A rule about whole rows can only be checked with every column at hand.
+  const checksRows = settings.schema !== undefined &&
+    (await import("../../columns/zod_shape.ts")).rowShapeOf(settings.schema).refined;
+
+  async function* batches(request: BatchRequest): AsyncGenerator<Table> {
+    const names = checksRows ? [...typed.keys()] : request.columns;
+    const columns = names.map((name) => ({ ...typed.get(name)!, keep: true }));
+    for await (const block of pass(columns, request)) {
+      const { file } = block, parsed = await decoding(file.input, () => tableOf(block, columns));
+      const table = await conform(parsed, columns, settings.schema, file, [block]);
+      const wanted = request.columns.map((name) => [name, table.columns.get(name)!] as const);
+      yield { rowCount: table.rowCount, columns: new Map(wanted) };
+    }
+  }
+
+  const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
+  return { label: files[0].input.label + others, schema, estimatedRows, batches };
+}
+
+function tableOf({ rows, columns: parts }: PlacedBlock, columns: readonly Selected[]): Table {
+  const data = parts.map(({ type, values, validity, texts }, i): [string, ColumnData] => [
+    columns[i].name,
+    columnOf(type!, values!, validity, () => decodeEntries(texts!.entries)),
+  ]);
+  return { rowCount: rows, columns: new Map(data) };
+}
