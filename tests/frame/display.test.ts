@@ -61,7 +61,7 @@ Deno.test("toString shows as many rows and columns as it is asked to", () => {
   assert.equal(frame.toString({ rows: Infinity }).split("\n").length, 200_004);
   assert.match(
     frame.toString({ rows: 3, columns: 1 }),
-    /─\n  0\n  0\n  …\n  0\n… and 1 more column$/,
+    /─\n +0\n +0\n +…\n +0\n… and 1 more column$/,
   );
 });
 

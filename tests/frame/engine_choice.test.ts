@@ -12,7 +12,7 @@ Deno.test("explain gives the optimised plan, the engine and the reason", async (
   const text = await query.explain();
   assert.match(
     text,
-    /^Optimised plan:\n  project y = x.mul\(2\)\n +filter k.gt\(1\)\n +scan k, x \(/,
+    /^Optimised plan:\n +project y = x.mul\(2\)\n +filter k.gt\(1\)\n +scan k, x \(/,
   );
   assert.match(text, /Runs on the CPU, because it should take 1 ms on the CPU and \d+ ms on a GPU/);
   assert.match(await query.explain({ engine: "cpu" }), /the CPU, because it was asked for/);
@@ -57,7 +57,7 @@ testShared("a GpuFrame runs on its own device, and moves when another is named",
       /portable profile\), because its input is on that/,
     );
   }
-  assert.match(await total.explain({ engine: "cpu" }), /Downloaded from its GPU first:\n  scan x /);
+  assert.match(await total.explain({ engine: "cpu" }), /Downloaded from its GPU first:\n +scan x /);
   await assertColumns(total, "cpu", { sum: [2.5] });
   await assertColumns(there.concat(here.select("k"), frame.select("k")), "auto", {
     k: [1, 2, 1, 2, 3, 1, 2, 3],

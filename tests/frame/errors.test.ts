@@ -171,7 +171,7 @@ Deno.test("depth is refused past the limits, and runs up to them", async () => {
   const one = fromColumns({ x: [1] });
   const nested = (depth: number) =>
     one.derive((c) => ({
-      x: Array.from({ length: depth }).reduce((x: Unchecked) => x.add(1), c.x),
+      x: Array(depth).fill(0).reduce((x) => x.add(1), c.x),
     }));
   await assertColumns(nested(1490), "cpu", { x: [1491] });
   assert.throws(() => nested(100_000), /more than 1500 operations deep/);
@@ -184,7 +184,7 @@ Deno.test("depth is refused past the limits, and runs up to them", async () => {
   }, /more than 1000 steps deep/);
 
   const doubled = one.derive((c) => ({
-    x: Array.from({ length: 200 }).reduce((x: Unchecked) => x.add(x), c.x.div(1)),
+    x: Array(200).fill(0).reduce((x) => x.add(x), c.x.div(1)),
   }));
   await assertColumns(doubled, "cpu", { x: [2 ** 200] });
 });

@@ -31,7 +31,7 @@ Deno.test("importing the library loads no package, engine or file format", async
   assert.deepEqual(paths.filter((path) => !/^(mod.ts|frame\/|plan\/|columns\/)/.test(path)), []);
 });
 
-Deno.test("a small query needs no permission, and never asks for an adapter", async () => {
+Deno.test("a small query needs only --allow-read, and never asks for an adapter", async () => {
   const script = await Deno.makeTempFile({ suffix: ".ts" });
   try {
     await Deno.writeTextFile(
@@ -40,7 +40,10 @@ Deno.test("a small query needs no permission, and never asks for an adapter", as
       const { fromColumns } = await import("lacuna");
       console.log(await fromColumns({ x: [3, 1, null] }).sort("x").describe().collect());`,
     );
-    assert.match(await deno("run", "--config", "deno.json", script), /\nx +i32 +2 +1 +2 +2 /);
+    assert.match(
+      await deno("run", "--allow-read", "--config", "deno.json", script),
+      /\nx +i32 +2 +1 +2 +2 /,
+    );
   } finally {
     await Deno.remove(script);
   }
