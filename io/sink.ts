@@ -14,42 +14,65 @@ import { isGzipped, labelOf, locate } from "./source.ts";
  */
 export type Target = string | URL | WritableStream<Uint8Array>;
 
+type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+
 /** Writes `chunks` in order. A file is replaced only once the last of them is on disk. */
-export async function writeWhole(
-  target: Target,
-  chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
-): Promise<void> {
+export async function writeWhole(target: Target, chunks: Chunks): Promise<void> {
   if (target instanceof WritableStream) return await ReadableStream.from(chunks).pipeTo(target);
   const path = await pathOf(target);
   const old = await describe(path);
   if (old?.info.isDirectory) throw new TypeError(`Cannot write ${path}: it is a folder`);
-  const pour = (file: Deno.FsFile, preventClose: boolean): Promise<void> => {
-    const bytes = ReadableStream.from(chunks) as ReadableStream<Uint8Array<ArrayBuffer>>;
-    const stream = isGzipped(path) ? bytes.pipeThrough(new CompressionStream("gzip")) : bytes;
-    return stream.pipeTo(file.writable, { preventClose, preventAbort: preventClose });
-  };
+  const bytes = isGzipped(path) ? compress(chunks) : chunks;
   // A pipe or a device has no old contents to keep, and must not be replaced.
-  if (old?.info.isFile === false) return await pour(await Deno.open(path, { write: true }), false);
+  if (old?.info.isFile === false) return await pour(path, { write: true }, bytes);
 
   const destination = old?.realPath ?? path;
   const draft = `${destination}.${crypto.randomUUID().slice(0, 8)}.tmp`;
-  const mode = old?.info.mode ?? undefined;
-  const file = await Deno.open(draft, { write: true, createNew: true, mode }).catch((error) => {
-    if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new Deno.errors.NotFound(`Cannot write ${path}: its folder does not exist`);
-  });
+  const mayRename = [draft, destination].every((it) =>
+    isAllowed("read", it) && isAllowed("write", it)
+  );
+  if (!mayRename) {
+    // The old file then survives any failure but the disk's own.
+    const whole = await Array.fromAsync(bytes);
+    return await pour(path, { write: true, create: true, truncate: true }, whole);
+  }
   try {
-    try {
-      await pour(file, true);
-      await file.syncData();
-    } finally {
-      file.close();
-    }
+    await pour(
+      draft,
+      { write: true, createNew: true, mode: old?.info.mode ?? undefined },
+      bytes,
+      path,
+    );
     await Deno.rename(draft, destination);
   } catch (error) {
-    await Deno.remove(draft);
+    await Deno.remove(draft).catch(() => {});
     throw error;
   }
+}
+
+function compress(chunks: Chunks): ReadableStream<Uint8Array> {
+  const bytes = ReadableStream.from(chunks) as ReadableStream<Uint8Array<ArrayBuffer>>;
+  return bytes.pipeThrough(new CompressionStream("gzip"));
+}
+
+async function pour(
+  path: string,
+  options: Deno.OpenOptions,
+  chunks: Chunks,
+  label = path,
+): Promise<void> {
+  using file = await Deno.open(path, options).catch((error) => {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+    throw new Deno.errors.NotFound(`Cannot write ${label}: its folder does not exist`);
+  });
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length;) at += await file.write(chunk.subarray(at));
+  }
+  if (options.createNew) await file.syncData();
+}
+
+function isAllowed(name: "read" | "write", path: string): boolean {
+  return Deno.permissions.querySync({ name, path }).state === "granted";
 }
 
 async function pathOf(target: string | URL): Promise<string> {
@@ -68,7 +91,7 @@ async function pathOf(target: string | URL): Promise<string> {
 async function describe(
   path: string,
 ): Promise<{ info: Deno.FileInfo; realPath: string } | undefined> {
-  if (Deno.permissions.querySync({ name: "read", path }).state !== "granted") return undefined;
+  if (!isAllowed("read", path)) return undefined;
   try {
     const info = await Deno.stat(path);
     const linked = info.isFile && (await Deno.lstat(path)).isSymlink;
