@@ -1,6 +1,6 @@
 import { cpus } from "node:os";
 import type { Job } from "./contender_process.ts";
-import { answerQuestions, medianOfFresh, runScript } from "./processes.ts";
+import { answerQuestions, medianOfFresh, runScript, writeCsv } from "./processes.ts";
 import type { Settings } from "./settings.ts";
 import { workloadsOf } from "./suites.ts";
 import {
@@ -37,10 +37,13 @@ export async function* measure(settings: Settings): AsyncGenerator<Result> {
       const questions = items.map(({ name }) => name);
       const job = { settings, workload: index, contender, questions };
       for await (const outcome of outcomesOf(workload, job, csv)) {
-        const { name: question, title, baseline, large } = items.shift() as Question;
+        const item = items.shift() as Question, { name: question, title, baseline, large } = item;
+        const position = ("scripts" in workload ? workload.scripts : workload.questions).findIndex((
+          each,
+        ) => each === item);
         done.add(keyOf(question));
         const place = { suite, rows, missing, question, contender };
-        yield { ...place, title, baseline, large, host: HOST, ...outcome };
+        yield { ...place, position, title, baseline, large, host: HOST, ...outcome };
       }
     }
   }
@@ -50,15 +53,16 @@ async function* outcomesOf(workload: Workload, job: Job, csv: CsvFile): AsyncGen
   const { settings, contender, questions } = job;
   if ("scripts" in workload) {
     for (const script of workload.scripts.filter(({ name }) => questions.includes(name))) {
-      const file = await csv.write(workload);
+      const file = await csv.write(workload, settings);
       yield await medianOfFresh(() => runScript(script, contender, file, settings), settings);
     }
   } else if (workload.once) {
+    const brief = { ...settings, budget: settings.budget / 3 };
     for (const question of questions) {
       const alone = { ...job, questions: [question], settings: { ...settings, repeats: 0 } };
       const run = async (): Promise<Outcome> => (await Array.fromAsync(answerQuestions(alone)))[0];
       // DuckDB is there to check the answer, which one process does.
-      yield await medianOfFresh(run, isPeer(contender) ? alone.settings : settings);
+      yield await medianOfFresh(run, isPeer(contender) ? alone.settings : brief);
     }
   } else {
     yield* answerQuestions(job);
@@ -80,14 +84,10 @@ function itemsOf(workload: Workload, contender: Contender): readonly (Question |
 class CsvFile {
   #path?: string;
 
-  async write({ tables }: ScriptWorkload): Promise<string> {
+  async write({ tables }: ScriptWorkload, settings: Settings): Promise<string> {
     if (this.#path === undefined) {
       this.#path = await Deno.makeTempFile({ suffix: ".csv" });
-      const { generateDatabase } = await import("./data/database.ts");
-      const db = await generateDatabase(tables);
-      await db.run("copy x to $1 (nullstr 'NA')", [this.#path]);
-      await db.run("drop table x");
-      db.closeSync();
+      await writeCsv(tables, this.#path, settings);
     }
     return this.#path;
   }

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { checksumOf } from "./checksum.ts";
 import type { Job } from "./contender_process.ts";
+import type { TableSpecs } from "./data/generate.ts";
 import type { Settings } from "./settings.ts";
 import { median, timed } from "./timing.ts";
 import type { Contender, Outcome, Script } from "./workload.ts";
@@ -63,6 +64,16 @@ export async function* answerQuestions(job: Job): AsyncGenerator<Outcome> {
   }
 }
 
+export async function writeCsv(
+  tables: TableSpecs,
+  file: string,
+  { timeout }: Settings,
+): Promise<void> {
+  await Array.fromAsync(
+    linesOf("scripts/write_csv.ts", [], [JSON.stringify(tables), file], timeout),
+  );
+}
+
 /** Runs a script once. Its last line, if it prints any, is what `scripts/finish.ts` writes. */
 export async function runScript(
   script: Script,
@@ -90,12 +101,15 @@ export async function medianOfFresh(
   { repeats, budget }: Settings,
 ): Promise<Outcome> {
   const outcomes: Outcome[] = [];
-  const end = performance.now() + 1000 * budget;
-  for (let last = 0; outcomes.length === 0 || performance.now() + last < end;) {
+  let left = 1000 * budget;
+  while (true) {
     const { ms, value } = await timed(run);
     if (value.error !== undefined) return value;
-    last = ms;
-    if (outcomes.push(value) > repeats) break;
+    outcomes.push(value);
+    left -= ms;
+    // The first process fills Deno's caches, so all but the slowest get a second.
+    const room = outcomes.length === 1 ? 3000 * budget : left;
+    if (outcomes.length > repeats || ms > room) break;
   }
   const middle = median(outcomes.map(({ ms }) => ms!));
   return { ...outcomes.find(({ ms }) => ms === middle), runs: outcomes.length };

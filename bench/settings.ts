@@ -9,7 +9,7 @@ Suites (all, if none is named):
   --rows N         Rows of the main tables (1e8). scaling, cpu and csv take a tenth; billion takes
                    ten times as many
   --queries A,B    Only these queries, by the names that the tables give
-  --missing 0,5    Percentages of missing values for groupby and join
+  --missing 0,5    Percentages of missing values for groupby, join and cpu
   --peers A,B      Of ${PEERS.join(", ")} (all), or none
   --profiles A,B   Of ${PROFILES.join(", ")} (all); none leaves Lacuna out altogether
   --repeats N      The most timed runs of a query after its first (100)

@@ -125,9 +125,12 @@ export const SUITES: Readonly<Record<string, (settings: Settings) => Workload[]>
   scaling: ({ rows }) => scaling(rows),
   cold: ({ rows }) => CORE.map((each) => workload("cold", rows, [each], ["cpu", ...WITH_DUCKDB])),
   auto: ({ rows }) => auto(rows),
-  cpu: ({ rows }) => [
-    workload("cpu", tenth(rows), GROUPBY.slice(0, 5), ["cpu", "duckdb", "arquero"]),
-  ],
+  cpu: ({ rows, missing }) =>
+    missing.map((share) =>
+      workload("cpu", tenth(rows), GROUPBY.slice(0, 5), ["cpu", "duckdb", "arquero"], {
+        missing: share,
+      })
+    ),
   load: () => [scripts("load", 469, MISSING, LOAD)],
   csv: ({ rows }) => [scripts("csv", tenth(rows), 0, CSV)],
   billion: ({ rows }) => [

@@ -93,6 +93,8 @@ export interface Result
     Pick<Group, "suite" | "rows" | "missing">,
     Pick<Question, "title" | "large" | "baseline"> {
   readonly question: string;
+  /** The question's place among those of its workload. */
+  readonly position: number;
   readonly contender: Contender;
   readonly host: string;
 }

@@ -23,7 +23,7 @@ export class Results {
   }
 
   get rows(): Row[] {
-    return [...this.#rows.values()];
+    return [...this.#rows.values()].sort((a, b) => headOf(a).position - headOf(b).position);
   }
 
   get all(): Result[] {
