@@ -3,7 +3,8 @@ import type { Named, Schema } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
 import { fieldOf, indexOf, namesOf, valueOf } from "../plan/verbs/schema.ts";
-import { Expr, nodeOf, watchTests } from "./expr.ts";
+import { Expr, nodeOf, watchUses } from "./expr.ts";
+import { shortCircuitIn } from "./short_circuit.ts";
 
 // Runs the callbacks of verbs, and catches JavaScript's operators where they would fail silently.
 
@@ -41,11 +42,20 @@ function run<T>(
   if (typeof callback !== "function") {
     throw argumentError(action, "a callback, such as (c) => …", callback);
   }
-  const [result, [unused]] = watchTests(() => read(callback(columnsOf(action, schema))));
-  if (unused === undefined) return result;
+  const operator = shortCircuitIn(callback);
+  if (operator !== undefined) {
+    throw new TypeError(
+      `Cannot ${action}: JavaScript's ${operator} follows an expression, so its right side would ` +
+        `never be used. Use or for tests, and fillMissing for missing values`,
+    );
+  }
+  const [result, swallowed] = watchUses(() => read(callback(columnsOf(action, schema))));
+  if (swallowed === undefined) return result;
   throw new TypeError(
-    `Cannot ${action}: the test ${printExpr(unused)} was built and never used. JavaScript's &&, ` +
-      `||, !, if and ?: cannot see rows; use and, or, not and when`,
+    `Cannot ${action}: ${
+      printExpr(swallowed)
+    } was built and never used. JavaScript's &&, !, ===, ` +
+      `if and ?: cannot see rows; use and, not, eq and when`,
   );
 }
 

@@ -1,4 +1,3 @@
-import type { DataType } from "../columns/types.ts";
 import type { Expr as Node } from "../plan/expr.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { showOperand } from "../plan/typing/build.ts";
@@ -22,8 +21,14 @@ export interface Methods
     WindowMethods,
     NestedMethods {}
 
-/** The tests that the running callback has built and not yet used. */
-let unused: Set<Expr> | undefined;
+/** What the running callback has done so far. */
+interface Watch {
+  /** The tests and the columns that it has made and not used. */
+  readonly unused: Set<Expr>;
+  tookBoolean: boolean;
+}
+
+let watch: Watch | undefined;
 let unwrap: (expr: Expr) => Node;
 
 export interface Expr<T = AnyRow> extends Typed<T>, Methods {}
@@ -45,12 +50,8 @@ export class Expr<T> {
   /** Expressions come from a verb's callback and from functions such as `lit`. */
   constructor(node: Node) {
     this.#node = node;
-    if (node.type === "bool" && node.kind !== "literal") unused?.add(this);
-  }
-
-  /** The type of column that it computes. */
-  get type(): DataType {
-    return this.#node.type;
+    const isTest = node.type === "bool" && node.kind !== "literal";
+    if (isTest || node.kind === "column") watch?.unused.add(this);
   }
 
   /** Throws, since JavaScript's operators would give a wrong answer in silence. */
@@ -74,22 +75,30 @@ export class Expr<T> {
 /** The plan node of an expression or a plain value, which now counts as used. */
 export function nodeOf(action: string, operand: unknown): Node {
   if (operand instanceof Expr) {
-    unused?.delete(operand);
+    watch?.unused.delete(operand);
     return unwrap(operand);
   }
   if (typeof operand === "object" && operand !== null && "otherwise" in operand) {
     throw new TypeError(`Cannot ${action}: a when(…) is unfinished. End it with otherwise(value)`);
   }
+  if (watch && typeof operand === "boolean") watch.tookBoolean = true;
   return literalOf(action, operand);
 }
 
-/** Runs `build`, and gives its result beside the tests that it made and never used. */
-export function watchTests<T>(build: () => T): [result: T, unused: Node[]] {
-  const outer = unused, own = unused = new Set<Expr>();
+/**
+ * Runs `build`, and gives its result beside an expression that an operator of JavaScript seems to
+ * have swallowed: an unused test, or an unused column where a plain boolean came in its stead.
+ */
+export function watchUses<T>(build: () => T): [result: T, swallowed: Node | undefined] {
+  const outer = watch, own: Watch = watch = { unused: new Set(), tookBoolean: false };
   try {
-    return [build(), Array.from(own, unwrap)];
+    const result = build();
+    return [
+      result,
+      own.unused.values().map(unwrap).find((node) => own.tookBoolean || node.type === "bool"),
+    ];
   } finally {
-    unused = outer;
+    watch = outer;
   }
 }
 

@@ -75,6 +75,18 @@ Deno.test("JavaScript's operators do not fail silently", () => {
     [filter((c) => c.id.gt(1) && c.id.lt(5)), TypeError, /id.gt\(1n\) was built and never used/],
     [filter((c) => c.flag && c.id.lt(5)), TypeError, /flag was built and never used/],
     [derive((c) => c.id.gt(1) ? "a" : "b"), TypeError, /never used/],
+    [filter((c) => c.flag.and(c.species === "a")), TypeError, /species was built and never used/],
+    [derive((c) => c.species === "a"), TypeError, /species was built and never used/],
+    [
+      filter((c) => c.id.gt(c["id"].mod(2n)).not() || c.flag),
+      TypeError,
+      /\|\| follows an expression/,
+    ],
+    [
+      () => frame.derive((c: Columns) => ({ y: c.id ?? 0 })),
+      TypeError,
+      /\?\? follows an expression/,
+    ],
     [filter((c) => !c.flag), TypeError, /use eq, ne and not/],
     [filter((c) => c.species === "a"), TypeError, /use eq, ne and not/],
     [filter((c) => void c.flag), TypeError, /to return an expression, found undefined/],
@@ -85,9 +97,11 @@ Deno.test("JavaScript's operators do not fail silently", () => {
 });
 
 Deno.test("a test that is used, however indirectly, is not refused", async () => {
-  const outside = lit(1).eq(1);
+  const outside = lit(1).eq(1), settings: Unchecked = {};
   const query = (frame as DataFrame)
-    .derive((c) => ({ ...c }))
+    .derive((c) => ({ ...c, flag: c.flag.or(false) }))
+    .filter((c) => c.species.ne(settings.skip ?? "c.id || 1").and(settings.test || c.id.gt(0)))
+    .filter((c) => c.id.isIn([settings].map((c) => c.id || 1)))
     .filter((c) => when(c.flag, outside).otherwise(c.id.gt(5)))
     .derive((c) => {
       const { flag: _, ...others } = { ...c };
