@@ -1,13 +1,15 @@
-import { type Bitmap, isPresent, packBitmap, unpackBitmap } from "../columns/bitmap.ts";
+import { type Bitmap, isPresent, packBitmap } from "../columns/bitmap.ts";
 import {
   ARRAY_OF,
   type ColumnData,
+  type FixedArray,
   type FixedData,
   type NumberArray,
 } from "../columns/column_data.ts";
 import { sliceColumn } from "../columns/slice.ts";
 import type { FixedType } from "../columns/types.ts";
 import { integerAt, setInteger, wordsOf } from "../columns/words.ts";
+import { missingRows } from "./rows.ts";
 
 /** Rows worked on at once: few enough that a handful of vectors stay in the processor's cache. */
 export const BLOCK_ROWS = 8192;
@@ -34,7 +36,10 @@ export function makeNumbers(
 }
 
 export function presenceOf(validity: Bitmap | null, length: number): Uint8Array | null {
-  return validity && unpackBitmap(validity, length);
+  if (validity === null) return null;
+  const present = new Uint8Array(length).fill(1), missing = missingRows(validity, length);
+  for (let i = 0; i < missing.length; i++) present[missing[i]] = 0;
+  return present;
 }
 
 /** The rows that are present in both. */
@@ -89,15 +94,20 @@ export function forEachBlock(data: FixedData, visit: (block: Numbers, from: numb
   }
 }
 
-/** Doubles that fit their type, as a column of it. */
-export function storeNumbers({ type, length, values, present }: Numbers): FixedData {
-  const stored = type === "f64" ? values : new ARRAY_OF[type](length);
-  if (hasWords(type)) {
-    const words = wordsOf(stored);
-    for (let row = 0; row < length; row++) setInteger(words, row, values[row]);
-  } else if (stored !== values) {
-    (stored as NumberArray).set(values);
+/** Copies doubles into the storage of a type that they fit. */
+export function writeNumbers(values: Float64Array, to: FixedArray): void {
+  if (to instanceof BigInt64Array || to instanceof BigUint64Array) {
+    const words = wordsOf(to);
+    for (let row = 0; row < values.length; row++) setInteger(words, row, values[row]);
+  } else {
+    to.set(values);
   }
+}
+
+/** A copy of `numbers` as a column of their type. */
+export function storeNumbers({ type, length, values, present }: Numbers): FixedData {
+  const stored = new ARRAY_OF[type](length);
+  writeNumbers(values, stored);
   return { kind: "fixed", type, length, validity: present && packBitmap(present), values: stored };
 }
 

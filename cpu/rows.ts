@@ -1,3 +1,4 @@
+import { type Bitmap, countMissing } from "../columns/bitmap.ts";
 import type { ColumnData, Table } from "../columns/column_data.ts";
 import { takeColumn } from "../columns/take.ts";
 
@@ -21,11 +22,38 @@ export function markedRows(marks: Uint8Array): Int32Array {
   return rows;
 }
 
+/** The missing ones of `length` rows. They are usually few, so this looks at 24 rows at a time. */
+export function missingRows(validity: Bitmap | null, length: number): Int32Array {
+  const rows = new Int32Array(countMissing(validity, length));
+  for (let row = 0, at = 0; at < rows.length; row += 24) {
+    const { bytes, offset } = validity!, first = offset + row >>> 3;
+    let word = 0;
+    for (let i = Math.min(3, bytes.length - 1 - first); i >= 0; i--) {
+      word = word << 8 | bytes[first + i];
+    }
+    for (
+      let gaps = ~word >> (offset & 7) & 0xffffff;
+      gaps !== 0 && at < rows.length;
+      gaps &= gaps - 1
+    ) {
+      rows[at++] = row + 31 - Math.clz32(gaps & -gaps);
+    }
+  }
+  return rows;
+}
+
 /** `values` at each of `positions`. */
 export function pick(values: Int32Array, positions: Int32Array): Int32Array {
   const picked = new Int32Array(positions.length);
   for (let i = 0; i < picked.length; i++) picked[i] = values[positions[i]];
   return picked;
+}
+
+/** The position of each row in `order`, which has every row once. */
+export function inverseOf(order: Int32Array): Int32Array {
+  const positions = new Int32Array(order.length);
+  for (let i = 0; i < order.length; i++) positions[order[i]] = i;
+  return positions;
 }
 
 export function columnsNamed(table: Table, names: readonly string[]): ColumnData[] {

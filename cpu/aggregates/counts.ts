@@ -1,24 +1,24 @@
-import { type Bitmap, countMissing, isPresent } from "../../columns/bitmap.ts";
+import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
 import { groupRows, type Groups } from "../keys/groups.ts";
 
-/** How many rows of each group `validity` marks as present. */
-export function countPresent(validity: Bitmap | null, { ids, count }: Groups): Float64Array {
-  if (count === 1) return Float64Array.of(ids.length - countMissing(validity, ids.length));
+/** How many rows each group has. */
+export function countRows({ ids, count }: Groups): Float64Array {
+  if (count === 1) return Float64Array.of(ids.length);
   const counts = new Int32Array(count);
-  if (validity === null) countRows(ids, counts);
-  else countMarked(ids, validity, counts);
+  for (let row = 0; row < ids.length; row++) counts[ids[row]]++;
   return new Float64Array(counts);
 }
 
-function countRows(ids: Int32Array, counts: Int32Array): void {
-  for (let row = 0; row < ids.length; row++) counts[ids[row]]++;
-}
-
-function countMarked(ids: Int32Array, { bytes, offset }: Bitmap, counts: Int32Array): void {
-  for (let row = 0; row < ids.length; row++) {
-    counts[ids[row]] += bytes[offset + row >>> 3] >> (offset + row & 7) & 1;
-  }
+/** How many of each group's rows, of which it has `sizes`, are not among the `missing`. */
+export function countPresent(
+  missing: Int32Array,
+  { ids }: Groups,
+  sizes: Float64Array,
+): Float64Array {
+  const counts = sizes.slice();
+  for (let i = 0; i < missing.length; i++) counts[ids[missing[i]]]--;
+  return counts;
 }
 
 /** How many distinct present values each group has. */

@@ -12,17 +12,19 @@ import {
   storeNumbers,
   withoutNegativeZero,
 } from "../numbers.ts";
+import { missingRows } from "../rows.ts";
 import { finishSums } from "../sums/finish.ts";
 import type { GroupSums } from "../sums/group_sums.ts";
 import { encodeSums } from "../sums/limbs.ts";
 import { sumProducts, sumValues } from "../sums/terms.ts";
 import { reduceBits } from "./bits.ts";
-import { countDistinct, countPresent } from "./counts.ts";
+import { countDistinct, countPresent, countRows } from "./counts.ts";
 import { endRows, extremeRows } from "./picks.ts";
 import { quantiles, type Samples, samplesOf } from "./quantiles.ts";
 
 /** Computes aggregates over one grouping. What several of them need is computed once. */
 export class Aggregator {
+  readonly #missing = new Map<Bitmap | null, Int32Array>();
   readonly #counts = new Map<Bitmap | null, Float64Array>();
   readonly #sums = new Map<ColumnData, GroupSums>();
   readonly #samples = new Map<ColumnData, Samples>();
@@ -34,14 +36,22 @@ export class Aggregator {
     return AGGREGATES[expr.op](this, expr, args as FixedData[]);
   }
 
+  missing(validity: Bitmap | null): Int32Array {
+    return remember(this.#missing, validity, () => missingRows(validity, this.groups.ids.length));
+  }
+
   counts(validity: Bitmap | null): Float64Array {
-    return remember(this.#counts, validity, () => countPresent(validity, this.groups));
+    const count = (): Float64Array =>
+      validity === null
+        ? countRows(this.groups)
+        : countPresent(this.missing(validity), this.groups, this.counts(null));
+    return remember(this.#counts, validity, count);
   }
 
   /** The sums of one operand, or of the products of two. */
   sums([a, b]: readonly FixedData[]): GroupSums {
     if (b !== undefined) return sumProducts(a, b, this.groups);
-    return remember(this.#sums, a, () => sumValues(a, this.groups));
+    return remember(this.#sums, a, () => sumValues(a, this.missing(a.validity), this.groups));
   }
 
   samples(data: FixedData): Samples {

@@ -9,8 +9,10 @@ import { columnOf, type Faults, mergeFaults, type Value, type Vector, vectorOf }
 // Every branch is computed for every row. Only the faults on a row's own path are kept.
 
 /** A case, from its operands: each test and its value, then the value otherwise. */
-export function evaluateCase(operands: readonly Value[], length: number): Value {
-  const last = (operands.length - 1) / 2, choices = new Int32Array(length).fill(last);
+export function evaluateCase(operands: readonly Value[], out: Float64Array): Value {
+  const { length } = out,
+    last = (operands.length - 1) / 2,
+    choices = new Int32Array(length).fill(last);
   let faults: Faults | undefined;
   for (let branch = last - 1; branch >= 0; branch--) {
     const test = operands[2 * branch], { values, present } = test.vector as Numbers;
@@ -22,34 +24,47 @@ export function evaluateCase(operands: readonly Value[], length: number): Value 
     faults = mergeFaults(test.faults, faults);
   }
   const values = operands.filter((_, i) => i % 2 === 1 || i === 2 * last);
-  return choose(values, choices, faults);
+  return choose(values, choices, out, faults);
 }
 
 /** A match, from its operands: the subject, then the value of each arm. */
-export function evaluateMatch({ arms }: MatchExpr, [subject, ...values]: readonly Value[]): Value {
+export function evaluateMatch(
+  { arms }: MatchExpr,
+  [subject, ...values]: readonly Value[],
+  out: Float64Array,
+): Value {
   const { length, validity, tags, members } = subject.vector as UnionData;
   const armOf = new Int32Array(members.length), choices = new Int32Array(length);
   arms.forEach((arm, i) => arm.members.forEach((member) => armOf[member] = i));
   for (let row = 0; row < length; row++) {
     choices[row] = isPresent(validity, row) ? armOf[tags[row]] : -1;
   }
-  return choose(values, choices, subject.faults);
+  return choose(values, choices, out, subject.faults);
 }
 
 /** For each row the value that it chooses, or missing for -1. */
-function choose(values: readonly Value[], choices: Int32Array, earlier?: Faults): Value {
+function choose(
+  values: readonly Value[],
+  choices: Int32Array,
+  out: Float64Array,
+  earlier?: Faults,
+): Value {
   const faults = values.some((value) => value.faults !== undefined)
     ? Array.from(choices, (choice, row) => values[choice]?.faults?.[row])
     : undefined;
   const vectors = values.map((value) => value.vector);
   const vector = vectors.every((vector) => vector.kind === "numbers")
-    ? chooseNumbers(vectors, choices)
+    ? chooseNumbers(vectors, choices, out)
     : chooseRows(vectors, choices);
   return { vector, faults: mergeFaults(earlier, faults) };
 }
 
-function chooseNumbers(vectors: readonly Numbers[], choices: Int32Array): Numbers {
-  const out = new Float64Array(choices.length), present = new Uint8Array(choices.length);
+function chooseNumbers(
+  vectors: readonly Numbers[],
+  choices: Int32Array,
+  out: Float64Array,
+): Numbers {
+  const present = new Uint8Array(choices.length);
   for (let row = 0; row < choices.length; row++) {
     if (choices[row] < 0) continue;
     const chosen = vectors[choices[row]];

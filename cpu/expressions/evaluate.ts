@@ -1,12 +1,12 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
-import { concatColumns } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
+
 import { sliceColumn } from "../../columns/slice.ts";
 import { type CallExpr, type Expr, nodesOf, operandsOf } from "../../plan/expr.ts";
 import { failureOf, isScalarOp, isTextOp } from "../../plan/meaning/mod.ts";
 import { BLOCK_ROWS, makeNumbers, type Numbers } from "../numbers.ts";
 import { markedRows } from "../rows.ts";
 import { evaluateCase, evaluateMatch } from "./branches.ts";
+import { type ColumnWriter, columnWriter } from "./column_writer.ts";
 import { NESTED } from "./nested.ts";
 import { callOnNumbers } from "./on_numbers.ts";
 import { callOnTuples, callOnWide } from "./on_scalars.ts";
@@ -28,18 +28,18 @@ const ROWS_PER_TEXT = 256;
 
 /** The column that each of `roots` gives over `table`. */
 export function evaluate(roots: readonly Expr[], table: Table): ColumnData[] {
-  const blocks = new Map<Expr, ColumnData[]>();
-  for (const root of roots) if (root.kind !== "column") blocks.set(root, []);
-  forEachValue(
-    [...blocks.keys()],
-    table,
-    (root, vector) => blocks.get(root)!.push(columnOf(vector)),
-  );
-  for (const [root, parts] of blocks) {
-    blocks.set(root, [parts.length === 0 ? missingColumn(root.type, 0) : concatColumns(parts)]);
+  const writers = new Map<Expr, ColumnWriter>();
+  for (const root of new Set(roots)) {
+    if (root.kind !== "column") writers.set(root, columnWriter(root.type, table.rowCount));
   }
+  forEachValue(
+    [...writers.keys()],
+    table,
+    (root, block, from) => writers.get(root)!.write(block, from),
+  );
+  const results = new Map(Array.from(writers, ([root, writer]) => [root, writer.finish()]));
   return roots.map((root) =>
-    root.kind === "column" ? table.columns.get(root.name)! : blocks.get(root)![0]
+    root.kind === "column" ? table.columns.get(root.name)! : results.get(root)!
   );
 }
 
@@ -55,7 +55,7 @@ export function rowsWhere(predicate: Expr, table: Table): Int32Array {
   return markedRows(marks);
 }
 
-/** Computes `roots` a block of rows at a time, each shared node once. */
+/** Computes `roots` by blocks of rows, each shared node once. A block is valid during its visit. */
 function forEachValue(
   roots: readonly Expr[],
   table: Table,
@@ -64,14 +64,17 @@ function forEachValue(
   if (roots.length === 0) return;
   const nodes = [...nodesOf(roots)], step = blockRows(nodes, table);
   const values = new Map<Expr, Value>();
+  // Fresh memory costs more than most operators do, so each node keeps its own from block to block.
+  const buffers = nodes.map(() => new Float64Array(Math.min(step, table.rowCount)));
   for (let from = 0; from < table.rowCount; from += step) {
     const length = Math.min(step, table.rowCount - from);
-    for (const node of nodes) {
+    for (let i = 0; i < nodes.length; i++) {
+      const node = nodes[i], out = buffers[i].subarray(0, length);
       if (node.kind === "column") {
         const block = sliceColumn(table.columns.get(node.name)!, from, from + length);
-        values.set(node, { vector: vectorOf(block) });
+        values.set(node, { vector: vectorOf(block, out) });
       } else if (node.kind !== "literal") {
-        values.set(node, compute(node, operandsOf(node).map((arg) => values.get(arg)!), length));
+        values.set(node, compute(node, operandsOf(node).map((arg) => values.get(arg)!), out));
       } else if (values.get(node)?.vector.length !== length) {
         values.set(node, { vector: literalVector(node, length) });
       }
@@ -105,10 +108,10 @@ function textCount(data: ColumnData): number {
   return parts.reduce((count, part) => count + textCount(part), 0);
 }
 
-function compute(node: Expr, operands: readonly Value[], length: number): Value {
-  if (node.kind === "case") return evaluateCase(operands, length);
-  if (node.kind === "match") return evaluateMatch(node, operands);
-  const { vector, faults } = call(node as CallExpr, operands.map(({ vector }) => vector), length);
+function compute(node: Expr, operands: readonly Value[], out: Float64Array): Value {
+  if (node.kind === "case") return evaluateCase(operands, out);
+  if (node.kind === "match") return evaluateMatch(node, operands, out);
+  const { vector, faults } = call(node as CallExpr, operands.map(({ vector }) => vector), out);
   const inherited = operands.reduce<Faults | undefined>(
     (all, operand) => mergeFaults(all, operand.faults),
     undefined,
@@ -116,17 +119,19 @@ function compute(node: Expr, operands: readonly Value[], length: number): Value 
   return { vector, faults: mergeFaults(inherited, faults) };
 }
 
-function call(node: CallExpr, args: readonly Vector[], length: number): Value {
+function call(node: CallExpr, args: readonly Vector[], out: Float64Array): Value {
   const { op } = node;
-  if (!isScalarOp(op)) return { vector: vectorOf(NESTED[op](args.map(columnOf), node, length)) };
-  if (op === "isMissing") return { vector: missingRows(args[0]) };
-  if (isTextOp(op) || args[0].kind === "text") return callOnTuples(node, args);
-  const onNumbers = args.every((arg) => arg.kind === "numbers") && callOnNumbers(node, args);
+  if (!isScalarOp(op)) {
+    return { vector: vectorOf(NESTED[op](args.map(columnOf), node, out.length), out) };
+  }
+  if (op === "isMissing") return { vector: whereMissing(args[0], out) };
+  if (isTextOp(op) || args[0].kind === "text") return callOnTuples(node, args, out);
+  const onNumbers = args.every((arg) => arg.kind === "numbers") && callOnNumbers(node, args, out);
   return onNumbers || callOnWide(node, args);
 }
 
-function missingRows(vector: Vector): Numbers {
-  const present = presentIn(vector), values = new Float64Array(vector.length);
-  for (let row = 0; present !== null && row < values.length; row++) values[row] = 1 - present[row];
-  return makeNumbers("bool", values, null);
+function whereMissing(vector: Vector, out: Float64Array): Numbers {
+  const present = presentIn(vector);
+  for (let row = 0; row < out.length; row++) out[row] = present === null ? 0 : 1 - present[row];
+  return makeNumbers("bool", out, null);
 }

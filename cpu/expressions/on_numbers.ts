@@ -10,9 +10,15 @@ import type { Faults, Value } from "./vector.ts";
 const GREATEST_F32 = 3.4028234663852886e38;
 
 /** A call on doubles, or `undefined` if one of its results is an integer that no double holds. */
-export function callOnNumbers(call: CallExpr, args: readonly Numbers[]): Value | undefined {
+export function callOnNumbers(
+  call: CallExpr,
+  args: readonly Numbers[],
+  out: Float64Array,
+): Value | undefined {
   const [a, b = a, c = a] = args, type = call.type as FixedType;
-  if (call.op === "and" || call.op === "or") return { vector: connect(a, b, +(call.op === "or")) };
+  if (call.op === "and" || call.op === "or") {
+    return { vector: connect(out, a, b, +(call.op === "or")) };
+  }
   const present = bothPresent(bothPresent(a.present, b.present), args[2]?.present ?? null);
   if (
     call.op === "cast" &&
@@ -20,7 +26,6 @@ export function callOnNumbers(call: CallExpr, args: readonly Numbers[]): Value |
   ) {
     return { vector: makeNumbers(type, a.values, present) };
   }
-  const out = new Float64Array(a.length);
   loopOf(call)(out, a.values, b.values, c.values);
   const vector = makeNumbers(type, out, present), range = rangeOf(type);
   if (range === undefined) return { vector };
@@ -49,8 +54,8 @@ function memberLoop(values: readonly Scalar[]): Loop {
 }
 
 /** Three-valued logic, in which `decisive` settles the result whatever the other operand is. */
-function connect(a: Numbers, b: Numbers, decisive: number): Numbers {
-  const out = new Float64Array(a.length), x = a.values, y = b.values;
+function connect(out: Float64Array, a: Numbers, b: Numbers, decisive: number): Numbers {
+  const x = a.values, y = b.values;
   if (a.present === null && b.present === null) {
     for (let i = 0; i < out.length; i++) {
       out[i] = (+(x[i] === decisive) | +(y[i] === decisive)) ^ decisive ^ 1;

@@ -8,7 +8,7 @@ import type { CallExpr } from "../../plan/expr.ts";
 import { attemptOf } from "../../plan/meaning/mod.ts";
 import type { Outcome } from "../../plan/meaning/rule.ts";
 import type { CompareOp } from "../../plan/operators.ts";
-import { groupRows } from "../keys/groups.ts";
+import { groupLoosely } from "../keys/groups.ts";
 import { bothPresent, makeNumbers, type Numbers, presenceOf } from "../numbers.ts";
 import { allRows } from "../rows.ts";
 import { LOOPS } from "./loops.ts";
@@ -18,12 +18,15 @@ import { columnOf, type Faults, type Value, type Vector, vectorOf } from "./vect
 const attempts = new WeakMap<CallExpr, (...args: (Scalar | null)[]) => Outcome>();
 
 /** A call by its scalar rule, once for each distinct tuple of operands. */
-export function callOnTuples(call: CallExpr, args: readonly Vector[]): Value {
+export function callOnTuples(call: CallExpr, args: readonly Vector[], out: Float64Array): Value {
   const { length } = args[0], columns = args.map(columnOf);
   const varying = columns.filter((_, i) => call.args[i].kind !== "literal");
-  const { ids, firstRows } = groupRows(varying.map(asBits), length);
+  const { ids, firstRows } = groupLoosely(varying.map(asBits), length);
   const { vector, faults } = callOnRows(call, columns, firstRows);
-  return { vector: spread(vector, ids), faults: faults && Array.from(ids, (id) => faults[id]) };
+  return {
+    vector: spread(vector, ids, out),
+    faults: faults && Array.from(ids, (id) => faults[id]),
+  };
 }
 
 /** A call that takes or gives an integer that no double holds. */
@@ -38,10 +41,11 @@ export function callOnWide(call: CallExpr, args: readonly Vector[]): Value {
 function callOnRows(call: CallExpr, columns: readonly ColumnData[], rows: Int32Array): Value {
   const attempt = attempts.get(call) ?? attemptOf(call);
   attempts.set(call, attempt);
-  const results = new Array<Scalar | null>(rows.length);
+  const results = new Array<Scalar | null>(rows.length).fill(null);
   const operands = new Array<Scalar | null>(columns.length);
   let faults: Faults | undefined;
   for (let i = 0; i < rows.length; i++) {
+    if (rows[i] < 0) continue;
     for (let k = 0; k < columns.length; k++) operands[k] = scalarAt(columns[k], rows[i]);
     const outcome = attempt(...operands);
     if (outcome === undefined) {
@@ -58,9 +62,9 @@ function asBits(data: ColumnData): ColumnData {
   return data.type === "f32" ? reinterpretColumn(data, "i32") : data;
 }
 
-function spread(vector: Vector, ids: Int32Array): Vector {
+function spread(vector: Vector, ids: Int32Array, values: Float64Array): Vector {
   if (vector.kind !== "numbers") return takeColumn(vector, ids);
-  const values = new Float64Array(ids.length), from = vector.values, has = vector.present;
+  const from = vector.values, has = vector.present;
   for (let row = 0; row < ids.length; row++) values[row] = from[ids[row]];
   if (has === null) return makeNumbers(vector.type, values, null);
   const present = new Uint8Array(ids.length);

@@ -31,8 +31,8 @@ export interface Value {
   readonly faults?: Faults;
 }
 
-export function vectorOf(data: ColumnData): Vector {
-  return data.kind === "fixed" && !isWide(data) ? readNumbers(data) : data;
+export function vectorOf(data: ColumnData, scratch?: Float64Array): Vector {
+  return data.kind === "fixed" && !isWide(data) ? readNumbers(data, scratch) : data;
 }
 
 export function columnOf(vector: Vector): ColumnData {

@@ -1,7 +1,7 @@
 import type { ColumnData, FixedData } from "../../columns/column_data.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { isWide } from "../numbers.ts";
-import { pick } from "../rows.ts";
+import { inverseOf, pick } from "../rows.ts";
 import { groupRows } from "./groups.ts";
 import { sortedRows } from "./sort.ts";
 import { textRanks } from "./words.ts";
@@ -21,7 +21,5 @@ export function isLess(a: number, b: number): boolean {
 
 function denseRanks(data: ColumnData): Int32Array {
   const { count, ids, firstRows } = groupRows([data], data.length);
-  const order = sortedRows([takeColumn(data, firstRows)], count), ranks = new Int32Array(count);
-  for (let rank = 0; rank < count; rank++) ranks[order[rank]] = rank;
-  return pick(ranks, ids);
+  return pick(inverseOf(sortedRows([takeColumn(data, firstRows)], count)), ids);
 }

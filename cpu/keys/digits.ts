@@ -20,7 +20,8 @@ export function digitsOf(keys: readonly ColumnData[], descending?: readonly bool
   const makeRoom = (size: number, length: number): Int32Array => {
     const last = digits.at(-1);
     if (last === undefined || last.size * size > WORD) {
-      digits.push({ words: new Int32Array(length), size });
+      // Memory that is read before it is written is mapped twice.
+      digits.push({ words: new Int32Array(length).fill(0), size });
     } else {
       last.size *= size;
     }
@@ -48,7 +49,7 @@ export function digitsOf(keys: readonly ColumnData[], descending?: readonly bool
   return digits;
 }
 
-function rangeOf(words: Int32Array): [least: number, greatest: number] {
+export function rangeOf(words: Int32Array): [least: number, greatest: number] {
   let least = words[0], greatest = least;
   for (let row = 1; row < words.length; row++) {
     const word = words[row];

@@ -1,5 +1,6 @@
 import type { ColumnData } from "../../columns/column_data.ts";
-import { type Digit, digitsOf } from "./digits.ts";
+import { missingRows } from "../rows.ts";
+import { type Digit, digitsOf, rangeOf } from "./digits.ts";
 
 /** Rows in groups, which are numbered from 0 as they first appear. */
 export interface Groups {
@@ -27,6 +28,34 @@ export function groupRows(keys: readonly ColumnData[], rowCount: number): Groups
   }
   const dense = digits.length === 1 && digits[0].size <= Math.min(4 * rowCount + 256, 2 ** 30);
   return dense ? groupDense(digits[0]) : groupHashed(digits.map((digit) => digit.words));
+}
+
+/**
+ * As {@link groupRows}, but a lone key of small numbers or codes may itself serve as the ids. Groups
+ * are then in no order, and those that no row has have a first row of -1.
+ */
+export function groupLoosely(keys: readonly ColumnData[], rowCount: number): Groups {
+  const [key] = keys;
+  const words = key?.kind === "text" ? key.codes : key?.kind === "fixed" && key.values;
+  if (keys.length !== 1 || !(words instanceof Int32Array) || rowCount === 0) {
+    return groupRows(keys, rowCount);
+  }
+  const missing = missingRows(key.validity, rowCount);
+  const [least, greatest] = key.kind === "text" ? [0, key.dictionary.length - 1] : rangeOf(words);
+  // What missing rows hold counts towards the range, and -1 is usual there.
+  if (least < -1 || greatest > rowCount / 4) return groupRows(keys, rowCount);
+  const ids = missing.length === 0 ? words : words.slice();
+  for (let i = 0; i < missing.length; i++) ids[missing[i]] = greatest + 1;
+  if (least < 0 && ids.includes(-1)) return groupRows(keys, rowCount);
+
+  const firstRows = new Int32Array(greatest + 1 + Math.sign(missing.length)).fill(-1);
+  let unseen = firstRows.length - Math.max(0, least);
+  for (let row = 0; row < rowCount && unseen > 0; row++) {
+    if (firstRows[ids[row]] >= 0) continue;
+    firstRows[ids[row]] = row;
+    unseen--;
+  }
+  return { count: firstRows.length, ids, firstRows };
 }
 
 function groupDense({ words: ids, size }: Digit): Groups {
@@ -71,7 +100,12 @@ function groupHashed(digits: readonly Int32Array[]): Groups {
     ids[row] = count;
     table[at] = hash;
     table[at + 1] = ++count;
-    if (count * 4 > table.length) table = doubled(table);
+    if (count * 4 <= table.length) continue;
+    // Where nearly every row has been new so far, most of the rest will be.
+    const expected = count > 2 ** 16 && count > 0.98 * row
+      ? Math.min(ids.length, 16 * count)
+      : count;
+    table = rehashed(table, 4 * 2 ** (32 - Math.clz32(expected - 1)));
   }
   return { count, ids, firstRows: firstRows.subarray(0, count) };
 }
@@ -97,8 +131,8 @@ function sameDigits(
   return true;
 }
 
-function doubled(old: Int32Array): Int32Array {
-  const table = new Int32Array(old.length * 2), mask = table.length - 2;
+function rehashed(old: Int32Array, length: number): Int32Array {
+  const table = new Int32Array(length).fill(0), mask = table.length - 2;
   for (let from = 0; from < old.length; from += 2) {
     if (old[from + 1] === 0) continue;
     let at = old[from] << 1 & mask;

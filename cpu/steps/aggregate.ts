@@ -4,17 +4,21 @@ import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import type { AggregateNode, Named } from "../../plan/plan.ts";
 import { Aggregator } from "../aggregates/mod.ts";
 import { evaluate } from "../expressions/evaluate.ts";
-import { groupRows, type Groups } from "../keys/groups.ts";
+import { groupLoosely, type Groups } from "../keys/groups.ts";
 import { sortedRows } from "../keys/sort.ts";
 import { withoutNegativeZero } from "../numbers.ts";
-import { columnsNamed, takeRows } from "../rows.ts";
+import { allRows, columnsNamed, takeRows } from "../rows.ts";
 
 export function aggregate(node: AggregateNode, input: Table): Table {
-  const groups = groupRows(columnsNamed(input, node.keys), input.rowCount);
+  const groups = groupLoosely(columnsNamed(input, node.keys), input.rowCount);
   const columns = keysOfGroups(input, node.keys, groups);
   const aggregator = new Aggregator(groups), operands = operandColumns(node.columns, input);
   node.columns.forEach(({ name, expr }, i) => columns.set(name, aggregator.run(expr, operands[i])));
-  const table = { rowCount: groups.count, columns };
+  let table: Table = { rowCount: groups.count, columns };
+  const { firstRows } = groups;
+  if (firstRows.includes(-1)) {
+    table = takeRows(table, allRows(groups.count).filter((group) => firstRows[group] >= 0));
+  }
   return node.ordered ? inKeyOrder(table, node.keys) : table;
 }
 

@@ -1,11 +1,10 @@
-import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { CapacityError } from "../../plan/engine.ts";
 import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
 import type { JoinNode } from "../../plan/plan.ts";
 import { groupRows, type Runs, runsOf, startsOf } from "../keys/groups.ts";
-import { columnsNamed, markedRows, takeRows } from "../rows.ts";
+import { columnsNamed, markedRows, missingRows, takeRows } from "../rows.ts";
 import { bytesPerRow } from "../size.ts";
 
 const MOST_ROWS = 2 ** 31 - 1;
@@ -50,8 +49,7 @@ export function join(node: JoinNode, left: Table, right: Table): Table {
 
 function setApart(ids: Int32Array, keys: readonly ColumnData[], group: number): Int32Array {
   for (const { validity } of keys) {
-    if (validity === null) continue;
-    for (let row = 0; row < ids.length; row++) if (!isPresent(validity, row)) ids[row] = group;
+    for (const row of missingRows(validity, ids.length)) ids[row] = group;
   }
   return ids;
 }

@@ -1,7 +1,7 @@
 import type { Table } from "../../columns/column_data.ts";
 import type { SortKey, TopKNode } from "../../plan/plan.ts";
 import { digitsOf } from "../keys/digits.ts";
-import { groupRows, type Groups, startsOf } from "../keys/groups.ts";
+import { groupLoosely, type Groups, startsOf } from "../keys/groups.ts";
 import { sortedRows } from "../keys/sort.ts";
 import { columnsNamed, markedRows, takeRows } from "../rows.ts";
 
@@ -12,7 +12,7 @@ export function sort(input: Table, by: readonly SortKey[]): Table {
 
 /** Finds each group's best rows in one pass, and sorts only those. */
 export function topK({ keys, by, count }: TopKNode, input: Table): Table {
-  const groups = groupRows(columnsNamed(input, keys), input.rowCount);
+  const groups = groupLoosely(columnsNamed(input, keys), input.rowCount);
   const digits = digitsOf(
     columnsNamed(input, by.map(({ name }) => name)),
     by.map((key) => key.descending),
@@ -31,11 +31,16 @@ function bestRows({ ids, count }: Groups, digits: Int32Array[], limit: number): 
     starts[group + 1] = starts[group] + Math.min(limit, all[group + 1] - all[group]);
   }
   const heaps = new Int32Array(starts[count]), free = starts.slice(1);
+  // Most rows lose to the top of a full heap on their leading digit, which is kept at hand.
+  const [leading = new Int32Array(ids.length)] = digits, bars = new Int32Array(count).fill(-1);
   for (let row = 0; row < ids.length; row++) {
-    const group = ids[row], start = starts[group], size = starts[group + 1] - start;
+    const group = ids[row];
+    if (leading[row] >>> 0 > bars[group] >>> 0) continue;
+    const start = starts[group], size = starts[group + 1] - start;
     // Filling from the leaves up makes a heap in linear time.
     if (free[group] > start) sink(heaps, start, size, --free[group] - start, row, digits);
     else if (precedes(digits, row, heaps[start])) sink(heaps, start, size, 0, row, digits);
+    if (free[group] === start) bars[group] = leading[heaps[start]];
   }
   const marks = new Uint8Array(ids.length);
   for (let i = 0; i < heaps.length; i++) marks[heaps[i]] = 1;

@@ -4,9 +4,9 @@ import type { WindowExpr } from "../../plan/expr.ts";
 import type { WindowOp } from "../../plan/operators.ts";
 import type { WindowNode } from "../../plan/plan.ts";
 import { Aggregator } from "../aggregates/mod.ts";
-import { groupRows, type Groups, type Runs, runsOf } from "../keys/groups.ts";
+import { groupLoosely, type Groups, type Runs, runsOf } from "../keys/groups.ts";
 import { withoutNegativeZero } from "../numbers.ts";
-import { columnsNamed } from "../rows.ts";
+import { columnsNamed, inverseOf } from "../rows.ts";
 import { filledRows, laggedRows, ranks, rowNumbers } from "../windows/positions.ts";
 import { runningExtremes, runningSums } from "../windows/running.ts";
 import { operandColumns } from "./aggregate.ts";
@@ -18,12 +18,25 @@ interface Partition {
 
 type Window = (expr: WindowExpr, data: ColumnData, partition: Partition) => ColumnData;
 
-const sums: Window = (expr, data, { runs }) =>
-  runningSums(expr, data as FixedData, runs(), expr.size ?? Infinity);
+/** A window that is computed on rows laid out by group, so that it reads them in sequence. */
+function running(
+  compute: (expr: WindowExpr, data: ColumnData, starts: Int32Array) => ColumnData,
+): Window {
+  return (expr, data, { groups, runs }) => {
+    if (groups.count === 1) return compute(expr, data, Int32Array.of(0, data.length));
+    const { rows, starts } = runs();
+    return takeColumn(compute(expr, takeColumn(data, rows), starts), inverseOf(rows));
+  };
+}
+
+const sums = running((expr, data, starts) =>
+  runningSums(expr, data as FixedData, starts, expr.size ?? Infinity)
+);
 
 function extreme(greatest: boolean): Window {
-  return ({ size = Infinity }, data, { runs }) =>
-    withoutNegativeZero(takeColumn(data, runningExtremes(data, runs(), size, greatest)));
+  return running(({ size = Infinity }, data, starts) =>
+    withoutNegativeZero(takeColumn(data, runningExtremes(data, starts, size, greatest)))
+  );
 }
 
 const rank: Window = ({ op, descending = false }, data, { groups }) =>
@@ -49,7 +62,7 @@ const WINDOWS: Record<WindowOp, Window> = {
 };
 
 export function addWindows(node: WindowNode, input: Table): Table {
-  const groups = groupRows(columnsNamed(input, node.keys), input.rowCount);
+  const groups = groupLoosely(columnsNamed(input, node.keys), input.rowCount);
   let runs: Runs | undefined;
   const partition = { groups, runs: (): Runs => runs ??= runsOf(groups.ids, groups.count) };
   const aggregator = new Aggregator(groups), operands = operandColumns(node.columns, input);

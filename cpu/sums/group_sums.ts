@@ -23,24 +23,27 @@ export class GroupSums {
     this.pairs = new Float64Array(2 * count);
   }
 
-  /** Adds each present value to the group that `ids` gives its row. */
-  addAll(ids: Int32Array, values: Float64Array, present: Uint8Array | null): void {
+  /** Adds each value to the group that `ids` gives its row. */
+  addAll(ids: Int32Array, values: Float64Array): void {
+    const { pairs } = this;
     for (let i = 0; i < values.length; i++) {
-      if (present === null || present[i] === 1) this.add(ids[i], values[i]);
+      if (!addToPair(pairs, 2 * ids[i], values[i])) this.#overflow(ids[i], values[i]);
     }
   }
 
   add(group: number, value: number): void {
-    const { pairs } = this, high = pairs[2 * group];
-    const sum = high + value, error = roundingError(high, value, sum);
-    if (error !== 0) {
-      const low = pairs[2 * group + 1], errors = low + error;
-      const lost = roundingError(low, error, errors);
-      if (lost !== lost) return this.#setAside(group, value);
-      if (lost !== 0) this.#setAside(group, lost);
-      pairs[2 * group + 1] = errors;
-    }
-    pairs[2 * group] = sum;
+    if (!addToPair(this.pairs, 2 * group, value)) this.#overflow(group, value);
+  }
+
+  /** Adds a value that the group's pair cannot wholly take. */
+  #overflow(group: number, value: number): void {
+    const { pairs } = this, high = pairs[2 * group], low = pairs[2 * group + 1];
+    const error = roundingError(high, value, high + value);
+    const lost = roundingError(low, error, low + error);
+    if (lost !== lost) return this.#setAside(group, value);
+    pairs[2 * group] = high + value;
+    pairs[2 * group + 1] = low + error;
+    this.#setAside(group, lost);
   }
 
   addExact(group: number, value: Exact): void {
@@ -93,4 +96,14 @@ export class GroupSums {
     const total = this.total(group);
     return total.special() === 0 ? total.exact() : undefined;
   }
+}
+
+/** Adds `value` to the pair at `at` if the pair then still holds its sum exactly. */
+function addToPair(pairs: Float64Array, at: number, value: number): boolean {
+  const high = pairs[at], low = pairs[at + 1];
+  const sum = high + value, error = roundingError(high, value, sum), errors = low + error;
+  if (roundingError(low, error, errors) !== 0) return false;
+  pairs[at] = sum;
+  pairs[at + 1] = errors;
+  return true;
 }

@@ -3,7 +3,7 @@ import { sliceColumn } from "../../columns/slice.ts";
 import { wordsOf } from "../../columns/words.ts";
 import { exactOf, multiplyExact } from "../../plan/meaning/exact.ts";
 import type { Groups } from "../keys/groups.ts";
-import { bothPresent, forEachBlock, isWide, readNumbers } from "../numbers.ts";
+import { BLOCK_ROWS, bothPresent, forEachBlock, isWide, readNumbers } from "../numbers.ts";
 import { GroupSums } from "./group_sums.ts";
 
 /** Columns that read as doubles and sum to exactly `data`: itself, or its high and low words. */
@@ -18,15 +18,46 @@ export function termsOf(data: FixedData): FixedData[] {
   return [high, low].map((values) => ({ ...data, type: "f64", values }));
 }
 
-/** Each group's sum of the present values of `data`. */
-export function sumValues(data: FixedData, { ids, count }: Groups): GroupSums {
-  const sums = new GroupSums(count);
+/** Each group's sum of the present values of `data`, whose `missing` rows are given. */
+export function sumValues(data: FixedData, missing: Int32Array, { ids, count }: Groups): GroupSums {
+  const sums = new GroupSums(count), { values } = data;
+  if (values instanceof Int32Array) {
+    // Plain addition is exact while the magnitudes sum to a safe integer.
+    if (addWords(sums.pairs, ids, values) * values.length <= Number.MAX_SAFE_INTEGER) {
+      for (let i = 0; i < missing.length; i++) {
+        sums.pairs[2 * ids[missing[i]]] -= values[missing[i]];
+      }
+      return sums;
+    }
+    sums.pairs.fill(0);
+  }
+  const scratch = new Float64Array(Math.min(BLOCK_ROWS, data.length));
   for (const term of termsOf(data)) {
-    forEachBlock(term, ({ values, present }, from) => {
-      sums.addAll(ids.subarray(from), values, present);
+    let next = 0;
+    // Zeros in place of missing values spare the loop a branch that it could not predict.
+    forEachBlock({ ...term, validity: null }, (block, from) => {
+      let { values } = block;
+      if (missing.length > 0) {
+        (values = scratch.subarray(0, block.length)).set(block.values);
+        for (; next < missing.length && missing[next] < from + block.length; next++) {
+          values[missing[next] - from] = 0;
+        }
+      }
+      sums.addAll(ids.subarray(from), values);
     });
   }
   return sums;
+}
+
+/** Adds every row, missing or not, and gives a bound on their magnitudes. */
+function addWords(pairs: Float64Array, ids: Int32Array, values: Int32Array): number {
+  let seen = 0;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    pairs[2 * ids[row]] += value;
+    seen |= value ^ value >> 31;
+  }
+  return seen + 1;
 }
 
 /** Each group's sum of the exact products of the complete pairs of `a` and `b`. */
