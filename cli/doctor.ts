@@ -1,0 +1,54 @@
+import { count, fromColumns, type Gpu, gpu } from "../mod.ts";
+import { print } from "./terminal.ts";
+
+const DRIVER_ADVICE: Partial<Record<typeof Deno.build.os, string>> = {
+  linux: `To get a GPU working, install the Vulkan loader and the card's Vulkan driver.
+  AMD, Intel, or a software adapter:  apt-get install libvulkan1 mesa-vulkan-drivers
+  NVIDIA:                             NVIDIA's own driver, with libvulkan1 and libegl1
+  NVIDIA in a container:              also NVIDIA_DRIVER_CAPABILITIES=graphics,utility
+\`vulkaninfo --summary\` (from vulkan-tools) must list the card.`,
+  darwin: "Deno reaches the GPU through Metal, which a virtual machine may lack.",
+  windows: "To get a GPU working, install the card's driver, with Direct3D 12 or Vulkan.",
+};
+
+/** Whether the device gives a known answer, which a driver that rewrites floats would miss. */
+async function computesRight(engine: Gpu): Promise<boolean> {
+  const [{ n, total }] = await fromColumns({ x: [1e100, 0.1, null, -1e100, 0.2] })
+    .filter((c) => c.x.add(1e17).sub(1e17).ne(0.1))
+    .aggregate((c) => ({ n: count(), total: c.x.sum() }))
+    .collect({ engine });
+  return n === 4 && total === 0.1 + 0.2;
+}
+
+function printRows(rows: readonly (readonly [string, string])[]): Promise<void> {
+  const width = Math.max(...rows.map(([label]) => label.length));
+  return print(rows.map(([label, value]) => `${label.padEnd(width)}  ${value}`).join("\n"));
+}
+
+/** Prints what Lacuna finds of a GPU, and how to get one. Throws if no adapter works. */
+export async function doctor(): Promise<void> {
+  const advice = DRIVER_ADVICE[Deno.build.os] ?? "Install the card's Vulkan driver.";
+  await print(`Deno ${Deno.version.deno} on ${Deno.build.target}\n`);
+  using engine = await gpu().catch(async (error) => {
+    await print(`No GPU could be opened, so queries run on the CPU.\n${advice}\n`);
+    throw error;
+  });
+  const { adapter, software, profile, features, readback, limits } = engine.info;
+  await printRows([
+    ["Adapter", `${adapter} (${software ? "software" : "hardware"})`],
+    ["Profile", profile],
+    ["Features", features.join(", ") || "core WebGPU alone"],
+    ["Readback", readback],
+  ]);
+  await print("\nLimits");
+  await printRows(
+    Object.entries(limits).map(([name, limit]) => [`  ${name}`, limit.toLocaleString("en-US")]),
+  );
+  if (!await computesRight(engine)) {
+    throw new Error(`Cannot trust ${adapter}: it gave a wrong answer to a test query`);
+  }
+  await print("\nA test query gave the right answer.");
+  if (software) {
+    await print(`This adapter runs on the CPU, so "auto" prefers the CPU engine.\n${advice}`);
+  }
+}

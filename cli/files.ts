@@ -1,0 +1,107 @@
+import {
+  type CollectOptions,
+  type Frame,
+  readArrow,
+  readCsv,
+  readJson,
+  readParquet,
+  scanCsv,
+  scanParquet,
+  writeArrow,
+  writeCsv,
+  writeJson,
+  writeParquet,
+} from "../mod.ts";
+import { choice, CSV_FLAGS, type Flags, refuseFlags, UsageError } from "./arguments.ts";
+import { readOptions } from "./read_options.ts";
+import { progressBar } from "./terminal.ts";
+
+const ENDINGS = {
+  csv: /\.csv(\.gz)?$/i,
+  parquet: /\.(parquet|pq)(\.gz)?$/i,
+  arrow: /\.(arrows?|feather|ipc)(\.gz)?$/i,
+  json: /\.json(\.gz)?$/i,
+  jsonl: /\.(jsonl|ndjson)(\.gz)?$/i,
+};
+type Format = keyof typeof ENDINGS;
+const FORMATS = Object.keys(ENDINGS) as Format[];
+
+/** A smaller CSV file is read into memory, which takes one pass where a scan takes two. */
+const LEAST_SCANNED_BYTES = 16 * 2 ** 20;
+/** About how much gzip and Parquet shrink a table. */
+const COMPRESSION = 4;
+
+function formatOf(name: string, flag: "from" | "to", flags: Flags): Format | undefined {
+  const given = flags[flag];
+  if (given !== undefined) return choice(flag, given, FORMATS);
+  const path = /^https?:/i.test(name) ? name.replace(/[?#].*/, "") : name;
+  return FORMATS.find((format) => ENDINGS[format].test(path));
+}
+
+export interface Input {
+  readonly frame: Frame;
+  /** About how much memory a streamed frame would take if it were read whole; otherwise 0. */
+  readonly streamedBytes: number;
+}
+
+async function folderBytes(path: string): Promise<number> {
+  const files = await Array.fromAsync(
+    Deno.readDir(path),
+    ({ name }) => Deno.stat(`${path}/${name}`),
+  );
+  return files.reduce((bytes, { size }) => bytes + size, 0);
+}
+
+/** Opens a file, a URL or `-`. What can be read twice and in parts is streamed. */
+export async function openInput(name: string, flags: Flags): Promise<Input> {
+  // Whatever stops this, the reader says better.
+  const info = name === "-" ? undefined : await Deno.stat(name).catch(() => undefined);
+  const format = formatOf(name, "from", flags) ?? (info?.isDirectory ? "parquet" : "csv");
+  if (format !== "csv") refuseFlags(flags, CSV_FLAGS, `${format} input`);
+  const source = name === "-" ? Deno.stdin.readable : name;
+  const options = readOptions(flags), gzipped = /\.gz$/i.test(name);
+  const whole = (frame: Frame): Input => ({ frame, streamedBytes: 0 });
+  switch (format) {
+    case "csv": {
+      const bytes = info?.isFile ? info.size * (gzipped ? COMPRESSION : 1) : 0;
+      const shown = { ...options, onProgress: progressBar("Reading") };
+      if (bytes < LEAST_SCANNED_BYTES) return whole(await readCsv(source, shown));
+      return { frame: await scanCsv(name, shown), streamedBytes: bytes };
+    }
+    case "parquet": {
+      if (gzipped || !(info?.isFile || info?.isDirectory)) {
+        return whole(await readParquet(source, options));
+      }
+      const bytes = info.isFile ? info.size : await folderBytes(name);
+      return { frame: await scanParquet(name, options), streamedBytes: bytes * COMPRESSION };
+    }
+    case "arrow":
+      return whole(await readArrow(source, options));
+    default:
+      return whole(
+        await readJson(source, { ...options, ...format === "jsonl" && { lines: true } }),
+      );
+  }
+}
+
+/** The writer for a file or `-`. A mistake in the flags shows before anything is read. */
+export function writerOf(
+  name: string,
+  flags: Flags,
+): (frame: Frame, options: CollectOptions) => Promise<void> {
+  const format = formatOf(name, "to", flags) ?? (name === "-" ? "csv" : undefined);
+  if (format === undefined) {
+    throw new UsageError(`The name ${name} tells no format. Give --to: ${FORMATS.join(", ")}`);
+  }
+  if (format !== "csv") refuseFlags(flags, ["spreadsheet"], `${format} output`);
+  if (format !== "parquet") refuseFlags(flags, ["compression"], `${format} output`);
+  const { spreadsheet, compression: codec = "snappy" } = flags;
+  const compression = choice("compression", codec, ["none", "snappy", "gzip", "zstd"]);
+  const target = name === "-" ? Deno.stdout.writable : name;
+  return (frame, options) => {
+    if (format === "csv") return writeCsv(frame, target, { ...options, spreadsheet });
+    if (format === "parquet") return writeParquet(frame, target, { ...options, compression });
+    if (format === "arrow") return writeArrow(frame, target, options);
+    return writeJson(frame, target, { ...options, lines: format === "jsonl" });
+  };
+}

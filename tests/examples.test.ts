@@ -1,0 +1,82 @@
+import { DuckDBInstance } from "@duckdb/node-api";
+import olympians from "@observablehq/sample-datasets/olympians.csv" with { type: "text" };
+import penguins from "@observablehq/sample-datasets/penguins.csv" with { type: "text" };
+import { DOMParser } from "linkedom";
+import assert from "node:assert/strict";
+import { finish, scratchFolder, scriptArguments, start, tablesIn } from "./cli/process.ts";
+
+/** What an example prints, with no permission but `permissions`. */
+async function outputOf(name: string, permissions: string[] = [], ...args: string[]) {
+  const words = [...scriptArguments(`examples/${name}.ts`, permissions), ...args];
+  const { code, out, err } = await finish(start(Deno.execPath(), words));
+  assert.equal(code, 0, err);
+  return out;
+}
+
+/** DuckDB's answer to `sql` over the table `t`, with numbers to the digits that a table shows. */
+async function duckRows(csv: string, sql: string) {
+  using folder = scratchFolder();
+  const path = `${folder.path}/t.csv`;
+  await Deno.writeTextFile(path, csv);
+  const duck = await DuckDBInstance.create(), connection = await duck.connect();
+  await connection.run("create table t as from read_csv($1, nullstr = ['', 'NaN'])", [path]);
+  const rows = (await connection.runAndReadAll(sql)).getRows();
+  connection.closeSync();
+  duck.closeSync();
+  return rows.map((row) => row.map((x) => `${typeof x === "number" ? +x.toPrecision(7) : x}`));
+}
+
+Deno.test("penguins.ts agrees with DuckDB, on the sample and on a file as R writes it", async () => {
+  const expected = await duckRows(
+    penguins,
+    `select species, sex, count(*), avg(culmen_length_mm / culmen_depth_mm) from t
+     where body_mass_g > 3500 and sex is not null group by all order by all`,
+  );
+  assert.equal(expected.length, 6);
+  assert.deepEqual(tablesIn(await outputOf("penguins")), [expected]);
+
+  using folder = scratchFolder();
+  const path = `${folder.path}/penguins.csv`;
+  const asR = (field: string) =>
+    field === "" || field === "NaN" ? "NA" : isNaN(+field) ? `"${field}"` : field;
+  const lines = penguins.replaceAll("culmen", "bill").trimEnd().split(/\r?\n/)
+    .map((line, row) => `"${row || ""}",${line.split(",").map(asR)}\n`);
+  await Deno.writeTextFile(path, lines.join(""));
+  assert.deepEqual(tablesIn(await outputOf("penguins", ["--allow-read"], path)), [expected]);
+});
+
+Deno.test("olympians.ts agrees with DuckDB", async () => {
+  const expected = await duckRows(
+    olympians,
+    `with a as (select *, gold + silver + bronze as medals from t),
+       sports as (select nationality, sport, sum(medals) as medals from a group by all),
+       best as (select nationality, first(sport order by medals desc, sport) as sport
+                from sports group by all),
+       teams as (select rank() over (order by sum(medals) desc) as place, nationality, count(*),
+                   round(avg(height), 2), sum(medals) filter (sex = 'female'),
+                   sum(medals) filter (sex = 'male')
+                 from a group by nationality)
+     from teams join best using (nationality) where place <= 10 order by place, nationality`,
+  );
+  assert.equal(expected.length, 10);
+  assert.deepEqual(tablesIn(await outputOf("olympians")), [expected]);
+});
+
+Deno.test("unions.ts measures shapes and averages around codes", async () => {
+  const output = await outputOf("unions");
+  assert.deepEqual(tablesIn(output), [
+    [["Ada", "2", "2", (16 * Math.PI + 25).toPrecision(7)], ["Ben", "2", "1", "6"]],
+    [["A", "10", "1", "0"], ["B", "3", "1", "1"]],
+  ]);
+  assert.match(output, /radius is 4\n/);
+});
+
+Deno.test("chart.ts draws a line of 48 months for each city", async () => {
+  const svg = new DOMParser().parseFromString(await outputOf("chart"), "image/svg+xml");
+  assert.equal(svg.documentElement.getAttribute("xmlns"), "http://www.w3.org/2000/svg");
+  const points = [...svg.querySelectorAll('[aria-label="line"] path')]
+    .map((line) => line.getAttribute("d").split("L").length);
+  assert.deepEqual(points, [48, 48]);
+  const labels = [...svg.querySelectorAll('[aria-label="text"] text')].map((t) => t.textContent);
+  assert.deepEqual(labels, ["New York", "Seattle"]);
+});
