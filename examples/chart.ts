@@ -1,6 +1,6 @@
 // The mean daily high of each month in two cities, drawn with Observable Plot.
 //
-//   deno run examples/chart.ts > weather.svg
+//   deno run --allow-read examples/chart.ts > weather.svg
 //
 // The data is NOAA's.
 

@@ -1,6 +1,6 @@
 // The leading teams of the Rio 2016 Olympics: groups, ranks, joins and a pivot.
 //
-//   deno run examples/olympians.ts
+//   deno run --allow-read examples/olympians.ts
 //
 // The data is the IOC's, collected by Matt Riggott. Each member of a winning team has a medal.
 

@@ -1,6 +1,6 @@
 // Tagged unions: shapes that stay on the GPU, and a CSV column that mixes numbers with codes.
 //
-//   deno run examples/unions.ts
+//   deno run --allow-read examples/unions.ts
 
 import { count, fromRows, readCsv } from "lacuna";
 import { z } from "zod";

@@ -5,9 +5,9 @@ import { DOMParser } from "linkedom";
 import assert from "node:assert/strict";
 import { finish, scratchFolder, scriptArguments, start, tablesIn } from "./cli/process.ts";
 
-/** What an example prints, with no permission but `permissions`. */
-async function outputOf(name: string, permissions: string[] = [], ...args: string[]) {
-  const words = [...scriptArguments(`examples/${name}.ts`, permissions), ...args];
+/** What an example prints, with no permission but to read. */
+async function outputOf(name: string, ...args: string[]) {
+  const words = [...scriptArguments(`examples/${name}.ts`, ["--allow-read"]), ...args];
   const { code, out, err } = await finish(start(Deno.execPath(), words));
   assert.equal(code, 0, err);
   return out;
@@ -42,7 +42,7 @@ Deno.test("penguins.ts agrees with DuckDB, on the sample and on a file as R writ
   const lines = penguins.replaceAll("culmen", "bill").trimEnd().split(/\r?\n/)
     .map((line, row) => `"${row || ""}",${line.split(",").map(asR)}\n`);
   await Deno.writeTextFile(path, lines.join(""));
-  assert.deepEqual(tablesIn(await outputOf("penguins", ["--allow-read"], path)), [expected]);
+  assert.deepEqual(tablesIn(await outputOf("penguins", path)), [expected]);
 });
 
 Deno.test("olympians.ts agrees with DuckDB", async () => {

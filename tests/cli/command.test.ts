@@ -86,13 +86,12 @@ Deno.test("input may be a URL", async () => {
   using folder = folderWith({});
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ url }) => {
     if (url.endsWith("/a.json?v=1")) return Response.json([{ x: 7 }]);
-    if (!url.endsWith("/cut.csv")) return new Response(null, { status: 404 });
-    return new Response(new ReadableStream({ pull: (c) => c.error(new Error("cut")) }));
+    return url.endsWith("/loop.csv") ? Response.redirect(url) : new Response(null, { status: 404 });
   });
   try {
     const site = `http://127.0.0.1:${server.addr.port}`;
     assert.equal(await folder.output(`convert ${site}/a.json?v=1 -`), "x\n7\n");
-    for (const file of ["absent.csv", "cut.csv"]) {
+    for (const file of ["absent.csv", "loop.csv"]) {
       const { code, err } = await folder.run(`head ${site}/${file}`);
       assert.equal(code, 1);
       assert.match(err, new RegExp(`^lacuna: .*${file}: .*\\n$`));
