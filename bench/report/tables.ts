@@ -8,7 +8,7 @@ export function drawTables(results: Results, bandwidth?: number): string {
   const distinct = (key: "host" | "engine"): string =>
     [...new Set(results.all.flatMap((result) => result[key] ?? []))].join("; ");
   const parts = [
-    `${distinct("host")}. ${distinct("engine")}.`,
+    `${[distinct("host"), distinct("engine")].filter(Boolean).join(". ")}.`,
     "Times are in milliseconds: the median, or the best where a query is too slow for four runs. " +
     "† marks a result that stays on the device, as the peers' results stay in their memory.",
   ];

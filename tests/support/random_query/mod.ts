@@ -128,10 +128,10 @@ async function createTable(db: DuckDBConnection, table: string, sql: string): Pr
   return Number(made.getRows()[0][0]);
 }
 
-/** DuckDB's moments lose digits to cancellation, so a column's largest value sets a floor. */
+/** Loose, as DuckDB's moments lose digits to offsets; other tests hold them to their last digits. */
 function nearIn({ values }: ExpectedColumn): ExpectedColumn["near"] {
   const sizes = values.map((value) => Number.isFinite(value) ? Math.abs(value as number) : 0);
-  return within(1e-7, 1e-12 * sizes.reduce((a, b) => Math.max(a, b), 1));
+  return within(1e-5, 1e-12 * sizes.reduce((a, b) => Math.max(a, b), 1));
 }
 
 function frameOf(samples: readonly Sample[]): lacuna.DataFrame {
