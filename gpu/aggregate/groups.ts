@@ -1,0 +1,102 @@
+import type { Expr } from "../../plan/expr.ts";
+import { Evaluator } from "../expressions/evaluator.ts";
+import { computePlane } from "../passes/run_pass.ts";
+import { gatherPlane, picksOf, scatterPlane } from "../primitives/gather.ts";
+import { matchRows } from "../primitives/hash.ts";
+import { type Key, KeyCode, keyCodes, tupleCount, tupleIndex } from "../primitives/key_codes.ts";
+import { applyFilters, type Rows } from "../primitives/rows.ts";
+import { Selection } from "../primitives/selection.ts";
+import { packCodes, type PackedKeys, pickKeys, sortedOrder } from "../primitives/sort.ts";
+import type { Job } from "../runtime/job.ts";
+import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
+import { type Leaf, leaf, storedOf } from "../storage/stored.ts";
+
+/** Rows, each with a slot that it shares with exactly the rows that have equal keys. */
+export interface Groups {
+  readonly rows: Rows;
+  /** Their number. Some may be empty, unless there are `samples`. */
+  readonly slots: number;
+  /** The expressions whose tuple of codes is the slot. */
+  readonly keys: readonly Expr[];
+  readonly codes: readonly KeyCode[];
+  /** For sparse keys, a row of each slot. The slot's keys cannot be decoded from its number. */
+  readonly samples?: Plane;
+}
+
+/** A table this small is cheap however few rows there are. */
+const SMALL_TABLE = 2 ** 16;
+
+/** Whether a table with a slot for every tuple of codes is in proportion to `rows` rows. */
+export function isDense(job: Job, codes: readonly KeyCode[], rows: number): boolean {
+  const most = Math.min(Math.max(SMALL_TABLE, 2 * rows), job.capabilities.bindingBytes / 4 - 512);
+  return tupleCount(codes) <= most;
+}
+
+export function slotOf(evaluator: Evaluator, { keys, codes }: Groups): string {
+  return tupleIndex(evaluator.pass, codes, keys.map((key) => evaluator.use(key)));
+}
+
+/**
+ * Groups `rows` by some of its columns. With `ordered`, slots are in key order. With `sampled`, the
+ * keys are hashed even if they are dense.
+ */
+export async function groupRows(
+  job: Job,
+  rows: Rows,
+  names: readonly string[],
+  ordered: boolean,
+  sampled = false,
+): Promise<Groups> {
+  const keysOf = ({ columns }: Rows): Expr[] => names.map((name) => columns.get(name)!);
+  const codes = await keyCodes(job, rows, keysOf(rows).map((expr) => ({ expr })));
+  if (!sampled && isDense(job, codes, rows.count)) {
+    return { rows, slots: Number(tupleCount(codes)), keys: keysOf(rows), codes };
+  }
+
+  rows = await applyFilters(job, rows);
+  const { count } = rows, mark = job.mark();
+  const packed = packCodes(job, count, keysOf(rows).map((expr) => ({ expr })), codes);
+  const [matches] = matchRows(job, packed);
+  const distinct = new Selection(job, "find a row of each key", count, (pass) => {
+    return `${pass.read(matches)} == row`;
+  });
+  const slots = await distinct.count();
+  let samples = distinct.indices(slots), ids: Plane;
+  if (ordered) {
+    const order = sortedOrder(
+      job,
+      slots === count ? packed : pickKeys(job, packed, samples, slots),
+    );
+    samples = slots === count ? order : gatherPlane(job, samples, picksOf(order, slots));
+    const ranks = scatterPlane(job, samples, slots, () => "row", count);
+    ids = gatherPlane(job, ranks, picksOf(matches, count));
+  } else {
+    ids = computePlane(job, "number the keys", count, (pass) => {
+      return distinct.before(pass, pass.read(matches));
+    });
+  }
+  job.freeSince(mark, blocksOfPlanes([samples, ids]));
+  const bounds = { min: 0n, max: BigInt(Math.max(slots - 1, 0)) };
+  const key = leaf(storedOf("u32", count, { payload: [ids] }));
+  return { rows, slots, keys: [key], codes: [new KeyCode("u32", bounds, false)], samples };
+}
+
+/** The slot of each row. The rows must have no filters. */
+export function slotPlane(job: Job, groups: Groups): Plane {
+  const { keys: [key], rows, samples } = groups;
+  if (samples) return (key as Leaf).stored.payload[0];
+  return computePlane(job, "find each row's group", rows.count, (pass) => {
+    return slotOf(new Evaluator(pass), groups);
+  });
+}
+
+/** The keys that sort the rows, which must have no filters, by slot and then `by`. */
+export async function packWithin(
+  job: Job,
+  groups: Groups,
+  by: readonly Key[],
+): Promise<PackedKeys> {
+  const keys = [...groups.keys.map((expr) => ({ expr })), ...by];
+  const codes = [...groups.codes, ...await keyCodes(job, groups.rows, by)];
+  return packCodes(job, groups.rows.count, keys, codes);
+}

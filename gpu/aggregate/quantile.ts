@@ -1,0 +1,71 @@
+import { columnOfScalars } from "../../columns/scalars.ts";
+import type { Expr } from "../../plan/expr.ts";
+import { aggregateExpr } from "../../plan/typing/aggregates.ts";
+import { loadValue } from "../expressions/load.ts";
+import { storeValue } from "../expressions/store.ts";
+import { bitsOf, wordsOf } from "../expressions/value.ts";
+import { RowPass } from "../passes/row_pass.ts";
+import { computePlane, runPass } from "../passes/run_pass.ts";
+import { gatherPlane, picksOf } from "../primitives/gather.ts";
+import { storeColumns } from "../primitives/rows.ts";
+import { prefixSums } from "../primitives/scan.ts";
+import { sortedOrder } from "../primitives/sort.ts";
+import type { Job } from "../runtime/job.ts";
+import { NO_TEXT } from "../storage/dictionaries.ts";
+import { hostWords } from "../storage/host_words.ts";
+import { NO_ROW } from "../storage/plane.ts";
+import { blocksOf, leaf, type Stored } from "../storage/stored.ts";
+import { type Groups, packWithin } from "./groups.ts";
+import { reduceInTables } from "./table.ts";
+
+/** For each fraction, each slot's quantile of an `f64`. All share one sort, by slot and then value. */
+export async function quantiles(
+  job: Job,
+  groups: Groups,
+  arg: Expr,
+  fractions: readonly number[],
+): Promise<Stored[]> {
+  const { slots } = groups, mark = job.mark();
+  const [values] = storeColumns(job, groups.rows.count, [arg]), expr = leaf(values);
+  const [sizes, counts] = await reduceInTables(job, groups, [
+    aggregateExpr("count", "int", []),
+    aggregateExpr("count", "int", [expr]),
+  ]);
+  const order = sortedOrder(job, await packWithin(job, groups, [{ expr }]));
+  const starts = computePlane(
+    job,
+    "copy group sizes",
+    slots,
+    (pass) => loadValue(pass, sizes).words[0],
+  );
+  prefixSums(job, starts, slots);
+
+  const results = fractions.map((fraction) => {
+    const bits = hostWords(columnOfScalars([fraction], "f64"), NO_TEXT);
+    const locate = (pass: RowPass): { count: string; place: string } => {
+      const [count] = loadValue(pass, counts).words;
+      const scale = bitsOf({ words: Array.from(bits, (word) => pass.param(word)) });
+      return { count, place: pass.let(`f64_mul(f64_from_u32(${count} - 1u), ${scale})`) };
+    };
+    const [below, above] = ["floor", "ceil"].map((rounding) => {
+      const index = (pass: RowPass): string => {
+        const { count, place } = locate(pass);
+        const at = `${pass.read(starts)} + u64_from_f64(f64_${rounding}(${place})).value.x`;
+        return `select(${at}, ${NO_ROW}, ${count} == 0u)`;
+      };
+      const rows = gatherPlane(job, order, { count: slots, index });
+      return gatherPlane(job, values.payload[0], picksOf(rows, slots));
+    });
+
+    const pass = new RowPass(job, "interpolate quantiles", slots);
+    const { count, place } = locate(pass), a = pass.read(below), b = pass.read(above);
+    const step = `f64_mul(f64_sub(${b}, ${a}), f64_sub(${place}, f64_floor(${place})))`;
+    const value = pass.let(`select(f64_add(${a}, ${step}), ${a}, f64_eq(${a}, ${b}))`);
+    const words = wordsOf(pass, "f64", `select(${value}, vec2u(), f64_is_zero(${value}))`);
+    const result = storeValue(pass, "f64", { present: `(${count} != 0u)`, words });
+    runPass(pass);
+    return result;
+  });
+  job.freeSince(mark, blocksOf(results));
+  return results;
+}

@@ -1,0 +1,167 @@
+import { isFloat } from "../../columns/types.ts";
+import type { AggregateExpr, Expr } from "../../plan/expr.ts";
+import { dictionaryOf } from "../expressions/dictionary_of.ts";
+import { Evaluator } from "../expressions/evaluator.ts";
+import { storeValue } from "../expressions/store.ts";
+import { RowPass } from "../passes/row_pass.ts";
+import { runPass, threadsOf } from "../passes/run_pass.ts";
+import { concatColumns } from "../primitives/concat.ts";
+import { boundsFor } from "../primitives/measure.ts";
+import type { Job } from "../runtime/job.ts";
+import type { Region } from "../runtime/memory.ts";
+import { powerOfTwoBelow } from "../storage/plane.ts";
+import type { Bounds } from "../storage/statistics.ts";
+import { blocksOf, type Stored } from "../storage/stored.ts";
+import { type GroupTable, lineWords, renderGroupTable } from "../wgsl/group_table.ts";
+import { Accumulators } from "./accumulators.ts";
+import { type Groups, slotOf } from "./groups.ts";
+import { type Finish, REDUCTIONS, SIZED_BY_BOUNDS, type TableOp, wordAt } from "./reductions.ts";
+import { scaleOf } from "./terms.ts";
+
+/** A table takes aggregates until it has this many, or this many words for a slot. */
+const MOST_AGGREGATES = 12, MOST_WORDS = 64;
+const MOST_CLAIMED_LINES = 256;
+
+/** What to add to the aggregates' columns, in this order. */
+export interface Extras {
+  /** A `bool` that says whether the slot has rows. */
+  readonly occupied?: boolean;
+  /** The keys, decoded from the slot's number. */
+  readonly keys?: boolean;
+}
+
+/** Whether bounds are so narrow that measuring could not repay its pass. */
+export function isNarrow(bounds: Bounds, rows: number): boolean {
+  return "min" in bounds ? bounds.max - bounds.min < 2n ** 31n : scaleOf([bounds], rows).limbs <= 6;
+}
+
+function nearShape(
+  { capabilities: { workgroupWords, software } }: Job,
+  words: number,
+  slots: number,
+): Pick<GroupTable, "copies" | "nearWords" | "claimed"> {
+  const line = lineWords(words), most = software ? 4 : 32;
+  if (slots * line <= workgroupWords) {
+    const copies = Math.min(most, powerOfTwoBelow(workgroupWords / (slots * line)));
+    // Few sizes make few pipelines.
+    const wanted = Math.max(2048, 2 * powerOfTwoBelow(slots * line * copies));
+    return { copies, nearWords: Math.min(workgroupWords, wanted) };
+  }
+  const copies = Math.min(most, 8, powerOfTwoBelow(workgroupWords / (line + 1)));
+  const lines = powerOfTwoBelow(workgroupWords / (line * copies + 1));
+  const claimed = Math.min(MOST_CLAIMED_LINES, lines);
+  return { copies, nearWords: claimed * line * copies, claimed };
+}
+
+/** The table for slots `[first, first + slots)`. */
+function accumulate(
+  job: Job,
+  groups: Groups,
+  accumulators: Accumulators,
+  first: number,
+  slots: number,
+): Region {
+  const { words, fields, rounds } = accumulators, { count, filters } = groups.rows;
+  const table = job.zeroed(4 * words * slots), near = nearShape(job, words, slots);
+  const settled = rounds > 1 ? job.allocate(table.bytes) : undefined;
+  const memory = near.claimed ? "device memory" : "workgroup memory";
+  const label = `${filters.length > 0 ? "filter and " : ""}aggregate in ${memory}`;
+  for (let round = 0; round < rounds; round++) {
+    if (round > 0) job.runtime.recorder.copy(table, settled!.block.buffer, 0);
+    const pass = new RowPass(job, label, count), evaluator = new Evaluator(pass, filters);
+    let slot = groups.keys.length === 0 ? "0u" : slotOf(evaluator, groups);
+    if (slots < groups.slots) {
+      slot = pass.let(`${slot} - ${pass.param(first)}`);
+      pass.skipIf(`${slot} >= ${pass.param(slots)}`);
+    }
+    const change = accumulators.prepare(evaluator, round, (word) => {
+      return `${pass.array(settled!)}[${slot} * ${words}u + ${word}u]`;
+    });
+    const names = { table: pass.array(table, "atomic"), slots: pass.param(slots) };
+    const shape = { ...names, ...near, words, fields, threads: threadsOf(job, true) };
+    const { declarations, body, epilogue } = renderGroupTable(shape, slot, change);
+    pass.declarations.push(declarations);
+    pass.do(body);
+    pass.epilogue.push(epilogue);
+    runPass(pass, { reduces: true });
+  }
+  return table;
+}
+
+function decodedKeys(pass: RowPass, { keys, codes }: Groups, slot: string): Stored[] {
+  return codes.toReversed().map((code, i) => {
+    const key = keys.at(-1 - i)!, size = pass.param(Number(code.size));
+    const value = code.decode(pass, [pass.let(`${slot} % ${size}`)]);
+    slot = pass.let(`${slot} / ${size}`);
+    const bounds = { ...code.bounds, measured: false };
+    return storeValue(pass, key.type, value, { dictionary: dictionaryOf(key), bounds });
+  }).reverse();
+}
+
+function runTable(
+  job: Job,
+  groups: Groups,
+  accumulators: Accumulators,
+  finishes: readonly Finish[],
+  extras: Extras,
+): Stored[] {
+  const traces = extras.occupied ? accumulators.reached() : [], { words } = accumulators;
+  const most = Math.floor(job.capabilities.bindingBytes / 4 / words), outer = job.mark();
+  // A table too large for a binding is filled a range of slots at a time.
+  const ranges: Stored[][] = [];
+  for (let first = 0; first === 0 || first < groups.slots; first += most) {
+    const slots = Math.min(most, groups.slots - first), mark = job.mark();
+    const table = accumulate(job, groups, accumulators, first, slots);
+    const pass = new RowPass(job, "finish aggregates", slots);
+    pass.declarations.push(`fn limb_at(i: u32) -> u32 { return ${pass.array(table)}[i]; }`);
+    pass.do(`let first_word = row * ${words}u;`);
+    const columns = finishes.map((finish) => finish(pass));
+    if (extras.occupied) {
+      const occupied = `u32((${traces.map(wordAt).join(" | ")}) != 0u)`;
+      columns.push(storeValue(pass, "bool", { present: "true", words: [occupied] }));
+    }
+    if (extras.keys) {
+      columns.push(...decodedKeys(pass, groups, pass.let(`row + ${pass.param(first)}`)));
+    }
+    runPass(pass);
+    ranges.push(columns);
+    job.freeSince(mark, blocksOf(columns));
+  }
+  if (ranges.length === 1) return ranges[0];
+  const columns = ranges[0].map((_, i) => concatColumns(job, ranges.map((range) => range[i])));
+  job.freeSince(outer, blocksOf(columns));
+  return columns;
+}
+
+/** A column with a row for each slot, for each aggregate and then each of `extras`. */
+export async function reduceInTables(
+  job: Job,
+  groups: Groups,
+  aggregates: readonly AggregateExpr[],
+  extras: Extras = {},
+): Promise<Stored[]> {
+  const rows = groups.rows.count;
+  const sized = aggregates.filter(({ op, type }) =>
+    SIZED_BY_BOUNDS.has(op) && !((op === "min" || op === "max") && isFloat(type))
+  );
+  const args = [...new Set(sized.flatMap(({ args }) => args))];
+  const bounds = await boundsFor(job, groups.rows, args, (found) => isNarrow(found, rows));
+  const boundsOf = (arg: Expr): Bounds => bounds[args.indexOf(arg)];
+
+  // Sums come last, to reuse a count that another aggregate keeps.
+  const waiting = [...new Set(aggregates)].sort((a, b) => +(a.op === "sum") - +(b.op === "sum"));
+  const results = new Map<AggregateExpr, Stored>();
+  let extraColumns: Stored[] | undefined;
+  while (waiting.length > 0 || !extraColumns && extras.occupied) {
+    const table = new Accumulators(), taken: AggregateExpr[] = [], finishes: Finish[] = [];
+    while (waiting.length > 0 && taken.length < MOST_AGGREGATES && table.words < MOST_WORDS) {
+      const expr = waiting.shift()!;
+      taken.push(expr);
+      finishes.push(REDUCTIONS[expr.op as TableOp]({ expr, table, rows, boundsOf }));
+    }
+    const columns = runTable(job, groups, table, finishes, extraColumns ? {} : extras);
+    taken.forEach((expr, i) => results.set(expr, columns[i]));
+    extraColumns ??= columns.slice(taken.length);
+  }
+  return [...aggregates.map((expr) => results.get(expr)!), ...extraColumns ?? []];
+}

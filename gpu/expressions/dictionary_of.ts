@@ -1,0 +1,27 @@
+import { compareText } from "../../columns/dictionary.ts";
+import { partsOf, type UnionType } from "../../columns/types.ts";
+import { type Expr, operandsOf } from "../../plan/expr.ts";
+import { type Dictionary, mergeDictionaries, NO_TEXT } from "../storage/dictionaries.ts";
+import { holdsText } from "../storage/layout.ts";
+import { isLeaf } from "../storage/stored.ts";
+import { isTabulated } from "./text_table.ts";
+
+const known = new WeakMap<Expr, Dictionary>();
+
+/** The dictionary that the codes in a value of `expr` refer to. */
+export function dictionaryOf(expr: Expr): Dictionary {
+  if (!holdsText(expr.type)) return NO_TEXT;
+  if (isLeaf(expr)) return expr.stored.dictionary;
+  if (!known.has(expr)) known.set(expr, find(expr));
+  return known.get(expr)!;
+}
+
+function find(expr: Expr): Dictionary {
+  if (isTabulated(expr)) return expr.table.dictionary;
+  if (expr.kind === "literal") return expr.value === null ? NO_TEXT : [expr.value as string];
+  if (expr.kind === "call" && expr.op === "tag") {
+    return partsOf(expr.args[0].type as UnionType).map(([tag]) => tag).sort(compareText);
+  }
+  const sources = expr.kind === "match" ? expr.arms.map(({ value }) => value) : operandsOf(expr);
+  return mergeDictionaries(sources.map(dictionaryOf));
+}

@@ -1,0 +1,191 @@
+import { columnOfScalars } from "../../columns/scalars.ts";
+import type { ScalarType } from "../../columns/types.ts";
+import { overflowError } from "../../plan/errors.ts";
+import type {
+  CallExpr,
+  CaseExpr,
+  Expr,
+  LiteralExpr,
+  MatchExpr,
+  UserExpr,
+} from "../../plan/expr.ts";
+import type { Op, TextOp } from "../../plan/operators.ts";
+import type { RowPass } from "../passes/row_pass.ts";
+import { NO_TEXT } from "../storage/dictionaries.ts";
+import { hostWords } from "../storage/host_words.ts";
+import { wordCount } from "../storage/layout.ts";
+import type { Leaf, Stored } from "../storage/stored.ts";
+import { BoundsFinder } from "./bounds.ts";
+import { dictionaryOf } from "./dictionary_of.ts";
+import { loadValue } from "./load.ts";
+import { LOGIC_OPERATORS } from "./logic.ts";
+import { NESTED_OPERATORS } from "./nested.ts";
+import { NUMBER_OPERATORS } from "./numbers.ts";
+import type { Operator, Result } from "./operator.ts";
+import { recode } from "./recode.ts";
+import { storeValue } from "./store.ts";
+import { isTabulated, lookUpText } from "./text_table.ts";
+import { callUser } from "./user.ts";
+import { allOf, firstFault, isTrue, missingValue, named, type Value } from "./value.ts";
+
+/** Text operators have been made into tables by the time that a pass is written. */
+const OPERATORS: Record<Exclude<Op, TextOp>, Operator> = {
+  ...LOGIC_OPERATORS,
+  ...NUMBER_OPERATORS,
+  ...NESTED_OPERATORS,
+};
+
+/** An expression over leaves remembers the one that the user wrote, for messages. */
+export function originOf(expr: Expr): Expr {
+  return (expr as { origin?: Expr }).origin ?? expr;
+}
+
+/** Writes expressions over leaves into a pass, each shared node once. */
+export class Evaluator {
+  readonly bounds = new BoundsFinder();
+  #values = new Map<Expr, Value>();
+
+  /** The rest of the pass sees only rows that satisfy each of `filters`, tested in order. */
+  constructor(readonly pass: RowPass, filters: readonly Expr[] = []) {
+    for (const filter of filters) pass.skipIf(`!${isTrue(this.use(filter))}`);
+  }
+
+  /** The value of `expr`. A row on which it fails makes the job fail. */
+  use(expr: Expr): Value {
+    const { present, words, fault } = this.value(expr);
+    if (fault !== undefined) this.pass.raise(fault);
+    return { present, words };
+  }
+
+  /** Writes `expr` to a new column. */
+  store(expr: Expr, value: Value = this.use(expr)): Stored {
+    const bounds = { ...this.bounds.of(expr), measured: false };
+    return storeValue(this.pass, expr.type, value, { dictionary: dictionaryOf(expr), bounds });
+  }
+
+  /** The value of `expr`, with its fault still attached. */
+  value(expr: Expr): Value {
+    let value = this.#values.get(expr);
+    if (value === undefined) this.#values.set(expr, value = this.#compute(expr));
+    return value;
+  }
+
+  #compute(expr: Expr): Value {
+    switch (expr.kind) {
+      case "column":
+        return loadValue(this.pass, (expr as Leaf).stored);
+      case "literal":
+        return this.#literal(expr);
+      case "call":
+        return this.#call(expr);
+      case "case":
+        return this.#case(expr);
+      case "match":
+        return this.#match(expr);
+      case "user":
+        return this.#user(expr);
+      default:
+        throw new TypeError(`Cannot compute an expression: it still holds a ${expr.kind}`);
+    }
+  }
+
+  #literal({ type, value }: LiteralExpr): Value {
+    if (value === null) return missingValue(type);
+    const words = type === "string"
+      ? [0]
+      : hostWords(columnOfScalars([value], type as ScalarType), NO_TEXT);
+    return { present: "true", words: Array.from(words, (word) => this.pass.param(word)) };
+  }
+
+  #call(call: CallExpr): Value {
+    const { pass, bounds } = this, args: Value[] = [];
+    for (const arg of call.args) args.push(this.value(arg));
+    if (isTabulated(call)) {
+      const found = lookUpText(pass, call, args);
+      return { ...found, fault: firstFault(pass, [...args, found].map(({ fault }) => fault)) };
+    }
+    const given = named(pass, allOf(...args.map(({ present }) => present)));
+    const result = OPERATORS[call.op as keyof typeof OPERATORS]({
+      pass,
+      call,
+      args,
+      given,
+      bounds,
+    });
+    return this.#finish(call, args, result, result.present ?? given);
+  }
+
+  #user(expr: UserExpr): Value {
+    const { params, copyable } = expr.fn;
+    const args = expr.args.map((arg, i) =>
+      params[i].whole && !copyable ? undefined : this.value(arg)
+    );
+    const result = callUser(this.pass, expr, args);
+    return this.#finish(expr, args, result, result.present);
+  }
+
+  #finish(
+    expr: CallExpr | UserExpr,
+    args: readonly (Value | undefined)[],
+    { words, ok = "true" }: Result,
+    present: string,
+  ): Value {
+    const { pass } = this, faults = args.map((arg) => arg?.fault);
+    if (ok !== "true" && expr.kind === "call" && expr.options.invalid === "missing") {
+      present = pass.let(allOf(present, ok));
+    } else if (ok !== "true") {
+      const fault = pass.param(pass.job.fault(() => overflowError(originOf(expr))));
+      faults.push(pass.let(`select(0u, ${fault}, ${allOf(present, `!(${ok})`)})`));
+    }
+    return { present, words, fault: firstFault(pass, faults) };
+  }
+
+  /** One alternative of `whole`, with its text in the dictionary of the whole. */
+  #alternative(whole: Expr, expr: Expr): Value {
+    return recode(this.pass, expr.type, this.value(expr), dictionaryOf(expr), dictionaryOf(whole));
+  }
+
+  // Every branch is computed and one is selected: threads that diverged would wait for all anyway.
+  #case(expr: CaseExpr): Value {
+    const { pass } = this;
+    const branches: (readonly [Value, Value])[] = [];
+    for (const { test, value } of expr.branches) {
+      branches.push([this.value(test), this.#alternative(expr, value)]);
+    }
+    return branches.reduceRight((rest, [test, value]) => {
+      const taken = pass.let(isTrue(test));
+      const pick = (a: string, b: string): string =>
+        a === b ? a : pass.let(`select(${b}, ${a}, ${taken})`);
+      const fault = value.fault ?? rest.fault
+        ? pick(value.fault ?? "0u", rest.fault ?? "0u")
+        : undefined;
+      return {
+        present: pick(value.present, rest.present),
+        words: value.words.map((word, i) => pick(word, rest.words[i])),
+        fault: firstFault(pass, [test.fault, fault]),
+      };
+    }, this.#alternative(expr, expr.otherwise));
+  }
+
+  #match(expr: MatchExpr): Value {
+    const { pass } = this, subject = this.value(expr.subject), outer = this.#values;
+    const present = pass.name("present"), fault = pass.name("fault");
+    const words = Array.from({ length: wordCount(expr.type) }, () => pass.name("word"));
+    pass.do(`var ${present} = false; ${[fault, ...words].map((v) => `var ${v} = 0u;`).join(" ")}`);
+    pass.do(`switch select(0u, ${subject.words[0]}, ${subject.present}) {`);
+    let fails = false;
+    for (const { members, value: arm } of expr.arms) {
+      if (members.length === 0) continue;
+      // What an arm computes goes out of scope with it.
+      this.#values = new Map(outer);
+      pass.do(`case ${members.map((member) => `${member + 1}u`).join(", ")}: {`);
+      const value = this.#alternative(expr, arm);
+      fails ||= value.fault !== undefined;
+      pass.do(`${present} = ${value.present}; ${fault} = ${value.fault ?? "0u"};`);
+      pass.do(`${words.map((word, i) => `${word} = ${value.words[i]};`).join(" ")} }`);
+    }
+    this.#values = outer;
+    pass.do("default: {} }");
+    return { present, words, fault: firstFault(pass, [subject.fault, fails ? fault : undefined]) };
+  }
+}

@@ -1,0 +1,124 @@
+import type { Job } from "../runtime/job.ts";
+import type { Region } from "../runtime/memory.ts";
+import { allocatePlane, type Plane, whole, type Width } from "../storage/plane.ts";
+import { type Access, HEADER_WORDS, paramName } from "../wgsl/row_shader.ts";
+
+export interface Output {
+  readonly plane: Plane;
+  readonly width: Width;
+  readonly value: string;
+  readonly update: boolean;
+}
+
+/**
+ * A pass over rows while it is being described; `runPass` runs it. Methods take and give WGSL
+ * expressions. Every number that depends on data or on a literal is a parameter, so that the text,
+ * and with it the pipeline, is reused.
+ */
+export class RowPass {
+  readonly params: number[] = new Array(HEADER_WORDS).fill(0);
+  readonly arrays: { region: Region; element: string; access: Access }[] = [];
+  readonly inputs = new Map<Plane, string>();
+  readonly outputs: Output[] = [];
+  readonly declarations: string[] = [];
+  readonly body: string[] = [];
+  readonly epilogue: string[] = [];
+  /** Host-made lookup tables, each with the parameter that holds its first word. */
+  readonly tables = new Map<Uint32Array, string>();
+  tableWords = 0;
+  #names = 0;
+  #status?: string;
+
+  constructor(readonly job: Job, readonly label: string, readonly rows: number) {}
+
+  /** A `u32`. A negative number is taken as two's complement. */
+  param(value: number): string {
+    return paramName(this.params.push(value >>> 0) - 1);
+  }
+
+  /** The two words of a 64-bit integer. */
+  wideParam(value: bigint): [low: string, high: string] {
+    return [value, value >> 32n].map((word) => {
+      return this.param(Number(word & 0xffffffffn));
+    }) as [string, string];
+  }
+
+  name(prefix: string): string {
+    return `${prefix}${this.#names++}`;
+  }
+
+  let(expression: string): string {
+    const name = this.name("t");
+    this.body.push(`let ${name} = ${expression};`);
+    return name;
+  }
+
+  do(statement: string): void {
+    this.body.push(statement);
+  }
+
+  /** Ends the row's work if `test` holds. */
+  skipIf(test: string): void {
+    this.body.push(`if (${test}) { return; }`);
+  }
+
+  /** This row of `plane`: a `u32`, or for 8 bytes a `vec2u`. */
+  read(plane: Plane): string {
+    if (!this.inputs.has(plane)) this.inputs.set(plane, `in${this.inputs.size}`);
+    return this.inputs.get(plane)!;
+  }
+
+  /** Stores `value` in this row of `plane`. With `update`, a skipped row keeps what it had. */
+  write(plane: Plane, value: string, update = false): void {
+    this.outputs.push({ plane, width: plane.width, value, update });
+  }
+
+  /** What this row held, in the plane of the pass's update number `output`. */
+  previous(output: number): string {
+    return `old${output}`;
+  }
+
+  /** Stores `value` in this row of a new plane. */
+  emit(value: string, width: Width = 4): Plane {
+    const plane = allocatePlane(this.job, this.rows, width);
+    this.write(plane, value);
+    return plane;
+  }
+
+  /** Binds `region` for access at any index, and gives the array's name. */
+  array(region: Region, access: Access = "read", element = "u32"): string {
+    const known = this.arrays.findIndex((array) =>
+      array.region === region && array.element === element
+    );
+    return `array${known >= 0 ? known : this.arrays.push({ region, element, access }) - 1}`;
+  }
+
+  /** Row `index` of `plane`, typed as by {@link read}. */
+  readAt(plane: Plane, index: string, region: Region = whole(plane)): string {
+    const { width } = plane;
+    const array = this.array(region, "read", width === 8 ? "vec2u" : "u32");
+    if (width >= 4) return `${array}[${index}]`;
+    const at = `((${index}) * ${width}u)`;
+    return `((${array}[${at} >> 2u] >> (8u * (${at} & 3u))) & ${2 ** (8 * width) - 1}u)`;
+  }
+
+  /** Word `index` of a table. The index is clamped, as a missing row may hold any code. */
+  lookUp(table: Uint32Array, index: string): string {
+    if (!this.tables.has(table)) {
+      this.tables.set(table, this.param(this.tableWords));
+      this.tableWords += table.length;
+    }
+    const last = this.param(Math.max(table.length - 1, 0));
+    return `tables(${this.tables.get(table)} + min(${index}, ${last}))`;
+  }
+
+  /** Makes the job fail with `fault`, one of its numbers, unless that is 0. */
+  raise(fault: string): void {
+    if (this.#status === undefined) {
+      this.#status = this.array(this.job.status, "atomic");
+      this.declarations.push("var<private> worst_fault: u32;");
+      this.epilogue.push(`if (worst_fault != 0u) { atomicMax(&${this.#status}[0], worst_fault); }`);
+    }
+    this.body.push(`if (${fault} != 0u) { worst_fault = max(worst_fault, ~${fault}); }`);
+  }
+}

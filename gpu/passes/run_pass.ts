@@ -1,0 +1,158 @@
+import { bytesOf } from "../../columns/words.ts";
+import { CapacityError } from "../../plan/engine.ts";
+import type { Job } from "../runtime/job.ts";
+import { type Region, roundUp } from "../runtime/memory.ts";
+import type { Binding } from "../runtime/recorder.ts";
+import {
+  type Plane,
+  powerOfTwoBelow,
+  regionsOf,
+  ROW_ALIGNMENT,
+  type Width,
+} from "../storage/plane.ts";
+import { renderRowShader } from "../wgsl/row_shader.ts";
+import { type Output, RowPass } from "./row_pass.ts";
+
+export interface PassOptions {
+  /** The rows to run; by default, all. */
+  readonly from?: number;
+  readonly to?: number;
+  /** Set where each workgroup ends by merging its results, so that few should do much each. */
+  readonly reduces?: boolean;
+}
+
+/** From this many rows, speed matters more than compile time, unless the body is long. */
+const UNROLL_ROWS = 2 ** 18, UNROLL_LINES = 250;
+const MOST_GROUPS = 32_768, MOST_REDUCING_GROUPS = 1024;
+/** Turns of a reducing thread's loop. A software adapter cuts long loops short, without a word. */
+const REDUCING_TURNS = 16;
+const BUNDLE_BYTES = 64 * 2 ** 20;
+
+export function threadsOf({ capabilities }: Job, reduces: boolean): number {
+  return reduces && !capabilities.software ? Math.min(512, capabilities.workgroupThreads) : 256;
+}
+
+/** A plane that holds, for each of `rows` rows, the expression that `describe` gives. */
+export function computePlane(
+  job: Job,
+  label: string,
+  rows: number,
+  describe: (pass: RowPass) => string,
+  width: Width = 4,
+): Plane {
+  const pass = new RowPass(job, label, rows);
+  const plane = pass.emit(describe(pass), width);
+  runPass(pass);
+  return plane;
+}
+
+/**
+ * Runs a pass chunk by chunk. One with more outputs than bindings runs once for each batch of them,
+ * so its body must have no other effect.
+ */
+export function runPass(pass: RowPass, options: PassOptions = {}): void {
+  const { job, inputs, outputs } = pass, { from = 0, to = pass.rows } = options;
+  if (from >= to) return;
+  const mark = job.mark();
+  if (pass.tables.size > 0) bindTables(pass);
+  const free = job.capabilities.bindings - pass.arrays.length;
+  if (free < Math.min(inputs.size, 1) + Math.min(outputs.length, 1)) {
+    throw new CapacityError(
+      `Cannot run "${pass.label}": it needs more than the ${job.capabilities.bindings} storage ` +
+        `buffers that this GPU allows in a pass`,
+    );
+  }
+  const batch = Math.max(free - inputs.size, free >> 1, 1);
+  let done = 0;
+  do {
+    const some = outputs.slice(done, done += batch);
+    runBatch(pass, some, free - some.length, { from, to, reduces: options.reduces ?? false });
+  } while (done < outputs.length);
+  job.freeSince(mark);
+}
+
+function bindTables(pass: RowPass): void {
+  const { job } = pass;
+  if (4 * pass.tableWords > job.capabilities.bindingBytes) {
+    throw new CapacityError(
+      "Cannot run the step on the GPU: its table of distinct text does not fit in one binding",
+    );
+  }
+  const region = job.allocate(4 * pass.tableWords);
+  let offset = 0;
+  for (const table of pass.tables.keys()) {
+    job.runtime.recorder.write({ ...region, offset }, bytesOf(table));
+    offset += table.byteLength;
+  }
+  pass.declarations.push(`fn tables(at: u32) -> u32 { return ${pass.array(region)}[at]; }`);
+}
+
+/** The inputs to copy into one buffer when there are only `free` bindings: the narrowest. */
+function bundledInputs(planes: readonly Plane[], free: number): Plane[] {
+  if (planes.length <= free) return [];
+  return planes.toSorted((a, b) => b.width - a.width).slice(free - 1);
+}
+
+function runBatch(
+  pass: RowPass,
+  outputs: readonly Output[],
+  free: number,
+  { from, to, reduces }: Required<PassOptions>,
+): void {
+  const { job, label, arrays, declarations, body, epilogue } = pass;
+  const { software, bindingBytes } = job.capabilities;
+  const planes = [...pass.inputs.keys()], params = [...pass.params];
+  let step = 2 ** 31;
+  for (const plane of planes) step = Math.min(step, plane.chunkRows);
+  for (const { plane } of outputs) step = Math.min(step, plane.chunkRows);
+
+  const bundled = new Map<Plane, number>();
+  const overflow = bundledInputs(planes, free);
+  let bundle: Region | undefined;
+  if (overflow.length > 0) {
+    const rowBytes = overflow.reduce((sum, { width }) => sum + width, 0);
+    const fitting = powerOfTwoBelow(Math.min(BUNDLE_BYTES, bindingBytes) / rowBytes);
+    step = Math.min(step, Math.max(fitting, ROW_ALIGNMENT));
+    const rows = Math.min(step, roundUp(to, ROW_ALIGNMENT));
+    bundle = job.allocate(rows * rowBytes);
+    let words = 0;
+    for (const plane of overflow) {
+      bundled.set(plane, params.push(words) - 1);
+      words += rows * plane.width / 4;
+    }
+  }
+
+  const threads = threadsOf(job, reduces);
+  const code = renderRowShader({
+    threads,
+    unrolled: pass.rows >= UNROLL_ROWS && body.length <= UNROLL_LINES,
+    params: params.length,
+    arrays,
+    inputs: planes.map((plane) => ({ width: plane.width, bundledAt: bundled.get(plane) })),
+    outputs,
+    declarations,
+    body,
+    epilogue,
+  });
+
+  for (let base = from - from % step; base < to; base += step) {
+    const first = Math.max(base, from), end = Math.min(base + step, to);
+    const regionOf = (plane: Plane): Region => regionsOf(plane, base, roundUp(end, 4))[0];
+    const bindings: Binding[] = arrays.map(({ region, access }) => {
+      return { region, writes: access !== "read" };
+    });
+    for (const { plane } of outputs) bindings.push({ region: regionOf(plane), writes: true });
+    for (const plane of planes) {
+      const at = bundled.get(plane);
+      if (at === undefined) bindings.push({ region: regionOf(plane), writes: false });
+      else job.runtime.recorder.copy(regionOf(plane), bundle!.block.buffer, 4 * params[at]);
+    }
+    if (bundle) bindings.push({ region: bundle, writes: false });
+
+    const firstQuad = first - base >>> 2, endQuad = Math.ceil((end - base) / 4);
+    const wanted = Math.ceil((endQuad - firstQuad) / threads / (reduces ? REDUCING_TURNS : 1));
+    const groups = Math.min(wanted, reduces && !software ? MOST_REDUCING_GROUPS : MOST_GROUPS);
+    params.splice(1, 6, base, first, end - first, firstQuad, endQuad, groups * threads);
+    job.dispatch({ label, code, params, bindings, groups });
+  }
+}

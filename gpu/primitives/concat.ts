@@ -1,0 +1,114 @@
+import { type DataType, isList, isScalar, isStruct, partsOf } from "../../columns/types.ts";
+import { recode } from "../expressions/recode.ts";
+import { loadValue } from "../expressions/load.ts";
+import { encodingOf, storeValue } from "../expressions/store.ts";
+import { RowPass } from "../passes/row_pass.ts";
+import { runPass } from "../passes/run_pass.ts";
+import type { Job } from "../runtime/job.ts";
+import { type Dictionary, mergeDictionaries } from "../storage/dictionaries.ts";
+import { holdsText, slotWidths } from "../storage/layout.ts";
+import { allocatePlanes, type Plane, type Width, zeroedPlane } from "../storage/plane.ts";
+import { type Bounds, boundsOfType, hull } from "../storage/statistics.ts";
+import { rowsPerRow, type Stored, storedOf } from "../storage/stored.ts";
+
+/** Copies `rows` rows of `source`, or ones without it, to `target` from row `start`. */
+function place(
+  job: Job,
+  target: Plane,
+  start: number,
+  source: { plane?: Plane; rows: number; signed?: boolean },
+): void {
+  const { plane, rows, signed } = source, step = Math.min(plane?.chunkRows ?? rows, rows);
+  for (let done = 0; done < rows; done += step) {
+    const from = start + done, to = Math.min(from + step, start + rows);
+    const pass = new RowPass(job, "concatenate", to);
+    let value = "1u";
+    if (plane) {
+      const at = pass.let(`row - ${pass.param(from)}`);
+      value = pass.let(pass.readAt(plane, at, plane.chunks[done / step]));
+      if (plane.width < target.width) {
+        const low = `extractBits(bitcast<${signed ? "i32" : "u32"}>(${value}), 0u, ${
+          8 * plane.width
+        }u)`;
+        const high = signed ? `bitcast<u32>(${low} >> 31u)` : "0u";
+        value = pass.let(`vec2u(bitcast<u32>(${low}), ${high})${target.width === 8 ? "" : ".x"}`);
+      } else if (plane.width === 8 && target.width < 8) {
+        value += ".x";
+      }
+    }
+    pass.write(target, value, true);
+    runPass(pass, { from, to });
+  }
+}
+
+/** The same values, with their text as codes of `dictionary`, which has all of it. */
+export function withDictionary(job: Job, column: Stored, dictionary: Dictionary): Stored {
+  const { type, length, children } = column;
+  if (column.dictionary === dictionary || !holdsText(type)) return column;
+  if (children.length > 0) {
+    const recoded = children.map((child) => withDictionary(job, child, dictionary));
+    return { ...column, dictionary, children: recoded };
+  }
+  const pass = new RowPass(job, "recode text", length);
+  const value = recode(pass, type, loadValue(pass, column), column.dictionary, dictionary);
+  const recoded = storeValue(pass, type, value, { dictionary });
+  runPass(pass);
+  return recoded;
+}
+
+function join(job: Job, parts: readonly Stored[], dictionary: Dictionary): Stored {
+  const [{ type, children }] = parts;
+  const length = parts.reduce((sum, part) => sum + part.length, 0);
+  const statistics = new Map<string, Bounds>();
+  let widths: Width[] = parts[0].payload.map(({ width }) => width), signed = false;
+  if (isScalar(type)) {
+    const known = parts.map((part) => part.statistics.get("") ?? boundsOfType(type));
+    const bounds = { ...hull(known), measured: false };
+    statistics.set("", bounds);
+    const encoding = encodingOf(type, { dictionary, bounds });
+    [widths, signed] = [[encoding.width], encoding.signed];
+  }
+  const nullable = parts.some((part) => part.selectors);
+  const planes = allocatePlanes(job, length, nullable ? [...widths, 1] : widths);
+  let start = 0;
+  for (const { payload, selectors, length: rows, signed } of parts) {
+    payload.forEach((plane, i) => place(job, planes[i], start, { plane, rows, signed }));
+    if (nullable) place(job, planes[widths.length], start, { plane: selectors, rows });
+    start += rows;
+  }
+  return storedOf(type, length, {
+    payload: planes.slice(0, widths.length),
+    selectors: planes[widths.length],
+    children: children.map((_, i) => join(job, parts.map((part) => part.children[i]), dictionary)),
+    signed,
+    dictionary,
+    statistics,
+  });
+}
+
+/** One or more columns of one type, end to end. */
+export function concatColumns(job: Job, parts: readonly Stored[]): Stored {
+  const filled = parts.filter((part) => part.length > 0);
+  if (filled.length <= 1) return filled[0] ?? parts[0];
+  const dictionary = mergeDictionaries(filled.map((part) => part.dictionary));
+  return join(job, filled.map((part) => withDictionary(job, part, dictionary)), dictionary);
+}
+
+/** A column of `length` missing values. */
+export function missingColumn(job: Job, type: DataType, length: number): Stored {
+  const childTypes = isList(type)
+    ? [type.list]
+    : isStruct(type)
+    ? partsOf(type).map(([, field]) => field)
+    : [];
+  const widths = isScalar(type)
+    ? [encodingOf(type, {}).width]
+    : isList(type) || isStruct(type)
+    ? []
+    : slotWidths(type);
+  return storedOf(type, length, {
+    payload: widths.map((width) => zeroedPlane(job, length, width)),
+    selectors: zeroedPlane(job, length, 1),
+    children: childTypes.map((child) => missingColumn(job, child, length * rowsPerRow(type))),
+  });
+}

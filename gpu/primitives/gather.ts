@@ -1,0 +1,117 @@
+import { RowPass } from "../passes/row_pass.ts";
+import { computePlane, runPass } from "../passes/run_pass.ts";
+import type { Job } from "../runtime/job.ts";
+import { allocatePlane, allocatePlanes, NO_ROW, type Plane, whole } from "../storage/plane.ts";
+import {
+  inheritedStatistics,
+  planesOf,
+  rowsPerRow,
+  type Stored,
+  storedOf,
+} from "../storage/stored.ts";
+
+/** Which row of a source each of `count` new rows takes. */
+export interface Picks {
+  readonly count: number;
+  readonly index: (pass: RowPass) => string;
+  /** Whether some may be `NO_ROW`, which gives a missing value. */
+  readonly gaps?: boolean;
+}
+
+export function picksOf(indices: Plane, count: number, gaps = false): Picks {
+  return { count, index: (pass) => pass.read(indices), gaps };
+}
+
+/** Rows `first`, `first + step`… */
+export function everyNth(count: number, first: number, step = 1): Picks {
+  return { count, index: (pass) => `${pass.param(first)} + ${pass.param(step)} * row` };
+}
+
+function gatherInto(job: Job, target: Plane, source: Plane, offset: number, picks: Picks): void {
+  source.chunks.forEach((chunk, i) => {
+    const pass = new RowPass(job, "gather", picks.count), index = pass.let(picks.index(pass));
+    const at = pass.let(`${index} + ${pass.param(offset - (i === 0 ? 0 : i * source.chunkRows))}`);
+    pass.skipIf(`(${index} == ${NO_ROW}) | (${at} >= ${pass.param(chunk.bytes / source.width)})`);
+    pass.write(target, pass.let(pass.readAt(source, at, chunk)), i > 0);
+    runPass(pass);
+  });
+}
+
+/** The picked rows of a plane, with 0 for a gap. */
+export function gatherPlane(job: Job, source: Plane, picks: Picks): Plane {
+  const target = allocatePlane(job, picks.count, source.width);
+  gatherInto(job, target, source, 0, picks);
+  return target;
+}
+
+/** The plane that holds `value` at the row that `indices`, a permutation, gives for each row. */
+export function scatterPlane(
+  job: Job,
+  indices: Plane,
+  count: number,
+  value: (pass: RowPass) => string,
+  length = count,
+): Plane {
+  const target = allocatePlane(job, length), pass = new RowPass(job, "scatter", count);
+  pass.do(`${pass.array(whole(target), "write")}[${pass.read(indices)}] = ${value(pass)};`);
+  runPass(pass);
+  return target;
+}
+
+function elementPicks(job: Job, { count, index, gaps }: Picks, size: number): Picks {
+  const lists = computePlane(job, "list the rows to gather", count, index);
+  const repeated = gatherPlane(job, lists, {
+    count: count * size,
+    index: (pass) => `row / ${pass.param(size)}`,
+  });
+  return {
+    count: count * size,
+    gaps,
+    index: (pass) => {
+      const list = pass.read(repeated), n = pass.param(size);
+      return `select(${list} * ${n} + row % ${n}, ${NO_ROW}, ${list} == ${NO_ROW})`;
+    },
+  };
+}
+
+function gatherOwn(job: Job, column: Stored, picks: Picks, children: readonly Stored[]): Stored {
+  const sources = planesOf(column), widths = sources.map(({ width }) => width);
+  const marksGaps = picks.gaps && !column.selectors;
+  const planes = allocatePlanes(job, picks.count, marksGaps ? [...widths, 1] : widths);
+  sources.forEach((source, i) => gatherInto(job, planes[i], source, column.offset, picks));
+  if (marksGaps) {
+    const pass = new RowPass(job, "mark gaps as missing", picks.count);
+    pass.write(planes.at(-1)!, `u32(${pass.let(picks.index(pass))} != ${NO_ROW})`);
+    runPass(pass);
+  }
+  return storedOf(column.type, picks.count, {
+    ...column,
+    payload: planes.slice(0, column.payload.length),
+    selectors: planes[column.payload.length],
+    children,
+    statistics: inheritedStatistics(column),
+  });
+}
+
+/** The picked rows of any column or view. */
+export function gatherColumn(job: Job, column: Stored, picks: Picks): Stored {
+  const size = rowsPerRow(column.type);
+  const childPicks = size === 1 ? picks : elementPicks(job, picks, size);
+  const children = column.children.map((child) => gatherColumn(job, child, childPicks));
+  return gatherOwn(job, column, picks, children);
+}
+
+/** The same rows in new storage at offset 0; with `onlyViews`, only the parts that are not there. */
+export function copyColumn(job: Job, column: Stored, onlyViews = false): Stored {
+  const children = column.children.map((child) => copyColumn(job, child, onlyViews));
+  if (onlyViews && column.offset === 0) {
+    return children.length === 0 ? column : { ...column, children };
+  }
+  const copy = gatherOwn(job, column, everyNth(column.length, 0), children);
+  return { ...copy, statistics: column.statistics };
+}
+
+/** A column that passes can read. */
+export function aligned(job: Job, column: Stored): Stored {
+  return copyColumn(job, column, true);
+}

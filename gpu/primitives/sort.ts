@@ -1,0 +1,83 @@
+import { Evaluator } from "../expressions/evaluator.ts";
+import { RowPass } from "../passes/row_pass.ts";
+import { computePlane, runPass } from "../passes/run_pass.ts";
+import type { Job } from "../runtime/job.ts";
+import { allocatePlane, keepingPlane, type Plane, whole } from "../storage/plane.ts";
+import { COUNT_DIGITS, itemsFor, moveByDigit } from "../wgsl/radix_sort.ts";
+import { gatherPlane, picksOf } from "./gather.ts";
+import { type Key, type KeyCode, keyCodes, packedWords } from "./key_codes.ts";
+import { prefixSums } from "./scan.ts";
+
+/** For each row, an unsigned number of `bits` bits that orders as its keys do. */
+export interface PackedKeys {
+  readonly count: number;
+  readonly bits: number;
+  /** Lowest first. */
+  readonly words: readonly Plane[];
+}
+
+const MOST_GROUPS = 2048;
+/** Tiles for one workgroup on a software adapter, whose loops must stay short. */
+const SOFTWARE_TILES = 16;
+const moveShaders = new Map<number, string>();
+
+export function packCodes(
+  job: Job,
+  count: number,
+  keys: readonly Key[],
+  codes: readonly KeyCode[],
+): PackedKeys {
+  const pass = new RowPass(job, "pack keys", count), evaluator = new Evaluator(pass);
+  const values = keys.map(({ expr }) => evaluator.use(expr));
+  const words = packedWords(pass, codes, values).map((word) => pass.emit(word));
+  runPass(pass);
+  return { count, bits: codes.reduce((sum, { bits }) => sum + bits, 0), words };
+}
+
+export async function packKeys(job: Job, count: number, keys: readonly Key[]): Promise<PackedKeys> {
+  return packCodes(job, count, keys, await keyCodes(job, { count, filters: [] }, keys));
+}
+
+/** The keys of some rows. */
+export function pickKeys(job: Job, keys: PackedKeys, rows: Plane, count: number): PackedKeys {
+  const words = keys.words.map((word) => gatherPlane(job, word, picksOf(rows, count)));
+  return { count, bits: keys.bits, words };
+}
+
+/** The rows in order of their keys; equal keys stay in row order. */
+export function sortedOrder(job: Job, { count, bits, words }: PackedKeys): Plane {
+  if (bits === 0 || count <= 1) return computePlane(job, "number the rows", count, () => "row");
+  const { software, workgroupWords } = job.capabilities;
+  const items = itemsFor(software ? 4096 : workgroupWords), tiles = Math.ceil(count / 256 / items);
+  if (!moveShaders.has(items)) moveShaders.set(items, moveByDigit(items));
+  const tilesEach = software ? SOFTWARE_TILES : Math.ceil(tiles / MOST_GROUPS);
+  const groups = Math.ceil(tiles / tilesEach);
+
+  return keepingPlane(job, () => {
+    const places = allocatePlane(job, 256 * groups);
+    let [order, spare] = [allocatePlane(job, count), allocatePlane(job, count)];
+    const spareKeys = bits > 8 ? [allocatePlane(job, count), allocatePlane(job, count)] : [];
+    const unused = bits > 8 ? undefined : allocatePlane(job, 1);
+    let keys = words[0], mark = job.mark();
+    for (let bit = 0; bit < bits; bit += 8) {
+      if (bit % 32 === 0 && bit > 0) {
+        job.freeSince(mark);
+        mark = job.mark();
+        keys = gatherPlane(job, words[bit / 32], picksOf(order, count));
+      }
+      const moved = unused ?? spareKeys[bit / 8 & 1], needed = bit + 8 < bits && bit % 32 < 24;
+      const params = [count, tilesEach * 256 * items, groups, bit % 32, +(bit === 0), +needed];
+      const run = (label: string, code: string, reads: Plane[], writes: Plane[]): void => {
+        const bindings = [...reads, ...writes].map((plane, i) => {
+          return { region: whole(plane), writes: i >= reads.length };
+        });
+        job.dispatch({ label, code, params, bindings, groups });
+      };
+      run("radix sort: count digits", COUNT_DIGITS, [keys], [places]);
+      prefixSums(job, places, 256 * groups);
+      run("radix sort: move", moveShaders.get(items)!, [keys, order, places], [moved, spare]);
+      [keys, order, spare] = [moved, spare, order];
+    }
+    return order;
+  });
+}

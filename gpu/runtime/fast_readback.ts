@@ -1,0 +1,58 @@
+/**
+ * A readback that relies on how Deno implements WebGPU, beyond the specification:
+ *
+ * - `mapAsync` waits for the device before it returns, but its promise settles 11 ms later. A buffer
+ *   that has been mapped before can be read at once. On any other buffer that aborts the process.
+ * - A range mapped for reading is already a copy, so it can be kept without copying it again.
+ *
+ * So it runs only on the versions that the tests cover.
+ */
+
+import { createStaging, type Reader, stagingBytes } from "./readback.ts";
+
+const TESTED_VERSIONS: readonly string[] = ["2.9.6"];
+
+interface Slot {
+  readonly staging: GPUBuffer;
+  /** Settles once the last mapping is undone. */
+  free?: Promise<void>;
+}
+
+export function hasFastReadback(): boolean {
+  return TESTED_VERSIONS.includes(Deno.version.deno);
+}
+
+async function primedRing(device: GPUDevice, size: number): Promise<Slot[]> {
+  const length = size <= 2 ** 16 ? 64 : size <= 2 ** 20 ? 16 : 4;
+  return await Promise.all(Array.from({ length }, async () => {
+    const staging = createStaging(device, size);
+    await staging.mapAsync(GPUMapMode.READ, 0, 8);
+    staging.unmap();
+    return { staging };
+  }));
+}
+
+export function fastReader(device: GPUDevice): Reader {
+  const rings = new Map<number, Slot[]>();
+  return async (bytes, submit) => {
+    const size = stagingBytes(bytes);
+    const ring = rings.get(size) ?? await primedRing(device, size);
+    rings.set(size, ring);
+    const slot = ring.shift()!, { staging } = slot;
+    ring.push(slot);
+    await slot.free;
+
+    submit(staging);
+    const mapped = staging.mapAsync(GPUMapMode.READ, 0, bytes);
+    const unmap = (): Promise<void> => mapped.then(() => staging.unmap()).catch(() => {});
+    try {
+      return staging.getMappedRange(0, bytes).transfer();
+    } catch {
+      // The mapping was not ready after all. Its promise delivers it, or says what went wrong.
+      await mapped;
+      return staging.getMappedRange(0, bytes).transfer();
+    } finally {
+      slot.free = unmap();
+    }
+  };
+}

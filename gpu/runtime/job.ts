@@ -1,0 +1,175 @@
+import type { Capabilities } from "./device.ts";
+import { type Block, OutOfMemoryError, type Region, roundUp } from "./memory.ts";
+import { readRegions, type Request } from "./readback.ts";
+import type { Dispatch } from "./recorder.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Trace } from "./trace.ts";
+
+export interface JobOptions {
+  readonly signal?: AbortSignal;
+  readonly trace?: Trace;
+  /** Whether to carry on past values that fail, such as an overflow. */
+  readonly lenient?: boolean;
+}
+
+/** One query's use of the device. It owns what it allocates, and frees that when it ends. */
+export class Job {
+  readonly capabilities: Capabilities;
+  readonly #owned: Block[] = [];
+  readonly #pinned: Block[] = [];
+  readonly #faults: { readonly first: number; readonly error: (index: number) => Error }[] = [];
+  #nextFault = 1;
+  #status?: Region;
+
+  constructor(readonly runtime: Runtime, readonly options: JobOptions = {}) {
+    this.capabilities = runtime.capabilities;
+    runtime.checkOpen();
+    runtime.beginWatch();
+  }
+
+  /** A region with arbitrary contents. */
+  allocate(bytes: number): Region {
+    const rounded = roundUp(Math.max(bytes, 1), 16);
+    const block = this.runtime.memory.allocate(rounded);
+    this.#owned.push(block);
+    return { block, offset: 0, bytes: rounded };
+  }
+
+  zeroed(bytes: number): Region {
+    const region = this.allocate(bytes);
+    this.runtime.recorder.clear(region);
+    return region;
+  }
+
+  /** A point in the job, from which to {@link freeSince}. */
+  mark(): number {
+    return this.#owned.length;
+  }
+
+  freeSince(mark: number, kept: Iterable<Block> = []): void {
+    const keep = new Set(kept);
+    for (const block of this.#owned.splice(mark)) {
+      if (keep.has(block)) this.#owned.push(block);
+      else block.release();
+    }
+  }
+
+  /** Keeps `blocks` until the job ends, whoever else lets go of them. */
+  pin(blocks: Iterable<Block>): void {
+    for (const block of blocks) {
+      block.retain();
+      this.#pinned.push(block);
+    }
+  }
+
+  dispatch(dispatch: Dispatch): void {
+    this.runtime.recorder.dispatch(dispatch, this.options.trace?.add(dispatch));
+  }
+
+  /** Adds a line to `explain`. */
+  note(text: () => string): void {
+    this.options.trace?.note(text());
+  }
+
+  /** Numbers `count` ways for a row to fail, and gives the first number. None is 0. */
+  fault(error: (index: number) => Error, count = 1): number {
+    const first = this.#nextFault;
+    this.#faults.push({ first, error });
+    this.#nextFault += count;
+    return first;
+  }
+
+  /** The word in which passes keep the complement of the lowest fault that a row met. */
+  get status(): Region {
+    if (this.#status === undefined) {
+      this.#status = this.zeroed(4);
+      this.#pinned.push(this.#owned.pop()!);
+    }
+    return this.#status;
+  }
+
+  /** Waits for all passes so far, and throws if anything failed. */
+  async read(requests: readonly Request[]): Promise<Uint8Array[]> {
+    const { runtime } = this;
+    this.options.signal?.throwIfAborted();
+    runtime.checkOpen();
+    const status = this.#status && !this.options.lenient ? [this.#status] : [];
+    let results: Uint8Array[];
+    try {
+      results = await readRegions(runtime.recorder, runtime.reader, [...requests, status]);
+    } catch (cause) {
+      await this.#check();
+      throw new Error(`Cannot read from the GPU: ${(cause as Error).message}`, { cause });
+    }
+    await this.#check();
+    const [complement = 0] = asWords(results.pop()!);
+    if (complement === 0) return results;
+    const fault = ~complement >>> 0;
+    const { first, error } = this.#faults.findLast(({ first }) => first <= fault)!;
+    throw error(fault - first);
+  }
+
+  async readWords(region: Region): Promise<Uint32Array> {
+    return asWords((await this.read([[region]]))[0]);
+  }
+
+  /** Lets a signal be heard during a long run of work that never waits. */
+  async breathe(): Promise<void> {
+    if (this.options.signal === undefined) return;
+    await new Promise((resolve) => setTimeout(resolve));
+    this.options.signal.throwIfAborted();
+  }
+
+  /** Frees the job's memory, and gives any error of the device that no read has thrown. */
+  end(): Promise<Error | undefined> {
+    const outcome = this.runtime.endWatch();
+    this.freeSince(0);
+    for (const block of this.#pinned.splice(0)) block.release();
+    return outcome;
+  }
+
+  async #check(): Promise<void> {
+    const outcome = this.runtime.endWatch();
+    this.runtime.beginWatch();
+    const error = await outcome;
+    if (error) throw error;
+  }
+}
+
+export function asWords({ buffer, byteOffset, length }: Uint8Array): Uint32Array {
+  return new Uint32Array(buffer, byteOffset, length >>> 2);
+}
+
+/**
+ * Runs `work` as a job, in its turn, and keeps `inputs` alive from now until then. The work must end
+ * with a read, which is how it learns of failures.
+ */
+export async function runJob<T>(
+  runtime: Runtime,
+  { inputs, ...options }: JobOptions & { readonly inputs: readonly Block[] },
+  work: (job: Job) => Promise<T>,
+): Promise<T> {
+  const attempt = async (): Promise<T> => {
+    options.signal?.throwIfAborted();
+    for (const { failure } of inputs) if (failure) throw failure;
+    const job = new Job(runtime, options);
+    try {
+      return await work(job);
+    } finally {
+      await job.end();
+    }
+  };
+  for (const block of inputs) block.retain();
+  try {
+    return await runtime.inTurn(() =>
+      attempt().catch((error) => {
+        if (!(error instanceof OutOfMemoryError)) throw error;
+        // The pool may have been holding the memory that was wanted.
+        runtime.memory.trim();
+        return attempt();
+      })
+    );
+  } finally {
+    for (const block of inputs) block.release();
+  }
+}

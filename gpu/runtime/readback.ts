@@ -1,0 +1,91 @@
+import { type Region, roundUp } from "./memory.ts";
+import type { Recorder } from "./recorder.ts";
+
+/** Lends `submit` a staging buffer to fill, and returns the first `bytes` of it. */
+export type Reader = (bytes: number, submit: (staging: GPUBuffer) => void) => Promise<ArrayBuffer>;
+
+/** The sizes of staging buffers. Larger results cross in pieces. */
+const STAGING_BYTES = [2 ** 16, 2 ** 20, 2 ** 25];
+const BATCH_BYTES = STAGING_BYTES[STAGING_BYTES.length - 1];
+
+export function stagingBytes(bytes: number): number {
+  return STAGING_BYTES.find((size) => size >= bytes)!;
+}
+
+export function createStaging(device: GPUDevice, size: number): GPUBuffer {
+  return device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+}
+
+/** Reads as the WebGPU specification says, which in Deno takes at least 11 ms. */
+export function standardReader(device: GPUDevice): Reader {
+  const buffers = new Map<number, GPUBuffer>();
+  return async (bytes, submit) => {
+    const size = stagingBytes(bytes);
+    const staging = buffers.get(size) ?? createStaging(device, size);
+    buffers.set(size, staging);
+    submit(staging);
+    await staging.mapAsync(GPUMapMode.READ, 0, bytes);
+    const data = staging.getMappedRange(0, bytes).slice(0);
+    staging.unmap();
+    return data;
+  };
+}
+
+/** Regions that are wanted end to end, as one array. */
+export type Request = readonly Region[];
+
+interface Piece {
+  readonly region: Region;
+  readonly request: number;
+  /** Where it lies in its request's result, and in its batch. */
+  readonly at: number;
+  readonly staged: number;
+}
+
+function batchesOf(requests: readonly Request[]): { pieces: Piece[]; bytes: number }[] {
+  const batches = [{ pieces: [] as Piece[], bytes: 0 }];
+  requests.forEach((regions, request) => {
+    let at = 0;
+    for (const { block, offset, bytes: all } of regions) {
+      for (let done = 0; done < all; done += BATCH_BYTES) {
+        const bytes = Math.min(BATCH_BYTES, all - done);
+        if (batches.at(-1)!.bytes + bytes > BATCH_BYTES) batches.push({ pieces: [], bytes: 0 });
+        const batch = batches.at(-1)!;
+        const region = { block, offset: offset + done, bytes };
+        batch.pieces.push({ region, request, at, staged: batch.bytes });
+        batch.bytes += roundUp(bytes, 8);
+        at += bytes;
+      }
+    }
+  });
+  return batches;
+}
+
+/**
+ * Submits what is recorded, waits for it and gives each request's bytes, aligned to 8. All that fits
+ * one staging buffer takes one round trip.
+ */
+export async function readRegions(
+  recorder: Recorder,
+  reader: Reader,
+  requests: readonly Request[],
+): Promise<Uint8Array[]> {
+  const sizes = requests.map((regions) => regions.reduce((sum, { bytes }) => sum + bytes, 0));
+  const results: (Uint8Array | undefined)[] = [];
+  for (const { pieces, bytes } of batchesOf(requests)) {
+    const data = await reader(Math.max(bytes, 8), (staging) => {
+      for (const { region, staged } of pieces) {
+        recorder.copy({ ...region, bytes: roundUp(region.bytes, 4) }, staging, staged);
+      }
+      // Mapping waits only for commands that use the buffer.
+      if (pieces.length === 0) recorder.encoder().clearBuffer(staging, 0, 8);
+      recorder.flush();
+    });
+    for (const { region, request, at, staged } of pieces) {
+      const view = new Uint8Array(data, staged, region.bytes);
+      if (region.bytes === sizes[request]) results[request] = view;
+      else (results[request] ??= new Uint8Array(sizes[request])).set(view, at);
+    }
+  }
+  return sizes.map((_, i) => results[i] ?? new Uint8Array(0));
+}

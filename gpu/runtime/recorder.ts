@@ -1,0 +1,115 @@
+import { CapacityError } from "../../plan/engine.ts";
+import { type Region, roundUp } from "./memory.ts";
+import type { Pipelines } from "./pipelines.ts";
+
+export interface Binding {
+  readonly region: Region;
+  readonly writes: boolean;
+}
+
+/** One run of a compute shader. */
+export interface Dispatch {
+  readonly label: string;
+  readonly code: string;
+  /** The words of the uniform at binding 0. */
+  readonly params: readonly number[];
+  readonly bindings: readonly Binding[];
+  readonly groups: number;
+}
+
+/** WebGPU's default limit on a uniform binding. */
+const MOST_PARAMS = 16_384;
+const ARENA_WORDS = 4 * MOST_PARAMS;
+/** Writes in pieces of this size ran three times as fast as one large write. */
+const PIECE_BYTES = 8 * 2 ** 20;
+
+/** Records the device's commands in order, and submits them when asked. */
+export class Recorder {
+  readonly #arena: GPUBuffer;
+  readonly #params = new Uint32Array(ARENA_WORDS);
+  #used = 0;
+  #encoder?: GPUCommandEncoder;
+  #pass?: GPUComputePassEncoder;
+
+  constructor(readonly device: GPUDevice, readonly pipelines: Pipelines) {
+    const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
+    this.#arena = device.createBuffer({ size: 4 * ARENA_WORDS, usage });
+  }
+
+  dispatch(
+    { code, params, bindings, groups }: Dispatch,
+    timestampWrites?: GPUComputePassTimestampWrites,
+  ): void {
+    if (params.length > MOST_PARAMS) {
+      throw new CapacityError(
+        `Cannot run the expression on the GPU: its constants take more than ${MOST_PARAMS} ` +
+          `words. Put them in a frame and join it, or use isIn`,
+      );
+    }
+    const words = roundUp(params.length, 64);
+    if (this.#used + words > ARENA_WORDS) this.flush();
+    const { pipeline, layout } = this.pipelines.get(code, bindings);
+    const entries: GPUBindGroupEntry[] = [
+      { binding: 0, resource: { buffer: this.#arena, offset: 4 * this.#used, size: 4 * words } },
+    ];
+    for (const { region: { block, offset, bytes } } of bindings) {
+      entries.push({
+        binding: entries.length,
+        resource: { buffer: block.buffer, offset, size: bytes },
+      });
+    }
+    this.#params.set(params, this.#used);
+    this.#used += words;
+
+    if (timestampWrites) this.#endPass();
+    const pass = this.#pass ??= this.encoder().beginComputePass({ timestampWrites });
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, this.device.createBindGroup({ layout, entries }));
+    pass.dispatchWorkgroups(groups);
+    if (timestampWrites) this.#endPass();
+  }
+
+  copy(from: Region, to: GPUBuffer, offset: number): void {
+    this.encoder().copyBufferToBuffer(from.block.buffer, from.offset, to, offset, from.bytes);
+  }
+
+  clear({ block, offset, bytes }: Region): void {
+    this.encoder().clearBuffer(block.buffer, offset, bytes);
+  }
+
+  write({ block: { buffer }, offset }: Region, data: Uint8Array): void {
+    // A write runs before every command not yet submitted, and those may read what it replaces.
+    this.flush();
+    const { queue } = this.device;
+    const whole = data.length - data.length % 4;
+    for (let at = 0; at < whole; at += PIECE_BYTES) {
+      const piece = data.subarray(at, Math.min(at + PIECE_BYTES, whole));
+      queue.writeBuffer(buffer, offset + at, piece as Uint8Array<ArrayBuffer>);
+      if (whole >= PIECE_BYTES) queue.submit([]);
+    }
+    if (whole === data.length) return;
+    const tail = new Uint8Array(4);
+    tail.set(data.subarray(whole));
+    queue.writeBuffer(buffer, offset + whole, tail);
+  }
+
+  /** The open encoder, outside any compute pass. */
+  encoder(): GPUCommandEncoder {
+    this.#endPass();
+    return this.#encoder ??= this.device.createCommandEncoder();
+  }
+
+  flush(): void {
+    if (this.#encoder === undefined) return;
+    const commands = this.encoder().finish();
+    this.#encoder = undefined;
+    if (this.#used > 0) this.device.queue.writeBuffer(this.#arena, 0, this.#params, 0, this.#used);
+    this.#used = 0;
+    this.device.queue.submit([commands]);
+  }
+
+  #endPass(): void {
+    this.#pass?.end();
+    this.#pass = undefined;
+  }
+}

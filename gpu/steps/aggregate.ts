@@ -1,0 +1,59 @@
+import { isFloat } from "../../columns/types.ts";
+import { type AggregateExpr, callExpr, type Expr, literalExpr } from "../../plan/expr.ts";
+import type { AggregateNode, DistinctNode } from "../../plan/plan.ts";
+import { groupRows } from "../aggregate/groups.ts";
+import { aggregateGroups, markFirstRows, needsStoredRows } from "../aggregate/mod.ts";
+import { picksOf } from "../primitives/gather.ts";
+import { applyFilters, pickRows, type Rows, rowsOf } from "../primitives/rows.ts";
+import type { Job } from "../runtime/job.ts";
+import { leaf, storedOf } from "../storage/stored.ts";
+import { bind } from "./bind.ts";
+
+const slotFilters = new WeakSet<Expr>();
+
+/** Whether `filter` only removes the slots of a group table that no row reached. */
+export function dropsEmptySlots(filter: Expr): boolean {
+  return slotFilters.has(filter);
+}
+
+/** A key is 0 whichever zero its sample row held. */
+function withOneZero(key: Expr): Expr {
+  if (!isFloat(key.type)) return key;
+  const sum = callExpr("add", "f64", [callExpr("cast", "f64", [key]), literalExpr(0, "f64")]);
+  return callExpr("cast", key.type, [sum]);
+}
+
+export async function aggregate(job: Job, node: AggregateNode, input: Rows): Promise<Rows> {
+  const { keys } = node, names = node.columns.map(({ name }) => name);
+  const bound = await bind(job, input, node.columns.map(({ expr }) => expr));
+  const columns = new Map(keys.map((name) => [name, bound.rows.columns.get(name)!]));
+  names.forEach((name, i) => columns.set(name, bound.exprs[i]));
+  let rows: Rows = { ...bound.rows, columns };
+  if (node.columns.some(({ expr }) => needsStoredRows(expr))) rows = await applyFilters(job, rows);
+
+  const groups = await groupRows(job, rows, keys, node.ordered), { slots, samples } = groups;
+  const aggregates = names.map((name) => groups.rows.columns.get(name) as AggregateExpr);
+  const decoded = keys.length > 0 && !samples;
+  const results = await aggregateGroups(job, groups, aggregates, {
+    occupied: decoded,
+    keys: decoded,
+  });
+  const values = rowsOf(slots, names.map((name, i) => [name, results[i]])).columns;
+
+  if (decoded) {
+    const [occupied, ...keyColumns] = results.slice(names.length), filter = leaf(occupied);
+    slotFilters.add(filter);
+    const keyLeaves = rowsOf(slots, keys.map((name, i) => [name, keyColumns[i]])).columns;
+    return { count: slots, filters: [filter], columns: new Map([...keyLeaves, ...values]) };
+  }
+  const keyExprs = new Map(keys.map((name) => [name, withOneZero(groups.rows.columns.get(name)!)]));
+  const sampled = samples &&
+    pickRows(job, { ...groups.rows, columns: keyExprs }, picksOf(samples, slots));
+  return { count: slots, filters: [], columns: new Map([...sampled?.columns ?? [], ...values]) };
+}
+
+export async function distinct(job: Job, { keys }: DistinctNode, input: Rows): Promise<Rows> {
+  const rows = await applyFilters(job, input);
+  const firsts = await markFirstRows(job, rows.count, keys.map((name) => rows.columns.get(name)!));
+  return { ...rows, filters: [leaf(storedOf("bool", rows.count, { payload: [firsts] }))] };
+}

@@ -1,0 +1,139 @@
+import { CapacityError } from "../../plan/engine.ts";
+import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
+import type { JoinNode } from "../../plan/plan.ts";
+import { manyPairs, type Pairs, uniquePairs } from "../join/pairs.ts";
+import { indexSlots, matchOf, type Side, slotKeys, type Slotted } from "../join/slots.ts";
+import type { RowPass } from "../passes/row_pass.ts";
+import { computePlane } from "../passes/run_pass.ts";
+import { concatColumns } from "../primitives/concat.ts";
+import { gatherColumn, picksOf } from "../primitives/gather.ts";
+import { type Rows, rowsOf, type StoredTable, storeRows } from "../primitives/rows.ts";
+import { Selection } from "../primitives/selection.ts";
+import type { Job } from "../runtime/job.ts";
+import { formatBytes } from "../runtime/memory.ts";
+import { MAX_ROWS, NO_ROW, type Plane } from "../storage/plane.ts";
+import { leaf, planesOf, rowsPerRow, type Stored, storedOf } from "../storage/stored.ts";
+
+function rowBytes(columns: Iterable<Stored>): number {
+  let bytes = 0;
+  for (const column of columns) {
+    bytes += rowsPerRow(column.type) * rowBytes(column.children);
+    for (const { width } of planesOf(column)) bytes += width;
+  }
+  return bytes;
+}
+
+function checkSize(job: Job, rows: bigint, tables: readonly StoredTable[]): void {
+  const { bytesInUse, options: { limit } } = job.runtime.memory;
+  const bytes = Number(rows) *
+    tables.reduce((sum, { columns }) => sum + 4 + rowBytes(columns.values()), 0);
+  if (rows > MAX_ROWS) {
+    throw new CapacityError(
+      joinSizeMessage(rows, `the ${MAX_ROWS.toLocaleString("en-US")} a frame holds`),
+    );
+  }
+  if (bytesInUse + bytes > limit) {
+    throw new CapacityError(joinSizeMessage(rows, `fit in ${formatBytes(limit)} of GPU memory`));
+  }
+}
+
+async function checkRelationship(
+  job: Job,
+  node: JoinNode,
+  sides: Record<"left" | "right", Side>,
+): Promise<void> {
+  for (
+    const name of node.relationship === "one-to-one"
+      ? ["right", "left"] as const
+      : ["right"] as const
+  ) {
+    const mark = job.mark(), [slotted] = await slotKeys(job, sides[name]);
+    const [repeats] = await job.readWords(indexSlots(job, slotted).repeats);
+    if (repeats) throw relationshipError(node, name);
+    job.freeSince(mark);
+  }
+}
+
+/** `pairs`, then the right rows that match no left row. */
+async function withUnmatchedRight(
+  job: Job,
+  pairs: Pairs,
+  left: Slotted,
+  right: Slotted,
+): Promise<Pairs> {
+  const { rows: index } = indexSlots(job, left);
+  const unmatched = new Selection(job, "keep unmatched rows", right.count, (pass) => {
+    return `${matchOf(pass, right, index)} == ${NO_ROW}`;
+  });
+  const extra = await unmatched.count(), count = Number(pairs.count);
+  const append = (head: Plane, tail: Plane): Plane =>
+    concatColumns(job, [
+      storedOf("u32", count, { payload: [head] }),
+      storedOf("u32", extra, { payload: [tail] }),
+    ]).payload[0];
+  const list = (): { left?: Plane; right: Plane } => {
+    const listed = pairs.list();
+    if (extra === 0) return listed;
+    const own = listed.left ?? computePlane(job, "number the rows", count, () => "row");
+    return {
+      left: append(own, computePlane(job, "mark gaps", extra, () => NO_ROW)),
+      right: append(listed.right, unmatched.indices(extra)),
+    };
+  };
+  return { count: pairs.count + BigInt(extra), list };
+}
+
+export async function join(
+  job: Job,
+  node: JoinNode,
+  leftRows: Rows,
+  rightRows: Rows,
+): Promise<Rows> {
+  const { how } = node, tables = [await storeRows(job, leftRows), await storeRows(job, rightRows)];
+  const [leftSide, rightSide] = [node.leftKeys, node.rightKeys].map((names, i): Side => {
+    return { count: tables[i].count, keys: names.map((name) => tables[i].columns.get(name)!) };
+  });
+  if (node.relationship) await checkRelationship(job, node, { left: leftSide, right: rightSide });
+  // The planner could only estimate the sizes, which by now are known.
+  const [left, right] = leftSide.count < rightSide.count
+    ? await slotKeys(job, leftSide, rightSide)
+    : (await slotKeys(job, rightSide, leftSide)).reverse();
+  const index = indexSlots(job, right);
+
+  if (how === "semi" || how === "anti") {
+    const test = (pass: RowPass): string =>
+      `u32(${matchOf(pass, left, index.rows)} ${how === "semi" ? "!=" : "=="} ${NO_ROW})`;
+    const payload = [computePlane(job, "look up keys", left.count, test, 1)];
+    const filters = [leaf(storedOf("bool", left.count, { payload }))];
+    return { ...rowsOf(left.count, tables[0].columns), filters };
+  }
+
+  const keepsLeft = how === "left" || how === "full",
+    keepsRight = how === "right" || how === "full";
+  const [repeats] = await job.readWords(index.repeats);
+  let pairs = repeats
+    ? await manyPairs(job, left, right, keepsLeft)
+    : await uniquePairs(job, left, index.rows, keepsLeft);
+  if (keepsRight) pairs = await withUnmatchedRight(job, pairs, left, right);
+
+  // A column that only served as a key is not gathered.
+  const used = tables.map(({ count, columns }) => {
+    return {
+      count,
+      columns: new Map([...columns].filter(([name]) => node.schema.some((f) => f.name === name))),
+    };
+  });
+  checkSize(job, pairs.count, used);
+  const count = Number(pairs.count), listed = pairs.list();
+  const columns = used.flatMap(({ columns }, side) => {
+    const indices = side === 0 ? listed.left : listed.right,
+      gaps = side === 0 ? keepsRight : keepsLeft;
+    return Array.from(columns, ([name, column]) => {
+      return [
+        name,
+        indices ? gatherColumn(job, column, picksOf(indices, count, gaps)) : column,
+      ] as const;
+    });
+  });
+  return rowsOf(count, columns);
+}

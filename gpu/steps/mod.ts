@@ -1,0 +1,60 @@
+import { inputsOf, type Plan } from "../../plan/plan.ts";
+import { printStep } from "../../plan/print_plan.ts";
+import { graphOf } from "../../plan/rules/walk.ts";
+import { applyFilters, blocksOfRows, type Rows } from "../primitives/rows.ts";
+import type { Job } from "../runtime/job.ts";
+import { aggregate, distinct } from "./aggregate.ts";
+import { bind } from "./bind.ts";
+import { join } from "./join.ts";
+import { concat, unpivot } from "./reshape.ts";
+import { type Residents, scan } from "./scan.ts";
+import { sort, topK } from "./sort.ts";
+import { window } from "./window.ts";
+
+type Step<Kind> = (
+  job: Job,
+  node: Extract<Plan, { kind: Kind }>,
+  ...inputs: Rows[]
+) => Promise<Rows>;
+
+/** A filter or a projection runs no pass of its own: a later step's pass computes it. */
+const STEPS: { [Kind in Exclude<Plan["kind"], "scan">]: Step<Kind> } = {
+  filter: async (job, { predicate }, input) => {
+    const { rows, exprs } = await bind(job, input, [predicate]);
+    return { ...rows, filters: [...rows.filters, ...exprs] };
+  },
+  project: async (job, { columns }, input) => {
+    const { rows, exprs } = await bind(job, input, columns.map(({ expr }) => expr));
+    return { ...rows, columns: new Map(columns.map(({ name }, i) => [name, exprs[i]])) };
+  },
+  slice: (job, { start, end }, input) => applyFilters(job, input, start, end),
+  aggregate,
+  distinct,
+  window,
+  sort,
+  topK,
+  join,
+  concat,
+  unpivot,
+};
+
+/** Records the passes of `plan`, but for what the returned rows leave to compute. */
+export function lower(job: Job, plan: Plan, residents: Residents, stays: boolean): Promise<Rows> {
+  const { shared } = graphOf(plan), done = new Map<Plan, Rows>();
+  const visit = async (node: Plan): Promise<Rows> => {
+    if (done.has(node)) return done.get(node)!;
+    const mark = job.mark(), inputs: Rows[] = [];
+    for (const input of inputsOf(node)) inputs.push(await visit(input));
+    job.note(() => `step: ${printStep(node)}`);
+    const rows = node.kind === "scan"
+      ? await scan(job, node, residents, stays)
+      : await (STEPS[node.kind] as Step<Plan["kind"]>)(job, node, ...inputs);
+    if (shared.has(node)) {
+      job.pin(blocksOfRows(rows));
+      done.set(node, rows);
+    }
+    if (job.mark() > mark) job.freeSince(mark, blocksOfRows(rows));
+    return rows;
+  };
+  return visit(plan);
+}

@@ -1,0 +1,83 @@
+import type { SortKey, SortNode, TopKNode } from "../../plan/plan.ts";
+import { groupRows, packWithin, slotPlane } from "../aggregate/groups.ts";
+import { everyNth, gatherPlane, picksOf } from "../primitives/gather.ts";
+import type { Key } from "../primitives/key_codes.ts";
+import { applyFilters, pickRows, type Rows, settle } from "../primitives/rows.ts";
+import { Selection } from "../primitives/selection.ts";
+import { type PackedKeys, packKeys, pickKeys, sortedOrder } from "../primitives/sort.ts";
+import { asWords, type Job } from "../runtime/job.ts";
+import { keepingPlane, type Plane, regionsOf } from "../storage/plane.ts";
+
+/** Sampling pays when the rows outnumber those wanted by this much. */
+const SAMPLING_RATIO = 64;
+
+function keysOf({ columns }: Rows, by: readonly SortKey[]): Key[] {
+  return by.map(({ name, descending }) => ({ expr: columns.get(name)!, descending }));
+}
+
+export async function sort(job: Job, { by }: SortNode, input: Rows): Promise<Rows> {
+  const rows = await settle(job, input), { count } = rows;
+  const keys = await packKeys(job, count, keysOf(rows, by));
+  return pickRows(job, rows, picksOf(sortedOrder(job, keys), count));
+}
+
+/**
+ * Rows among which are the first `wanted` in sorted order. The row in that place in a sample cannot
+ * come before the true one, so no later row is needed. About `sqrt(wanted * count)` remain.
+ */
+async function candidates(job: Job, keys: PackedKeys, wanted: number): Promise<Selection> {
+  const { count } = keys,
+    size = Math.ceil(Math.sqrt(wanted * count)),
+    step = Math.floor(count / size);
+  const words = keys.words.map((word) => gatherPlane(job, word, everyNth(size, 0, step)));
+  const order = sortedOrder(job, { ...keys, count: size, words });
+  const [sample] = await job.readWords(regionsOf(order, wanted - 1, wanted)[0]);
+  const limits = await job.read(words.map((word) => regionsOf(word, sample, sample + 1)));
+  return new Selection(
+    job,
+    "keep rows up to a sample's limit",
+    count,
+    (pass) =>
+      keys.words.reduce((lower, word, i) => {
+        const own = pass.read(word), limit = pass.param(asWords(limits[i])[0]);
+        return pass.let(`select(${own} < ${limit}, ${lower}, ${own} == ${limit})`);
+      }, `row <= ${pass.param(sample * step)}`),
+  );
+}
+
+async function firstRows(job: Job, keys: PackedKeys, wanted: number): Promise<Plane> {
+  if (wanted * SAMPLING_RATIO > keys.count) return sortedOrder(job, keys);
+  const selection = await candidates(job, keys, wanted), count = await selection.count();
+  return keepingPlane(job, () => {
+    const rows = selection.indices(count);
+    return gatherPlane(
+      job,
+      rows,
+      picksOf(sortedOrder(job, pickKeys(job, keys, rows, count)), wanted),
+    );
+  });
+}
+
+export async function topK(job: Job, node: TopKNode, input: Rows): Promise<Rows> {
+  const rows = await applyFilters(job, input), { count } = rows;
+  const wanted = Math.min(node.count, count);
+  if (wanted === 0) return applyFilters(job, rows, 0, 0);
+  if (node.keys.length === 0) {
+    const order = await firstRows(job, await packKeys(job, count, keysOf(rows, node.by)), wanted);
+    return pickRows(job, rows, picksOf(order, wanted));
+  }
+
+  const groups = await groupRows(job, rows, node.keys, true);
+  const order = sortedOrder(job, await packWithin(job, groups, keysOf(rows, node.by)));
+  const slots = gatherPlane(job, slotPlane(job, groups), picksOf(order, count));
+  const leaders = new Selection(job, "keep each group's first rows", count, (pass) => {
+    const k = pass.param(wanted);
+    return `row < ${k} || ${pass.readAt(slots, `row - ${k}`)} != ${pass.readAt(slots, "row")}`;
+  });
+  const kept = await leaders.count();
+  return pickRows(
+    job,
+    rows,
+    picksOf(gatherPlane(job, order, picksOf(leaders.indices(kept), kept)), kept),
+  );
+}

@@ -1,0 +1,108 @@
+import { CapacityError } from "../../plan/engine.ts";
+import type { Job } from "../runtime/job.ts";
+import { type Block, formatBytes, type Region, roundUp } from "../runtime/memory.ts";
+
+/** Bytes for each row. */
+export type Width = 1 | 2 | 4 | 8;
+
+/** One value of `width` bytes for each row, in chunks that each fit a binding. */
+export interface Plane {
+  readonly width: Width;
+  /** The rows in every chunk but the last: a power of two, or `Infinity` if there is only one. */
+  readonly chunkRows: number;
+  readonly chunks: readonly Region[];
+}
+
+/** Planes are padded to this many rows, so that each starts where a binding may. */
+export const ROW_ALIGNMENT = 256;
+
+/** A row's number must fit an `i32`, which leaves `NO_ROW` free. */
+export const MAX_ROWS = 2 ** 31 - 1;
+
+/** In WGSL, the row index that stands for no row. */
+export const NO_ROW = "0xffffffffu";
+
+export function checkRowCount(rows: number): void {
+  if (rows <= MAX_ROWS) return;
+  throw new CapacityError(
+    `Cannot hold ${rows.toLocaleString("en-US")} rows on the GPU: the limit is ` +
+      MAX_ROWS.toLocaleString("en-US"),
+  );
+}
+
+export function powerOfTwoBelow(value: number): number {
+  return 2 ** Math.floor(Math.log2(value));
+}
+
+/** Planes with arbitrary contents. In each chunk they follow one another in one buffer. */
+export function allocatePlanes(job: Job, rows: number, widths: readonly Width[]): Plane[] {
+  checkRowCount(rows);
+  if (widths.length === 0) return [];
+  const { bindingBytes, bufferBytes } = job.capabilities;
+  const rowBytes = widths.reduce((sum: number, width) => sum + width, 0);
+  const most = Math.min(bindingBytes / Math.max(...widths), bufferBytes / rowBytes);
+  const padded = roundUp(Math.max(rows, 1), ROW_ALIGNMENT);
+  const chunkRows = padded <= most ? Infinity : powerOfTwoBelow(most);
+  const planes = widths.map((width) => ({ width, chunkRows, chunks: [] as Region[] }));
+  for (let first = 0; first < padded; first += chunkRows) {
+    const length = Math.min(chunkRows, padded - first);
+    const { block } = job.allocate(length * rowBytes);
+    let offset = 0;
+    for (const { width, chunks } of planes) {
+      chunks.push({ block, offset, bytes: length * width });
+      offset += length * width;
+    }
+  }
+  return planes;
+}
+
+export function allocatePlane(job: Job, rows: number, width: Width = 4): Plane {
+  return allocatePlanes(job, rows, [width])[0];
+}
+
+export function zeroedPlane(job: Job, rows: number, width: Width = 4): Plane {
+  const plane = allocatePlane(job, rows, width);
+  for (const chunk of plane.chunks) job.runtime.recorder.clear(chunk);
+  return plane;
+}
+
+/** The same bytes, taken `width` at a time. */
+export function regrouped(plane: Plane, width: Width): Plane {
+  return { width, chunkRows: plane.chunkRows * plane.width / width, chunks: plane.chunks };
+}
+
+/** The bytes of rows `[from, to)`, one region for each chunk that they touch. */
+export function regionsOf({ width, chunkRows, chunks }: Plane, from: number, to: number): Region[] {
+  const regions: Region[] = [];
+  for (let row = from; row < to;) {
+    const { block, offset } = chunks[Math.floor(row / chunkRows)];
+    const skipped = row % chunkRows, rows = Math.min(to - row, chunkRows - skipped);
+    regions.push({ block, offset: offset + skipped * width, bytes: rows * width });
+    row += rows;
+  }
+  return regions;
+}
+
+/** A plane as one binding, for a pass that reads or writes it at any row. */
+export function whole({ chunks, width }: Plane): Region {
+  if (chunks.length === 1) return chunks[0];
+  const { bytes } = chunks[0];
+  throw new CapacityError(
+    `Cannot run this step on more than ${(bytes / width).toLocaleString("en-US")} rows: it needs ` +
+      `them in one GPU binding, which here holds ${formatBytes(bytes)}. Filter or aggregate ` +
+      `first, or use engine: "cpu"`,
+  );
+}
+
+export function blocksOfPlanes(planes: Iterable<Plane>): Block[] {
+  const blocks: Block[] = [];
+  for (const { chunks } of planes) for (const { block } of chunks) blocks.push(block);
+  return blocks;
+}
+
+/** Runs `work`, then frees all that it allocated but the plane that it returns. */
+export function keepingPlane(job: Job, work: () => Plane): Plane {
+  const mark = job.mark(), plane = work();
+  job.freeSince(mark, blocksOfPlanes([plane]));
+  return plane;
+}

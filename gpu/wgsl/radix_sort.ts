@@ -1,0 +1,133 @@
+/**
+ * One stable pass of a radix sort on 8 bits. Each workgroup owns a run of tiles: it counts their
+ * digits, a scan of all counts gives it a place for each digit, and it then moves tile after tile.
+ *
+ * Parameters: the row count, a workgroup's rows, the workgroup count and the digit's shift; then
+ * whether this is the first pass, whose indices are the positions themselves, and whether the keys
+ * are still needed.
+ */
+
+import { bindingDeclaration, paramsDeclaration } from "./row_shader.ts";
+import { WORKGROUP_SCAN } from "./workgroup_scan.ts";
+
+const MAIN = `@compute @workgroup_size(256)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let start = group.x * params[0].y;
+  let end = min(start + params[0].y, params[0].x);`;
+
+const DIGIT = "fn digit_of(key: u32) -> u32 { return (key >> params[0].w) & 0xffu; }";
+
+export const COUNT_DIGITS: string = /* wgsl */ `${paramsDeclaration(6)}
+${bindingDeclaration(1, "keys", "vec4u", "read")}
+${bindingDeclaration(2, "counts", "u32", "write")}
+// Eight copies of each count keep threads apart when the digits are alike.
+var<workgroup> seen: array<atomic<u32>, 2048>;
+${DIGIT}
+
+${MAIN}
+  for (var at = start + 4u * lane; at < end; at += 1024u) {
+    let four = keys[at >> 2u];
+    ${
+  [..."xyzw"].map((key, i) =>
+    `if (at + ${i}u < end) { atomicAdd(&seen[8u * digit_of(four.${key}) + (lane & 7u)], 1u); }`
+  ).join("\n    ")
+}
+  }
+  workgroupBarrier();
+  var count = 0u;
+  for (var i = 0u; i < 8u; i++) { count += atomicLoad(&seen[8u * lane + i]); }
+  counts[lane * params[0].z + group.x] = count;
+}`;
+
+/** The most keys for each thread that fit in `workgroupWords`. */
+export function itemsFor(workgroupWords: number): number {
+  return Math.min(16, Math.floor((workgroupWords - 256) / 512));
+}
+
+/**
+ * Threads work in eight bands of 32. A band ranks 32 keys at a time: each thread sets its bit in the
+ * mask of its digit, and counts the lower bits. The tile is then put in order in workgroup memory, so
+ * that neighbouring threads write neighbouring words.
+ */
+export function moveByDigit(items: number): string {
+  const tile = 256 * items, shifts = 2 * tile;
+  const each = (body: (i: number) => string): string =>
+    Array.from({ length: items }, (_, i) => body(i)).join("\n    ");
+  return /* wgsl */ `${paramsDeclaration(6)}
+${bindingDeclaration(1, "keys", "u32", "read")}
+${bindingDeclaration(2, "indices", "u32", "read")}
+${bindingDeclaration(3, "places", "u32", "read")}
+${bindingDeclaration(4, "moved_keys", "u32", "write")}
+${bindingDeclaration(5, "moved_indices", "u32", "write")}
+// First masks and counts, 256 of each for a band; later the tile's keys, indices and shifts.
+var<workgroup> scratch: array<atomic<u32>, ${Math.max(4096, shifts + 256)}>;
+${DIGIT}
+${WORKGROUP_SCAN}
+
+fn rank_in_band(lane: u32, key: u32) -> u32 {
+  let cell = (lane >> 5u) * 256u + digit_of(key);
+  let bit = 1u << (lane & 31u);
+  atomicXor(&scratch[cell], bit);
+  workgroupBarrier();
+  let peers = atomicLoad(&scratch[cell]);
+  let earlier = atomicLoad(&scratch[2048u + cell]);
+  workgroupBarrier();
+  let lower = peers & (bit - 1u);
+  if (lower == 0u) {
+    // Toggling, unlike storing 0, may overlap the next round.
+    atomicXor(&scratch[cell], peers);
+    atomicStore(&scratch[2048u + cell], earlier + countOneBits(peers));
+  }
+  return earlier + countOneBits(lower);
+}
+
+// Padding has the last digit and comes last, so it stays behind the tile's own keys.
+fn key_at(at: u32, end: u32) -> u32 {
+  return select(0xffffffffu, keys[min(at, end - 1u)], at < end);
+}
+
+fn index_at(at: u32, end: u32) -> u32 {
+  if (params[1].x != 0u) { return at; }
+  return indices[min(at, end - 1u)];
+}
+
+fn move_out(slot: u32, count: u32) {
+  if (slot >= count) { return; }
+  let key = atomicLoad(&scratch[slot]);
+  let to = slot + atomicLoad(&scratch[${shifts}u + digit_of(key)]);
+  if (params[1].y != 0u) { moved_keys[to] = key; }
+  moved_indices[to] = atomicLoad(&scratch[${tile}u + slot]);
+}
+
+${MAIN}
+  // Each thread looks after the digit with its number.
+  var place = places[lane * params[0].z + group.x];
+  for (var first = start; first < end; first += ${tile}u) {
+    let at = first + (lane >> 5u) * ${32 * items}u + (lane & 31u);
+    ${each((i) => `let key${i} = key_at(at + ${32 * i}u, end);`)}
+    for (var i = lane; i < 4096u; i += 256u) { atomicStore(&scratch[i], 0u); }
+    workgroupBarrier();
+    ${each((i) => `var slot${i} = rank_in_band(lane, key${i});`)}
+    workgroupBarrier();
+
+    var count = 0u;
+    for (var i = 2048u + lane; i < 4096u; i += 256u) { count += atomicLoad(&scratch[i]); }
+    let before = workgroup_scan(lane, count).x;
+    var next = before;
+    for (var i = 2048u + lane; i < 4096u; i += 256u) { next += atomicExchange(&scratch[i], next); }
+    workgroupBarrier();
+    let band = 2048u + (lane >> 5u) * 256u;
+    ${each((i) => `slot${i} += atomicLoad(&scratch[band + digit_of(key${i})]);`)}
+    ${each((i) => `let index${i} = index_at(at + ${32 * i}u, end);`)}
+    workgroupBarrier();
+
+    ${each((i) => `atomicStore(&scratch[slot${i}], key${i});`)}
+    ${each((i) => `atomicStore(&scratch[${tile}u + slot${i}], index${i});`)}
+    atomicStore(&scratch[${shifts}u + lane], place - before);
+    place += count;
+    workgroupBarrier();
+    ${each((i) => `move_out(lane + ${256 * i}u, end - first);`)}
+    workgroupBarrier();
+  }
+}`;
+}

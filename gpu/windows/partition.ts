@@ -1,0 +1,76 @@
+import { type Groups, packWithin, slotPlane } from "../aggregate/groups.ts";
+import type { RowPass } from "../passes/row_pass.ts";
+import { gatherColumn, gatherPlane, picksOf, scatterPlane } from "../primitives/gather.ts";
+import type { Key } from "../primitives/key_codes.ts";
+import { Selection } from "../primitives/selection.ts";
+import { type PackedKeys, sortedOrder } from "../primitives/sort.ts";
+import type { Job } from "../runtime/job.ts";
+import type { Plane } from "../storage/plane.ts";
+import type { Stored } from "../storage/stored.ts";
+
+/** The rows that differ in some plane from the row before, and the first. */
+export function runHeads(job: Job, planes: readonly Plane[], count: number): Selection {
+  return new Selection(job, "find runs of equal keys", count, (pass) =>
+    [
+      "row == 0u",
+      ...planes.map((plane) => `${pass.readAt(plane, "row")} != ${pass.readAt(plane, "row - 1u")}`),
+    ].join(" || "));
+}
+
+/** For each row, the first row of its run. */
+export function runStarts(job: Job, heads: Selection): Plane {
+  const index = (pass: RowPass): string => `${heads.before(pass, "row + 1u")} - 1u`;
+  return gatherPlane(job, heads.indices(heads.rows), { count: heads.rows, index });
+}
+
+/** Rows rearranged so that each group is one run. Window functions work in this order. */
+export class Partition {
+  readonly count: number;
+  readonly #order?: Plane;
+  readonly #starts?: Plane;
+  readonly #places?: Plane;
+
+  private constructor(readonly job: Job, groups: Groups, readonly keys?: PackedKeys) {
+    const count = this.count = groups.rows.count;
+    this.#order = keys && sortedOrder(job, keys);
+    this.#places = this.#order && scatterPlane(job, this.#order, count, () => "row");
+    if (groups.keys.length === 0) return;
+    this.#starts = runStarts(
+      job,
+      runHeads(job, [this.arrangePlane(slotPlane(job, groups))], count),
+    );
+  }
+
+  /** Within a group, rows are ordered `by` keys, and then as they were. */
+  static async of(job: Job, groups: Groups, by: readonly Key[] = []): Promise<Partition> {
+    const sorts = groups.keys.length + by.length > 0;
+    return new Partition(job, groups, sorts ? await packWithin(job, groups, by) : undefined);
+  }
+
+  /** The first row of this row's group. */
+  start(pass: RowPass): string {
+    return this.#starts ? pass.read(this.#starts) : "opaque_zero()";
+  }
+
+  /** Whether `other`, any `u32`, is a row of this row's group. */
+  holds(pass: RowPass, other: string): string {
+    const inside = `${other} < ${pass.param(this.count)}`;
+    if (!this.#starts) return `(${inside})`;
+    return `(${inside} && ${pass.readAt(this.#starts, other)} == ${this.start(pass)})`;
+  }
+
+  arrangePlane(plane: Plane): Plane {
+    return gatherPlane(this.job, plane, picksOf(this.#order!, this.count));
+  }
+
+  arrange(column: Stored): Stored {
+    return this.#order ? gatherColumn(this.job, column, picksOf(this.#order, this.count)) : column;
+  }
+
+  /** A column in this order, back in the order of the rows. */
+  restore(column: Stored): Stored {
+    return this.#places
+      ? gatherColumn(this.job, column, picksOf(this.#places, this.count))
+      : column;
+  }
+}

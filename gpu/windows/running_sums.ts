@@ -1,0 +1,139 @@
+/**
+ * Cumulative and rolling sums, as differences of exact prefix sums. Those are made a limb at a time
+ * with the plain 32-bit scan: where a limb's prefix sum wraps, a carry goes into the next limb.
+ */
+
+import type { WindowExpr } from "../../plan/expr.ts";
+import { isNarrow } from "../aggregate/table.ts";
+import { isAdded, type Scale, scaleOf, type Term, termOf } from "../aggregate/terms.ts";
+import { meanValue, sumValue, totalBounds } from "../aggregate/totals.ts";
+import { loadValue } from "../expressions/load.ts";
+import { storeValue } from "../expressions/store.ts";
+import { RowPass } from "../passes/row_pass.ts";
+import { computePlane, runPass } from "../passes/run_pass.ts";
+import { boundsFor } from "../primitives/measure.ts";
+import { prefixSums } from "../primitives/scan.ts";
+import { allocatePlane, blocksOfPlanes, keepingPlane, type Plane } from "../storage/plane.ts";
+import { leaf, type Stored } from "../storage/stored.ts";
+import type { Partition } from "./partition.ts";
+
+/** The rows that each row's result covers: at most `size`, up to itself, within its group. */
+interface Frame {
+  readonly partition: Partition;
+  readonly size: number;
+}
+
+/** The sums of what `pass` gives as `value` before each row, and before the end. */
+function prefixOf(pass: RowPass, value: string): Plane {
+  const sums = allocatePlane(pass.job, pass.rows + 1);
+  pass.write(sums, value);
+  runPass(pass);
+  prefixSums(pass.job, sums, pass.rows + 1);
+  return sums;
+}
+
+function ends(
+  pass: RowPass,
+  { partition, size }: Frame,
+  sums: Plane,
+): [before: string, after: string] {
+  const first = pass.let(
+    `row + 1u - min(${pass.param(size)}, row + 1u - ${partition.start(pass)})`,
+  );
+  return [pass.let(pass.readAt(sums, first)), pass.let(pass.readAt(sums, "row + 1u"))];
+}
+
+/** For each row, how many rows of its frame pass `test`. */
+function countInFrame(frame: Frame, test: (pass: RowPass) => string): Plane {
+  const { job, count } = frame.partition;
+  return keepingPlane(job, () => {
+    const marking = new RowPass(job, "mark rows to count", count);
+    const sums = prefixOf(marking, `u32(${test(marking)})`);
+    return computePlane(job, "count rows in each window", count, (pass) => {
+      const [before, after] = ends(pass, frame, sums);
+      return `${after} - ${before}`;
+    });
+  });
+}
+
+function termAt(pass: RowPass, scale: Scale, column: Stored): Term & { present: string } {
+  const value = loadValue(pass, column);
+  return { ...termOf(pass, scale, [{ type: column.type, value }]), present: value.present };
+}
+
+function sumInFrame(frame: Frame, scale: Scale, column: Stored): Plane[] {
+  const { job, count } = frame.partition, limbs: Plane[] = [], mark = job.mark();
+  // Bit 0 is the prefix sum's carry, and bit 1 the difference's borrow.
+  let carries: Plane | undefined;
+  for (let limb = 0; limb < scale.limbs; limb++) {
+    const adding = new RowPass(job, "take a limb of each value", count);
+    const term = termAt(adding, scale, column), added = adding.let(isAdded(term, term.present));
+    const index = adding.let(`${adding.param(limb)} - ${term.position}`);
+    const digit = term.digits.map((word, i) =>
+      `select(0u, ${word}, ${added} & (${index} == ${i}u))`
+    );
+    const negative = adding.let(`u32(${added} & ${term.negative})`);
+    // A negative term is its complement plus one, which enters as the first carry.
+    const carry = carries ? `(${adding.read(carries)} & 1u)` : negative;
+    const word = adding.let(`((${digit.join(" | ")}) ^ (0u - ${negative})) + ${carry}`);
+    const wrapped = adding.emit(`u32(${word} < ${carry})`, 1), sums = prefixOf(adding, word);
+
+    const pass = new RowPass(job, "subtract prefix sums", count);
+    const [before, after] = ends(pass, frame, sums);
+    const borrow = carries ? `(${pass.read(carries)} >> 1u)` : "0u";
+    const carried = `${pass.read(wrapped)} | u32(${after} < ${pass.readAt(sums, "row")})`;
+    const borrowed = `u32((${after} < ${before}) | (${after} - ${before} < ${borrow}))`;
+    limbs.push(pass.emit(`${after} - ${before} - ${borrow}`));
+    carries = pass.emit(`${carried} | (${borrowed} << 1u)`, 1);
+    runPass(pass);
+    job.freeSince(mark, blocksOfPlanes([...limbs, carries]));
+  }
+  return limbs;
+}
+
+export async function runningSum(
+  partition: Partition,
+  expr: WindowExpr,
+  column: Stored,
+): Promise<Stored> {
+  const { job, count } = partition,
+    frame = { partition, size: Math.min(expr.size ?? count, count) };
+  const [bounds] = await boundsFor(
+    job,
+    { count, filters: [] },
+    [leaf(column)],
+    (b) => isNarrow(b, count),
+  );
+  const scale = scaleOf([bounds], frame.size), limbs = sumInFrame(frame, scale, column);
+  const infinities = (scale.special ? [1, 2] : []).map((bit) =>
+    countInFrame(frame, (pass) => {
+      const { present, special } = termAt(pass, scale, column);
+      return `${present} & ((${special} & ${bit}u) != 0u)`;
+    })
+  );
+  const counts = expr.op === "cumSum"
+    ? undefined
+    : countInFrame(frame, (pass) => loadValue(pass, column).present);
+
+  const pass = new RowPass(job, "round each window's sum", count);
+  pass.declarations.push(
+    `var<private> limbs: array<u32, ${limbs.length}>;`,
+    "fn limb_at(i: u32) -> u32 { return limbs[i]; }",
+  );
+  limbs.forEach((limb, i) => pass.do(`limbs[${i}] = ${pass.read(limb)};`));
+  const bits = infinities.map((plane, i) => `select(0u, ${i + 1}u, ${pass.read(plane)} != 0u)`);
+  const total = {
+    scale,
+    first: "0u",
+    special: scale.special ? pass.let(bits.join(" | ")) : undefined,
+  };
+  const value = expr.op === "rollingMean" ? meanValue(pass, total, pass.read(counts!)) : sumValue(
+    pass,
+    expr,
+    total,
+    counts ? `(${pass.read(counts)} != 0u)` : loadValue(pass, column).present,
+  );
+  const result = storeValue(pass, expr.type, value, { bounds: totalBounds(scale, expr.type) });
+  runPass(pass);
+  return result;
+}

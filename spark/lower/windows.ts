@@ -1,0 +1,84 @@
+import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
+import type { AggregateOp, WindowOp } from "../../plan/operators.ts";
+import type { WindowNode } from "../../plan/plan.ts";
+import { printExpr } from "../../plan/print_expr.ts";
+import { REDUCERS } from "./aggregates.ts";
+import { Scope } from "./expressions.ts";
+import { type Ordering, over, reversed } from "./relations.ts";
+import type { Rows } from "./rows.ts";
+import { canonical } from "./storage.ts";
+import { cast, fn, LONG, strict, type Term } from "./terms.ts";
+
+interface Site<E> {
+  readonly expr: E;
+  readonly rows: Rows;
+  readonly keys: readonly Term[];
+}
+
+/** Lowers one window function. Its operands are plain columns. */
+type WindowRule = (args: readonly Term[], site: Site<WindowExpr>) => Term;
+
+function rowOrder({ expr, rows }: Site<WindowExpr>): readonly Ordering[] {
+  return rows.orderFor(printExpr(expr));
+}
+
+function fill(direction: (order: readonly Ordering[]) => readonly Ordering[]): WindowRule {
+  return ([x], site) => over(fn("last", x, true), site.keys, direction(rowOrder(site)), Infinity);
+}
+
+function ranking(name: string): WindowRule {
+  return ([x], { expr, rows, keys }) => {
+    const by = { term: rows.define(canonical(x, expr.args[0].type)), descending: expr.descending };
+    return strict([x], cast(rows.define(over(fn(name), keys, [by])), LONG));
+  };
+}
+
+function rolling(op: AggregateOp): WindowRule {
+  return (args, site) => {
+    const order = rowOrder(site), preceding = (site.expr.size ?? Infinity) - 1;
+    const reduce = (call: Term): Term => site.rows.define(over(call, site.keys, order, preceding));
+    return REDUCERS[op](args, { ...site, windowed: true, reduce });
+  };
+}
+
+function cumulative(op: AggregateOp): WindowRule {
+  return (args, site) => strict(args, rolling(op)(args, site));
+}
+
+const RULES: Record<WindowOp, WindowRule> = {
+  rowNumber: (_, site) =>
+    fn("-", site.rows.define(over(fn("row_number"), site.keys, rowOrder(site))), 1n),
+  lag: ([x], site) => {
+    const size = site.expr.size!, order = rowOrder(site);
+    // Spark's `lead` steps through its whole offset in each group, however short the group is.
+    return over(fn("lag", x, Math.abs(size)), site.keys, size > 0 ? order : reversed(order));
+  },
+  fillForward: fill((order) => order),
+  fillBackward: fill(reversed),
+  rank: ranking("rank"),
+  denseRank: ranking("dense_rank"),
+  cumSum: cumulative("sum"),
+  cumMin: cumulative("min"),
+  cumMax: cumulative("max"),
+  rollingSum: rolling("sum"),
+  rollingMean: rolling("mean"),
+  rollingMin: rolling("min"),
+  rollingMax: rolling("max"),
+};
+
+function overGroup(args: readonly Term[], site: Site<AggregateExpr>): Term {
+  const reduce = (call: Term): Term => site.rows.define(over(call, site.keys));
+  return REDUCERS[site.expr.op](args, { ...site, windowed: true, reduce });
+}
+
+export function lowerWindow(node: WindowNode, rows: Rows): Rows {
+  const scope = new Scope(rows), keys = rows.keys(node.keys).map(({ term }) => term);
+  rows.set(node.columns.map(({ name, expr }) => {
+    const args = expr.args.map((arg) => scope.column(arg));
+    const term = expr.kind === "window"
+      ? RULES[expr.op](args, { expr, rows, keys })
+      : overGroup(args, { expr, rows, keys });
+    return [name, { term: rows.define(term), type: expr.type }];
+  }));
+  return rows;
+}
