@@ -20,16 +20,18 @@ export function median(values: readonly number[]): number {
 
 /**
  * Follows a first run with up to `repeats` more, for as long as the budget lasts, and gives the
- * median. A query too slow for three more runs is given its best time, the first included.
+ * median. A query too slow for three more runs is given its best time, the first included. One that
+ * `compiles` shaders in its first run always gets a second.
  */
 export async function repeat(
   run: TimedRun,
   firstMs: number,
   { repeats, budget }: Settings,
+  { compiles = false } = {},
 ): Promise<Outcome> {
   const times: number[] = [];
   const budgetMs = 1000 * budget;
-  let spent = firstMs > 3 * budgetMs ? Infinity : 0;
+  let spent = firstMs > 3 * budgetMs && !compiles ? Infinity : 0;
   while (times.length < repeats) {
     if (spent + (times.at(-1) ?? 0) > (times.length < ENOUGH ? budgetMs : budgetMs / 5)) break;
     times.push(await run(times.length + 1));

@@ -55,7 +55,9 @@ async function fromHost(
 ): Promise<Outcome> {
   const run = (count: number) => timed(() => question.lacuna(frames, count).collect({ engine }));
   const first = await run(0);
-  const outcome = await repeat(async (count) => (await run(count)).ms, first.ms, settings);
+  const outcome = await repeat(async (count) => (await run(count)).ms, first.ms, settings, {
+    compiles: engine !== "cpu",
+  });
   if (settings.explain) console.error(await question.lacuna(frames, 0).explain({ engine }));
   return { ...outcome, checksum: checksumOnHost(first.value) };
 }
@@ -80,7 +82,7 @@ async function fromDevice(
   };
 
   const held = device.peakBytes = device.bytesInUse;
-  const outcome = await repeat(run, await run(-1), settings);
+  const outcome = await repeat(run, await run(-1), settings, { compiles: true });
   const extraBytes = device.peakBytes - held;
   if (settings.explain) console.error(await query(0).explain({ engine, analyze: true }));
   // A warm run with a constant not seen before is the one to check.
