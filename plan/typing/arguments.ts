@@ -3,11 +3,18 @@ import { unknownName } from "./names.ts";
 
 // Checks of plain arguments, for callers that the compiler has not checked.
 
+/** The name of the class of an object that is not a plain one. */
+function classOf(value: unknown): string | undefined {
+  const prototype = isRecord(value) && Object.getPrototypeOf(value);
+  const isInstance = prototype && prototype !== Object.prototype &&
+    Object.hasOwn(prototype, "constructor");
+  return isInstance ? prototype.constructor.name : undefined;
+}
+
 export function argumentError(action: string, expected: string, found: unknown): TypeError {
+  const shown = classOf(found) ? `an instance of ${classOf(found)}` : showValue(found);
   const advice = found instanceof Promise ? ". Is an await missing?" : "";
-  return new TypeError(
-    `Cannot ${action}: expected ${expected}, found ${showValue(found)}${advice}`,
-  );
+  return new TypeError(`Cannot ${action}: expected ${expected}, found ${shown}${advice}`);
 }
 
 export function checkText(action: string, what: string, value: unknown): string {
@@ -48,14 +55,14 @@ export function checkChoice<T extends string>(
 
 /** The entries of a plain object that maps names to values. */
 export function entriesOf(action: string, expected: string, value: unknown): [string, unknown][] {
-  if (!isRecord(value)) throw argumentError(action, expected, value);
+  if (!isRecord(value) || classOf(value)) throw argumentError(action, expected, value);
   const prototype = Object.getPrototypeOf(value);
   if (prototype === null || prototype === Object.prototype) return Object.entries(value);
   // In a literal, `__proto__: value` sets the prototype instead of making a property.
-  const found = Object.hasOwn(prototype, "constructor")
-    ? `an instance of ${prototype.constructor.name}`
-    : 'an object with its own prototype. Write the name __proto__ as ["__proto__"]';
-  throw new TypeError(`Cannot ${action}: expected ${expected}, found ${found}`);
+  throw new TypeError(
+    `Cannot ${action}: expected ${expected}, found an object with a prototype of its own. ` +
+      `Write the name __proto__ as ["__proto__"]`,
+  );
 }
 
 /** `options`, or none. Refuses a misspelt one, which would otherwise be ignored in silence. */

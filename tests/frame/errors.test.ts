@@ -145,6 +145,8 @@ Deno.test("a bad argument gets a sentence", () => {
     [() => frame.derive(() => Promise.resolve({})), TypeError, /Promise/],
     [() => frame.derive(() => ({ __proto__: lit(1) })), TypeError, /\["__proto__"\]/],
     [derive(() => stale), TypeError, /built on a frame where it is string/],
+    [derive(() => frame.column("id")), TypeError, /found an instance of Column/],
+    [() => frame.derive((c: Columns) => c.id), TypeError, /found an instance of Expr/],
     [() => frame.select(["id"]), TypeError, /a column name or a RegExp/],
     [() => frame.rename({ id: "flag" }), RangeError, /two columns would be named "flag"/],
     [() => frame.groupBy("id").aggregate(() => ({ id: count() })), RangeError, /is a group key/],
