@@ -1,0 +1,129 @@
+import { deepStrictEqual, equal, match, ok, rejects } from "node:assert/strict";
+import type { ColumnData } from "../../columns/column_data.ts";
+import { cpuEngine } from "../../cpu/mod.ts";
+import { planOf, queryOfSource } from "../../frame/internal.ts";
+import { collectPlan, planBatches } from "../../frame/stream/mod.ts";
+import { count, fromColumns, type Query } from "../../mod.ts";
+import type { BatchSource, Engine, Progress } from "../../plan/engine.ts";
+import { printExpr } from "../../plan/print_expr.ts";
+import { testEngines } from "../support/engines.ts";
+import { streamOf } from "./stream_support.ts";
+
+const rows = Array.from({ length: 100 }, (_, row) => row);
+const frame = fromColumns({ x: rows, text: rows.map((row) => `t${row}`), unused: rows });
+const total = (query: Query) => query.aggregate((c) => ({ x: c.x.sum() }));
+
+testEngines("head stops reading and closes the source", async (engine) => {
+  const { query, log } = streamOf(frame, [10]);
+  const found = await query.filter((c) => c.x.ge(8)).select("x").head(3).collect({ engine });
+  deepStrictEqual(found.column("x").toArray(), [8, 9, 10]);
+  deepStrictEqual([log.read, log.open], [3, 0]);
+});
+
+Deno.test("a source is told the columns and tests of the query", async () => {
+  const { query, log } = streamOf(frame, [10]);
+  await total(query.filter((c) => c.text.ne("t1"))).collect({ engine: "cpu" });
+  const asked = log.requests.map(({ columns, filters }) => [columns, filters.map(printExpr)]);
+  deepStrictEqual(asked, [[["x", "text"], ['text.ne("t1")']]]);
+  await query.head(50).filter((c) => c.x.gt(20)).collect({ engine: "cpu" });
+  deepStrictEqual(log.requests[1].filters, []);
+});
+
+Deno.test("exactly one batch is read ahead of the one being computed", async () => {
+  const { query, log } = streamOf(frame, [25]), begun: number[] = [];
+  const slow: Engine = {
+    ...cpuEngine,
+    async collect(plan) {
+      await new Promise((resolve) => setTimeout(resolve, 1));
+      begun.push(log.read);
+      return await cpuEngine.collect(plan);
+    },
+  };
+  await collectPlan(planOf(total(query)), slow);
+  deepStrictEqual(begun, [2, 3, 4, 4]);
+});
+
+Deno.test("a result comes out batch by batch, and may be left unfinished", async () => {
+  const { query, log } = streamOf(frame, [10]);
+  for await (const batch of planBatches(planOf(query.filter((c) => c.x.gt(3))), cpuEngine)) {
+    equal(batch.rowCount, 6);
+    break;
+  }
+  deepStrictEqual([log.read, log.open], [2, 0]);
+});
+
+testEngines("cancelling or failing closes the source and frees the device", async (engine) => {
+  const inUse = () => engine === "cpu" ? 0 : engine.bytesInUse, before = inUse();
+  const reason = new Error("Cannot go on: the test says so"), right = frame.select("x").head(5);
+  for (const how of ["signal", "source", "onProgress"]) {
+    for (const verb of engine === "cpu" ? ["collect"] as const : ["collect", "toGpu"] as const) {
+      const controller = new AbortController();
+      const { query, log } = streamOf(frame, [10], (batch) => {
+        if (batch === 4 && how === "signal") controller.abort(reason);
+        if (batch === 4 && how === "source") throw reason;
+      });
+      const onProgress = ({ done }: Progress) => {
+        if (done === 50 && how === "onProgress") throw reason;
+      };
+      const joined = query.select("x").join(right, { on: "x", how: "left" });
+      await rejects(joined[verb]({ engine, signal: controller.signal, onProgress }), reason);
+      deepStrictEqual([log.read, log.open, inUse()], [5, 0, before]);
+    }
+  }
+});
+
+testEngines("progress only rises, and ends at the total", async (engine) => {
+  const { query } = streamOf(frame, [40]);
+  const progressOf = async (of: Query) => {
+    const seen: string[] = [];
+    await of.collect({ engine, onProgress: (p) => seen.push(`${p.done}/${p.total} ${p.unit}`) });
+    return seen.join(", ");
+  };
+  equal(await progressOf(total(query)), "40/100 rows, 80/100 rows, 100/100 rows");
+  match(await progressOf(total(query.concat(query))), /100\/100 rows, 140\/200 .* 200\/200 rows$/);
+  equal(await progressOf(total(frame.select("x"))), "100/100 rows");
+});
+
+Deno.test("a step that cannot stream refuses a large input, and names the way out", async () => {
+  const length = 2 ** 20, values = new Float64Array(length);
+  const x: ColumnData = { kind: "fixed", type: "f64", length, validity: null, values };
+  const schema = [{ name: "x", type: "f64" as const }];
+  const stream: BatchSource = {
+    label: "a long stream",
+    schema,
+    estimatedRows: 40 * length,
+    async *batches() {
+      for (let i = 0; i < 40; i++) yield { rowCount: length, columns: new Map([["x", x]]) };
+    },
+  };
+  const query = queryOfSource({ kind: "stream", stream }, schema), engine = "cpu";
+  const refused: [Query, RegExp][] = [
+    [
+      query.sort("x"),
+      /^Cannot stream sort by x: .* over 256 MiB\. Use topK.* call collect\(\) before/,
+    ],
+    [
+      query.aggregate((c) => ({ m: c.x.median() })),
+      /^Cannot stream aggregate m = .*needs every value/,
+    ],
+    [query.derive((c) => ({ y: c.x.lag() })), /^Cannot stream window/],
+    [query.join(query, { on: "x" }), /^Cannot stream join .*right frame of a join is held whole/],
+  ];
+  for (const [step, message] of refused) await rejects(step.collect({ engine }), { message });
+  const counted = await query.aggregate(() => ({ n: count() })).collect({ engine });
+  deepStrictEqual(counted.toRows(), [{ n: 40 * length }]);
+});
+
+testEngines("explain says what streams and what does not", async (engine) => {
+  const { query, log } = streamOf(frame, [10]), kept = query.filter((c) => c.x.gt(3));
+  const folded = await total(kept).explain({ engine, wgsl: true });
+  match(folded, /scan x \(test stream\): read in batches\n\s+filter x.gt\(3\): batch by batch/);
+  match(folded, /aggregate x = x.sum\(\): batch by batch; the host merges/);
+  equal(folded.includes("@compute"), engine !== "cpu");
+  ok(log.read <= 2 && log.open === 0);
+  match(
+    await kept.sort("x").explain({ engine }),
+    /sort by x: cannot stream, as .* call collect\(\)/,
+  );
+  match(await kept.explain({ engine, analyze: true }), /The whole query gave 96 rows/);
+});

@@ -1,0 +1,86 @@
+import { deepStrictEqual, equal, match, ok, rejects } from "node:assert/strict";
+import { deviceOf, planOf } from "../../frame/internal.ts";
+import { collectPlan } from "../../frame/stream/mod.ts";
+import { count, desc, fromColumns, gpu, type Query } from "../../mod.ts";
+import { CapacityError, type DeviceEngine } from "../../plan/engine.ts";
+import { testGpus } from "../support/engines.ts";
+import { assertSameFrame, streamOf } from "./stream_support.ts";
+
+const MEMORY_LIMIT = 4 * 2 ** 20, ROWS = 600_001;
+
+/** About twice the limit. */
+const large = () =>
+  fromColumns({
+    k: Int32Array.from({ length: ROWS }, (_, row) => row * 7 % 101),
+    x: Float64Array.from({ length: ROWS }, (_, row) => Math.sin(row) * 1e3),
+  });
+
+testGpus("a frame larger than memoryLimit streams through the GPU", async (_, profile) => {
+  using engine = await gpu({ profile, memoryLimit: MEMORY_LIMIT });
+  const frame = large(), labels = fromColumns({ k: [3, 5, 500], label: ["a", "b", "c"] });
+  const queries: Query[] = [
+    frame.filter((c) => c.x.gt(-5)).groupBy("k").aggregate((c) => ({
+      n: count(),
+      x: c.x.sum(),
+      sd: c.x.sd(),
+    })),
+    frame.join(labels, { on: "k" }),
+    labels.join(frame, { on: "k", how: "left" }),
+    frame.topK(5, desc("x")),
+    frame.filter((c) => c.x.gt(999)).sort("x"),
+  ];
+  for (const query of queries) {
+    assertSameFrame(await query.collect({ engine }), await query.collect({ engine: "cpu" }));
+  }
+  match(await queries[0].explain({ engine }), /sent in batches, to fit the GPU's memory/);
+  {
+    using held = await queries[1].toGpu({ engine });
+    assertSameFrame(await held.collect(), await queries[1].collect({ engine: "cpu" }));
+  }
+  await rejects(frame.sort("x").collect({ engine }), {
+    message: /^Cannot stream sort by x: .*use engine "cpu", or raise memoryLimit/,
+  });
+  await rejects(frame.toGpu({ engine }), CapacityError);
+
+  const controller = new AbortController(), { signal } = controller;
+  await rejects(queries[1].collect({ engine, signal, onProgress: () => controller.abort() }), {
+    name: "AbortError",
+  });
+  ok(deviceOf(engine).peakBytes <= MEMORY_LIMIT);
+  equal(engine.bytesInUse, 0);
+});
+
+testGpus("a device that runs out unexpectedly gets smaller batches", async (_, profile) => {
+  using engine = await gpu({ profile, memoryLimit: MEMORY_LIMIT / 2 });
+  const device = deviceOf(engine);
+  // Most devices do not tell how much memory they have.
+  const silent = {
+    kind: "gpu",
+    memoryLimit: Infinity,
+    bytesInUse: 0,
+    collect: (plan, options) => device.collect(plan, options),
+  } as DeviceEngine;
+  const frame = large(), query = frame.derive((c) => ({ x: c.x.neg() }));
+  const { columns } = await collectPlan(planOf(query), silent), found = columns.get("x")!;
+  deepStrictEqual(
+    found.kind === "fixed" && [...found.values],
+    frame.column("x").toArray().map((x) => -x!),
+  );
+  equal(engine.bytesInUse, 0);
+});
+
+testGpus("a streamed query can stay on the device", async (engine) => {
+  const rows = Array.from({ length: 90 }, (_, row) => row), before = engine.bytesInUse;
+  const frame = fromColumns({ x: rows, t: rows.map((row) => row % 7 ? `t${row % 11}` : null) });
+  const { query } = streamOf(frame, [25]);
+  for (
+    const build of [(of: Query) => of.filter((c) => c.x.ne(30)), (of: Query) => of.distinct("t")]
+  ) {
+    using held = await build(query).toGpu({ engine });
+    assertSameFrame(
+      await held.collect(),
+      await build(frame.select("x", "t")).collect({ engine: "cpu" }),
+    );
+  }
+  equal(engine.bytesInUse, before);
+});
