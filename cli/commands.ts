@@ -7,8 +7,9 @@ const WHOLE = { rows: Infinity, columns: Infinity };
 
 export async function head(name: string, flags: Flags): Promise<string> {
   const rows = wholeNumber("rows", flags.rows ?? "10");
-  const { frame } = await openInput(name, flags);
-  return withoutTitle(await frame.head(rows).collect());
+  const { frame, firstRows } = await openInput(name, flags, rows);
+  const table = withoutTitle(await frame.head(rows).collect());
+  return firstRows === undefined ? table : `${table}\nThe types fit the first ${firstRows} rows.`;
 }
 
 /** Quartiles need whole columns, so a large file is read about `bytesPerPass` of them at a time. */

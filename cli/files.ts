@@ -1,5 +1,8 @@
+import { openStream } from "../io/source.ts";
 import {
   type CollectOptions,
+  type CsvOptions,
+  type DataFrame,
   type Frame,
   readArrow,
   readCsv,
@@ -42,6 +45,8 @@ export interface Input {
   readonly frame: Frame;
   /** About how much memory a streamed frame would take if it were read whole; otherwise 0. */
   readonly streamedBytes: number;
+  /** The number of rows read, if they are only the file's first. */
+  readonly firstRows?: number;
 }
 
 async function folderBytes(path: string): Promise<number> {
@@ -52,8 +57,23 @@ async function folderBytes(path: string): Promise<number> {
   return files.reduce((bytes, { size }) => bytes + size, 0);
 }
 
-/** Opens a file, a URL or `-`. What can be read twice and in parts is streamed. */
-export async function openInput(name: string, flags: Flags): Promise<Input> {
+/** The rows of a CSV file's first megabyte, unless they cannot be read apart from the rest. */
+async function startOfCsv(path: string, options: CsvOptions): Promise<DataFrame | undefined> {
+  const pieces: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  for await (const piece of await openStream(path)) {
+    pieces.push(piece.slice());
+    if ((size += piece.length) >= 2 ** 20) break;
+  }
+  const bytes = await new Blob(pieces).bytes();
+  // The last line may end inside quotes. A true fault shows again when the whole file is read.
+  return await readCsv(bytes.subarray(0, bytes.lastIndexOf(0x0a) + 1), options).catch(() =>
+    undefined
+  );
+}
+
+/** Opens a file, a URL or `-`, of which `rows` are needed. A large file is streamed if it can be. */
+export async function openInput(name: string, flags: Flags, rows = Infinity): Promise<Input> {
   // Whatever stops this, the reader says better.
   const info = name === "-" ? undefined : await Deno.stat(name).catch(() => undefined);
   const format = formatOf(name, "from", flags) ?? (info?.isDirectory ? "parquet" : "csv");
@@ -66,6 +86,8 @@ export async function openInput(name: string, flags: Flags): Promise<Input> {
       const bytes = info?.isFile ? info.size * (gzipped ? COMPRESSION : 1) : 0;
       const shown = { ...options, onProgress: progressBar("Reading") };
       if (bytes < LEAST_SCANNED_BYTES) return whole(await readCsv(source, shown));
+      const start = rows < Infinity ? await startOfCsv(name, options) : undefined;
+      if (start && start.rowCount > rows) return { ...whole(start), firstRows: start.rowCount };
       return { frame: await scanCsv(name, shown), streamedBytes: bytes };
     }
     case "parquet": {

@@ -173,6 +173,19 @@ Deno.test("a large file streams", async (t) => {
     assert.deepEqual(numbers, [...Array(BIG_ROWS).keys()]);
   });
 
+  await t.step("of which head reads only the start, if that is enough", async () => {
+    await Deno.writeTextFile(`${folder.path}/torn.csv`, `${bigCsv()}1,2,3\n`);
+    const output = await folder.output("head torn.csv -n 2 --columns n");
+    assert.deepEqual(tablesIn(output), [[["0"], ["1"]]]);
+    assert.match(output, /The types fit the first \d+ rows/);
+    assert.match((await folder.run("head torn.csv -n 20000")).err, /line 170002/);
+
+    const quoted = `n,note\n1,"${"a\n".repeat(2 ** 20)}"\n${bigCsv().slice("n,note\n".length)}`;
+    await Deno.writeTextFile(`${folder.path}/quoted.csv`, quoted);
+    const rows = tablesIn(await folder.output("head quoted.csv -n 2 --columns n"));
+    assert.deepEqual(rows, [[["1"], ["0"]]]);
+  });
+
   await t.step("and stops quietly at a closed pipe", async () => {
     for (const line of ["convert big.csv -", "head big.csv -n 5000"]) {
       const child = folder.begin(line), reader = child.stdout.getReader();
