@@ -1,0 +1,76 @@
+import { isFloat } from "../columns/types.ts";
+import { inputOf } from "../io/csv/input.ts";
+import { COMMA, GROUPING_POINT, kindsOf, POINT } from "../io/csv/kinds.ts";
+import { type CsvFile, layoutOf } from "../io/csv/layout.ts";
+import { parsedTypeOf, selectColumns, type Selected } from "../io/csv/selection.ts";
+import { type Settings, settingsOf } from "../io/csv/settings.ts";
+import type { SparkEngine } from "../spark/mod.ts";
+import type { CsvFiles, CsvLayout } from "../spark/sources/csv_records.ts";
+import { csvTable } from "../spark/sources/csv_table.ts";
+import type { RemoteTable } from "../spark/sources/remote_table.ts";
+
+// The cluster reads the files. The local reader's rules settle their layout and types.
+
+const SAMPLE_LINES = 200;
+
+async function layoutOn(
+  engine: SparkEngine,
+  files: CsvFiles,
+  settings: Settings,
+): Promise<[CsvFile, CsvLayout]> {
+  const lines = await engine.firstLines(files, SAMPLE_LINES + (settings.skip ?? 0), settings);
+  const sample = new TextEncoder().encode(lines.map((line) => `${line}\n`).join(""));
+  const input = { ...await inputOf(sample, "utf-8", true), label: files.label };
+  const file = await layoutOf(input, settings);
+  return [file, {
+    ...files,
+    delimiter: String.fromCharCode(file.dialect.delimiter),
+    width: file.names.length,
+    heading: new TextDecoder().decode(sample.subarray(0, file.start)).split("\n").slice(0, -1),
+    trim: settings.trim,
+  }];
+}
+
+/** Among decimal commas, `1.234` may be a thousand and more. */
+function checkMarks(label: string, columns: readonly Selected[]): void {
+  const floats = columns.filter((column) => isFloat(parsedTypeOf(column) ?? "bool"));
+  const doubtful = floats.find(({ kinds }) => kinds & GROUPING_POINT && !(kinds & POINT));
+  if (doubtful === undefined || !floats.some(({ kinds }) => kinds & COMMA)) return;
+  throw new SyntaxError(
+    `Cannot read column ${JSON.stringify(doubtful.name)} of ${label}: the file has decimal ` +
+      "commas, so its points could group digits. Give `decimal`",
+  );
+}
+
+export async function openCsv(
+  engine: SparkEngine,
+  label: string,
+  paths: readonly string[],
+  options: unknown,
+): Promise<RemoteTable> {
+  const settings = settingsOf(options), { encoding } = settings;
+  if (settings.schema !== undefined) {
+    throw new TypeError(`Cannot read ${label}: Spark cannot check a zod schema. Pass \`types\``);
+  }
+  if (encoding.startsWith("utf-16")) {
+    throw new RangeError(`Cannot read ${label}: Spark cannot split ${encoding} into lines`);
+  }
+  const files = { label, paths, encoding: encoding === "utf-8" ? undefined : encoding };
+  const [file, guessed] = await layoutOn(engine, files, settings), { decimal } = file;
+  const columns = (await selectColumns([file], settings))
+    .map((column) => ({ ...column, index: file.names.indexOf(column.name), decimal }));
+  const examined = columns.filter(({ type }) => type === undefined || decimal === "either");
+  const { layout, examples } = await engine.surveyCsv(guessed, examined, settings);
+
+  examined.forEach((column, i) => {
+    for (const text of examples[i]) column.kinds |= kindsOf(text, decimal);
+  });
+  checkMarks(label, columns);
+  return csvTable(
+    layout,
+    columns.map((column) => {
+      const type = column.type ?? parsedTypeOf(column);
+      return type === undefined ? { ...column, type: "bool", blank: true } : { ...column, type };
+    }),
+  );
+}
