@@ -1,5 +1,5 @@
-import { holdsList } from "../../columns/types.ts";
-import { type AggregateExpr, type Expr, literalExpr } from "../../plan/expr.ts";
+import { holdsList, isFloat } from "../../columns/types.ts";
+import { type AggregateExpr, callExpr, type Expr, literalExpr } from "../../plan/expr.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { computePlane } from "../passes/run_pass.ts";
@@ -15,6 +15,13 @@ import { type Extras, reduceInTables } from "./table.ts";
 /** Whether an aggregate needs its rows in storage, with their filters already applied. */
 export function needsStoredRows({ op }: AggregateExpr): boolean {
   return op === "first" || op === "last" || op === "quantile" || op === "countDistinct";
+}
+
+/** Keys and aggregates give 0 for either zero, also where they are taken from a row. */
+export function withOneZero(expr: Expr): Expr {
+  if (!isFloat(expr.type)) return expr;
+  const sum = callExpr("add", "f64", [callExpr("cast", "f64", [expr]), literalExpr(0, "f64")]);
+  return callExpr("cast", expr.type, [sum]);
 }
 
 /** A byte for each of `count` rows: 1 if no earlier row has the same `keys`, else 0. */
@@ -71,8 +78,12 @@ export async function aggregateGroups(
   const reduced = await reduceInTables(job, groups, [...inTables.values()], extras);
   for (const expr of inTables.keys()) {
     const column = reduced.shift()!, source = sources.get(expr);
-    const picks = picksOf(column.payload[0], groups.slots, true);
-    results.set(expr, source ? gatherColumn(job, source, picks) : column);
+    const picked = source &&
+      gatherColumn(job, source, picksOf(column.payload[0], groups.slots, true));
+    results.set(
+      expr,
+      picked ? storeColumns(job, groups.slots, [withOneZero(leaf(picked))])[0] : column,
+    );
   }
   return [...aggregates.map((expr) => results.get(expr)!), ...reduced];
 }

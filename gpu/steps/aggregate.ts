@@ -1,8 +1,7 @@
-import { isFloat } from "../../columns/types.ts";
-import { type AggregateExpr, callExpr, type Expr, literalExpr } from "../../plan/expr.ts";
+import type { AggregateExpr, Expr } from "../../plan/expr.ts";
 import type { AggregateNode, DistinctNode } from "../../plan/plan.ts";
 import { groupRows } from "../aggregate/groups.ts";
-import { aggregateGroups, markFirstRows, needsStoredRows } from "../aggregate/mod.ts";
+import { aggregateGroups, markFirstRows, needsStoredRows, withOneZero } from "../aggregate/mod.ts";
 import { picksOf } from "../primitives/gather.ts";
 import { applyFilters, pickRows, type Rows, rowsOf } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
@@ -14,13 +13,6 @@ const slotFilters = new WeakSet<Expr>();
 /** Whether `filter` only removes the slots of a group table that no row reached. */
 export function dropsEmptySlots(filter: Expr): boolean {
   return slotFilters.has(filter);
-}
-
-/** A key is 0 whichever zero its sample row held. */
-function withOneZero(key: Expr): Expr {
-  if (!isFloat(key.type)) return key;
-  const sum = callExpr("add", "f64", [callExpr("cast", "f64", [key]), literalExpr(0, "f64")]);
-  return callExpr("cast", key.type, [sum]);
 }
 
 export async function aggregate(job: Job, node: AggregateNode, input: Rows): Promise<Rows> {
