@@ -179,6 +179,7 @@ async function checkMarks(columns: readonly Selected[]): Promise<void> {
   const doubtful = floats.find(({ kinds, grouping }) => grouping && !(kinds & POINT));
   if (doubtful === undefined || !floats.some(({ kinds }) => kinds & COMMA)) return;
   const { name, grouping } = doubtful;
-  const problem = "in a file with decimal commas, so its point could group digits. Give decimal";
+  const problem = "in a file with decimal commas, so its point could group digits. " +
+    'Give decimal: "," to keep such numbers as text, or decimal: "." to keep those with commas';
   throw await (await import("./faults.ts")).valueError(grouping!.file, name, grouping!, problem);
 }

@@ -21,7 +21,7 @@ export interface CsvFile {
   readonly rowBytes: number;
 }
 
-const DELIMITERS = ",;\t|", SEMICOLON = 0x3b;
+const COMMA = 0x2c, SEMICOLON = 0x3b;
 const HEAD_BYTES = 2 ** 16, ENOUGH_RECORDS = 4;
 
 export async function layoutOf(input: Input, settings: Settings): Promise<CsvFile> {
@@ -54,13 +54,16 @@ function bestReading(
   delimiter: string | undefined,
   { decimal, header, skip, trim }: Settings,
 ): Reading {
-  // A comma is the decimal mark or the delimiter, and only both if the caller says so.
-  const candidates = Array.from(delimiter ?? DELIMITERS.slice(decimal === "," ? 1 : 0))
+  const candidates = Array.from(delimiter ?? (decimal === "," ? ";\t|," : ",;\t|"))
     .map((character) => character.charCodeAt(0))
     .filter((byte, i) => i === 0 || head.bytes.includes(byte));
   const titles = header === true && skip === undefined;
   return candidates
     .map((delimiter) => readingOf(head, { delimiter, newline, trim }, titles))
+    // A comma that is the decimal mark needs a clear case to be the delimiter too.
+    .filter((it, i) =>
+      i === 0 || decimal !== "," || it.dialect.delimiter !== COMMA || it.misfit === 0
+    )
     .reduce((best, reading) => reading.misfit < best.misfit ? reading : best);
 }
 
@@ -92,7 +95,7 @@ async function settle(input: Input, settings: Settings, finding: Finding): Promi
   if (header === true) {
     if (reading.unclear) await refuse("title");
     if (first.misquoted) await refuse("misquoted");
-    if (finding.guessed && texts.length === 1 && dialect.delimiter === 0x2c) {
+    if (finding.guessed && texts.length === 1 && dialect.delimiter === COMMA) {
       const commas = judgeCommas(first, rows);
       if (commas === "unclear") await refuse("commas");
       if (commas === "decimal") [dialect, short] = [{ ...dialect, delimiter: SEMICOLON }, false];

@@ -21,14 +21,23 @@ import {
   plainTimestamp,
 } from "./plain_values.ts";
 import { SPACE } from "./split.ts";
-import type { TextTable } from "./text_table.ts";
+import { queue, QUEUE_LENGTH, type TextTable } from "./text_table.ts";
 
 /** The code of each row's text. */
 export function readTexts(cells: Cells, table: TextTable): Int32Array {
-  const { bytes, view } = cells.data, { bounds, rows } = cells.records;
+  const { rows } = cells.records, codes = new Int32Array(rows);
+  for (let row = 0; row < rows; row += QUEUE_LENGTH) {
+    const count = queueTexts(cells, row, Math.min(row + QUEUE_LENGTH, rows));
+    table.encode(cells.data.view, count, codes);
+  }
+  return codes;
+}
+
+function queueTexts(cells: Cells, from: number, to: number): number {
+  const { bytes } = cells.data, { bounds } = cells.records;
   const { stride } = cells, { leads } = cells.markers;
-  const codes = new Int32Array(rows);
-  for (let row = 0, at = cells.index; row < rows; row++, at += stride) {
+  let count = 0;
+  for (let row = from, at = from * stride + cells.index; row < to; row++, at += stride) {
     let start = bounds[at] + 1, end = bounds[at + 1];
     if (start === end || leads[bytes[start]] === 1 || bytes[end - 1] === SPACE) {
       if (cells.narrow(start, end) === BARE_MARKER) {
@@ -37,9 +46,11 @@ export function readTexts(cells: Cells, table: TextTable): Int32Array {
       }
       ({ start, end } = cells);
     }
-    codes[row] = table.codeOf(view, start, end);
+    queue[3 * count] = start;
+    queue[3 * count + 1] = end;
+    queue[3 * count++ + 2] = row;
   }
-  return codes;
+  return count;
 }
 
 const enum Form {

@@ -33,7 +33,7 @@ function matches(word: number, pattern: number): number {
 }
 
 function firstMatch(hits: number): number {
-  return 31 - Math.clz32(hits & -hits) >> 3;
+  return 31 - Math.clz32(hits & (0 - hits | 0)) >> 3;
 }
 
 export const UNCLOSED = -1, TEXT_AFTER_QUOTE = -2;
@@ -91,12 +91,12 @@ export function splitRecords(
   while (end < limit) {
     const first = rows * (width + 1), last = first + width;
     if (last >= bounds.length) bounds = enlarge(bounds, last + 1);
-    let at = end, slot = first;
+    let at = end | 0, slot = first | 0;
     bounds[slot] = at - 1;
     do {
       let word = view.getInt32(at, true), hits;
       if ((word & 0xff) === QUOTE || (word & 0xff) === SPACE) {
-        at = skipQuoted(data, at, dialect, escaped);
+        at = skipQuoted(data, at, dialect, escaped) | 0;
         if (at < 0) break;
         word = view.getInt32(at, true);
       }

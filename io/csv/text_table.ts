@@ -1,5 +1,11 @@
 const HEADER_WORDS = 2;
 const DECODED_WORDS = 1 << 14;
+const CACHED_ENTRIES = 1024;
+
+export const QUEUE_LENGTH = 128;
+/** Texts that wait for a code: the start, the end and the place for the code of each. */
+export const queue: Int32Array = new Int32Array(3 * QUEUE_LENGTH);
+const hashes = new Int32Array(QUEUE_LENGTH + 1);
 
 /** Decodes text that is kept. */
 export const strict: TextDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -20,38 +26,42 @@ export class TextTable {
     return this.#used * 4;
   }
 
-  /** `view` must reach four bytes past `end`. */
-  codeOf(view: DataView, start: number, end: number): number {
-    const length = end - start, whole = length >> 2;
-    const tail = view.getInt32(start + whole * 4, true) & (1 << (length & 3) * 8) - 1;
-    let hash = this.#seed ^ length;
-    for (let i = 0; i < whole; i++) {
-      hash = Math.imul(hash ^ view.getInt32(start + i * 4, true), 0x9e3779b1 | 0);
-      hash ^= hash >>> 15;
-    }
-    hash = Math.imul(hash ^ tail, 0x85ebca6b | 0);
-    hash = Math.imul(hash ^ hash >>> 15, 0x9e3779b1 | 0);
-    hash ^= hash >>> 16;
-
-    const slots = this.#slots, words = this.#words, mask = slots.length - 2;
-    for (let slot = hash & mask;; slot = slot + 2 & mask) {
-      const entry = slots[slot + 1];
-      if (entry === 0) return this.#add(view, start, length, tail, hash, slot);
-      if (slots[slot] !== hash || words[entry] !== length) continue;
-      let i = 0;
-      while (i < whole && words[entry + 1 + i] === view.getInt32(start + i * 4, true)) i++;
-      if (i === whole && words[entry + 1 + i] === tail) return words[entry - 1];
+  /**
+   * Gives codes to the first `count` texts of {@link queue}. `view` must reach four bytes past the
+   * end of each.
+   */
+  encode(view: DataView, count: number, codes: Int32Array): void {
+    const seed = this.#seed;
+    for (let i = 0; i < count; i++) hashes[i] = hashOf(view, queue[3 * i], queue[3 * i + 1], seed);
+    if (this.count > CACHED_ENTRIES) this.#warm(count);
+    let slots = this.#slots, words = this.#words, mask = slots.length - 2;
+    for (let i = 0; i < count; i++) {
+      const start = queue[3 * i], length = queue[3 * i + 1] - start | 0, hash = hashes[i];
+      let slot = hash & mask, entry;
+      while ((entry = slots[slot + 1]) !== 0) {
+        if (slots[slot] === hash && holds(words, entry, view, start, length)) break;
+        slot = slot + 2 & mask;
+      }
+      if (entry === 0) {
+        entry = this.#add(view, start, length, hash, slot);
+        slots = this.#slots;
+        words = this.#words;
+        mask = slots.length - 2;
+      }
+      codes[queue[3 * i + 2]] = words[entry - 1];
     }
   }
 
-  #add(
-    view: DataView,
-    start: number,
-    length: number,
-    tail: number,
-    hash: number,
-    slot: number,
-  ): number {
+  /** Touches what the lookups will need. With no branch between them, cache misses overlap. */
+  #warm(count: number): void {
+    const slots = this.#slots, words = this.#words, mask = slots.length - 2;
+    let sum = 0;
+    for (let i = 0; i < count; i++) sum |= slots[(hashes[i] & mask) + 1];
+    for (let i = 0; i < count; i++) sum |= words[slots[(hashes[i] & mask) + 1]];
+    hashes[QUEUE_LENGTH] = sum;
+  }
+
+  #add(view: DataView, start: number, length: number, hash: number, slot: number): number {
     const at = this.#used, whole = length >> 2;
     this.#used += entryWords(length);
     if (this.#used > this.#words.length) {
@@ -62,12 +72,13 @@ export class TextTable {
     words[at] = this.count;
     words[at + 1] = length;
     for (let i = 0; i < whole; i++) words[at + 2 + i] = view.getInt32(start + i * 4, true);
-    words[at + 2 + whole] = tail;
+    words[at + 2 + whole] = lastWord(view, start + whole * 4, length);
     this.#slots[slot] = hash;
     this.#slots[slot + 1] = at + 1;
     // A small table is kept emptier, since there a second probe costs more than a cache miss.
-    if (++this.count * (this.count < 1024 ? 16 : 4) > this.#slots.length) this.#spread();
-    return this.count - 1;
+    const spacing = this.count < CACHED_ENTRIES ? 16 : 4;
+    if (++this.count * spacing > this.#slots.length) this.#spread();
+    return at + 1;
   }
 
   #spread(): void {
@@ -90,15 +101,53 @@ export class TextTable {
   /** Adds another table's `entries`, and sets `recoding` from their codes there to those here. */
   absorb(entries: Int32Array, recoding: Int32Array): void {
     const view = new DataView(entries.buffer);
-    for (let at = 0; at < entries.length; at += entryWords(entries[at + 1])) {
-      const start = (at + HEADER_WORDS) * 4;
-      recoding[entries[at]] = this.codeOf(view, start, start + entries[at + 1]);
+    for (let at = 0; at < entries.length;) {
+      let count = 0;
+      for (; count < QUEUE_LENGTH && at < entries.length; count++) {
+        queue[3 * count] = (at + HEADER_WORDS) * 4;
+        queue[3 * count + 1] = queue[3 * count] + entries[at + 1];
+        queue[3 * count + 2] = entries[at];
+        at += entryWords(entries[at + 1]);
+      }
+      this.encode(view, count, recoding);
     }
   }
 
   decode(): string[] {
     return decodeEntries(this.#words.subarray(0, this.#used));
   }
+}
+
+/** The bytes after the last whole word of a text of `length`. */
+function lastWord(view: DataView, at: number, length: number): number {
+  return view.getInt32(at, true) & ~(-1 << (length << 3));
+}
+
+function hashOf(view: DataView, start: number, end: number, seed: number): number {
+  const length = end - start | 0, last = start + (length & ~3) | 0;
+  let hash = seed ^ length;
+  for (let at = start; at < last; at = at + 4 | 0) {
+    hash = Math.imul(hash ^ view.getInt32(at, true), 0x9e3779b1 | 0);
+    hash ^= hash >>> 15;
+  }
+  hash = Math.imul(hash ^ lastWord(view, last, length), 0x85ebca6b | 0);
+  hash = Math.imul(hash ^ hash >>> 15, 0x9e3779b1 | 0);
+  return hash ^ hash >>> 16;
+}
+
+function holds(
+  words: Int32Array,
+  entry: number,
+  view: DataView,
+  start: number,
+  length: number,
+): boolean {
+  if (words[entry++] !== length) return false;
+  const last = start + (length & ~3) | 0;
+  for (let at = start; at < last; at = at + 4 | 0) {
+    if (words[entry++] !== view.getInt32(at, true)) return false;
+  }
+  return words[entry] === lastWord(view, last, length);
 }
 
 function entryWords(length: number): number {
