@@ -29,9 +29,10 @@ function printRows(rows: readonly (readonly [string, string])[]): Promise<void> 
 export async function doctor(): Promise<void> {
   const advice = DRIVER_ADVICE[Deno.build.os] ?? "Install the card's Vulkan driver.";
   await print(`Deno ${Deno.version.deno} on ${Deno.build.target}\n`);
-  using engine = await gpu().catch(async (error) => {
+  using engine = await gpu().catch(async (cause: Error) => {
     await print(`No GPU could be opened, so queries run on the CPU.\n${advice}\n`);
-    throw error;
+    // The library's own advice is to run this command.
+    throw new Error(cause.message.split(". ")[0], { cause });
   });
   const { adapter, software, profile, features, readback, limits } = engine.info;
   await printRows([
