@@ -4,23 +4,37 @@ import { roundingError, RunningSum } from "./running_sum.ts";
 // Groups are finished one at a time, so they can all borrow the same one.
 const scratch = new RunningSum();
 
+/** Lists of doubles, one for each group. A position counts from 1, and 0 ends a list. */
+interface Lists {
+  heads: Int32Array;
+  links: Int32Array;
+  values: Float64Array;
+  used: number;
+}
+
 /**
  * An exact sum for each group. Two doubles hold nearly every sum of real data, and adding them
  * rounds it correctly. What would not fit is set aside in a list for its group.
  */
 export class GroupSums {
   /** For each group, its rounded running sum and the sum of the rounding errors. */
-  readonly pairs: Float64Array;
-  /** For each group, 1 more than the position of what it last set aside; 0 for nothing. */
-  #heads: Int32Array | null = null;
-  #links = new Int32Array(0);
-  #aside = new Float64Array(0);
-  #asideCount = 0;
+  pairs: Float64Array;
+  #aside: Lists | null = null;
   /** Terms that no double can hold. */
   #exact: (Exact | undefined)[] | null = null;
 
-  constructor(readonly count: number) {
+  constructor(public count: number) {
     this.pairs = new Float64Array(2 * count);
+  }
+
+  /** Adds groups, up to `count` in all. */
+  extend(count: number): void {
+    this.count = count;
+    if (this.#exact !== null) this.#exact.length = count;
+    if (2 * count <= this.pairs.length) return;
+    const room = Math.ceil(1.25 * count);
+    this.pairs = copied(this.pairs, new Float64Array(2 * room));
+    if (this.#aside !== null) this.#aside.heads = copied(this.#aside.heads, new Int32Array(room));
   }
 
   /** Adds each value to the group that `ids` gives its row. */
@@ -35,47 +49,53 @@ export class GroupSums {
     if (!addToPair(this.pairs, 2 * group, value)) this.#overflow(group, value);
   }
 
+  addExact(group: number, value: Exact): void {
+    if (value.mantissa === 0n) return;
+    this.#exact ??= new Array(this.count);
+    this.#exact[group] = addExact(this.#exact[group] ?? EXACT_ZERO, value);
+  }
+
+  /** Adds all of a sum to a group. */
+  addTotal(group: number, total: RunningSum): void {
+    for (let i = total.partCount - 1; i >= 0; i--) this.add(group, total.parts[i]);
+    this.addExact(group, total.rest);
+    this.add(group, total.special());
+  }
+
   /** Adds a value that the group's pair cannot wholly take. */
   #overflow(group: number, value: number): void {
     const { pairs } = this, high = pairs[2 * group], low = pairs[2 * group + 1];
     const error = roundingError(high, value, high + value);
     const lost = roundingError(low, error, low + error);
-    if (lost !== lost) return this.#setAside(group, value);
-    pairs[2 * group] = high + value;
-    pairs[2 * group + 1] = low + error;
-    this.#setAside(group, lost);
-  }
-
-  addExact(group: number, value: Exact): void {
-    this.#exact ??= new Array(this.count);
-    this.#exact[group] = addExact(this.#exact[group] ?? EXACT_ZERO, value);
-  }
-
-  #setAside(group: number, value: number): void {
-    const heads = this.#heads ??= new Int32Array(this.count), at = this.#asideCount++;
-    if (at === this.#aside.length) {
-      const links = new Int32Array(2 * at + 64), aside = new Float64Array(2 * at + 64);
-      links.set(this.#links);
-      aside.set(this.#aside);
-      this.#links = links;
-      this.#aside = aside;
+    if (lost === lost) {
+      pairs[2 * group] = high + value;
+      pairs[2 * group + 1] = low + error;
     }
-    this.#links[at] = heads[group];
-    this.#aside[at] = value;
-    heads[group] = at + 1;
+    const aside = this.#aside ??= emptyLists(pairs.length / 2);
+    if (aside.used + 1 === aside.links.length && aside.used > 8 * this.count) this.#shorten(aside);
+    push(this.#aside, group, lost === lost ? lost : value);
+  }
+
+  /** Puts the few doubles that hold its sum in place of each list, which bounds their memory. */
+  #shorten(old: Lists): void {
+    const lists = this.#aside = emptyLists(old.heads.length), sum = new RunningSum();
+    for (let group = 0; group < this.count; group++) {
+      sumList(old, group, sum);
+      for (let i = 0; i < sum.partCount; i++) push(lists, group, sum.parts[i]);
+      if (sum.special() !== 0) push(lists, group, sum.special());
+      this.addExact(group, sum.rest);
+    }
+    makeRoom(lists, Math.max(old.links.length, 2 * lists.used + 2));
   }
 
   /** Whether the group's two entries in `pairs` are all of its sum. */
   isPair(group: number): boolean {
-    return (this.#heads === null || this.#heads[group] === 0) && this.#exact?.[group] === undefined;
+    return !this.#aside?.heads[group] && this.#exact?.[group] === undefined;
   }
 
-  /** The whole of a group's sum. It is valid until the next call on any `GroupSums`. */
+  /** The whole of a group's sum. It is valid until `total` is next called on any `GroupSums`. */
   total(group: number): RunningSum {
-    scratch.clear();
-    for (let at = this.#heads?.[group] ?? 0; at !== 0; at = this.#links[at - 1]) {
-      scratch.add(this.#aside[at - 1]);
-    }
+    sumList(this.#aside, group, scratch);
     scratch.add(this.pairs[2 * group + 1]);
     scratch.add(this.pairs[2 * group]);
     const exact = this.#exact?.[group];
@@ -106,4 +126,33 @@ function addToPair(pairs: Float64Array, at: number, value: number): boolean {
   pairs[at] = sum;
   pairs[at + 1] = errors;
   return true;
+}
+
+function copied<T extends Int32Array | Float64Array>(from: T, to: T): T {
+  to.set(from.subarray(0, to.length));
+  return to;
+}
+
+function emptyLists(count: number): Lists {
+  const heads = new Int32Array(count);
+  return { heads, links: new Int32Array(4096), values: new Float64Array(4096), used: 0 };
+}
+
+function makeRoom(lists: Lists, room: number): void {
+  lists.links = copied(lists.links, new Int32Array(room));
+  lists.values = copied(lists.values, new Float64Array(room));
+}
+
+function push(lists: Lists, group: number, value: number): void {
+  const at = ++lists.used;
+  if (at === lists.links.length) makeRoom(lists, 2 * at);
+  lists.links[at] = lists.heads[group];
+  lists.values[at] = value;
+  lists.heads[group] = at;
+}
+
+function sumList(lists: Lists | null, group: number, sum: RunningSum): void {
+  sum.clear();
+  if (lists === null) return;
+  for (let at = lists.heads[group]; at !== 0; at = lists.links[at]) sum.add(lists.values[at]);
 }

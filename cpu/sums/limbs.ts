@@ -1,6 +1,6 @@
 import type { ColumnData, FixedData, StructData } from "../../columns/column_data.ts";
 import type { FixedType } from "../../columns/types.ts";
-import { bitLength, type Exact, lastPlaceOf, scale } from "../../plan/meaning/exact.ts";
+import { bitLength, EXACT_ZERO, lastPlaceOf, scale } from "../../plan/meaning/exact.ts";
 import type { GroupSums } from "./group_sums.ts";
 
 // Exact sums to and from the struct that the `exactSum` aggregate gives.
@@ -10,60 +10,60 @@ const WORD = 2 ** 32;
 const REACH = 700;
 
 export function encodeSums(sums: GroupSums): StructData {
-  const { count, pairs } = sums;
-  const specials = new Float64Array(count), exponents = new Int32Array(count);
-  const others = new Array<Exact | undefined>(count);
-  let bits = 1;
+  const { count } = sums, specials = new Float64Array(count), exponents = new Int32Array(count);
+  // Limbs are added as sums need them, so until the end each is signed and may exceed a word.
+  const limbs = [new Float64Array(count)];
+  const reach = (bits: number): void => {
+    while (32 * limbs.length < bits) limbs.push(new Float64Array(count));
+  };
   for (let group = 0; group < count; group++) {
-    const high = pairs[2 * group], low = pairs[2 * group + 1];
-    const top = lastPlaceOf(Math.max(Math.abs(high), Math.abs(low), 2 ** -53)) + 55;
-    const bottom = Math.min(lastPlace(high), lastPlace(low));
-    if (sums.isPair(group) && top < REACH / 2 && bottom > -REACH / 2) {
+    const total = sums.total(group), { parts, partCount } = total;
+    specials[group] = total.special();
+    const bottom = partCount === 0 || Number.isInteger(parts[0]) ? 0 : lastPlaceOf(parts[0]);
+    const top = partCount === 0 ? 0 : lastPlaceOf(parts[partCount - 1]) + 55;
+    if (total.rest === EXACT_ZERO && top < REACH / 2 && bottom > -REACH / 2) {
       exponents[group] = bottom;
-      bits = Math.max(bits, top - bottom);
+      reach(top - bottom);
+      for (let i = 0; i < partCount; i++) addWhole(limbs, group, parts[i] * scale(1, -bottom));
     } else {
-      const total = sums.total(group), exact = others[group] = total.exact();
-      specials[group] = total.special();
-      exponents[group] = exact.exponent;
-      bits = Math.max(bits, bitLength(exact.mantissa) + 1);
-    }
-  }
-
-  const limbs = Array.from({ length: Math.ceil(bits / 32) }, () => new Uint32Array(count));
-  for (let group = 0; group < count; group++) {
-    let mantissa = others[group]?.mantissa;
-    if (mantissa === undefined) {
-      const unit = scale(1, -exponents[group]);
-      writePair(limbs, group, pairs[2 * group] * unit, pairs[2 * group + 1] * unit);
-      continue;
-    }
-    for (const limb of limbs) {
-      limb[group] = Number(BigInt.asUintN(32, mantissa));
-      mantissa >>= 32n;
+      let { mantissa, exponent } = total.exact();
+      exponents[group] = exponent;
+      reach(bitLength(mantissa) + 1);
+      const sign = mantissa < 0n ? -1 : 1;
+      mantissa *= BigInt(sign);
+      for (let i = 0; mantissa > 0n; i++, mantissa >>= 32n) {
+        limbs[i][group] = sign * Number(BigInt.asUintN(32, mantissa));
+      }
     }
   }
   return structOf(count, [
     ["special", "f64", specials],
     ["exponent", "i32", exponents],
-    ...limbs.map((limb, i) => [`limb${i}`, "u32", limb] as const),
+    ...carried(limbs).map((limb, i) => [`limb${i}`, "u32", limb] as const),
   ]);
 }
 
-function lastPlace(x: number): number {
-  return Number.isInteger(x) ? 0 : lastPlaceOf(x);
+/** Adds a whole double of any size. */
+function addWhole(limbs: readonly Float64Array[], group: number, value: number): void {
+  for (let i = 0; value !== 0; i++) {
+    const above = Math.trunc(value / WORD);
+    limbs[i][group] += value - above * WORD;
+    value = above;
+  }
 }
 
-/** Writes the sum of two whole doubles of any size. */
-function writePair(limbs: readonly Uint32Array[], group: number, a: number, b: number): void {
-  let carry = 0;
-  for (let i = 0; i < limbs.length; i++) {
-    const aboveA = Math.floor(a / WORD), aboveB = Math.floor(b / WORD);
-    const sum = (a - aboveA * WORD) + (b - aboveB * WORD) + carry;
-    limbs[i][group] = sum;
-    carry = +(sum >= WORD);
-    a = aboveA;
-    b = aboveB;
-  }
+/** The same numbers in two's complement. */
+function carried(limbs: readonly Float64Array[]): Uint32Array[] {
+  const carries = new Float64Array(limbs[0].length);
+  return limbs.map((limb) => {
+    const words = new Uint32Array(limb.length);
+    for (let group = 0; group < words.length; group++) {
+      const sum = limb[group] + carries[group];
+      words[group] = sum;
+      carries[group] = Math.floor(sum / WORD);
+    }
+    return words;
+  });
 }
 
 function structOf(

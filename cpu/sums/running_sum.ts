@@ -9,21 +9,21 @@ const HUGE = 2 ** 960;
  */
 export class RunningSum {
   /** From the least to the greatest. There is at most one for each bit that a double can have. */
-  readonly #parts = new Float64Array(2100);
-  #count = 0;
+  readonly parts: Float64Array = new Float64Array(2100);
+  partCount = 0;
   /** What the parts cannot hold. */
-  #rest = EXACT_ZERO;
+  rest: Exact = EXACT_ZERO;
   #nans = 0;
   #positives = 0;
   #negatives = 0;
 
   clear(): void {
-    this.#count =
+    this.partCount =
       this.#nans =
       this.#positives =
       this.#negatives =
         0;
-    this.#rest = EXACT_ZERO;
+    this.rest = EXACT_ZERO;
   }
 
   /** Adds `value`, or with a `sign` of -1 takes back one that was added. */
@@ -36,19 +36,19 @@ export class RunningSum {
   }
 
   addExact(value: Exact): void {
-    this.#rest = addExact(this.#rest, value);
+    this.rest = addExact(this.rest, value);
   }
 
   #grow(carry: number): void {
-    const parts = this.#parts;
+    const parts = this.parts;
     let kept = 0;
-    for (let i = 0; i < this.#count; i++) {
+    for (let i = 0; i < this.partCount; i++) {
       const sum = carry + parts[i], error = roundingError(carry, parts[i], sum);
       if (error !== 0) parts[kept++] = error;
       carry = sum;
     }
     if (carry !== 0) parts[kept++] = carry;
-    this.#count = kept;
+    this.partCount = kept;
   }
 
   /** What the values that are not finite sum to; 0 if there are none. */
@@ -59,17 +59,17 @@ export class RunningSum {
 
   /** The sum of the finite values. */
   exact(): Exact {
-    let total = this.#rest;
-    for (let i = 0; i < this.#count; i++) total = addExact(total, exactOf(this.#parts[i]));
+    let total = this.rest;
+    for (let i = 0; i < this.partCount; i++) total = addExact(total, exactOf(this.parts[i]));
     return total;
   }
 
   /** The sum of all the values, rounded once. */
   rounded(): number {
     if (this.#nans + this.#positives + this.#negatives > 0) return this.special();
-    if (this.#rest !== EXACT_ZERO) return roundExact(this.exact());
-    const parts = this.#parts;
-    let total = 0, error = 0, left = this.#count;
+    if (this.rest !== EXACT_ZERO) return roundExact(this.exact());
+    const parts = this.parts;
+    let total = 0, error = 0, left = this.partCount;
     while (left > 0 && error === 0) {
       const part = parts[--left], sum = total + part;
       error = part - (sum - total);

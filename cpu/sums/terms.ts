@@ -75,14 +75,7 @@ export function sumProducts(a: FixedData, b: FixedData, { ids, count }: Groups):
       });
     }
   }
-  for (let group = 0; group < count; group++) {
-    if (errors.isPair(group)) {
-      sums.add(group, errors.pairs[2 * group]);
-      sums.add(group, errors.pairs[2 * group + 1]);
-    } else {
-      sums.addExact(group, errors.exact(group)!);
-    }
-  }
+  for (let group = 0; group < count; group++) sums.addTotal(group, errors.total(group));
   return sums;
 }
 

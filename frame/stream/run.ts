@@ -102,7 +102,8 @@ export class StreamRun {
     if (!batched.includes(true)) return node;
     const role = roleOf(node, batched);
     if (role.kind === "folds") {
-      const fold = foldOf(node), partials = flow.results(inputs[0], flow.collect, fold.partial);
+      const fold = foldOf(node),
+        partials = flow.results(inputs[0], flow.collect, (of) => fold.partial(of));
       return scanOf(await runFold(fold, partials), node.schema);
     }
 

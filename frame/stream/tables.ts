@@ -1,5 +1,6 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table, TextData } from "../../columns/column_data.ts";
+import { DictionaryBuilder } from "../../columns/dictionary_builder.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { compactUnion } from "../../columns/take.ts";
 import type { Plan, Schema } from "../../plan/plan.ts";
@@ -15,11 +16,12 @@ export function emptyTable(schema: Schema): Table {
 }
 
 /** The same rows, which no longer keep the texts and union members of the rest of their batch. */
-export function detach({ rowCount, columns }: Table): Table {
-  return {
-    rowCount,
-    columns: new Map(Array.from(columns, ([name, data]) => [name, detachColumn(data)])),
-  };
+export function detach({ rowCount, columns }: Table, except: readonly string[] = []): Table {
+  const detached = new Map(columns);
+  for (const [name, data] of columns) {
+    if (!except.includes(name)) detached.set(name, detachColumn(data));
+  }
+  return { rowCount, columns: detached };
 }
 
 function detachColumn(data: ColumnData): ColumnData {
@@ -27,7 +29,9 @@ function detachColumn(data: ColumnData): ColumnData {
     case "fixed":
       return data;
     case "text":
-      return data.dictionary.length > 2 * data.length ? usedTexts(data) : data;
+      return data.dictionary.length > 2 * data.length
+        ? recode(data, new DictionaryBuilder())
+        : data;
     case "struct":
       return { ...data, fields: data.fields.map(detachColumn) };
     case "list":
@@ -39,13 +43,16 @@ function detachColumn(data: ColumnData): ColumnData {
   }
 }
 
-function usedTexts(data: TextData): TextData {
-  const recoded = new Int32Array(data.dictionary.length), dictionary: string[] = [];
-  const codes = data.codes.map((code, row) => {
-    if (!isPresent(data.validity, row)) return 0;
-    return (recoded[code] ||= dictionary.push(data.dictionary[code])) - 1;
-  });
-  return { ...data, codes, dictionary };
+/** The same texts as codes of `builder`, which gains only those that are in use. */
+export function recode(data: TextData, builder: DictionaryBuilder): TextData {
+  const { dictionary, validity } = data, known = new Int32Array(dictionary.length);
+  const codes = new Int32Array(data.length);
+  for (let row = 0; row < codes.length; row++) {
+    if (!isPresent(validity, row)) continue;
+    const code = data.codes[row];
+    codes[row] = (known[code] ||= builder.codeOf(dictionary[code]) + 1) - 1;
+  }
+  return { ...data, codes, dictionary: builder.dictionary };
 }
 
 /** About how many bytes the texts of `data` take, which a row's width leaves out. */

@@ -70,6 +70,12 @@ export function roundToDigits(
   { mantissa, exponent }: Exact,
   lowest = -Infinity,
 ): [digits: number, exponent: number] {
+  if (lowest === -Infinity) {
+    // Number() rounds in the same way, and is far quicker, wherever it has the range.
+    const nearest = Number(mantissa);
+    if (nearest === 0) return [0, exponent];
+    if (Number.isFinite(nearest)) return [significandOf(nearest), exponent + lastPlaceOf(nearest)];
+  }
   const dropped = Math.max(bitLength(mantissa) - 53, lowest - exponent);
   if (dropped <= 0) return [Number(mantissa), exponent];
   const shift = BigInt(dropped);

@@ -94,6 +94,19 @@ Deno.test("a running sum is rounded correctly as values come and go", () => {
   }
 });
 
+Deno.test("sums stay exact as what they set aside is shortened, and as groups are added", () => {
+  const random = new Random(SEED), sums = new GroupSums(1), expected = [0n, 0n, 0n];
+  for (let i = 0; i < 30_000; i++) {
+    if (i === 10_000) sums.extend(3);
+    const group = i % sums.count, value = randomDouble(random, -1023, 1023);
+    sums.add(group, value);
+    expected[group] += scaled(value);
+    if (i === 10_001) sums.add(1, -Infinity);
+  }
+  deepStrictEqual(spelt(sums, SCALE), expected);
+  deepStrictEqual(scalarsOf(encodeSums(sums).fields[0]), [0, -Infinity, 0]);
+});
+
 Deno.test("a tie is broken by a value far beneath it", () => {
   const half = 2 ** -53, tiny = Number.MIN_VALUE, next = 1 + 2 * half;
   const cases = [[1, half, 0, 1], [1, half, tiny, next], [1, half, -tiny, 1], [

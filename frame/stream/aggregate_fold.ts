@@ -1,0 +1,89 @@
+import type { ColumnData, FixedData, Table } from "../../columns/column_data.ts";
+import { concatColumns, concatTables } from "../../columns/concat.ts";
+import { scalarAt } from "../../columns/scalars.ts";
+import { firstUnsafeRow } from "../../columns/views.ts";
+import { Aggregator } from "../../cpu/aggregates/mod.ts";
+import { groupRows } from "../../cpu/keys/groups.ts";
+import { readNumbers } from "../../cpu/numbers.ts";
+import { columnsNamed, selectColumns } from "../../cpu/rows.ts";
+import { inKeyOrder, keysOfGroups } from "../../cpu/steps/aggregate.ts";
+import { finishSums } from "../../cpu/sums/finish.ts";
+import { GroupSums } from "../../cpu/sums/group_sums.ts";
+import { addEncoded } from "../../cpu/sums/limbs.ts";
+import { overflowError } from "../../plan/errors.ts";
+import type { AggregateExpr } from "../../plan/expr.ts";
+import type { AggregateNode, Plan } from "../../plan/plan.ts";
+import { aggregateNode } from "../../plan/verbs/nodes.ts";
+import type { Fold } from "./folds.ts";
+import { type Partials, partialsOf } from "./partial_aggregates.ts";
+
+/** Merges partial aggregates. A group keeps its row in the merged table as others join it. */
+export class AggregateFold implements Fold {
+  readonly keys: readonly string[];
+  readonly #partials: Partials;
+  /** The exact sums so far, which merged tables leave out. */
+  readonly #sums = new Map<string, GroupSums>();
+
+  constructor(readonly node: AggregateNode) {
+    this.keys = node.keys;
+    this.#partials = partialsOf(node);
+    for (const { name, expr } of this.#partials.columns) {
+      if (expr.op === "exactSum") this.#sums.set(name, new GroupSums(0));
+    }
+  }
+
+  partial(input: Plan): Plan {
+    return aggregateNode(input, this.keys, this.#partials.columns, false);
+  }
+
+  merge(given: readonly Table[]): Table {
+    const { keys } = this, { rows } = this.#partials;
+    const filled = given.filter((part) => !rows || scalarAt(part.columns.get(rows)!, 0) !== 0);
+    const parts = filled.length > 0 ? filled : given;
+    const all = concatTables(parts.map((part) => selectColumns(part, keys)));
+    const groups = groupRows(columnsNamed(all, keys), all.rowCount);
+    const columns = keysOfGroups(all, keys, groups), aggregator = new Aggregator(groups);
+    for (const { name, expr } of this.#partials.columns) {
+      const sums = this.#sums.get(name);
+      if (sums === undefined) {
+        const values = concatColumns(parts.map((part) => part.columns.get(name)!));
+        columns.set(
+          name,
+          aggregator.run(expr.op === "count" ? { ...expr, op: "sum" } : expr, [values]),
+        );
+        continue;
+      }
+      sums.extend(groups.count);
+      let from = 0;
+      for (const part of parts) {
+        const encoded = part.columns.get(name);
+        if (encoded !== undefined) addEncoded(sums, groups.ids.subarray(from), encoded);
+        from += part.rowCount;
+      }
+    }
+    return { rowCount: groups.count, columns };
+  }
+
+  finish(merged: Table): Table {
+    const columns = new Map(selectColumns(merged, this.keys).columns);
+    this.node.columns.forEach(({ name, expr }, i) => {
+      const recipe = this.#partials.recipes[i];
+      if (recipe.kind === "merged") {
+        columns.set(name, asResult(expr, merged.columns.get(recipe.name)!));
+      } else {
+        const counts = readNumbers(merged.columns.get(recipe.count) as FixedData).values;
+        columns.set(name, finishSums(expr, counts, recipe.sums.map((of) => this.#sums.get(of)!)));
+      }
+    });
+    const table = { rowCount: merged.rowCount, columns };
+    return this.node.ordered ? inKeyOrder(table, this.keys) : table;
+  }
+}
+
+/** Narrows an `int` that was merged as `i64`. */
+function asResult(expr: AggregateExpr, merged: ColumnData): ColumnData {
+  if (merged.type !== "i64" || expr.type !== "int") return merged;
+  const result: FixedData = { ...merged as FixedData, type: "int" };
+  if (firstUnsafeRow(result) >= 0) throw overflowError(expr);
+  return result;
+}
