@@ -31,6 +31,7 @@ interface Watch {
 let watch: Watch | undefined;
 let unwrap: (expr: Expr) => Node;
 
+/** The methods of an expression, and the type of its values. */
 export interface Expr<T = AnyRow> extends Typed<T>, Methods {}
 
 /**

@@ -26,6 +26,7 @@ const results = lazy(() => import("./results.ts"));
 
 let unwrap: (frame: Frame) => Plan;
 
+/** The type of the rows of a frame. */
 export interface Frame<in out Row = AnyRow> extends R.FrameOf<Row> {}
 
 /**

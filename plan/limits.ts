@@ -6,7 +6,7 @@ import { inputsOf, type Plan } from "./plan.ts";
 export const MAX_EXPRESSION_DEPTH = 1500;
 
 /** The most steps between a query's result and a source. A verb takes one step, or a few. */
-export const MAX_PLAN_DEPTH = 1000;
+const MAX_PLAN_DEPTH = 1000;
 
 /** The most cells that `pivotWider` and `fromRows` make. Both can square their input. */
 export const MAX_SPARSE_CELLS = 500_000_000;

@@ -42,7 +42,7 @@ type ValueOfUnion<T extends UnionType> = {
 export type ColumnTypes = { readonly [name: string]: DataType };
 
 /** A row with the columns of `Types`, and perhaps others. */
-export type RowOfTypes<Types> = string extends keyof Types ? AnyRow
+type RowOfTypes<Types> = string extends keyof Types ? AnyRow
   : Flat<FieldsOfTypes<Types> & OtherColumns>;
 
 /** `Row`, after `Types` has replaced the types of some of its columns. */

@@ -13,7 +13,7 @@ export function isPresent(expr: Expr): Expr {
   return test("not", test("isMissing", expr));
 }
 
-export function refuseLists(action: string, type: DataType): void {
+function refuseLists(action: string, type: DataType): void {
   if (!holdsList(type)) return;
   throw new TypeError(
     `Cannot ${action}: the result would be ${

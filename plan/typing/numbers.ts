@@ -8,7 +8,7 @@ import { INTEGER, NUMBER } from "./families.ts";
 import { adopt, isBig, isBlank, isConstant } from "./literals.ts";
 
 export type ArithmeticOp = "add" | "sub" | "mul" | "intDiv" | "mod";
-export type FloatOp = "div" | "sqrt" | "pow" | "exp" | "log" | "sin" | "cos";
+type FloatOp = "div" | "sqrt" | "pow" | "exp" | "log" | "sin" | "cos";
 type WideType = "int" | "i64" | "u64" | "f64";
 
 /** The type in which values of `type` are added. */
@@ -17,7 +17,7 @@ export function wideType(type: DataType): WideType {
 }
 
 /** A number operand as `f64`. */
-export function asFloat(action: string, expr: Expr): Expr {
+function asFloat(action: string, expr: Expr): Expr {
   return convert(action, operand(action, NUMBER, expr), "f64");
 }
 

@@ -15,6 +15,7 @@ import {
   greatest,
   lit,
   type Query,
+  readCsv,
   struct,
   tagged,
   wgsl,
@@ -229,6 +230,17 @@ export function unions(): void {
   half("one");
   // @ts-expect-error: the values are not of the type
   column(["one"], "f32");
+}
+
+export async function files(): Promise<void> {
+  rowOf((await readCsv("a.csv", { schema: Penguin })).select("species", "mass")).is<Small>(true);
+  rowOf(await readCsv<Small>("a.csv")).is<Small>(true);
+  const partly = await readCsv("a.csv", { types: { id: "i64", shape: Shape } });
+  rowOf(partly.derive((c) => ({ n: c.other.count() })).select("id", "n"))
+    .is<{ id: bigint | null; n: number }>(true);
+  // @ts-expect-error: the type was given
+  partly.filter((c) => c.id.contains("1"));
+  await withoutSchema(await readCsv("a.csv"), []);
 }
 
 export async function withoutSchema(frame: DataFrame, names: string[]): Promise<void> {
