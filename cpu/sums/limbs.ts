@@ -11,11 +11,7 @@ const REACH = 700;
 
 export function encodeSums(sums: GroupSums): StructData {
   const { count } = sums, specials = new Float64Array(count), exponents = new Int32Array(count);
-  // Limbs are added as sums need them, so until the end each is signed and may exceed a word.
-  const limbs = [new Float64Array(count)];
-  const reach = (bits: number): void => {
-    while (32 * limbs.length < bits) limbs.push(new Float64Array(count));
-  };
+  const limbs: Uint32Array[] = [new Uint32Array(count)];
   for (let group = 0; group < count; group++) {
     const total = sums.total(group), { parts, partCount } = total;
     specials[group] = total.special();
@@ -23,47 +19,38 @@ export function encodeSums(sums: GroupSums): StructData {
     const top = partCount === 0 ? 0 : lastPlaceOf(parts[partCount - 1]) + 55;
     if (total.rest === EXACT_ZERO && top < REACH / 2 && bottom > -REACH / 2) {
       exponents[group] = bottom;
-      reach(top - bottom);
+      widen(limbs, top - bottom);
       for (let i = 0; i < partCount; i++) addWhole(limbs, group, parts[i] * scale(1, -bottom));
     } else {
-      let { mantissa, exponent } = total.exact();
+      const { mantissa, exponent } = total.exact();
       exponents[group] = exponent;
-      reach(bitLength(mantissa) + 1);
-      const sign = mantissa < 0n ? -1 : 1;
-      mantissa *= BigInt(sign);
-      for (let i = 0; mantissa > 0n; i++, mantissa >>= 32n) {
-        limbs[i][group] = sign * Number(BigInt.asUintN(32, mantissa));
-      }
+      widen(limbs, bitLength(mantissa) + 1);
+      limbs.forEach((limb, i) =>
+        limb[group] = Number(BigInt.asUintN(32, mantissa >> BigInt(32 * i)))
+      );
     }
   }
   return structOf(count, [
     ["special", "f64", specials],
     ["exponent", "i32", exponents],
-    ...carried(limbs).map((limb, i) => [`limb${i}`, "u32", limb] as const),
+    ...limbs.map((limb, i) => [`limb${i}`, "u32", limb] as const),
   ]);
 }
 
-/** Adds a whole double of any size. */
-function addWhole(limbs: readonly Float64Array[], group: number, value: number): void {
-  for (let i = 0; value !== 0; i++) {
-    const above = Math.trunc(value / WORD);
-    limbs[i][group] += value - above * WORD;
-    value = above;
-  }
+/** Extends the signs until the limbs have `bits` in all. */
+function widen(limbs: Uint32Array[], bits: number): void {
+  while (32 * limbs.length < bits) limbs.push(limbs.at(-1)!.map((limb) => limb >> 31));
 }
 
-/** The same numbers in two's complement. */
-function carried(limbs: readonly Float64Array[]): Uint32Array[] {
-  const carries = new Float64Array(limbs[0].length);
-  return limbs.map((limb) => {
-    const words = new Uint32Array(limb.length);
-    for (let group = 0; group < words.length; group++) {
-      const sum = limb[group] + carries[group];
-      words[group] = sum;
-      carries[group] = Math.floor(sum / WORD);
-    }
-    return words;
-  });
+/** Adds a whole double of any size. */
+function addWhole(limbs: readonly Uint32Array[], group: number, value: number): void {
+  for (let i = 0, carry = 0; i < limbs.length; i++) {
+    const above = Math.floor(value / WORD);
+    const sum = limbs[i][group] + (value - above * WORD) + carry;
+    limbs[i][group] = sum;
+    carry = +(sum >= WORD);
+    value = above;
+  }
 }
 
 function structOf(

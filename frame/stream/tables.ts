@@ -50,9 +50,16 @@ export function recode(data: TextData, builder: DictionaryBuilder): TextData {
   for (let row = 0; row < codes.length; row++) {
     if (!isPresent(validity, row)) continue;
     const code = data.codes[row];
-    codes[row] = (known[code] ||= builder.codeOf(dictionary[code]) + 1) - 1;
+    codes[row] = (known[code] ||= builder.codeOf(ownCopy(dictionary[code])) + 1) - 1;
   }
   return { ...data, codes, dictionary: builder.dictionary };
+}
+
+/** V8 keeps the whole of a text alive for a slice of it, if the slice is at least this long. */
+const SHORTEST_SLICE = 13;
+
+function ownCopy(text: string): string {
+  return text.length < SHORTEST_SLICE ? text : ` ${text}`.slice(1);
 }
 
 /** About how many bytes the texts of `data` take, which a row's width leaves out. */
