@@ -5,6 +5,7 @@ import { assertColumns, type Nearness, show, within } from "../support/compare.t
 import { type TestEngine, testEngines } from "../support/engines.ts";
 import { Random, SEED } from "../support/random.ts";
 import { order } from "../support/reference.ts";
+import { byDepth, testInDepth } from "./depth.ts";
 import { edgesOf, isBig, isFloat, NUMBERS, SCALARS, THROWS, type Value, wide } from "./edges.ts";
 import * as right from "./group_reference.ts";
 
@@ -152,9 +153,16 @@ function windows(type: ScalarType): Record<string, Entry> {
   };
 }
 
-async function check(engine: TestEngine, type: ScalarType, verb: "aggregate" | "derive") {
+async function check(
+  engine: TestEngine,
+  type: ScalarType,
+  verb: "aggregate" | "derive",
+  only?: string[],
+) {
   const groups = groupsOf(type), { frame, cells } = frameOf(groups, type);
-  const entries = Object.entries((verb === "derive" ? windows : aggregates)(type));
+  const entries = Object.entries((verb === "derive" ? windows : aggregates)(type)).filter((
+    [name],
+  ) => only?.includes(name) ?? true);
   const rows = verb === "derive" ? cells : groups.map((_, g) => ({ g, at: 0 }));
   const result = await frame.groupBy("g")[verb]((c: Value) =>
     Object.fromEntries(entries.map(([name, [, build]]) => [name, build(c)]))
@@ -172,14 +180,23 @@ async function check(engine: TestEngine, type: ScalarType, verb: "aggregate" | "
 }
 
 for (const type of SCALARS) {
-  testEngines(`every aggregate of ${type}`, (engine) => check(engine, type, "aggregate"));
-  testEngines(`every window of ${type}`, (engine) => check(engine, type, "derive"));
+  testInDepth(
+    `every aggregate of ${type}`,
+    type === "f64" || type === "string",
+    (engine) => check(engine, type, "aggregate"),
+  );
+  testInDepth(`every window of ${type}`, type === "i32", (engine) => check(engine, type, "derive"));
 }
 
+testEngines("the aggregates that floats lack", async (engine) => {
+  await check(engine, "i64", "aggregate", ["sum", "bitOrAll", "bitAndAll"]);
+  await check(engine, "bool", "aggregate", ["sum", "any", "all"]);
+});
+
 testEngines("aggregates of no rows, and of no present values", async (engine) => {
-  for (const type of ["i32", "f64", "string"] as const) {
+  for (const type of byDepth(engine, SCALARS, ["u8"])) {
     const entries = Object.entries(aggregates(type));
-    const { frame } = frameOf([[null, null], [edgesOf(type)[2]]], type);
+    const { frame } = frameOf([[null, null], [edgesOf(type)[1]]], type);
     for (const group of [0, 2]) {
       const result = await frame.filter((c) => c.g.eq(group))
         .aggregate((c) => Object.fromEntries(entries.map(([name, [, build]]) => [name, build(c)])))

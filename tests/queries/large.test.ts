@@ -1,8 +1,8 @@
 import { column, count, desc, fromColumns, type Query, rowNumber } from "../../mod.ts";
 import { assertColumns, type ExpectedColumn } from "../support/compare.ts";
-import { testEngines } from "../support/engines.ts";
 import { Random, SEED } from "../support/random.ts";
 import { order } from "../support/reference.ts";
+import { testInDepth } from "./depth.ts";
 import type { Value } from "./edges.ts";
 
 // Enough rows for many workgroups and levels of a scan, and enough keys to fill a hash table.
@@ -26,7 +26,7 @@ const missingLast = (a: Value, b: Value, sign = 1) =>
   a === null || b === null ? +(a === null) - +(b === null) : sign * order(a, b);
 
 for (const [title, [type, make]] of Object.entries(KEYS)) {
-  testEngines(`many rows with ${title}`, async (engine) => {
+  testInDepth(`many rows with ${title}`, type === "f64", async (engine) => {
     const random = new Random(SEED),
       orMissing = (value: Value) => random.chance(0.05) ? null : value;
     // Eighths add up exactly in any order.

@@ -3,6 +3,7 @@ import { greatest, least } from "../../mod.ts";
 import { within } from "../support/compare.ts";
 import { testEngines } from "../support/engines.ts";
 import { order } from "../support/reference.ts";
+import { byDepth } from "./depth.ts";
 import {
   edgesOf,
   fit,
@@ -145,32 +146,33 @@ function unary(type: ScalarType): Operator[] {
   ];
 }
 
-// Operands are converted first, so on the GPU, where each query is compiled, these stand for all.
-const MIXED = "i8 u32, u16 i16, i32 f32, int f64, i64 f64, f32 u64, i32 u64, u64 i64, i64 u8";
-const GPU_PAIRS = [
-  ...MIXED.split(", "),
-  ..."i32 int i64 u64 f32 f64".split(" ").map((t) => `${t} ${t}`),
+const PAIRS = NUMBERS.flatMap((left) => NUMBERS.map((right) => [left, right]));
+
+// Operands are converted first, so these pairs reach nearly all that the others do.
+const FEW_PAIRS: ScalarType[][] = [
+  ["i8", "u32"],
+  ["int", "int"],
+  ["i64", "i64"],
+  ["u64", "u64"],
+  ["f64", "f64"],
+  ["u64", "f32"],
 ];
 
 testEngines("comparisons, arithmetic and bit operations on edge values", async (engine) => {
-  for (const left of NUMBERS) {
-    for (const right of NUMBERS) {
-      const everyPair = engine === "cpu" || Deno.env.has("LACUNA_RUNS");
-      if (!everyPair && !GPU_PAIRS.includes(`${left} ${right}`)) continue;
-      const operators = [comparisons(), arithmetic(left, right), bitOperators(left, right)];
-      await checkOperators(engine, [left, right], operators.flat());
-    }
+  for (const [left, right] of byDepth(engine, PAIRS, FEW_PAIRS)) {
+    const operators = [comparisons(), arithmetic(left, right), bitOperators(left, right)];
+    await checkOperators(engine, [left, right], operators.flat());
   }
 });
 
 testEngines("comparisons and choices between values of every type", async (engine) => {
-  for (const type of SCALARS) {
+  for (const type of byDepth(engine, SCALARS, ["f32", "string", "timestamp"])) {
     await checkOperators(engine, [type, type], [...comparisons(), ...choices(type)]);
   }
 });
 
 testEngines("casts and operators of one number on edge values", async (engine) => {
-  for (const type of NUMBERS) {
+  for (const type of byDepth(engine, NUMBERS, ["i64", "f64"])) {
     await checkOperators(engine, [type], [...unary(type), ...casts()]);
   }
   await checkOperators(engine, ["bool"], casts());

@@ -8,6 +8,7 @@ import {
   VERB_NAMES,
   type VerbName,
 } from "../support/random_query/mod.ts";
+import { byDepth, testInDepth } from "./depth.ts";
 
 // Every engine must give DuckDB's answer bit for bit, and so agrees with the others.
 // To repeat one failure: LACUNA_SEED=<its seed> LACUNA_RUNS=1, with --filter and the test's name.
@@ -36,20 +37,21 @@ const startOf = (index: number) => Deno.env.has("LACUNA_SEED") ? SEED : 1001 * (
 VERB_NAMES.forEach((verb, i) => {
   testEngines(
     `random ${verb}`,
-    (engine) => checkSeeds(engine, startOf(i), runs(engine === "cpu" ? 8 : 1), { verbs: [verb] }),
+    (engine) => checkSeeds(engine, startOf(i), runs(byDepth(engine, 8, 1)), { verbs: [verb] }),
   );
 });
 
 testEngines(
   "random chains of verbs",
-  (engine) => checkSeeds(engine, SEED, runs(engine === "cpu" ? 80 : 8)),
+  (engine) => checkSeeds(engine, SEED, runs(byDepth(engine, 60, 3))),
 );
 
 const LARGE: VerbName[][] = [["filter", "aggregate"], ["join", "topK"], ["groupedDerive", "sort"]];
 
 LARGE.forEach((verbs, i) => {
-  testEngines(
+  testInDepth(
     `large random ${verbs.join(", ")}`,
+    false,
     (engine) => checkSeeds(engine, startOf(i), Math.ceil(runs(1) / 20), { verbs, rows: 140_003 }),
   );
 });

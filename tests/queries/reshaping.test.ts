@@ -6,12 +6,13 @@ import { testEngines } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { loadTable, openDatabase } from "../support/random_query/database.ts";
 import { randomFrames } from "../support/random_query/frames.ts";
+import { byDepth, testInDepth } from "./depth.ts";
 import type { Value } from "./edges.ts";
 import * as right from "./group_reference.ts";
 
 testEngines("random pivotWider agrees with DuckDB's pivot", async (engine) => {
   const db = await openDatabase();
-  for (let seed = SEED; seed < SEED + runs(engine === "cpu" ? 10 : 1); seed++) {
+  for (let seed = SEED; seed < SEED + runs(byDepth(engine, 10, 1)); seed++) {
     const random = new Random(seed);
     const grid = Array.from(
       { length: 900 },
@@ -57,8 +58,8 @@ testEngines("random pivotWider agrees with DuckDB's pivot", async (engine) => {
   db.closeSync();
 });
 
-testEngines("describe of random frames", async (engine) => {
-  for (let seed = SEED; seed < SEED + runs(engine === "cpu" ? 5 : 1); seed++) {
+testInDepth("describe of random frames", false, async (engine) => {
+  for (let seed = SEED; seed < SEED + runs(5); seed++) {
     const samples = randomFrames(new Random(seed), 300).x.slice(2);
     const frame = fromColumns(
       Object.fromEntries(

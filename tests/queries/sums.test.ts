@@ -3,6 +3,7 @@ import { assertColumns } from "../support/compare.ts";
 import { testEngines } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { exactSum, nearest, SCALE, scaled } from "../support/reference.ts";
+import { byDepth } from "./depth.ts";
 import { mean } from "./group_reference.ts";
 
 /** A float with random bits, whose biased exponent is from `low` to `high`. */
@@ -21,9 +22,9 @@ function cancelling(random: Random, length: number, low: number, high: number): 
 const RANGES = [[0, 2046], [0, 3], [2040, 2046], [1000, 1040], [900, 1200]];
 
 testEngines("float sums are exact over the whole exponent range", async (engine) => {
-  for (let seed = SEED; seed < SEED + runs(1); seed++) {
+  for (let seed = SEED; seed < SEED + runs(byDepth(engine, 2, 1)); seed++) {
     const random = new Random(seed);
-    for (const [low, high] of RANGES) {
+    for (const [low, high] of byDepth(engine, RANGES, RANGES.slice(0, 1))) {
       const groups = Array.from(
         { length: 40 },
         () => cancelling(random, random.between(2, 150), low, high),
