@@ -49,7 +49,10 @@ export function plainFileOf(source: Source): string | URL | undefined {
 }
 
 /** The source's bytes, a piece at a time. The caller reads the stream to its end or cancels it. */
-export async function openStream(source: Source): Promise<ReadableStream<Uint8Array>> {
+export async function openStream(
+  source: Source,
+  signal?: AbortSignal,
+): Promise<ReadableStream<Uint8Array>> {
   if (source instanceof ReadableStream) return source;
   if (source instanceof Uint8Array) return ReadableStream.from([source]);
   if (!isNamed(source)) {
@@ -59,16 +62,20 @@ export async function openStream(source: Source): Promise<ReadableStream<Uint8Ar
     );
   }
   const location = locate(source);
-  const stream = isLocal(location) ? (await openFile(location)).readable : await download(location);
+  const stream = isLocal(location)
+    ? (await openFile(location)).readable
+    : await download(location, signal);
   return isGzipped(location) ? decompress(stream, labelOf(source)) : stream;
 }
 
 /** All of the source's bytes. */
-export async function readBytes(source: Source): Promise<Uint8Array> {
+export async function readBytes(source: Source, signal?: AbortSignal): Promise<Uint8Array> {
   if (source instanceof Uint8Array) return source;
   const path = plainFileOf(source);
-  if (path === undefined) return await new Response(await openStream(source)).bytes();
-  return await Deno.readFile(path).catch((error) => rethrow(error, path));
+  if (path !== undefined) return await Deno.readFile(path).catch((error) => rethrow(error, path));
+  const stream = await openStream(source, signal);
+  return await new Response(signal ? stream.pipeThrough(new TransformStream(), { signal }) : stream)
+    .bytes();
 }
 
 /** Opens a local file to read it. */
@@ -87,8 +94,11 @@ function rethrow(error: unknown, path: string | URL): never {
   throw error;
 }
 
-async function download(url: string | URL): Promise<ReadableStream<Uint8Array<ArrayBuffer>>> {
-  const response = await fetch(url);
+async function download(
+  url: string | URL,
+  signal?: AbortSignal,
+): Promise<ReadableStream<Uint8Array<ArrayBuffer>>> {
+  const response = await fetch(url, { signal });
   if (response.ok) return response.body ?? ReadableStream.from([]);
   await response.body?.cancel();
   throw new Error(

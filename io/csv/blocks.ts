@@ -58,10 +58,12 @@ export async function* blocksOf(
   };
 
   try {
-    // The first block goes alone, so that the others start from the types that it finds.
-    let finished = 0;
-    for (await fill(1); queue.length > 0; await fill(pass.ahead)) {
+    // The first block goes alone if the others can start from types that it finds.
+    await fill(columns.every(({ type }) => type !== undefined) ? pass.ahead : 1);
+    for (let finished = 0; queue.length > 0; await fill(pass.ahead)) {
       const stretch = queue.shift()!, { cursor } = stretch;
+      // Parsing on this thread alone gives a signal's timer no other chance to fire.
+      if (pass.signal && pass.ahead === 1) await new Promise((resolve) => setTimeout(resolve));
       yield* cursor.finish(stretch);
       pass.onProgress?.({ done: finished + stretch.limit, total, unit: "bytes" });
       if (!stretch.last) continue;
@@ -98,7 +100,7 @@ class Cursor {
     const { start } = this.file, { blockBytes, parse } = this.pass;
     for (let from = start, last = false; !last;) {
       const exact = from === start;
-      let limit = from + (exact ? Math.ceil(blockBytes / 8) : blockBytes);
+      let limit = from + (exact ? Math.ceil(blockBytes / 16) : blockBytes);
       // The byte before tells whether a line begins at `from` itself.
       const task = await this.#task(exact ? from : from - 1, limit, limit + this.#overhang, exact);
       const { extent } = task;

@@ -68,8 +68,12 @@ export class Cells {
     return this.records.bounds[row * this.stride + this.index] + 1;
   }
 
-  textAt(row: number): string {
+  narrowTo(row: number): void {
     this.narrow(this.startOf(row), this.records.bounds[row * this.stride + this.index + 1]);
+  }
+
+  textAt(row: number): string {
+    this.narrowTo(row);
     return lenient.decode(this.data.bytes.subarray(this.start, this.end));
   }
 

@@ -14,6 +14,8 @@ const scope = globalThis as unknown as {
   postMessage?(reply: Reply, transfer?: Transferable[]): void;
 };
 const parser = new BlockParser(Number(scope.name));
+// V8 throws away compiled code when a buffer is first detached, so that happens before there is any.
+release(new Uint8Array(1));
 
 scope.onmessage = ({ data }): void => {
   try {

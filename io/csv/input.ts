@@ -27,22 +27,27 @@ export interface Input {
 const WHOLE_BYTES = 2 ** 20;
 
 /** With `hold`, small files and downloads are read once and kept. A stream or a pipe always is. */
-export async function inputOf(source: Source, encoding: string, hold: boolean): Promise<Input> {
+export async function inputOf(
+  source: Source,
+  encoding: string,
+  hold: boolean,
+  signal?: AbortSignal,
+): Promise<Input> {
   const named = typeof source === "string" || source instanceof URL;
   const location = named ? locate(source) : undefined, label = labelOf(source);
   const utf8 = encoding === "utf-8", unsized = { size: undefined, path: undefined };
   if (location !== undefined && isLocal(location)) {
     using file = await openFile(location);
     const { isFile, size } = file.statSync();
-    if (isFile && size > (hold ? WHOLE_BYTES : 0)) {
-      const direct = utf8 && plainFileOf(location) !== undefined;
-      const place = direct ? { size, path: String(location) } : unsized;
+    const plain = plainFileOf(location) !== undefined;
+    if (isFile && size > (hold && plain ? WHOLE_BYTES : 0)) {
+      const place = utf8 && plain ? { size, path: String(location) } : unsized;
       return { label, encoding, source: location, storedSize: size, ...place };
     }
     // A pipe that is closed and opened again may lose its writer, so this one stays open.
-    return held(await readBytes(isFile ? source : file.readable));
+    return held(await readBytes(isFile ? source : file.readable, signal));
   }
-  if (location === undefined || hold) return held(await readBytes(source));
+  if (location === undefined || hold) return held(await readBytes(source, signal));
   return { label, encoding, source: location, storedSize: 0, ...unsized };
 
   function held(bytes: Uint8Array): Input {

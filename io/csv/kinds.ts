@@ -7,7 +7,7 @@ const BOOL = 1, I32 = 2, INT = 4, I64 = 8, FLOAT = 16, DATE = 32, TIMESTAMP = 64
 const WHOLE = I32 | INT | I64, NUMBER = WHOLE | FLOAT, TIME = DATE | TIMESTAMP;
 const VALUE = BOOL | NUMBER | TIME | TEXT;
 /** A whole number that `f64` would change. */
-const INEXACT = 256;
+export const INEXACT = 256;
 /** A quoted `""` or `"NA"`, which is missing unless the column turns out to be text. */
 export const QUOTED_MISSING = 512;
 /** The column labels rows, so it is whole numbers or text. */

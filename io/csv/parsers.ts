@@ -27,9 +27,11 @@ export interface Division {
 }
 
 const BLOCK_BYTES = 4 * 2 ** 20, BYTES_PER_COLUMN = 256;
-/** A worker repays its start over about this much. */
-const BYTES_PER_WORKER = 12 * 2 ** 20;
-const MOST_WORKERS = 16;
+/** Two workers repay their start over about this much. */
+const PARALLEL_BYTES = 24 * 2 ** 20;
+/** More than the memory that a worker takes. */
+const BYTES_PER_WORKER = 40 * 2 ** 20;
+const MOST_WORKERS = 32;
 /** With more columns, passing their arrays between threads costs more than parsing them. */
 const MOST_SHARED_COLUMNS = 2000;
 /** How much larger text usually is than its compressed form. */
@@ -41,7 +43,7 @@ export function divisionOf(files: readonly CsvFile[], columnCount: number): Divi
     0,
   );
   const workers = Math.min(
-    Math.floor(bytes / BYTES_PER_WORKER),
+    bytes < PARALLEL_BYTES ? 0 : Math.max(2, Math.floor(bytes / BYTES_PER_WORKER)),
     navigator.hardwareConcurrency,
     MOST_WORKERS,
   );

@@ -7,17 +7,25 @@ const ZERO = 0x30, PLUS = 0x2b, MINUS = 0x2d, POINT = 0x2e, COLON = 0x3a;
 /** The powers of ten that `f64` holds exactly. */
 const POWERS = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
-/** Up to 15 digits, with no zero before them. */
+/** A safe integer, with no zero before it. */
 export function plainInteger(bytes: Uint8Array, start: number, end: number): number {
   const first = bytes[start] === MINUS ? start + 1 : start, count = end - first;
-  if (count < 1 || count > 15 || (count > 1 && bytes[first] === ZERO)) return NaN;
+  if (count < 1 || count > 16 || (count > 1 && bytes[first] === ZERO)) return NaN;
   let value = 0;
   for (let at = first; at < end; at++) {
     const digit = bytes[at] - ZERO;
     if (digit >>> 0 > 9) return NaN;
     value = value * 10 + digit;
   }
-  return first === start ? value : -value;
+  return value >= 2 ** 53 ? NaN : first === start ? value : -value;
+}
+
+/** An `i64` of ten digits or more, or `undefined`. */
+export function plainLong(bytes: Uint8Array, start: number, end: number): bigint | undefined {
+  const high = plainInteger(bytes, start, end - 9);
+  const low = high ? digitsAt(bytes, end - 9, 9) : NaN;
+  if (Number.isNaN(low) || Math.abs(high) >= 9_223_372_036) return undefined;
+  return BigInt(high) * 1_000_000_000n + BigInt(high < 0 ? -low : low);
 }
 
 /** A decimal of up to 19 digits, correctly rounded. */
@@ -26,7 +34,7 @@ export function plainFloat(bytes: Uint8Array, start: number, end: number, mark: 
   let at = first, digits = 0, digit, power = 0;
   for (; at < end && (digit = bytes[at] - ZERO) >>> 0 <= 9; at++) digits = digits * 10 + digit;
   if (at === first || (at - first > 1 && bytes[first] === ZERO)) return NaN;
-  if (at === end && at - first > 15) return NaN;
+  if (at === end && digits >= 2 ** 53) return NaN;
   if (at < end && bytes[at] === mark) {
     const fraction = ++at;
     for (; at < end && (digit = bytes[at] - ZERO) >>> 0 <= 9; at++) digits = digits * 10 + digit;
@@ -107,15 +115,18 @@ export function plainDate(bytes: Uint8Array, start: number, end: number): number
   return daysOfDate(year, month, digitsAt(bytes, start + 8, 2)) ?? NaN;
 }
 
-/** `YYYY-MM-DD[ HH:MM:SS[.ffffff][Z or +HH:MM]]` as microseconds, where a number holds them. */
+/** `YYYY-MM-DD[ HH:MM[:SS[.ffffff][Z or +HH:MM]]]` as microseconds, if a number holds them. */
 export function plainTimestamp(bytes: Uint8Array, start: number, end: number): number {
   let seconds = plainDate(bytes, start, Math.min(end, start + 10)) * 86400, micros = 0;
   if (end > start + 10) {
     const between = bytes[start + 10];
-    if (end < start + 19 || (between !== 0x54 && between !== 0x20)) return NaN;
+    if (end < start + 16 || (between !== 0x54 && between !== 0x20)) return NaN;
+    seconds += clockAt(bytes, start + 11);
+  }
+  if (end > start + 16) {
     const second = digitsAt(bytes, start + 17, 2);
-    if (bytes[start + 16] !== COLON || second > 59) return NaN;
-    seconds += clockAt(bytes, start + 11) + second;
+    if (end < start + 19 || bytes[start + 16] !== COLON || second > 59) return NaN;
+    seconds += second;
     if (bytes[end - 1] === 0x5a) end--;
     else if (end >= start + 25 && (bytes[end - 6] === PLUS || bytes[end - 6] === MINUS)) {
       end -= 6;

@@ -18,7 +18,10 @@ export async function readTable(
   division?: Division,
 ): Promise<Table> {
   const settings = settingsOf(options), { schema } = settings;
-  const file = await layoutOf(await inputOf(source, settings.encoding, true), settings);
+  const file = await layoutOf(
+    await inputOf(source, settings.encoding, true, settings.signal),
+    settings,
+  );
   const selected = await selectColumns([file], settings);
   const { blockBytes, workers } = division ?? divisionOf([file], selected.length);
   const builders = new Map<Selected, ColumnBuilder>();

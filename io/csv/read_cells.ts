@@ -7,6 +7,7 @@ import {
   COMMA,
   type Decimal,
   GROUPING_POINT,
+  INEXACT,
   kindsOf,
   POINT,
   QUOTED_MISSING,
@@ -18,6 +19,7 @@ import {
   plainDate,
   plainFloat,
   plainInteger,
+  plainLong,
   plainTimestamp,
 } from "./plain_values.ts";
 import { SPACE } from "./split.ts";
@@ -124,7 +126,14 @@ export class ValueReader {
   }
 
   #readUnusual(row: number, type: FixedType | undefined): number | bigint | boolean | undefined {
-    const text = this.cells.textAt(row);
+    const { cells } = this;
+    // Once one is inexact, long integers can teach nothing more.
+    if (type === "i64" && (this.declared !== undefined || this.kinds & INEXACT)) {
+      cells.narrowTo(row);
+      const long = plainLong(cells.data.bytes, cells.start, cells.end);
+      if (long !== undefined) return long;
+    }
+    const text = cells.textAt(row);
     if (this.declared === undefined || this.decimal === "either") {
       this.kinds |= kindsOf(text, this.decimal);
       if (this.kinds & GROUPING_POINT) this.groupingRow ??= row;

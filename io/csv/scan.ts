@@ -6,10 +6,13 @@ import { columnOf } from "./column_builder.ts";
 import { conform } from "./conform.ts";
 import { decoding, inputOf } from "./input.ts";
 import { type CsvFile, layoutOf } from "./layout.ts";
-import { COMPRESSION, type Division, divisionOf, startParsers } from "./parsers.ts";
+import { COMPRESSION, type Division, divisionOf, type Parsers, startParsers } from "./parsers.ts";
 import { parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { settingsOf } from "./settings.ts";
 import { decodeEntries } from "./text_table.ts";
+
+/** How long the workers that found the types wait, compiled and warm, for the first query. */
+const LINGER_MS = 500;
 
 /** Files with the same columns as one source of batches. `division` is for tests. */
 export async function scanFiles(
@@ -19,33 +22,42 @@ export async function scanFiles(
 ): Promise<BatchSource> {
   const settings = settingsOf(options), files: CsvFile[] = [];
   for (const path of paths) {
-    files.push(await layoutOf(await inputOf(path, settings.encoding, false), settings));
+    files.push(
+      await layoutOf(await inputOf(path, settings.encoding, false, settings.signal), settings),
+    );
   }
   const selected = await selectColumns(files, settings);
+  const { blockBytes, workers } = division ?? divisionOf(files, selected.length);
+  let spare: { parsers: Parsers; timer: ReturnType<typeof setTimeout> } | undefined;
 
   async function* pass(
     columns: readonly Selected[],
     { signal, onProgress }: Pick<Pass, "signal" | "onProgress">,
+    linger = false,
   ): AsyncGenerator<PlacedBlock> {
     signal?.throwIfAborted();
-    const { blockBytes, workers } = division ?? divisionOf(files, columns.length);
-    using parsers = await startParsers(workers);
+    const parsers = spare?.parsers ?? await startParsers(workers);
+    clearTimeout(spare?.timer);
+    spare = undefined;
     const { ahead } = parsers, parse: Pass["parse"] = (task) => parsers.parse(task);
-    yield* blocksOf(files, columns, {
-      blockBytes,
-      ahead,
-      remember: false,
-      parse,
-      signal,
-      onProgress,
-    });
+    const dispose = (): void => {
+      spare = undefined;
+      parsers[Symbol.dispose]();
+    };
+    try {
+      const how = { blockBytes, ahead, remember: false, parse, signal, onProgress };
+      yield* blocksOf(files, columns, how);
+      if (linger && workers > 0) spare = { parsers, timer: setTimeout(dispose, LINGER_MS) };
+    } finally {
+      if (spare?.parsers !== parsers) dispose();
+    }
   }
 
   const untyped = selected.filter((column) => column.type === undefined);
   let estimatedRows = 0;
   if (untyped.length > 0) {
     for (const column of untyped) column.keep = false;
-    for await (const { rows } of pass(untyped, settings)) estimatedRows += rows;
+    for await (const { rows } of pass(untyped, settings, true)) estimatedRows += rows;
   } else {
     for (const { input, start, rowBytes } of files) {
       const size = input.size ?? input.storedSize * COMPRESSION;

@@ -76,7 +76,7 @@ export class TextTable {
     this.#slots[slot] = hash;
     this.#slots[slot + 1] = at + 1;
     // A small table is kept emptier, since there a second probe costs more than a cache miss.
-    const spacing = this.count < CACHED_ENTRIES ? 16 : 4;
+    const spacing = this.count < CACHED_ENTRIES ? 8 : 4;
     if (++this.count * spacing > this.#slots.length) this.#spread();
     return at + 1;
   }

@@ -38,6 +38,19 @@ Deno.test("the seventeen digits that pandas writes are read from bytes", () => {
   }
 });
 
+Deno.test("long integers are exact", async () => {
+  const random = new Random(SEED);
+  const values = Array.from(
+    { length: 2000 },
+    () =>
+      BigInt.asIntN(64, BigInt(random.word()) << 32n | BigInt(random.word())) >>
+      BigInt(random.between(0, 16)),
+  );
+  values.push(2n ** 63n - 1n, -(2n ** 63n), 2n ** 53n, -(10n ** 18n));
+  const [column] = scalarsOf(await readTable(bytesOf(`x\n${values.join("\n")}`)));
+  deepStrictEqual(column, { name: "x", type: "i64", values });
+});
+
 Deno.test("f32 is rounded once", async () => {
   const texts = [
     "16777217",
@@ -61,7 +74,10 @@ Deno.test("timestamps read from bytes agree with those read from text, even when
     deepStrictEqual(Date.parse(whole), Math.floor(Number(micros) / 1000));
     const characters = [...whole.replace("Z", random.pick(["", "Z", "+05:30", "-11:00"]))];
     if (random.chance(0.5)) characters[random.between(0, 25)] = random.pick([..."069:-+.TZx", ""]);
-    const text = characters.join(""), value = plainTimestamp(bytesOf(text), 0, text.length);
+    const text = characters.slice(0, random.chance(0.2) ? random.between(9, 20) : undefined).join(
+      "",
+    );
+    const value = plainTimestamp(bytesOf(text), 0, text.length);
     if (Number.isNaN(value)) continue;
     deepStrictEqual(BigInt(value), parseScalar(text, "timestamp"), text);
     plain++;

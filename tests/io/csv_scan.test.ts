@@ -88,6 +88,9 @@ Deno.test("progress counts bytes to the end, and a signal stops the reading", as
   await rejects(readCsv(files.paths[0], stopping()), /enough/);
   await rejects(scanCsv(files.paths, stopping()), /enough/);
   await rejects((await scanCsv(files.paths)).collect(stopping()), /enough/);
+  const stalled = new ReadableStream<Uint8Array>(), { signal, onProgress: stop } = stopping();
+  setTimeout(stop);
+  await rejects(readCsv(stalled, { signal }), /enough/);
 });
 
 Deno.test({
