@@ -6,6 +6,7 @@ import { expressionsOf, type Plan, sliceRange } from "../plan/plan.ts";
 import { evaluate, rowsWhere } from "./expressions/evaluate.ts";
 import { groupRows } from "./keys/groups.ts";
 import { columnsNamed, selectColumns, takeRows } from "./rows.ts";
+import { checkRows } from "./size.ts";
 import { aggregate } from "./steps/aggregate.ts";
 
 /**
@@ -18,6 +19,12 @@ export async function runStep(
   readers: readonly Plan[],
 ): Promise<Table> {
   const [input] = inputs;
+  if (node.kind !== "slice") {
+    checkRows(
+      `run ${node.kind}`,
+      inputs.reduce((rows, { rowCount }) => rows + rowCount, 0),
+    );
+  }
   switch (node.kind) {
     case "scan":
       if (node.source.kind !== "host") {

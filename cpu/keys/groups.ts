@@ -1,4 +1,5 @@
 import type { ColumnData } from "../../columns/column_data.ts";
+import { CapacityError } from "../../plan/engine.ts";
 import { missingRows } from "../rows.ts";
 import { type Digit, digitsOf, rangeOf } from "./digits.ts";
 
@@ -16,6 +17,8 @@ export interface Runs {
   readonly starts: Int32Array;
 }
 
+/** A table for more would have positions beyond 31 bits. */
+const MOST_HASHED = 2 ** 29;
 // No result depends on it, and no fixed set of keys can collide in every run.
 const SEED = Math.random() * 2 ** 32 | 0;
 
@@ -101,9 +104,14 @@ function groupHashed(digits: readonly Int32Array[]): Groups {
     table[at] = hash;
     table[at + 1] = ++count;
     if (count * 4 <= table.length) continue;
+    if (count > MOST_HASHED) {
+      throw new CapacityError(
+        `Cannot group on the CPU: the keys have over ${MOST_HASHED} distinct values`,
+      );
+    }
     // Where nearly every row has been new so far, most of the rest will be.
     const expected = count > 2 ** 16 && count > 0.98 * row
-      ? Math.min(ids.length, 16 * count)
+      ? Math.min(ids.length, 16 * count, MOST_HASHED)
       : count;
     table = rehashed(table, 4 * 2 ** (32 - Math.clz32(expected - 1)));
   }

@@ -5,9 +5,8 @@ import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
 import type { JoinNode } from "../../plan/plan.ts";
 import { groupRows, type Runs, runsOf, startsOf } from "../keys/groups.ts";
 import { columnsNamed, markedRows, missingRows, takeRows } from "../rows.ts";
-import { bytesPerRow } from "../size.ts";
+import { bytesPerRow, MOST_ROWS } from "../size.ts";
 
-const MOST_ROWS = 2 ** 31 - 1;
 /** A join may multiply its inputs' rows until its result takes this much. */
 const MOST_BYTES = 8 * 2 ** 30;
 

@@ -1,20 +1,14 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { takeColumn } from "../../columns/take.ts";
-import { CapacityError } from "../../plan/engine.ts";
+
 import type { UnpivotNode } from "../../plan/plan.ts";
 import { columnsNamed } from "../rows.ts";
+import { checkRows } from "../size.ts";
 
 export function unpivot({ schema, names, namesTo, valuesTo }: UnpivotNode, input: Table): Table {
   const length = input.rowCount * names.length;
-  if (length >= 2 ** 31) {
-    throw new CapacityError(
-      `Cannot pivot longer: the result would have ${
-        length.toLocaleString("en-US")
-      } rows, and the ` +
-        `CPU engine holds fewer than 2,147,483,648. Filter or aggregate first`,
-    );
-  }
+  checkRows("pivot longer", length);
   const rows = new Int32Array(length),
     codes = new Int32Array(length),
     cells = new Int32Array(length);

@@ -6,6 +6,7 @@ import { type JoinNode, type Plan, type SliceNode, withInputs } from "../../plan
 import { scanNode } from "../../plan/verbs/nodes.ts";
 import { isDevice, release } from "./budget.ts";
 import type { Demand, Reader } from "./reader.ts";
+import { type Blocker, RIGHT_SIDE } from "./refusals.ts";
 import { emptyTable, scanOf } from "./tables.ts";
 
 /** Some of a step's rows, as work not yet done, so that the steps over one batch can fuse. */
@@ -32,8 +33,10 @@ export function under(piece: Piece, step: (input: Plan) => Plan): Piece {
 
 /** Passes batches through the steps in `batched`. */
 export class Flow {
-  /** The nodes whose rows come in batches. No other node has one of them beneath it unsettled. */
+  /** The nodes whose rows come in batches. Any other node can be run as it stands. */
   readonly batched = new Set<Plan>();
+  /** The latest step to take a large input whole, which a lack of memory is put down to. */
+  blocker: Blocker | undefined;
 
   constructor(readonly engine: Engine, readonly reader: Reader) {}
 
@@ -102,10 +105,15 @@ export class Flow {
   /** Joins each piece of the left side to the right side, which the engine holds throughout. */
   async *#joined(node: JoinNode, demand: Demand): AsyncGenerator<Piece> {
     const { engine, reader: { options: { signal } } } = this, { left, right } = node;
+    const earlier = this.blocker;
+    this.blocker = { node, reason: RIGHT_SIDE };
     const source = isDevice(engine)
       ? { kind: "device" as const, table: await engine.hold(right, { signal }) }
       : { kind: "host" as const, table: await this.collect(right) };
     try {
+      const isSmall =
+        source.table.rowCount * bytesPerRow(right.schema) < this.reader.batchBytes / 8;
+      if (isSmall) this.blocker = earlier;
       const held = scanNode(source, right.schema);
       const how = node.how === "right" ? "inner" : node.how === "full" ? "left" : node.how;
       let unmatched = how === node.how ? undefined : held;

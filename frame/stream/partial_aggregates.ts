@@ -25,11 +25,16 @@ const EXACT_SUM = { struct: { special: "f64", exponent: "i32", limb0: "u32" } } 
 export function partialsOf(node: AggregateNode): Partials {
   const columns: Named<AggregateExpr>[] = [];
   const fresh = namer((name) => node.keys.includes(name));
+  const names = new Map<string, string>(), operands = new Map<Expr, number>();
+  const idOf = (arg: Expr): number =>
+    operands.get(arg) ?? operands.set(arg, operands.size).size - 1;
   const add = (expr: AggregateExpr): string => {
-    const known = columns.find((column) => isSame(column.expr, expr));
-    if (known !== undefined) return known.name;
-    columns.push({ name: fresh(expr.op), expr });
-    return columns.at(-1)!.name;
+    const key = `${expr.op} ${expr.keepMissing === true} ${expr.args.map(idOf)}`;
+    if (!names.has(key)) {
+      names.set(key, fresh(expr.op));
+      columns.push({ name: names.get(key)!, expr });
+    }
+    return names.get(key)!;
   };
   const fromSums = (counted: Expr, sums: readonly (readonly Expr[])[]): Recipe => ({
     kind: "sums",
@@ -55,11 +60,6 @@ export function partialsOf(node: AggregateNode): Partials {
   const takesAnyRow = node.keys.length === 0 && node.columns.some(({ expr }) => expr.keepMissing);
   const rows = takesAnyRow ? add(aggregateExpr("count", "int", [])) : undefined;
   return { columns, recipes, rows };
-}
-
-function isSame(a: AggregateExpr, b: AggregateExpr): boolean {
-  return a.op === b.op && a.keepMissing === b.keepMissing && a.args.length === b.args.length &&
-    a.args.every((arg, i) => arg === b.args[i]);
 }
 
 /** `value`, but missing where `other` is. */

@@ -23,8 +23,6 @@ import { detach, scanOf, textBytes } from "./tables.ts";
 /** One run of a plan in batches. */
 export class StreamRun {
   readonly #flow: Flow;
-  /** The latest step that was given all of an input at once, which a lack of memory is put down to. */
-  #blocker: Blocker | undefined;
 
   constructor(readonly engine: Engine, batchBytes: number, readonly options: StreamOptions) {
     this.#flow = new Flow(engine, new Reader(batchBytes, options));
@@ -33,7 +31,8 @@ export class StreamRun {
   async *batches(plan: Plan): AsyncGenerator<Table> {
     try {
       const rest = await this.#settle(plan);
-      if (isHostScan(rest) && rest !== plan) yield await this.#gather(rest);
+      const table = rest === plan ? undefined : hostTableOf(rest);
+      if (table !== undefined) yield table;
       else yield* this.#flow.results(rest, this.#flow.collect);
     } catch (error) {
       throw this.#explained(error);
@@ -70,9 +69,8 @@ export class StreamRun {
   }
 
   #explained(error: unknown): unknown {
-    return this.#blocker && isShortage(error, this.engine)
-      ? shortageError(this.#blocker, error)
-      : error;
+    const { blocker } = this.#flow;
+    return blocker && isShortage(error, this.engine) ? shortageError(blocker, error) : error;
   }
 
   /** Runs the steps that fold or gather, and gives the rest of the plan over their results. */
@@ -84,7 +82,6 @@ export class StreamRun {
       const inputs = inputsOf(original);
       const node = await this.#settleStep(
         withInputs(original, inputs.map((of) => settled.get(of)!)),
-        original,
       );
       if (isBatchedScan(node, reader.batchBytes)) batched.add(node);
       settled.set(original, node);
@@ -96,7 +93,7 @@ export class StreamRun {
     return settled.get(plan)!;
   }
 
-  async #settleStep(node: Plan, original: Plan): Promise<Plan> {
+  async #settleStep(node: Plan): Promise<Plan> {
     const flow = this.#flow, inputs = [...inputsOf(node)];
     const batched = inputs.map((input) => flow.batched.has(input));
     if (!batched.includes(true)) return node;
@@ -108,16 +105,16 @@ export class StreamRun {
     }
 
     if (role.kind === "passes" && node.kind === "join") {
-      this.#blocker = { node: original, reason: RIGHT_SIDE };
-      if (batched[1]) inputs[1] = await this.#gatherInput(inputs[1]);
+      if (batched[1]) inputs[1] = await this.#gather(inputs[1], { node, reason: RIGHT_SIDE });
     } else if (role.kind === "gathers") {
-      this.#blocker = { node: original, reason: role.reason };
+      const blocker = { node, reason: role.reason };
       if (node.kind === "join" && !batched[0] && narrowsRight(node)) {
         inputs[1] = this.#narrowed(node);
       }
       for (let i = 0; i < inputs.length; i++) {
-        if (batched[i]) inputs[i] = await this.#gatherInput(inputs[i]);
+        if (batched[i]) inputs[i] = await this.#gather(inputs[i], blocker);
       }
+      flow.blocker = blocker;
     }
     const step = withInputs(node, inputs);
     if (role.kind === "passes") flow.batched.add(step);
@@ -132,25 +129,23 @@ export class StreamRun {
     return narrowed;
   }
 
-  async #gatherInput(input: Plan): Promise<Plan> {
-    return scanOf(await this.#gather(input), input.schema);
-  }
-
-  /** All the rows of a step's input. Rows from files are held only up to a limit. */
-  async #gather(input: Plan): Promise<Table> {
-    if (input.kind === "scan" && input.source.kind === "host") return input.source.table;
+  /** All the rows of a step's input, in memory. Rows from files are held only up to a limit. */
+  async #gather(input: Plan, blocker: Blocker): Promise<Plan> {
     const most = readsStream(input) ? MOST_GATHERED_BYTES : Infinity;
     let bytes = 0;
-    return await joinBatches(this.#flow.results(input, this.#flow.collect), (batch) => {
+    const check = (batch: Table): void => {
       bytes += batch.rowCount * bytesPerRow(input.schema);
       for (const data of batch.columns.values()) bytes += textBytes(data);
-      if (bytes > most) throw gatherError(this.#blocker!);
-    });
+      if (bytes > most) throw gatherError(blocker);
+    };
+    const table = hostTableOf(input) ??
+      await joinBatches(this.#flow.results(input, this.#flow.collect), check);
+    return scanOf(table, input.schema);
   }
 }
 
-function isHostScan(plan: Plan): boolean {
-  return plan.kind === "scan" && plan.source.kind === "host";
+function hostTableOf(plan: Plan): Table | undefined {
+  return plan.kind === "scan" && plan.source.kind === "host" ? plan.source.table : undefined;
 }
 
 async function joinBatches(

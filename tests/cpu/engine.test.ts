@@ -1,7 +1,7 @@
 import { deepStrictEqual, match, rejects } from "node:assert/strict";
 import { cpuEngine } from "../../cpu/mod.ts";
-import { planOf } from "../../frame/internal.ts";
-import { column, fromColumns, lit, wgsl, when } from "../../mod.ts";
+import { frameOfTable, planOf } from "../../frame/internal.ts";
+import { column, count, fromColumns, lit, wgsl, when } from "../../mod.ts";
 
 const engine = "cpu";
 
@@ -18,6 +18,15 @@ Deno.test("a join too large is refused with its row count", async () => {
     const message = new RegExp(`^Cannot join: the result would have ${total} rows`);
     await rejects(side.join(side, { on: "k" }).collect({ engine }), { message });
   }
+});
+
+Deno.test("a step refuses more rows than it can number", async () => {
+  const half = frameOfTable({ rowCount: 2 ** 30, columns: new Map() });
+  const counted = half.concat(half).aggregate(() => ({ n: count() }));
+  await rejects(
+    counted.collect({ engine }),
+    /Cannot run concat on the CPU: it would take 2,147,483,648 rows/,
+  );
 });
 
 Deno.test("a row fails only on the tests and the value that it reaches", async () => {

@@ -40,6 +40,9 @@ testGpus("a frame larger than memoryLimit streams through the GPU", async (_, pr
   await rejects(frame.sort("x").collect({ engine }), {
     message: /^Cannot stream sort by x: .*use engine "cpu", or raise memoryLimit/,
   });
+  await rejects(frame.join(frame, { on: "x" }).collect({ engine }), {
+    message: /^Cannot stream join .*right frame of a join is held whole/,
+  });
   await rejects(frame.toGpu({ engine }), CapacityError);
 
   const controller = new AbortController(), { signal } = controller;
