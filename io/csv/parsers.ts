@@ -26,7 +26,7 @@ export interface Division {
   readonly workers: number;
 }
 
-const BLOCK_BYTES = 4 * 2 ** 20, BYTES_PER_COLUMN = 256;
+const BLOCK_BYTES = 4 * 2 ** 20, BYTES_PER_COLUMN = 1024;
 /** Two workers repay their start over about this much. */
 const PARALLEL_BYTES = 24 * 2 ** 20;
 /** More than the memory that a worker takes. */
@@ -48,7 +48,7 @@ export function divisionOf(files: readonly CsvFile[], columnCount: number): Divi
     MOST_WORKERS,
   );
   return {
-    blockBytes: Math.max(BLOCK_BYTES, columnCount * BYTES_PER_COLUMN),
+    blockBytes: Math.min(Math.max(BLOCK_BYTES, columnCount * BYTES_PER_COLUMN), 8 * BLOCK_BYTES),
     workers: workers < 2 || columnCount > MOST_SHARED_COLUMNS ? 0 : workers,
   };
 }

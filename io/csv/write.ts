@@ -4,15 +4,16 @@ import { formatScalar } from "../../columns/format_scalar.ts";
 import { MISSING_TEXTS } from "../../columns/parse_scalar.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { showValue } from "../../columns/show_value.ts";
-import { formatType, type ScalarType } from "../../columns/types.ts";
+import { formatType, isInteger, type ScalarType } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
 import { memberOf } from "./conform.ts";
 import { fitsField } from "./selection.ts";
+import { LF } from "./split.ts";
 
 /** Gives the field for a present row. */
 type Writer = (row: number) => string;
 
-const CHUNK_CHARACTERS = 2 ** 18;
+const CHUNK_BYTES = 2 ** 20, COMMA = 0x2c;
 const NEEDS_QUOTES = /[",;\t|\r\n]|^[ \ufeff]| $|^sep=/;
 const RUNS_AS_FORMULA = /^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 
@@ -35,27 +36,52 @@ export async function* encodeCsv(
   spreadsheet: boolean,
   signal?: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
-  const encoder = new TextEncoder();
+  const output = new Output();
+  const header = schema.map(({ name }) => textField(name, name, spreadsheet)).join();
   // Without a byte-order mark, Excel takes the file to be in the system's encoding.
-  let text = (spreadsheet ? "\ufeff" : "") +
-    schema.map(({ name }) => textField(name, name, spreadsheet)).join() + "\n";
+  output.add(spreadsheet ? `\ufeff${header}` : header, LF);
   for await (const table of batches) {
     const columns = schema.map(({ name }) => table.columns.get(name)!);
     const writers = columns.map((data, i) => writerOf(data, schema[i].name, spreadsheet));
-    const validities = columns.map(({ validity }) => validity);
+    const validities = columns.map(({ validity }) => validity), last = writers.length - 1;
     for (let row = 0; row < table.rowCount; row++) {
-      for (let i = 0; i < writers.length; i++) {
-        if (i > 0) text += ",";
-        if (isPresent(validities[i], row)) text += writers[i](row);
+      for (let i = 0; i <= last; i++) {
+        output.add(isPresent(validities[i], row) ? writers[i](row) : "", i < last ? COMMA : LF);
       }
-      text += "\n";
-      if (text.length < CHUNK_CHARACTERS) continue;
-      yield encoder.encode(text);
+      if (output.length < CHUNK_BYTES) continue;
+      yield output.take();
       signal?.throwIfAborted();
-      text = "";
     }
   }
-  yield encoder.encode(text);
+  if (output.length > 0) yield output.take();
+}
+
+/** Gathers fields as UTF-8, which is much faster than joining them as strings. */
+class Output {
+  length = 0;
+  #bytes = new Uint8Array(1024);
+  readonly #encoder = new TextEncoder();
+
+  add(field: string, separator: number): void {
+    const most = this.length + 3 * field.length + 1;
+    if (most > this.#bytes.length) {
+      this.#bytes = new Uint8Array(this.#bytes.buffer.transfer(2 * most));
+    }
+    const bytes = this.#bytes;
+    let at = this.length, units = 0;
+    for (let i = 0; i < field.length; i++) units |= bytes[at++] = field.charCodeAt(i);
+    if (units > 0x7f) {
+      at = this.length + this.#encoder.encodeInto(field, bytes.subarray(this.length)).written;
+    }
+    bytes[at] = separator;
+    this.length = at + 1;
+  }
+
+  take(): Uint8Array {
+    const chunk = this.#bytes.slice(0, this.length);
+    this.length = 0;
+    return chunk;
+  }
 }
 
 function writerOf(data: ColumnData, name: string, spreadsheet: boolean): Writer {
@@ -86,6 +112,7 @@ function fixedWriter(data: FixedData, spreadsheet: boolean): Writer {
       return spreadsheet && value === -Infinity ? "'-Inf" : formatScalar(value, type);
     };
   }
+  if (isInteger(type) && type !== "int") return (row) => `${values[row]}`;
   const write: Writer = (row) => formatScalar(scalarAt(data, row)!, type);
   if (!spreadsheet || (type !== "date" && type !== "timestamp")) return write;
   // Spreadsheets know neither `T` nor `Z`, and a year with a sign would start a formula.
