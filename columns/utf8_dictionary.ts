@@ -3,11 +3,12 @@ const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 /** Gives each distinct run of UTF-8 bytes a code, and decodes it only the first time. */
 export class Utf8Dictionary {
   readonly dictionary: string[] = [];
-  /** Pairs of a hash and a code plus one, by open addressing; at most half are in use. */
-  #slots = new Int32Array(64);
-  /** The bytes of entry `code` lie from `#starts[code]` to `#starts[code + 1]`. */
-  #starts = new Float64Array(32);
-  #bytes = new Uint8Array(256);
+  /** Pairs of a hash and a position in `#entries`, by open addressing; at most half are in use. */
+  #slots = new Int32Array(16);
+  /** From position 1, each entry's code, length and bytes, side by side to save a cache miss. */
+  #entries = new Int32Array(16);
+  #bytes = new Uint8Array(this.#entries.buffer);
+  #end = 1;
   // Unknown to whoever made the data, so that no file collides on purpose.
   readonly #seed = Math.random() * 2 ** 32 | 0;
 
@@ -21,36 +22,33 @@ export class Utf8Dictionary {
     const slots = this.#slots, mask = slots.length - 2;
     let slot = hash << 1 & mask;
     for (; slots[slot + 1] !== 0; slot = slot + 2 & mask) {
-      const code = slots[slot + 1] - 1;
-      if (slots[slot] === hash && this.#holds(code, source, from, to)) return code;
+      const entry = slots[slot + 1];
+      if (slots[slot] === hash && this.#holds(entry, source, from, to)) return this.#entries[entry];
     }
-    const code = this.#append(source.subarray(from, to));
+    slots[slot + 1] = this.#append(source.subarray(from, to));
     slots[slot] = hash;
-    slots[slot + 1] = code + 1;
-    if (4 * (code + 1) > slots.length) this.#spread();
-    return code;
+    if (4 * this.dictionary.length > slots.length) this.#spread();
+    return this.dictionary.length - 1;
   }
 
-  #holds(code: number, source: Uint8Array, from: number, to: number): boolean {
+  #holds(entry: number, source: Uint8Array, from: number, to: number): boolean {
+    if (this.#entries[entry + 1] !== to - from) return false;
     const bytes = this.#bytes;
-    let at = this.#starts[code];
-    if (this.#starts[code + 1] - at !== to - from) return false;
-    for (let i = from; i < to; i++) if (source[i] !== bytes[at++]) return false;
+    for (let i = from, at = 4 * entry + 8; i < to; i++) if (source[i] !== bytes[at++]) return false;
     return true;
   }
 
   #append(text: Uint8Array): number {
-    const code = this.dictionary.push(decoder.decode(text)) - 1;
-    const start = this.#starts[code], end = start + text.length;
-    if (end > this.#bytes.length) {
-      this.#bytes = new Uint8Array(this.#bytes.buffer.transfer(2 * end));
+    const code = this.dictionary.push(decoder.decode(text)) - 1, entry = this.#end;
+    this.#end += 2 + Math.ceil(text.length / 4);
+    if (this.#end > this.#entries.length) {
+      this.#entries = new Int32Array(this.#entries.buffer.transfer(8 * this.#end));
+      this.#bytes = new Uint8Array(this.#entries.buffer);
     }
-    if (code + 2 > this.#starts.length) {
-      this.#starts = new Float64Array(this.#starts.buffer.transfer(2 * this.#starts.byteLength));
-    }
-    this.#bytes.set(text, start);
-    this.#starts[code + 1] = end;
-    return code;
+    this.#entries[entry] = code;
+    this.#entries[entry + 1] = text.length;
+    this.#bytes.set(text, 4 * entry + 8);
+    return entry;
   }
 
   #spread(): void {

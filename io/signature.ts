@@ -4,6 +4,7 @@ const SIGNATURES: readonly (readonly [start: RegExp, format: string, advice: str
   [/^FEA1/, "Feather 1", "save it as Feather 2, which is Arrow"],
   // deno-lint-ignore no-control-regex
   [/^\x1f\x8b/, "gzip", "a name that ends in .gz is decompressed"],
+  [/^(\xff\xfe|\xfe\xff)/, "UTF-16", "save it as UTF-8"],
   [/^(\xef\xbb\xbf)?\s*[[{]/, "JSON", "use readJson"],
 ];
 
@@ -18,7 +19,7 @@ export function wrongFormat(label: string, format: string, head: Uint8Array): Sy
   const state = head.length === 0
     ? "it is empty"
     : found === undefined
-    ? `it does not begin as ${format} does`
+    ? `it is something else, which begins ${JSON.stringify(markAt(head, 0, 8))}`
     : `it looks like ${found}; ${advice}`;
   return new SyntaxError(`Cannot read ${label} as ${format}: ${state}`);
 }

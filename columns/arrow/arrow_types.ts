@@ -31,8 +31,9 @@ export const ID = {
 /** The field metadata that holds a column's type as JSON. Files depend on it: never change it. */
 export const TYPE_KEY = "lacuna:type";
 
-/** The type that Lacuna noted on `field`, if there is one that this release knows. */
+/** The type that the metadata of `field` gives it, if there is one that this release knows. */
 export function notedType(field: Field): DataType | undefined {
+  if (field.metadata.get("ARROW:extension:name") === "arrow.uuid") return "string";
   const text = field.metadata.get(TYPE_KEY);
   try {
     return text === undefined ? undefined : checkType(JSON.parse(text));

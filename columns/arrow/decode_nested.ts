@@ -32,12 +32,16 @@ export function structDecoder(type: StructType, parts: readonly Part[]): Decoder
 /** Reads fixed-size lists, or lists of any size that all have the size of `type`. */
 export function listDecoder(type: ListType, inner: Decoder): Decoder {
   const { size } = type;
-  const fixedElements = ({ children: [child], length }: Data, validity: Bitmap | null) => {
+  const fixedElements = (
+    { children: [child], length }: Data,
+    validity: Bitmap | null,
+  ): ColumnData => {
+    const stored = childRows(child, 0, length * size);
     const present = new Uint8Array(validity === null ? 0 : length * size);
     for (let i = 0; i < present.length; i++) {
       present[i] = +isPresent(validity, Math.floor(i / size));
     }
-    return decodeWithin(inner, childRows(child, 0, length * size), packBitmap(present));
+    return decodeWithin(inner, stored, packBitmap(present));
   };
   const sizedElements = (data: Data, validity: Bitmap | null): ColumnData => {
     const offsets = offsetsOf(data), { length } = data, first = offsets[0] ?? 0;

@@ -1,4 +1,4 @@
-import type { Data, Field, RecordBatch, Table as ArrowTable, Vector } from "apache-arrow";
+import type { Data, Field, RecordBatch, Table as ArrowTable } from "apache-arrow";
 import { checkType } from "../check_type.ts";
 import type { ColumnData, Table } from "../column_data.ts";
 import { concatColumns } from "../concat.ts";
@@ -104,11 +104,4 @@ export function tableOfArrow(source: ArrowTable | RecordBatch): Table {
     if (batch.numRows > 0) readers.forEach((reader, i) => reader.add(batch.data.children[i]));
   }
   return tableOfReaders(readers, source.numRows);
-}
-
-/** An apache-arrow vector as a column. A vector has no metadata, so an `int` comes back as `i64`. */
-export function columnOfArrow(vector: Vector): ColumnData {
-  const reader = new ColumnReader({ name: "", type: vector.type, metadata: new Map() } as Field);
-  for (const chunk of vector.data) if (chunk.length > 0) reader.add(chunk);
-  return reader.finish();
 }

@@ -50,7 +50,9 @@ export function arrowOfColumn(column: ColumnData, layout: ArrowLayout = {}): arr
 }
 
 /** The properties of `makeData` that every type but a union has. */
-function rowsOf({ length, validity }: ColumnData) {
+function rowsOf(
+  { length, validity }: ColumnData,
+): { length: number; nullCount: number; nullBitmap: Uint8Array | null } {
   const nullCount = countMissing(validity, length);
   return { length, nullCount, nullBitmap: nullCount === 0 ? null : bitsOf(validity!, length) };
 }

@@ -8,23 +8,34 @@ import {
 import { arrowOfTable } from "../../columns/arrow/to_arrow.ts";
 import type { Table } from "../../columns/column_data.ts";
 import { regroup } from "../regroup.ts";
+import { schemaToWrite } from "./schemas.ts";
 
 const BATCH_ROWS = 2 ** 18;
 
-/** Holds what a writer wrote until it is taken. */
+/** Holds copies of what a writer wrote, since a stream must not be given a column's own storage. */
 class Outbox extends AsyncByteQueue {
   readonly chunks: Uint8Array[] = [];
 
   override write(chunk: Uint8Array): void {
-    this.chunks.push(chunk);
+    this.chunks.push(chunk.slice());
   }
 }
 
-/** The format has a whole stream inside a file, but apache-arrow leaves out its first message. */
+class StreamWriter extends RecordBatchStreamWriter {
+  protected override _writeSchema(schema: Schema): this {
+    return super._writeSchema(schemaToWrite(schema.fields));
+  }
+}
+
 class FileWriter extends RecordBatchFileWriter {
+  // The format has a whole stream inside a file, but apache-arrow leaves out its first message.
   protected override _writeSchema(schema: Schema): this {
     super._writeSchema(schema);
-    return this._writeMessage(Message.from(schema));
+    return this._writeMessage(Message.from(schemaToWrite(schema.fields)));
+  }
+
+  protected override _writeFooter(schema: Schema): this {
+    return super._writeFooter(schemaToWrite(schema.fields));
   }
 }
 
@@ -33,7 +44,7 @@ export async function* arrowChunks(
   batches: Iterable<Table> | AsyncIterable<Table>,
   format: "file" | "stream",
 ): AsyncGenerator<Uint8Array> {
-  const writer = format === "file" ? new FileWriter() : new RecordBatchStreamWriter();
+  const writer = format === "file" ? new FileWriter() : new StreamWriter();
   const outbox = new Outbox();
   let started = false;
   for await (const group of regroup(batches, BATCH_ROWS)) {

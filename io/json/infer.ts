@@ -1,7 +1,7 @@
 import { MAX_MEMBERS, MAX_TYPE_DEPTH } from "../../columns/check_type.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
-import { type DataType, holdsList } from "../../columns/types.ts";
-import { KIND } from "./cells.ts";
+import type { DataType } from "../../columns/types.ts";
+import { type Cells, KIND } from "./cells.ts";
 import type { Run } from "./run.ts";
 
 /** How `writeJson` spells the numbers that JSON lacks. */
@@ -104,6 +104,8 @@ function inferStruct(run: Run, depth: number): DataType {
 function inferUnion(run: Run, depth: number): DataType | undefined {
   if (keysOf(run).sort().join() !== "tag,value") return undefined;
   const tags = run.field("tag"), values = run.field("value");
+  // A union cannot hold a list.
+  if (holdsArray(values.cells)) return undefined;
   const byTag = new Map<string, number[]>();
   for (let i = 0; i < run.length; i++) {
     if (run.kind(i) <= KIND.null) continue;
@@ -116,6 +118,9 @@ function inferUnion(run: Run, depth: number): DataType | undefined {
     byTag,
     ([tag, held]) => [tag, inferType(values.pick(held), depth + 1)],
   );
-  const type = { union: Object.fromEntries(members) };
-  return holdsList(type) ? undefined : type;
+  return { union: Object.fromEntries(members) };
+}
+
+function holdsArray({ elements, fields }: Cells): boolean {
+  return elements !== undefined || fields.values().some((field) => holdsArray(field!));
 }

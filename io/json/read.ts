@@ -16,8 +16,8 @@ export async function readJsonTable(
   lines: boolean,
 ): Promise<Table> {
   const label = labelOf(source), bytes = await readBytes(source);
-  if (!/^(\xef\xbb\xbf)?[ \t\r\n]*([[{](?!\0)|$)/.test(markAt(bytes, 0, 8))) {
-    throw wrongFormat(label, "JSON rows in UTF-8", bytes);
+  if (!/^(\xef\xbb\xbf)?[ \t\r\n]*([[{]|$)/.test(markAt(bytes, 0, 8))) {
+    throw wrongFormat(label, "JSON", bytes);
   }
   const parser = new RowParser(bytes, label, selection), { root } = parser;
   const { rowCount, inArray } = parser.parse();

@@ -6,6 +6,7 @@ import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
 import type { DataType } from "../../columns/types.ts";
 import { wordsOf } from "../../columns/words.ts";
+import { mapTypes } from "../arrow/schemas.ts";
 import { damagedFile } from "../signature.ts";
 import {
   CHUNK,
@@ -23,7 +24,7 @@ import {
   rowCountOf,
   type StoredColumn,
 } from "./footer.ts";
-import { fieldsOfIpc, inMicroseconds, withHint } from "./hints.ts";
+import { fieldsOfIpc, withHints } from "./hints.ts";
 import { type Struct, WIRE } from "./thrift.ts";
 
 const UUID = 14;
@@ -51,12 +52,12 @@ export class ParquetColumn {
   ) {
     this.#origin = origin;
     const root = footer.file.structs(FILE.schema)[0].with(ELEMENT.children, WIRE.i32, 1);
-    const bare = footer.file.without(FILE.orders)
+    const bare = footer.file.without(FILE.orders, FILE.pairs)
       .withStructs(FILE.schema, [root, ...stored.elements]);
     let field = this.#fieldOf(bare, hint);
     if (stored.leaves.some((leaf) => leaf.number(ELEMENT.physical) === PHYSICAL.i96)) {
-      this.#nanosecondFooter = withHint(bare, undefined);
-      field = inMicroseconds(this.#fieldOf(bare, undefined));
+      this.#nanosecondFooter = bare;
+      field = mapTypes(this.#fieldOf(bare, undefined), inMicroseconds);
     } else if (isText(field.type)) {
       const text = new arrow.Utf8();
       const coded = footer.groups.every((group) => isCoded(chunksOf(group, stored)[0]));
@@ -66,7 +67,7 @@ export class ParquetColumn {
     }
     this.field = field.clone({ name: stored.name });
     this.type = new ColumnReader(this.field, origin).type;
-    this.#footer = withHint(bare, field);
+    this.#footer = withHints(bare, [field]);
   }
 
   /** The column's rows in `runs` of row groups. Each run is decoded at once. */
@@ -95,7 +96,7 @@ export class ParquetColumn {
 
   #fieldOf(bare: Struct, hint: arrow.Field | undefined): arrow.Field {
     try {
-      const file = wholeFile(MARK_BYTES, withHint(bare, hint), []);
+      const file = wholeFile(MARK_BYTES, hint ? withHints(bare, [hint]) : bare, []);
       return fieldsOfIpc(readSchema(file).intoIPCStream())[0].clone();
     } catch (error) {
       if (hint !== undefined) return this.#fieldOf(bare, undefined);
@@ -140,6 +141,11 @@ export class ParquetColumn {
   #damaged(cause: unknown): Error {
     return damagedFile(this.#label(), "Parquet", cause);
   }
+}
+
+function inMicroseconds(type: arrow.DataType): arrow.DataType {
+  const fine = arrow.DataType.isTimestamp(type) && type.unit === arrow.TimeUnit.NANOSECOND;
+  return fine ? new arrow.TimestampMicrosecond(type.timezone) : type;
 }
 
 function isText(type: arrow.DataType): boolean {

@@ -80,8 +80,9 @@ export function parseFooter(bytes: Uint8Array, size: number): Footer {
   let firstLeaf = 0;
   for (let at = 1; at < schema.length;) {
     const start = at;
-    for (let open = 1; open > 0; open += childCount(schema[at++]) - 1) {
+    for (let open = 1; open > 0; at++) {
       if (at === schema.length) throw new SyntaxError("its schema is incomplete");
+      open += childCount(schema[at]) - 1;
     }
     const elements = schema.slice(start, at);
     const leaves = elements.filter((element) =>

@@ -1,4 +1,4 @@
-import { tableToIPC } from "apache-arrow";
+import { DataType as ArrowType, List, tableToIPC } from "apache-arrow";
 import * as wasm from "parquet-wasm/bundler";
 import { arrowOfTable } from "../../columns/arrow/to_arrow.ts";
 import { isPresent } from "../../columns/bitmap.ts";
@@ -11,6 +11,7 @@ import {
   isScalar,
   partsOf,
 } from "../../columns/types.ts";
+import { mapTypes } from "../arrow/schemas.ts";
 import { regroup } from "../regroup.ts";
 import {
   CHUNK,
@@ -24,6 +25,7 @@ import {
   rangeOf,
   STATISTICS,
 } from "./footer.ts";
+import { hintsOf, withHints } from "./hints.ts";
 import { type Struct, WIRE } from "./thrift.ts";
 
 const CODECS = {
@@ -57,11 +59,17 @@ export async function* parquetChunks(
       const chunks = footer.columns.flatMap((column) =>
         chunksOf(group, column).map((chunk) => withNanCount(chunk, table.columns.get(column.name)!))
       );
-      for (const [start, size] of chunks.map(rangeOf)) yield bytes.subarray(start, start + size);
+      for (const [start, size] of chunks.map(rangeOf)) yield bytes.slice(start, start + size);
       [groups[groups.length], end] = packGroup(group, chunks, end);
     }
   }
-  yield encodeFooter(first!.file, groups);
+  const fields = [...hintsOf(first!.file).values()].map((field) => mapTypes(field, unsized));
+  yield encodeFooter(withHints(first!.file, fields), groups);
+}
+
+/** pyarrow cannot read a missing list of fixed size. The column's metadata keeps the size. */
+function unsized(type: ArrowType): ArrowType {
+  return ArrowType.isFixedSizeList(type) ? new List(type.children[0]) : type;
 }
 
 function checkColumns({ columns }: Table): void {

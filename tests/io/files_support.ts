@@ -50,3 +50,9 @@ export function contents(frame: DataFrame) {
     frame.columnNames.map((name) => [name, [frame.types[name], frame.column(name).toArray()]]),
   );
 }
+
+/** A small file that a test holds as lines of gzipped base64. */
+export function unpacked(lines: string[]): ReadableStream<Uint8Array> {
+  const packed = new Blob([Uint8Array.fromBase64(lines.join(""))]);
+  return packed.stream().pipeThrough(new DecompressionStream("gzip"));
+}

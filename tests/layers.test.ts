@@ -1,0 +1,81 @@
+import { deepStrictEqual, ok } from "node:assert/strict";
+import { posix } from "node:path";
+
+/** From the top down. A module imports only from its own folder and from lower rows. */
+const LAYERS = [
+  ["cli", "examples", "bench", "tests", "scripts"],
+  ["mod.ts"],
+  ["frame"],
+  ["gpu", "cpu", "spark", "io"],
+  ["plan"],
+  ["columns"],
+];
+const ROOT = new URL("../", import.meta.url);
+// Statements that begin a line, and import() calls outside comments.
+const STATIC = /^(?:import|export)\s+(type\s+)?(?:[\w\s,*${}]+\sfrom\s+)?"([^"]+)"/gm;
+const DYNAMIC = /\bimport\(\s*"([^"]+)"/g;
+
+function filesUnder(path: string): string[] {
+  if (Deno.statSync(new URL(path, ROOT)).isFile) return path.endsWith(".ts") ? [path] : [];
+  return [...Deno.readDirSync(new URL(path, ROOT))].flatMap(({ name }) =>
+    filesUnder(`${path}/${name}`)
+  );
+}
+
+/** What `source` imports, as paths from the root or as package names. */
+function importsOf(path: string, source = Deno.readTextFileSync(new URL(path, ROOT))) {
+  const code = source.replace(/^\s*(\/\/|\/?\*).*$/gm, "");
+  const found = [
+    ...code.matchAll(STATIC).map(([, type, name]) => ({ name, eager: type === undefined })),
+    ...code.matchAll(DYNAMIC).map(([, name]) => ({ name, eager: false })),
+  ];
+  return found.map(({ name, eager }) => {
+    const own = name === "lacuna" || name.startsWith(".");
+    const target = name === "lacuna"
+      ? "mod.ts"
+      : own
+      ? posix.join(posix.dirname(path), name)
+      : name;
+    return { target, own, eager };
+  });
+}
+
+function breaches(path: string, source?: string): string[] {
+  const folderOf = (file: string) => file.split("/")[0];
+  const rowOf = (file: string) => LAYERS.findIndex((row) => row.includes(folderOf(file)));
+  return importsOf(path, source)
+    .filter(({ target, own }) =>
+      own && target.endsWith(".ts") && folderOf(target) !== folderOf(path)
+    )
+    // Tests mirror every folder.
+    .filter(({ target }) => rowOf(target) <= rowOf(path) && folderOf(path) !== "tests")
+    .map(({ target }) => `${path} imports ${target}`);
+}
+
+Deno.test("imports point down the layers", () => {
+  const files = LAYERS.flat().flatMap(filesUnder);
+  ok(files.length > 100);
+  deepStrictEqual(files.flatMap((path) => breaches(path)), []);
+});
+
+Deno.test("an import that points up or sideways is noticed", () => {
+  const source =
+    'import type {\n  A,\n} from "../gpu/a.ts";\nexport * from "../plan/b.ts";\nawait import("lacuna");';
+  deepStrictEqual(breaches("io/x.ts", source), [
+    "io/x.ts imports gpu/a.ts",
+    "io/x.ts imports mod.ts",
+  ]);
+});
+
+Deno.test("importing mod.ts loads no package, and neither the GPU nor the Spark engine", () => {
+  const loaded = new Set(["mod.ts"]), heavy: string[] = [];
+  for (const path of loaded) {
+    for (const { target, own, eager } of importsOf(path)) {
+      if (!eager) continue;
+      if (!own || /^(gpu|spark)\//.test(target)) heavy.push(`${path} imports ${target}`);
+      else loaded.add(target);
+    }
+  }
+  ok(loaded.has("columns/types.ts"));
+  deepStrictEqual(heavy, []);
+});
