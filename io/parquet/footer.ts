@@ -5,7 +5,7 @@ import { decodeStruct, encodeStruct, type Struct, WIRE } from "./thrift.ts";
 // ColumnMetaData, Statistics and KeyValue.
 export const FILE = { schema: 2, rows: 3, groups: 4, pairs: 5, orders: 7 } as const;
 export const ELEMENT = { physical: 1, name: 4, children: 5, converted: 6, logical: 10 } as const;
-export const GROUP = { chunks: 1, rows: 3, offset: 5, size: 6, ordinal: 7, sorting: 4 } as const;
+const GROUP = { chunks: 1, rows: 3, offset: 5, size: 6, ordinal: 7, sorting: 4 } as const;
 export const CHUNK = { path: 1, offset: 2, meta: 3, indexes: [4, 5, 6, 7] } as const;
 export const META = {
   values: 5,
