@@ -41,7 +41,8 @@ export async function checkAnswer(
     const rounds = result.types[names[i]] === "f64";
     sorted.column(names[i]).toArray().forEach((found: unknown, row: number) => {
       const wanted = typeof values[row] === "bigint" ? Number(values[row]) : values[row];
-      if (Object.is(found, wanted)) return;
+      // The correlation of one pair is missing here, and NaN in DuckDB.
+      if (Object.is(found, wanted) || found === null && Number.isNaN(wanted)) return;
       const error = found === null || wanted === null ? NaN : Number(found) - Number(wanted);
       if (rounds && Math.abs(error) <= 1e-12 * Math.max(1, Math.abs(Number(found)))) return;
       throw new Error(`${question.title}: ${names[i]} at row ${row} is ${found}, not ${wanted}`);

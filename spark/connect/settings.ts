@@ -5,6 +5,8 @@ export const MAX_HEAP_ROWS = 100_000;
 export const SETTINGS: Readonly<Record<string, string>> = {
   // Every error is raised on purpose, so no operator of Spark's may raise one of its own.
   "spark.sql.ansi.enabled": "false",
+  // Spark takes a round for each projection that reads the one below it.
+  "spark.sql.analyzer.maxIterations": "10000",
   "spark.sql.caseSensitive": "true",
   "spark.sql.session.timeZone": "UTC",
   "spark.sql.legacy.statisticalAggregate": "false",

@@ -1,5 +1,6 @@
 import { nodesOf, operandsOf } from "../../plan/expr.ts";
 import { expressionsOf, inputsOf, type Plan, type ScanNode } from "../../plan/plan.ts";
+import { foldGraph, graphOf } from "../../plan/rules/walk.ts";
 import { encodeTable } from "../arrow/encode.ts";
 import type { Message } from "../connect/protocol.ts";
 import type { RemoteTable } from "../sources/remote_table.ts";
@@ -14,6 +15,17 @@ import { numberedBy, Rows } from "./rows.ts";
 import { alias, attribute } from "./terms.ts";
 import { lowerWindow } from "./windows.ts";
 
+/** A step, in the units of `Context.spend`. */
+const STEP_COST = 20;
+
+/** The nodes of `plan` as a tree. */
+function stepsIn(plan: Plan): number {
+  return foldGraph<number>(
+    graphOf(plan),
+    (node, stepsOf) => inputsOf(node).reduce((sum, input) => sum + stepsOf(input), 1),
+  );
+}
+
 function lowerScan({ source, schema }: ScanNode, context: Context): Rows {
   if (source.kind === "remote") return (source.handle as RemoteTable).scan(schema, context);
   if (source.kind !== "host") throw new TypeError(`Cannot send a ${source.kind} source to Spark`);
@@ -26,7 +38,6 @@ function lowerScan({ source, schema }: ScanNode, context: Context): Rows {
 }
 
 function lowerNode(node: Plan, context: Context): Rows {
-  context.spend(1 + node.schema.length / 16);
   const inputs = inputsOf(node).map((input) => lowerNode(input, context)), [rows] = inputs;
   switch (node.kind) {
     case "scan":
@@ -64,6 +75,7 @@ function lowerNode(node: Plan, context: Context): Rows {
 
 /** A relation with the plan's columns, by position, and its rows. With no columns, their count. */
 export function lower(plan: Plan, context: Context): Message {
+  context.spend(STEP_COST * stepsIn(plan));
   const { relation, order, columns } = lowerNode(plan, context);
   if (plan.schema.length === 0) return countRows(relation);
   const outputs = plan.schema.map(({ name }) =>

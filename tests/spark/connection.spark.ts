@@ -106,7 +106,13 @@ for (
     const run = async (host: string, trusted = "") => {
       const script = new URL("client.ts", import.meta.url).href;
       const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-        args: ["run", "--allow-net", "--allow-env", `--allow-read=${folder}`, script],
+        args: [
+          "run",
+          "--allow-net",
+          "--allow-env",
+          `--allow-read=${folder},${import.meta.dirname}/../..`,
+          script,
+        ],
         env: {
           SPARK_REMOTE: `${relay.url.replace("127.0.0.1", host)};use_ssl=true`,
           GRPC_DEFAULT_SSL_ROOTS_FILE_PATH: trusted,

@@ -92,5 +92,5 @@ testCluster("a bad CSV file is an error, and no row is dropped", async (cluster,
   await rejects(read(`${rows}1,caf\xe9\n`), /bad\.csv: it is not UTF-8.*`encoding`/);
   await rejects(read(`${rows}1,x\n`, { types: { b: "i32" } }), /column "b" .*: "x" is not i32/);
   await rejects(read("a;b\n1.234;2,5\n"), /column "a" .*`decimal`/);
-  await rejects(read(""), /bad\.csv.*empty/);
+  await rejects(read(""), /bad\.csv: it has no header/);
 });

@@ -8,7 +8,10 @@ export function serverUrl(): string {
   return url;
 }
 
-/** Declares a test with a session and an empty folder of its own. */
+/** Tests share a session, because executors compile their code afresh for each. */
+const SESSION = "00000000-0000-4000-8000-000000000000";
+
+/** Declares a test with a connection and an empty folder of its own. */
 export function testCluster(
   title: string,
   test: (cluster: Cluster, folder: string) => Promise<void>,
@@ -16,7 +19,7 @@ export function testCluster(
   Deno.test(title, async () => {
     const folder = await Deno.makeTempDir();
     try {
-      await using cluster = await spark(serverUrl());
+      await using cluster = await spark(`${serverUrl()};session_id=${SESSION}`);
       await test(cluster, folder);
     } finally {
       await Deno.remove(folder, { recursive: true });

@@ -50,7 +50,13 @@ const SUBJECTS = [
 const PATTERNS = [
   ...[/^ab$/, /^ab$/m, /a.$/s, /(a)?b/, /(a|x)(b*)/, /(\d+)-(?<rest>\d{2,})?/, /\s+/, /\bé|\B_/],
   ...[/[a&&[b\]^-]+/, /[^\W\d]+/, /[\w-&]+/, /a{,2}/, /é/i, /\p{Lu}/u, /(?<=😀)./u, /x*/u, /[^]/u],
-  ...[/[\v\b\0]/, /\u00e9|\x41|\cJ|\u{1F600}/u, /\e|\h|\A/, /(?<!a)b(?=\n|$)/, /(?:ab)+?|[]/],
+  ...[
+    /[\v\b\0]/,
+    /\u00e9|\x41|\cJ|\u{1F600}/u,
+    /\e|\h|\A/,
+    /(?<!a)b(?=\n|$)/,
+    new RegExp("(?:ab)+?|[]"),
+  ],
 ];
 
 testValues("regular expressions are JavaScript's", [

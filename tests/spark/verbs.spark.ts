@@ -1,6 +1,7 @@
 import { deepStrictEqual, rejects } from "node:assert";
 import fc from "fast-check";
 import { frameOfTable } from "../../frame/internal.ts";
+import type { AnyRow } from "../../frame/types/values.ts";
 import * as lacuna from "../../mod.ts";
 import { arbitraryColumn, SCALAR_TYPES } from "../support/arbitrary_columns.ts";
 import { concatColumns } from "../../columns/concat.ts";
@@ -56,13 +57,15 @@ testCluster("columns of every type go to Spark and come back as they were", asyn
   }
 });
 
-const summaries = (c: lacuna.Columns<any>) => ({
+const summaries = (c: lacuna.Columns<AnyRow>) => ({
   rows: count(),
   shapes: c.shape.count(),
   kinds: c.k.countDistinct(),
   ...Object.fromEntries(
     ["x", "n", "u", "b", "k"].flatMap((name) =>
-      ["sum", "mean", "min", "max"].map((op) => [`${op} ${name}`, (c[name] as any)[op]()])
+      (["sum", "mean", "min", "max"] as const).map((
+        op,
+      ) => [`${op} ${name}`, (c[name] as AnyRow)[op]()])
     ),
   ),
   least: c.g.min(),
@@ -92,7 +95,7 @@ testQueries("aggregates", {
   describe: () => rows.select("x", "g", "shape").describe(),
 });
 
-const windows = (c: lacuna.Columns<any>) => ({
+const windows = (c: lacuna.Columns<AnyRow>) => ({
   row: rowNumber(),
   lag: c.shape.lag(),
   lead: c.n.lead(2),
@@ -150,10 +153,23 @@ testQueries("reshaping and unions", {
     rows.derive((c) => ({
       tag: c.shape.tag(),
       isNote: c.shape.is("Note"),
-      size: c.shape.match({ Circle: (s: any) => s.field("r").mul(2), _: () => -1 }),
+      size: c.shape.match({ Circle: (s: AnyRow) => s.field("r").mul(2), _: () => -1 }),
       pair: struct({ a: c.u, b: c.shape }),
       built: when(c.b, tagged(Shape, "Note", c.g)).otherwise(c.shape),
     })),
+});
+
+testCluster("long queries run, and those past the limits are refused", async (engine) => {
+  const repeat = (times: number, step: (query: lacuna.Frame) => lacuna.Query) =>
+    Array.from({ length: times }).reduce<lacuna.Frame>(step, rows.select("x"));
+  const doubled = repeat(110, (query) => query.derive((c) => ({ x: c.x.add(c.x) })));
+  await assertAgrees(doubled, doubled, engine);
+  const long = repeat(900, (query) => query.derive((c) => ({ x: c.x.add(c.x) })));
+  await rejects(long.collect({ engine }), /too many steps/);
+  await rejects(
+    repeat(30, (query) => query.concat(query).head(3)).collect({ engine }),
+    /too large/,
+  );
 });
 
 testCluster("pivotWider spreads what Spark computed", async (engine) => {
