@@ -12,7 +12,7 @@ export interface Pass extends RunOptions {
   readonly blockBytes: number;
   /** How many blocks to have under way. */
   readonly ahead: number;
-  readonly remember: boolean;
+  readonly remember: number;
   readonly parse: (task: BlockTask) => Promise<Block>;
   readonly onProgress?: (progress: Progress) => void;
 }

@@ -6,6 +6,7 @@ import type { ScalarType } from "../../columns/types.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { ColumnPart } from "./parse_block.ts";
 import type { Move } from "./parsers.ts";
+import { release } from "./release.ts";
 import { TextTable } from "./text_table.ts";
 
 // The collector does not count shared memory, and would let dead columns pile up. An ordinary
@@ -39,6 +40,7 @@ export class TextMerger {
       this.#recodings.set(parser, recoding = larger);
     }
     this.table.absorb(entries, recoding);
+    release(entries);
     this.#byPart.set(part, recoding);
   }
 
@@ -99,7 +101,7 @@ export function columnOf(
   type: ScalarType,
   values: FixedArray,
   validity: Bitmap | null,
-  decode: () => string[],
+  decode: () => readonly string[],
 ): ColumnData {
   const { length } = values;
   if (type !== "string") return { kind: "fixed", type, length, validity, values };

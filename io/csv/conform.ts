@@ -58,19 +58,20 @@ function unionOf(name: string, data: TextData, type: UnionType, decimal: Decimal
   const { length, validity, codes, dictionary } = data;
   const types = Object.values(type.union) as ScalarType[];
   const distinct = types.map((): Scalar[] => []), counts = new Int32Array(types.length);
-  const tagOf = new Int8Array(dictionary.length), placeOf = new Int32Array(dictionary.length);
-  dictionary.forEach((text, code) => {
-    const [tag, value] = memberOf(text, types, decimal);
-    tagOf[code] = tag;
-    if (tag >= 0) placeOf[code] = distinct[tag].push(value) - 1;
-  });
-
+  const tagOf = new Int8Array(dictionary.length).fill(-1), placeOf = new Int32Array(tagOf.length);
   const tags = new Int8Array(length), offsets = new Int32Array(length);
   for (let row = 0; row < length; row++) {
     if (!isPresent(validity, row)) continue;
-    const tag = tags[row] = tagOf[codes[row]];
-    if (tag < 0) throw new SchemaError("", name, row, `which is no member of ${formatType(type)}`);
-    offsets[row] = counts[tag]++;
+    const code = codes[row];
+    if (tagOf[code] < 0) {
+      const [tag, value] = memberOf(dictionary[code], types, decimal);
+      if (tag < 0) {
+        throw new SchemaError("", name, row, `which is no member of ${formatType(type)}`);
+      }
+      tagOf[code] = tag;
+      placeOf[code] = distinct[tag].push(value) - 1;
+    }
+    offsets[row] = counts[tags[row] = tagOf[code]]++;
   }
   const picks = Array.from(counts, (count) => new Int32Array(count));
   for (let row = 0; row < length; row++) {

@@ -5,8 +5,9 @@
  */
 
 import { BlockParser } from "./parse_block.ts";
-import { move, release } from "./parsers.ts";
+import { move } from "./parsers.ts";
 import type { Reply, Request } from "./pool.ts";
+import { release } from "./release.ts";
 
 const scope = globalThis as unknown as {
   readonly name: string;

@@ -45,8 +45,8 @@ interface SplitTask {
 export interface BlockTask extends SplitTask {
   readonly decimal: Decimal;
   readonly columns: readonly ColumnTask[];
-  /** Whether text keeps the codes that this parser gave it in earlier blocks. */
-  readonly remember: boolean;
+  /** How many bytes of text may keep the codes that this parser gave them in earlier blocks. */
+  readonly remember: number;
 }
 
 /** A value, and where in the file it is. */
@@ -80,13 +80,13 @@ export interface Block {
 }
 
 const GUESSES = 200, TELLING_ROWS = 4;
-const REMEMBERED_BYTES = 8 * 2 ** 20;
 
 /** Parses blocks one after another, in buffers that it keeps. */
 export class BlockParser {
   #bytes = new Uint8Array(0);
   #bounds: Int32Array = new Int32Array(1024);
   readonly #tables = new Map<number, TextTable>();
+  #tableBytes = 0;
   readonly #markers = new Map<string, Markers>();
 
   constructor(readonly id: number) {}
@@ -155,11 +155,15 @@ export class BlockParser {
       return { type, kinds, grouping, validity: cells.takeValidity(), values: reader.values };
     }
     const table = this.#tables.get(cells.index) ?? new TextTable(), first = table.count;
-    const values = readTexts(cells, table);
-    // Text that seldom repeats is not worth holding twice.
-    if (remember && table.byteLength < REMEMBERED_BYTES) this.#tables.set(cells.index, table);
-    else this.#tables.delete(cells.index);
+    const before = table.byteLength, values = readTexts(cells, table);
     const texts = { first, count: table.count, entries: table.takeEntries() };
+    this.#tables.set(cells.index, table);
+    this.#tableBytes += table.byteLength - before;
+    if (this.#tableBytes > remember) {
+      this.#tables.delete(cells.index);
+      this.#tableBytes -= table.byteLength;
+      table.release();
+    }
     return { type, kinds, validity: cells.takeValidity(), values, texts };
   }
 }

@@ -1,6 +1,7 @@
 import type { FixedArray } from "../../columns/column_data.ts";
 import type { CsvFile } from "./layout.ts";
 import { type Block, BlockParser, type BlockTask } from "./parse_block.ts";
+import { release } from "./release.ts";
 
 /** Asks for a block's `values` to be moved into `target`, through `recoding` if they are codes. */
 export interface Move {
@@ -73,9 +74,4 @@ export function move({ values, recoding, target, at }: Move): void {
 
 function recode(codes: Int32Array, recoding: Int32Array, target: Int32Array, at: number): void {
   for (let row = 0; row < codes.length; row++) target[at + row] = recoding[codes[row]];
-}
-
-/** Frees an array now, so that the next block reuses its memory. */
-export function release(values: ArrayBufferView): void {
-  (values.buffer as ArrayBuffer).transfer(0);
 }

@@ -11,6 +11,8 @@ import { COMPRESSION, type Division, divisionOf, type Parsers, startParsers } fr
 import { parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { type Settings, settingsOf } from "./settings.ts";
 
+const REMEMBERED_BYTES = 12 * 2 ** 20;
+
 /** Reads a whole file. `division` is for tests. */
 export async function readTable(
   source: Source,
@@ -80,7 +82,7 @@ async function gather(
     );
 
   const spans: Span[] = [], { ahead } = parsers;
-  const pass = { blockBytes, ahead, remember: true, parse, signal, onProgress };
+  const pass = { blockBytes, ahead, remember: REMEMBERED_BYTES, parse, signal, onProgress };
   let rowCount = 0, capacity = 0;
   for await (const { start, end, rows, columns: parts } of blocksOf([file], columns, pass)) {
     spans.push({ start, end, rows });

@@ -7,12 +7,13 @@ import { conform } from "./conform.ts";
 import { decoding, inputOf } from "./input.ts";
 import { type CsvFile, layoutOf } from "./layout.ts";
 import { COMPRESSION, type Division, divisionOf, type Parsers, startParsers } from "./parsers.ts";
+import { ScanTexts } from "./scan_texts.ts";
 import { parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { settingsOf } from "./settings.ts";
-import { decodeEntries } from "./text_table.ts";
 
 /** How long the workers that found the types wait, compiled and warm, for the first query. */
 const LINGER_MS = 500;
+const REMEMBERED_BYTES = 3 * 2 ** 20;
 
 /** Files with the same columns as one source of batches. `division` is for tests. */
 export async function scanFiles(
@@ -30,24 +31,36 @@ export async function scanFiles(
   const { blockBytes, workers } = division ?? divisionOf(files, selected.length);
   let spare: { parsers: Parsers; timer: ReturnType<typeof setTimeout> } | undefined;
 
+  /** Without `texts`, this is the pass that finds types. */
   async function* pass(
     columns: readonly Selected[],
     { signal, onProgress }: Pick<Pass, "signal" | "onProgress">,
-    linger = false,
+    texts?: readonly ScanTexts[],
   ): AsyncGenerator<PlacedBlock> {
     signal?.throwIfAborted();
     const parsers = spare?.parsers ?? await startParsers(workers);
     clearTimeout(spare?.timer);
     spare = undefined;
-    const { ahead } = parsers, parse: Pass["parse"] = (task) => parsers.parse(task);
+    const parse: Pass["parse"] = async (task) => {
+      const block = await parsers.parse(task);
+      block.columns.forEach((part, i) => texts?.[i].absorb(block.parser, part));
+      return block;
+    };
     const dispose = (): void => {
       spare = undefined;
       parsers[Symbol.dispose]();
     };
     try {
-      const how = { blockBytes, ahead, remember: false, parse, signal, onProgress };
+      const how = {
+        blockBytes,
+        ahead: parsers.ahead,
+        remember: REMEMBERED_BYTES,
+        parse,
+        signal,
+        onProgress,
+      };
       yield* blocksOf(files, columns, how);
-      if (linger && workers > 0) spare = { parsers, timer: setTimeout(dispose, LINGER_MS) };
+      if (!texts && workers > 0) spare = { parsers, timer: setTimeout(dispose, LINGER_MS) };
     } finally {
       if (spare?.parsers !== parsers) dispose();
     }
@@ -57,7 +70,7 @@ export async function scanFiles(
   let estimatedRows = 0;
   if (untyped.length > 0) {
     for (const column of untyped) column.keep = false;
-    for await (const { rows } of pass(untyped, settings, true)) estimatedRows += rows;
+    for await (const { rows } of pass(untyped, settings)) estimatedRows += rows;
   } else {
     for (const { input, start, rowBytes } of files) {
       const size = input.size ?? input.storedSize * COMPRESSION;
@@ -77,8 +90,10 @@ export async function scanFiles(
   async function* batches(request: BatchRequest): AsyncGenerator<Table> {
     const names = checksRows ? [...typed.keys()] : request.columns;
     const columns = names.map((name) => ({ ...typed.get(name)!, keep: true }));
-    for await (const block of pass(columns, request)) {
-      const { file } = block, parsed = await decoding(file.input, () => tableOf(block, columns));
+    const texts = names.map(() => new ScanTexts());
+    for await (const block of pass(columns, request, texts)) {
+      const { file } = block,
+        parsed = await decoding(file.input, () => tableOf(block, names, texts));
       const table = await conform(parsed, columns, settings.schema, file, [block]);
       const wanted = request.columns.map((name) => [name, table.columns.get(name)!] as const);
       yield { rowCount: table.rowCount, columns: new Map(wanted) };
@@ -89,10 +104,10 @@ export async function scanFiles(
   return { label: files[0].input.label + others, schema, estimatedRows, batches };
 }
 
-function tableOf({ rows, columns: parts }: PlacedBlock, columns: readonly Selected[]): Table {
-  const data = parts.map(({ type, values, validity, texts }, i): [string, ColumnData] => [
-    columns[i].name,
-    columnOf(type!, values!, validity, () => decodeEntries(texts!.entries)),
+function tableOf(block: PlacedBlock, names: readonly string[], texts: readonly ScanTexts[]): Table {
+  const columns = block.columns.map((part, i): [string, ColumnData] => [
+    names[i],
+    columnOf(part.type!, part.values!, part.validity, () => texts[i].dictionaryOf(part)),
   ]);
-  return { rowCount: rows, columns: new Map(data) };
+  return { rowCount: block.rows, columns: new Map(columns) };
 }

@@ -1,5 +1,7 @@
+import { release } from "./release.ts";
+
 const HEADER_WORDS = 2;
-const DECODED_WORDS = 1 << 14;
+const LARGE_WORDS = 1 << 14;
 const CACHED_ENTRIES = 1024;
 
 export const QUEUE_LENGTH = 128;
@@ -65,8 +67,10 @@ export class TextTable {
     const at = this.#used, whole = length >> 2;
     this.#used += entryWords(length);
     if (this.#used > this.#words.length) {
-      const { buffer } = this.#words;
-      this.#words = new Int32Array(buffer.transfer(Math.ceil(this.#used * 1.5) * 4));
+      const old = this.#words;
+      this.#words = new Int32Array(Math.ceil(this.#used * 1.5));
+      this.#words.set(old);
+      if (old.length > LARGE_WORDS) release(old);
     }
     const words = this.#words;
     words[at] = this.count;
@@ -91,6 +95,13 @@ export class TextTable {
       slots[slot + 1] = old[from + 1];
     }
     this.#slots = slots;
+    if (old.length > LARGE_WORDS) release(old);
+  }
+
+  /** Frees the table, which cannot be used again. */
+  release(): void {
+    release(this.#words);
+    release(this.#slots);
   }
 
   /** A copy of the entries added since the last call. */
@@ -158,7 +169,7 @@ function entryWords(length: number): number {
 export function decodeEntries(entries: Int32Array): string[] {
   const texts: string[] = [];
   for (let from = 0, to = 0; from < entries.length; from = to) {
-    while (to < entries.length && to - from < DECODED_WORDS) to += entryWords(entries[to + 1]);
+    while (to < entries.length && to - from < LARGE_WORDS) to += entryWords(entries[to + 1]);
     // One call decodes a run of ASCII entries, once their headers are blanked.
     const run = entries.slice(from, to), bytes = new Uint8Array(run.buffer);
     for (let at = 0; at < run.length; at += entryWords(entries[from + at + 1])) {

@@ -47,6 +47,16 @@ Deno.test("a scan gives what readCsv gives, unions and empty files included", as
   }
 });
 
+Deno.test("more distinct text than a parser remembers is read and scanned right", async () => {
+  const texts = Array.from({ length: 40_000 }, (_, i) => `${"é".repeat(200)}${i % 7 ? i : 0}`);
+  using files = withFiles({
+    "1.csv": `a,b\n${texts.map((text, i) => `${text},k${i % 3}\n`).join("")}`,
+  });
+  const expected = { a: ["string", texts], b: ["string", texts.map((_, i) => `k${i % 3}`)] };
+  deepStrictEqual(contents(await readCsv(files.paths[0])), expected);
+  deepStrictEqual(contents(await (await scanCsv(files.paths)).collect()), expected);
+});
+
 Deno.test("files with other columns are refused unless columns chooses", async () => {
   using files = withFiles({ "1.csv": "a,b\n1,2\n", "2.csv": "a,b,c\n3,4,5\n" });
   await rejects(scanCsv(files.paths), /2\.csv: .*1\.csv lacks its "c"/);

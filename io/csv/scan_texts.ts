@@ -1,0 +1,37 @@
+import type { ColumnPart } from "./parse_block.ts";
+import { release } from "./release.ts";
+import { decodeEntries } from "./text_table.ts";
+
+interface Remembered {
+  dictionary: readonly string[];
+  readonly undecoded: Int32Array[];
+}
+
+/**
+ * The dictionaries of one column's batches. Each follows a parser's own codes, so text that repeats
+ * is decoded once, and batches that add no text share a dictionary.
+ */
+export class ScanTexts {
+  readonly #byParser = new Map<number, Remembered>();
+  readonly #byPart = new WeakMap<ColumnPart, Remembered>();
+
+  /** Every part must come here in its parser's order, even if it is then thrown away. */
+  absorb(parser: number, part: ColumnPart): void {
+    if (part.texts === undefined) return;
+    const { first, entries } = part.texts;
+    if (first === 0) this.#byParser.set(parser, { dictionary: [], undecoded: [] });
+    const remembered = this.#byParser.get(parser)!;
+    if (entries.length > 0) remembered.undecoded.push(entries);
+    this.#byPart.set(part, remembered);
+  }
+
+  /** Throws a `TypeError` if a text is not UTF-8. */
+  dictionaryOf(part: ColumnPart): readonly string[] {
+    const remembered = this.#byPart.get(part)!;
+    for (const entries of remembered.undecoded.splice(0)) {
+      remembered.dictionary = remembered.dictionary.concat(decodeEntries(entries));
+      release(entries);
+    }
+    return remembered.dictionary;
+  }
+}
