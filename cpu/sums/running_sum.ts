@@ -36,7 +36,8 @@ export class RunningSum {
   }
 
   addExact(value: Exact): void {
-    this.rest = addExact(this.rest, value);
+    const rest = addExact(this.rest, value);
+    this.rest = rest.mantissa === 0n ? EXACT_ZERO : rest;
   }
 
   #grow(carry: number): void {

@@ -6,7 +6,7 @@ import { ifElse, safeCast, test } from "../../plan/typing/build.ts";
 import { namer } from "../../plan/verbs/schema.ts";
 
 /** How one aggregate follows from partial ones, which are given by name. */
-export type Recipe =
+type Recipe =
   | { readonly kind: "merged"; readonly name: string }
   | { readonly kind: "sums"; readonly count: string; readonly sums: readonly string[] };
 

@@ -30,7 +30,7 @@ export function lastPlaceOf(x: number): number {
 }
 
 /** The whole number that gives a finite `x` when multiplied by `2 ** lastPlaceOf(x)`. */
-export function significandOf(x: number): number {
+function significandOf(x: number): number {
   double[0] = x;
   const hidden = (words[1] & 0x7ff00000) === 0 ? 0 : 0x100000;
   return Math.sign(x) * ((words[1] & 0xfffff | hidden) * 2 ** 32 + (words[0] >>> 0));

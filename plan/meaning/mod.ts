@@ -14,7 +14,7 @@ import { TEXT_RULES } from "./text.ts";
 export { canThrow } from "./can_throw.ts";
 
 /** An operator that takes and gives scalars. */
-export type ScalarOp = Exclude<Op, NestedOp>;
+type ScalarOp = Exclude<Op, NestedOp>;
 
 const RULES: Record<ScalarOp, Rule> = {
   ...COMPARE_RULES,
@@ -36,7 +36,7 @@ export function isTextOp(op: Op): op is TextOp {
   return Object.hasOwn(TEXT_RULES, op);
 }
 
-/** As {@link meaningOf}, but gives `undefined` where that throws. */
+/** What a call of a {@link ScalarOp} gives for one row's operands; `undefined` where it fails. */
 export function attemptOf(call: CallExpr): (...args: (Scalar | null)[]) => Outcome {
   if (!isScalarOp(call.op)) {
     throw new TypeError(
@@ -61,14 +61,4 @@ export function failureOf(call: CallExpr, first: Scalar | null): RangeError {
     `Cannot compute ${printExpr(call)}: ${JSON.stringify(shown)} does not read as ${wanted}. ` +
       `Pass { invalid: "missing" } to make such text missing`,
   );
-}
-
-/** What a call of a {@link ScalarOp} gives for one row's operands. It throws as engines must. */
-export function meaningOf(call: CallExpr): (...args: (Scalar | null)[]) => Scalar | null {
-  const attempt = attemptOf(call);
-  return (...args) => {
-    const outcome = attempt(...args);
-    if (outcome === undefined) throw failureOf(call, args[0]);
-    return outcome;
-  };
 }

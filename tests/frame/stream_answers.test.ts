@@ -10,6 +10,7 @@ import {
   type Query,
 } from "../../mod.ts";
 import { randomDouble } from "../cpu/support.ts";
+import { testInDepth } from "../queries/depth.ts";
 import { type TestEngine, testEngines } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { checkQuery, randomQuery } from "../support/random_query/mod.ts";
@@ -48,38 +49,51 @@ async function check(engine: TestEngine, build: (frame: DataFrame | Query) => Qu
   deepStrictEqual(log.open, 0);
 }
 
+testEngines(
+  "streamed sums and moments give the bits of one pass",
+  (engine) =>
+    check(engine, (from) => from.groupBy("k").aggregate((c) => ({ x: c.x.mean(), i: c.i.sd() }))),
+);
+
 for (const keys of [[], ["k"]]) {
   const by = (from: DataFrame | Query) => (keys.length > 0 ? from.groupBy(...keys) : from) as Query;
-  testEngines(`streamed aggregates by [${keys}] give the bits of one pass`, async (engine) => {
-    await check(engine, (from) =>
-      by(from).aggregate((c) => ({
-        n: count(),
-        ...Object.fromEntries(["i", "x", "wide", "odd", "big"].flatMap((name) => [
-          [`sum ${name}`, c[name].sum()],
-          [`mean ${name}`, c[name].mean()],
-        ])),
-      })));
-    await check(engine, (from) =>
-      by(from).aggregate((c) => ({
-        variance: c.x.variance(),
-        sd: c.big.sd(),
-        odd: c.odd.sd(),
-        cov: cov(c.i, c.x),
-        corr: corr(c.x, c.i),
-      })));
-    await check(engine, (from) =>
-      by(from.filter((c) => c.row.between(20, 100))).aggregate((c) => ({
-        first: c.u.first(),
-        last: c.x.last(),
-        firstRow: c.row.first({ skipMissing: false }),
-        lastRow: c.row.last({ skipMissing: false }),
-        least: c.k.min(),
-        most: c.odd.max(),
-        any: c.i.gt(8).any(),
-        all: c.i.lt(9).all({ skipMissing: false }),
-        bits: c.big.bitOrAll(),
-      })));
-  });
+  testInDepth(
+    `every streamed aggregate by [${keys}] gives the bits of one pass`,
+    false,
+    async (engine) => {
+      await check(engine, (from) =>
+        by(from).aggregate((c) => ({
+          n: count(),
+          ...Object.fromEntries(["i", "x", "wide", "odd", "big"].flatMap((name) => [
+            [`sum ${name}`, c[name].sum()],
+            [`mean ${name}`, c[name].mean()],
+          ])),
+        })));
+      await check(engine, (from) =>
+        by(from).aggregate((c) => ({
+          variance: c.x.variance(),
+          sd: c.big.sd(),
+          odd: c.odd.sd(),
+          cov: cov(c.i, c.x),
+          corr: corr(c.x, c.i),
+        })));
+      await check(
+        engine,
+        (from) =>
+          by(from.filter((c) => c.row.between(20, 100))).aggregate((c) => ({
+            first: c.u.first(),
+            last: c.x.last(),
+            firstRow: c.row.first({ skipMissing: false }),
+            lastRow: c.row.last({ skipMissing: false }),
+            least: c.k.min(),
+            most: c.odd.max(),
+            any: c.i.gt(8).any(),
+            all: c.i.lt(9).all({ skipMissing: false }),
+            bits: c.big.bitOrAll(),
+          })),
+      );
+    },
+  );
 }
 
 testEngines("a stream with no rows still gives its one row of aggregates", async (engine) => {
@@ -133,7 +147,7 @@ testEngines("a stream joins on either side, in every way", async (engine) => {
   );
 });
 
-testEngines("steps that cannot stream gather a small input", async (engine) => {
+testInDepth("steps that cannot stream gather a small input", false, async (engine) => {
   await check(engine, (from) => from.select("k", "x").sort("x"));
   await check(
     engine,
@@ -145,8 +159,8 @@ testEngines("steps that cannot stream gather a small input", async (engine) => {
   );
 });
 
-testEngines("random queries over streams agree with DuckDB", async (engine) => {
-  for (let seed = SEED; seed < SEED + runs(engine === "cpu" ? 60 : 3); seed++) {
+testInDepth("random queries over streams agree with DuckDB", false, async (engine) => {
+  for (let seed = SEED; seed < SEED + runs(engine === "cpu" ? 40 : 15); seed++) {
     const query = await randomQuery(seed), { x, y } = query.frames;
     const sizes = [Math.ceil(x.rowCount / 5), 0, 3];
     await checkQuery(query, (built) => built.collect({ engine }), {

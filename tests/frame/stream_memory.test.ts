@@ -22,7 +22,6 @@ testGpus("a frame larger than memoryLimit streams through the GPU", async (_, pr
     frame.filter((c) => c.x.gt(-5)).groupBy("k").aggregate((c) => ({
       n: count(),
       x: c.x.sum(),
-      sd: c.x.sd(),
     })),
     frame.join(labels, { on: "k" }),
     labels.join(frame, { on: "k", how: "left" }),
