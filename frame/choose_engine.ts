@@ -6,7 +6,7 @@ import { printExpr } from "../plan/print_expr.ts";
 import { graphOf, rewritePlan } from "../plan/rules/walk.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
 import { estimateTimes } from "./auto_rule.ts";
-import { deviceOf, Gpu, gpuModule } from "./gpu.ts";
+import { type Device, deviceOf, Gpu, gpuModule } from "./gpu.ts";
 import { lazy } from "./lazy.ts";
 
 /** An engine on this machine, as `collect` and `toGpu` name one. */
@@ -26,14 +26,14 @@ export const cpuEngine: () => Promise<Engine> = lazy(async () =>
   (await import("../cpu/mod.ts")).cpuEngine
 );
 
-let sharedIsOpen = false;
+let shared: Device | undefined, opening: Promise<Device> | undefined;
 
-/** The device that `"gpu"` and `"auto"` share. It lasts as long as the process. */
-const sharedDevice = lazy(async () => {
-  const device = await (await gpuModule()).openGpu({});
-  sharedIsOpen = true;
-  return device;
-});
+/** The device that `"gpu"` and `"auto"` share. It lasts as long as the process, unless it is lost. */
+async function sharedDevice(): Promise<Device> {
+  if (shared && !shared.ended) return shared;
+  opening ??= gpuModule().then(({ openGpu }) => openGpu()).finally(() => opening = undefined);
+  return shared = await opening;
+}
 
 const hasHardware = lazy(async () => await (await gpuModule()).hasHardwareAdapter());
 
@@ -66,7 +66,7 @@ export async function chooseDevice(
 }
 
 async function fasterEngine(plan: Plan): Promise<Placement> {
-  const { cpuMs, gpuMs } = estimateTimes(plan, sharedIsOpen);
+  const { cpuMs, gpuMs } = estimateTimes(plan, shared !== undefined);
   const times = `it should take ${Math.ceil(cpuMs)} ms on the CPU and ${Math.ceil(gpuMs)} ms on ` +
     `a GPU, set-up and upload included`;
   if (cpuMs <= gpuMs) return { engine: await cpuEngine(), reason: times };

@@ -1,7 +1,8 @@
 import type { Expr } from "../../plan/expr.ts";
 import type { Evaluator } from "../expressions/evaluator.ts";
 import { allOf, anyOf, named, widened } from "../expressions/value.ts";
-import type { Field, Place } from "../wgsl/group_table.ts";
+import type { Field } from "../wgsl/group_table.ts";
+import type { Place } from "../wgsl/places.ts";
 import { isAdded, type Scale, termOf } from "./terms.ts";
 
 /** Bits of a slot's word. */
@@ -64,10 +65,7 @@ export class Accumulators {
     this.#counts.set(key, at);
     this.#once((evaluator) => {
       const given = allPresent(evaluator, exprs);
-      return {
-        traces: given,
-        apply: ({ cell }) => `if (${given}) { atomicAdd(&${cell(at)}, 1u); }`,
-      };
+      return { traces: given, apply: (place) => `if (${given}) { ${place.add(at, "1u")} }` };
     });
     return at;
   }
@@ -134,11 +132,7 @@ export class Accumulators {
       const { present, words: own } = numberOf(evaluator);
       const ties = own.slice(i + 1).map((word, j) => `(${word} == ${settled(at + i + 1 + j)})`);
       const word = evaluator.pass.let(`select(0u, ${own[i]}, ${allOf(present, ...ties)})`);
-      return {
-        traces: present,
-        apply: ({ cell }) =>
-          `if (${word} > atomicLoad(&${cell(at + i)})) { atomicMax(&${cell(at + i)}, ${word}); }`,
-      };
+      return { traces: present, apply: (place) => place.max(at + i, word) };
     });
     return at;
   }
@@ -159,10 +153,7 @@ export class Accumulators {
         ...flags.map((word) => `var flags${word} = 0u;`),
         ...changes.map(({ apply }) => apply(place)),
         round === 0 && this.#reached ? raise(this.#reached, `u32(!${traced})`) : "",
-        ...flags.map((word) =>
-          `if (flags${word} != 0u && (flags${word} & ~atomicLoad(&${place.cell(word)})) != 0u) { ` +
-          `atomicOr(&${place.cell(word)}, flags${word}); }`
-        ),
+        ...flags.map((word) => place.or(word, `flags${word}`)),
       ].filter((line) => line !== "").join("\n    ");
   }
 
@@ -192,33 +183,20 @@ export class Accumulators {
   }
 }
 
-/**
- * The first term to reach a sum finds a limb at 0. So only a row that finds one, or that touches none,
- * need look at the flag.
- */
 function addTerm(evaluator: Evaluator, sum: Sum, factors: readonly Expr[], given: string): Change {
   const { pass } = evaluator, { at, scale, seen, special } = sum;
   const operands = factors.map((expr) => ({ type: expr.type, value: evaluator.value(expr) }));
-  const traces = seen && given;
+  const traces = seen && given, mark = seen && ((first: string) => raise(seen, `u32(${first})`));
   if (scale.total && scale.limbs === 1) {
     const word = pass.let(operands.map(({ type, value }) => widened(type, value)[0]).join(" * "));
-    const apply = ({ cell }: Place): string => {
-      const add = `atomicAdd(&${cell(at)}, ${word})`;
-      return `if (${given}) { ${seen ? raise(seen, `u32(${add} == 0u)`) : `${add};`} }`;
-    };
-    return { traces, apply };
+    return { traces, apply: (place) => `if (${given}) { ${place.add(at, word, mark)} }` };
   }
-  const term = termOf(pass, scale, operands), limbs = `${scale.limbs}u`;
-  const apply = ({ addDigit }: Place): string => {
-    const step = (digit: string): string =>
-      `adding = ${addDigit(at, `${limbs}, ${term.negative}, ${digit}, adding`)};`;
-    return `${special ? raise(special, `select(0u, ${term.special}, ${given})`) : ""}
+  const term = termOf(pass, scale, operands);
+  const specials = special ? raise(special, `select(0u, ${term.special}, ${given})`) : "";
+  const apply = (place: Place): string =>
+    `${specials}
     if (${isAdded(term, given)}) {
-      var adding = vec3u(${term.position}, 0u, 0u);
-      ${term.digits.map(step).join("\n      ")}
-      while ((adding.y != 0u) & (adding.x < ${limbs})) { ${step("0u")} }
-      ${seen ? raise(seen, "u32(adding.z != 1u)") : ""}
+      ${place.addLimbs(at, scale, term, mark)}
     }`;
-  };
   return { traces, apply };
 }

@@ -21,6 +21,7 @@ import { scaleOf } from "./terms.ts";
 /** A table takes aggregates until it has this many, or this many words for a slot. */
 const MOST_AGGREGATES = 12, MOST_WORDS = 64;
 const MOST_CLAIMED_LINES = 256;
+const MOST_REGISTERS = 24;
 
 /** What to add to the aggregates' columns, in this order. */
 export interface Extras {
@@ -39,13 +40,14 @@ function nearShape(
   { capabilities: { workgroupWords, software } }: Job,
   words: number,
   slots: number,
-): Pick<GroupTable, "copies" | "nearWords" | "claimed"> {
+): Pick<GroupTable, "copies" | "nearWords" | "claimed" | "registers"> {
   const line = lineWords(words), most = software ? 4 : 32;
   if (slots * line <= workgroupWords) {
     const copies = Math.min(most, powerOfTwoBelow(workgroupWords / (slots * line)));
     // Few sizes make few pipelines.
     const wanted = Math.max(2048, 2 * powerOfTwoBelow(slots * line * copies));
-    return { copies, nearWords: Math.min(workgroupWords, wanted) };
+    const registers = slots === 1 && words <= MOST_REGISTERS;
+    return { copies, nearWords: Math.min(workgroupWords, wanted), registers };
   }
   const copies = Math.min(most, 8, powerOfTwoBelow(workgroupWords / (line + 1)));
   const lines = powerOfTwoBelow(workgroupWords / (line * copies + 1));

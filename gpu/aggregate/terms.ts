@@ -7,6 +7,7 @@ import type { RowPass } from "../passes/row_pass.ts";
 import {
   asFloatBounds,
   type Bounds,
+  type FloatBounds,
   greatestMagnitude,
   type IntegerBounds,
   spanning,
@@ -17,6 +18,8 @@ export interface Scale {
   readonly factors: readonly Bounds[];
   readonly exponent: number;
   readonly limbs: number;
+  /** The lowest and highest limb at which a term's digits can start. */
+  readonly positions: readonly [number, number];
   /** Whether a term may be NaN or infinite. */
   readonly special: boolean;
   /** Bounds on the sum, if it is one of integers. */
@@ -43,13 +46,22 @@ export function scaleOf(factors: readonly Bounds[], rows: number): Scale {
     );
     const total = spanning([0n, n * term.min, n * term.max]);
     const limbs = Math.ceil((bitLength(greatestMagnitude(total)) + 1) / 32);
-    return { factors, exponent: 0, limbs, special: false, total };
+    return { factors, exponent: 0, limbs, positions: [0, 0], special: false, total };
   }
   const floats = factors.map(asFloatBounds);
-  const exponent = floats.reduce((sum, { low }) => sum + low, 0);
-  const high = floats.reduce((sum, { high }) => sum + high, 0);
-  const limbs = Math.ceil((Math.max(high - exponent, 0) + bitLength(n) + 1) / 32);
-  return { factors, exponent, limbs, special: floats.some(({ special }) => special) };
+  const sum = (part: (bounds: FloatBounds, whole: boolean) => number): number =>
+    floats.reduce((all, bounds, i) => all + part(bounds, "min" in factors[i]), 0);
+  const limbsFrom = (exponent: number): number =>
+    Math.ceil((Math.max(sum(({ high }) => high) - exponent, 0) + bitLength(n) + 1) / 32);
+  // The exponents of the last place of the least and the greatest term.
+  const [finest, coarsest] = (["least", "high"] as const).map((end) =>
+    sum((bounds, whole) => whole ? 0 : Math.max(bounds[end] - 52, -1074))
+  );
+  // Starting at the finest place leaves terms fewer positions, and is often free.
+  const low = sum(({ low }) => low), limbs = limbsFrom(low);
+  const exponent = finest < low && limbsFrom(finest) === limbs ? finest : low;
+  const positions = [finest - exponent >> 5, coarsest - exponent >> 5] as const;
+  return { factors, exponent, limbs, positions, special: floats.some(({ special }) => special) };
 }
 
 interface Factor {
@@ -115,7 +127,9 @@ export function termOf(
   const special = !b || specials.length === 0
     ? a.special
     : pass.let(`select(0u, 3u, ${anyOf(...specials.map((kind) => `(${kind} != 0u)`))})`);
-  return { digits, position: pass.let(`bitcast<u32>(${shift} >> 5u)`), negative, special };
+  const fixed = scale.positions.every((position) => position === 0);
+  const position = fixed ? "0u" : pass.let(`bitcast<u32>(${shift} >> 5u)`);
+  return { digits, position, negative, special };
 }
 
 /** Whether a term's digits count: it is `given` and finite. */

@@ -5,6 +5,7 @@ import type { CompareOp, LogicOp } from "../../plan/operators.ts";
 import { lowerBound, mergeDictionaries, NO_TEXT } from "../storage/dictionaries.ts";
 import { hostWords } from "../storage/host_words.ts";
 import { isSigned, wordCount } from "../storage/layout.ts";
+import type { FloatBounds } from "../storage/statistics.ts";
 import { dictionaryOf } from "./dictionary_of.ts";
 import type { Operands, Operator } from "./operator.ts";
 import { recode } from "./recode.ts";
@@ -31,12 +32,19 @@ function comparableText({ pass, call: { args: exprs }, args }: Operands): string
   return args.map((arg, i) => i === at ? literal : `(2u * ${bitsOf(arg)} + 1u)`);
 }
 
+/** A float that is known to be neither negative nor NaN needs no more than its sign set. */
+function comparable({ call, args, bounds }: Operands): string[] {
+  return call.args.map((expr, i) => {
+    const known = expr.type === "f64" ? bounds.of(expr) as FloatBounds : undefined;
+    if (!known || known.negative || known.special) return orderedBits(expr.type, args[i]);
+    return `(${bitsOf(args[i])} | vec2u(0u, 0x80000000u))`;
+  });
+}
+
 function comparison(test: "equal" | "less" | "greater", negated: boolean): Operator {
   return (operands) => {
-    const { pass, call, args } = operands, { type } = call.args[0];
-    const keys = type === "string"
-      ? comparableText(operands)
-      : args.map((arg) => orderedBits(type, arg));
+    const { pass, call } = operands, { type } = call.args[0];
+    const keys = type === "string" ? comparableText(operands) : comparable(operands);
     const [a, b] = test === "greater" ? keys.toReversed() : keys;
     const result = wordCount(type) === 1
       ? `(${a} ${test === "equal" ? "==" : "<"} ${b})`

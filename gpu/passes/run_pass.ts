@@ -26,6 +26,8 @@ const UNROLL_ROWS = 2 ** 18, UNROLL_LINES = 250;
 const MOST_GROUPS = 32_768, MOST_REDUCING_GROUPS = 1024;
 /** Turns of a reducing thread's loop. A software adapter cuts long loops short, without a word. */
 const REDUCING_TURNS = 16;
+/** A pass over this many rows outlasts the cost of submitting it on its own. */
+const LONG_ROWS = 2 ** 24;
 const BUNDLE_BYTES = 64 * 2 ** 20;
 
 export function threadsOf({ capabilities }: Job, reduces: boolean): number {
@@ -68,6 +70,7 @@ export function runPass(pass: RowPass, options: PassOptions = {}): void {
     const some = outputs.slice(done, done += batch);
     runBatch(pass, some, free - some.length, { from, to, reduces: options.reduces ?? false });
   } while (done < outputs.length);
+  if (options.reduces && to - from >= LONG_ROWS) job.runtime.recorder.start();
   job.freeSince(mark);
 }
 

@@ -1,7 +1,15 @@
+import { isUnion } from "../../columns/types.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { computePlane, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
-import { allocatePlane, allocatePlanes, NO_ROW, type Plane, whole } from "../storage/plane.ts";
+import {
+  allocatePlane,
+  allocatePlanes,
+  NO_ROW,
+  type Plane,
+  regrouped,
+  whole,
+} from "../storage/plane.ts";
 import {
   inheritedStatistics,
   planesOf,
@@ -9,6 +17,9 @@ import {
   type Stored,
   storedOf,
 } from "../storage/stored.ts";
+import { packSelectors } from "./bitmaps.ts";
+
+const CACHED_BYTES = 2 ** 24;
 
 /** Which row of a source each of `count` new rows takes. */
 export interface Picks {
@@ -58,6 +69,21 @@ export function scatterPlane(
   return target;
 }
 
+/** Selectors too many for the GPU's cache may still fit it as bits. */
+function gathersFasterAsBits({ type, offset, length }: Stored, picks: Picks): boolean {
+  return !isUnion(type) && offset === 0 && length >= CACHED_BYTES && picks.count >= length / 4 &&
+    length < 2 ** 29;
+}
+
+function gatherBits(job: Job, target: Plane, { selectors, length }: Stored, picks: Picks): void {
+  const mark = job.mark(), bits = regrouped(packSelectors(job, selectors!, length), 4);
+  const pass = new RowPass(job, "gather bits", picks.count), index = pass.let(picks.index(pass));
+  pass.skipIf(`${index} == ${NO_ROW}`);
+  pass.write(target, `(${pass.readAt(bits, `${index} >> 5u`)} >> (${index} & 31u)) & 1u`);
+  runPass(pass);
+  job.freeSince(mark);
+}
+
 function elementPicks(job: Job, { count, index, gaps }: Picks, size: number): Picks {
   const lists = computePlane(job, "list the rows to gather", count, index);
   const repeated = gatherPlane(job, lists, {
@@ -78,7 +104,13 @@ function gatherOwn(job: Job, column: Stored, picks: Picks, children: readonly St
   const sources = planesOf(column), widths = sources.map(({ width }) => width);
   const marksGaps = picks.gaps && !column.selectors;
   const planes = allocatePlanes(job, picks.count, marksGaps ? [...widths, 1] : widths);
-  sources.forEach((source, i) => gatherInto(job, planes[i], source, column.offset, picks));
+  sources.forEach((source, i) => {
+    if (source === column.selectors && gathersFasterAsBits(column, picks)) {
+      gatherBits(job, planes[i], column, picks);
+    } else {
+      gatherInto(job, planes[i], source, column.offset, picks);
+    }
+  });
   if (marksGaps) {
     const pass = new RowPass(job, "mark gaps as missing", picks.count);
     pass.write(planes.at(-1)!, `u32(${pass.let(picks.index(pass))} != ${NO_ROW})`);

@@ -99,7 +99,8 @@ export class Job {
       results = await readRegions(runtime.recorder, runtime.reader, [...requests, status]);
     } catch (cause) {
       await this.#check();
-      throw new Error(`Cannot read from the GPU: ${(cause as Error).message}`, { cause });
+      // Only a lost device fails without reporting an error.
+      throw runtime.lose(`reading from it failed: ${(cause as Error).message}`);
     }
     await this.#check();
     const [complement = 0] = asWords(results.pop()!);

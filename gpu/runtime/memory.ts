@@ -1,12 +1,20 @@
 import { CapacityError } from "../../plan/engine.ts";
 
+const ids = new WeakMap<GPUBuffer, number>();
+let nextId = 0;
+
 /** A reference-counted device buffer. Its last release returns it to the pool. */
 export class Block {
   /** Why its contents cannot be trusted. Such a block is never used again. */
   failure?: Error;
+  /** The same for every block that has had this buffer. */
+  readonly id: number;
   #references = 1;
 
-  constructor(readonly buffer: GPUBuffer, readonly bytes: number, readonly memory: Memory) {}
+  constructor(readonly buffer: GPUBuffer, readonly bytes: number, readonly memory: Memory) {
+    if (!ids.has(buffer)) ids.set(buffer, nextId++);
+    this.id = ids.get(buffer)!;
+  }
 
   retain(): void {
     this.#references++;

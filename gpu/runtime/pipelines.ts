@@ -3,6 +3,8 @@ import { link, type NumberFeatures } from "../wgsl/numbers/mod.ts";
 export interface Pipeline {
   readonly pipeline: GPUComputePipeline;
   readonly layout: GPUBindGroupLayout;
+  /** Recent bind groups by what they bind. Pooled buffers make a repeated query find its own. */
+  readonly groups: Map<string, GPUBindGroup>;
 }
 
 const MOST_PIPELINES = 2048;
@@ -53,6 +55,6 @@ export class Pipelines {
         return new SyntaxError(`Cannot compile WGSL: ${error.message.trim()}`);
       }),
     );
-    return { pipeline, layout };
+    return { pipeline, layout, groups: new Map() };
   }
 }

@@ -1,6 +1,6 @@
 import { CapacityError } from "../../plan/engine.ts";
 import { type Region, roundUp } from "./memory.ts";
-import type { Pipelines } from "./pipelines.ts";
+import type { Pipeline, Pipelines } from "./pipelines.ts";
 
 export interface Binding {
   readonly region: Region;
@@ -19,6 +19,7 @@ export interface Dispatch {
 
 /** WebGPU's default limit on a uniform binding. */
 const MOST_PARAMS = 16_384;
+const MOST_BIND_GROUPS = 256;
 const ARENA_WORDS = 4 * MOST_PARAMS;
 /** Writes in pieces of this size ran three times as fast as one large write. */
 const PIECE_BYTES = 8 * 2 ** 20;
@@ -28,6 +29,8 @@ export class Recorder {
   readonly #arena: GPUBuffer;
   readonly #params = new Uint32Array(ARENA_WORDS);
   #used = 0;
+  /** Whether the arena differs from its copy here. A repeated query often leaves it alone. */
+  #changed = false;
   #encoder?: GPUCommandEncoder;
   #pass?: GPUComputePassEncoder;
 
@@ -48,23 +51,18 @@ export class Recorder {
     }
     const words = roundUp(params.length, 64);
     if (this.#used + words > ARENA_WORDS) this.flush();
-    const { pipeline, layout } = this.pipelines.get(code, bindings);
-    const entries: GPUBindGroupEntry[] = [
-      { binding: 0, resource: { buffer: this.#arena, offset: 4 * this.#used, size: 4 * words } },
-    ];
-    for (const { region: { block, offset, bytes } } of bindings) {
-      entries.push({
-        binding: entries.length,
-        resource: { buffer: block.buffer, offset, size: bytes },
-      });
+    const pipeline = this.pipelines.get(code, bindings);
+    const group = this.#bindGroup(pipeline, words, bindings);
+    for (let i = 0, at = this.#used; i < params.length; i++, at++) {
+      this.#changed ||= this.#params[at] !== params[i];
+      this.#params[at] = params[i];
     }
-    this.#params.set(params, this.#used);
     this.#used += words;
 
     if (timestampWrites) this.#endPass();
     const pass = this.#pass ??= this.encoder().beginComputePass({ timestampWrites });
-    pass.setPipeline(pipeline);
-    pass.setBindGroup(0, this.device.createBindGroup({ layout, entries }));
+    pass.setPipeline(pipeline.pipeline);
+    pass.setBindGroup(0, group);
     pass.dispatchWorkgroups(groups);
     if (timestampWrites) this.#endPass();
   }
@@ -99,13 +97,44 @@ export class Recorder {
     return this.#encoder ??= this.device.createCommandEncoder();
   }
 
-  flush(): void {
+  /** Submits what is recorded, so that the device works while more is being recorded. */
+  start(): void {
     if (this.#encoder === undefined) return;
     const commands = this.encoder().finish();
     this.#encoder = undefined;
-    if (this.#used > 0) this.device.queue.writeBuffer(this.#arena, 0, this.#params, 0, this.#used);
-    this.#used = 0;
+    if (this.#changed) this.device.queue.writeBuffer(this.#arena, 0, this.#params, 0, this.#used);
+    this.#changed = false;
     this.device.queue.submit([commands]);
+  }
+
+  /** Submits what is recorded, and reuses the room of its parameters. */
+  flush(): void {
+    this.start();
+    this.#used = 0;
+  }
+
+  #bindGroup(
+    { layout, groups }: Pipeline,
+    words: number,
+    bindings: readonly Binding[],
+  ): GPUBindGroup {
+    let key = `${this.#used}`;
+    for (const { region } of bindings) {
+      key += ` ${region.block.id} ${region.offset} ${region.bytes}`;
+    }
+    let group = groups.get(key);
+    if (group === undefined) {
+      const resources = [
+        { buffer: this.#arena, offset: 4 * this.#used, size: 4 * words },
+        ...bindings.map(({ region: { block, offset, bytes } }) => {
+          return { buffer: block.buffer, offset, size: bytes };
+        }),
+      ];
+      const entries = resources.map((resource, binding) => ({ binding, resource }));
+      if (groups.size === MOST_BIND_GROUPS) groups.clear();
+      groups.set(key, group = this.device.createBindGroup({ layout, entries }));
+    }
+    return group;
   }
 
   #endPass(): void {

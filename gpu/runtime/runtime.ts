@@ -33,9 +33,14 @@ export class Runtime {
       watch,
     });
     this.reader = options.fast ? fastReader(device) : standardReader(device);
-    device.lost.then(({ message }) => {
-      this.#ended ??= new Error(`Cannot use the GPU: the device was lost (${message})`);
-    });
+    device.lost.then(({ message }) => this.lose(message));
+  }
+
+  /** Gives the error that every later job throws. */
+  lose(reason: string): Error {
+    return this.#ended ??= new Error(
+      `Cannot use the GPU: the device was lost, and its frames with it (${reason})`,
+    );
   }
 
   /** Whether the device is lost or disposed. */

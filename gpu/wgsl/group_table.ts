@@ -6,18 +6,13 @@
  * at one address.
  */
 
+import { addDigitFunction, inMemory, inRegisters, type Place } from "./places.ts";
+
 /** Consecutive words of a slot, and how two of them combine. Added words carry into the next. */
 export interface Field {
   readonly at: number;
   readonly words: number;
   readonly merge: "add" | "max" | "or";
-}
-
-/** A row's slot, in one of the two memories. */
-export interface Place {
-  readonly cell: (word: number) => string;
-  /** Calls `add_digit` on the sum that starts at `word`, with its other arguments. */
-  readonly addDigit: (word: number, rest: string) => string;
 }
 
 export interface GroupTable {
@@ -31,29 +26,13 @@ export interface GroupTable {
   readonly nearWords: number;
   /** The number of lines, a power of two, if they must be claimed. */
   readonly claimed?: number;
+  /** Whether the one slot is first kept in each thread's registers. */
+  readonly registers?: boolean;
 }
 
 /** An odd line length spreads lines over the banks of workgroup memory. */
 export function lineWords(words: number): number {
   return words | 1;
-}
-
-/**
- * `state` holds the limb to add to, the carry or borrow, and a record of what was found: 1 for a limb
- * in use, 2 for one at 0.
- */
-function addDigit(name: string, array: string, stride: number): string {
-  return /* wgsl */ `
-fn ${name}(first: u32, limbs: u32, negative: bool, digit: u32, state: vec3u) -> vec3u {
-  let x = digit + state.y;
-  var next = vec3u(state.x + 1u, u32(x < digit), state.z);
-  if ((x != 0u) & (state.x < limbs)) {
-    let old = atomicAdd(&${array}[first + ${stride}u * state.x], select(x, 0u - x, negative));
-    next.y = u32(select(old > ~x, old < x, negative));
-    next.z |= select(1u, 2u, old == 0u);
-  }
-  return next;
-}`;
 }
 
 function merge({ table, copies }: GroupTable, { at, words, merge }: Field): string {
@@ -78,40 +57,53 @@ function merge({ table, copies }: GroupTable, { at, words, merge }: Field): stri
     }`;
 }
 
+/** Adds a thread's registers to its line. */
+function spill({ at, words, merge }: Field, near: Place): string {
+  const own = Array.from({ length: words }, (_, i) => `own${at + i}`);
+  if (merge !== "add") return own.map((word, i) => near[merge](at + i, word)).join(" ");
+  const term = { digits: own, position: "0u", negative: "false" };
+  return `{ ${near.addLimbs(at, { limbs: words, positions: [0, 0] }, term)} }`;
+}
+
 /** The WGSL that applies `change` to slot number `slot`. */
 export function renderGroupTable(
   shape: GroupTable,
   slot: string,
   change: (place: Place) => string,
 ): { declarations: string; body: string; epilogue: string } {
-  const { table, slots, words, fields, threads, copies, nearWords, claimed } = shape;
-  const line = lineWords(words) * copies;
-  const at = (name: string, array: string, first: string, stride: number): string =>
-    `let first_word = ${first};\n    ` + change({
-      cell: (word) => `${array}[first_word + ${word * stride}u]`,
-      addDigit: (word, rest) => `${name}(first_word + ${word * stride}u, ${rest})`,
-    });
-  const near = (index: string): string =>
-    at("add_digit_near", "near", `${index} * ${line}u + (lane & ${copies - 1}u)`, copies);
+  const { table, slots, words, fields, threads, copies, nearWords, claimed, registers } = shape;
+  const line = lineWords(words) * copies, near = inMemory("near", copies);
+  const atLine = (index: string): string =>
+    `let first_word = ${index} * ${line}u + (lane & ${copies - 1}u);\n    `;
 
   let declarations = `var<workgroup> near: array<atomic<u32>, ${nearWords}>;` +
-    addDigit("add_digit_near", "near", copies);
-  let body = `{\n    ${near(slot)}\n  }`;
-  if (claimed !== undefined) {
+    addDigitFunction("near", copies);
+  let body: string, epilogue = "";
+  if (registers) {
+    for (let word = 0; word < words; word++) declarations += `\nvar<private> own${word}: u32;`;
+    body = change(inRegisters);
+    epilogue = `{\n    ${atLine("0u")}${
+      fields.map((field) => spill(field, near)).join("\n    ")
+    }\n  }`;
+  } else if (claimed === undefined) {
+    body = atLine(slot) + change(near);
+  } else {
     declarations += `\nvar<workgroup> owners: array<atomic<u32>, ${claimed}>;` +
-      addDigit("add_digit_far", table, 1);
+      addDigitFunction(table, 1);
     body = `let line = ((${slot} * 0x9e3779b1u) >> 16u) & ${claimed - 1}u;
   var owner = atomicLoad(&owners[line]);
   if (owner == 0u && atomicCompareExchangeWeak(&owners[line], 0u, ${slot} + 1u).exchanged) {
     owner = ${slot} + 1u;
   }
   if (owner == ${slot} + 1u) {
-    ${near("line")}
+    ${atLine("line")}${change(near)}
   } else {
-    ${at("add_digit_far", table, `${slot} * ${words}u`, 1)}
+    let first_word = ${slot} * ${words}u;
+    ${change(inMemory(table, 1))}
   }`;
   }
-  const epilogue = `workgroupBarrier();
+  epilogue += `
+  workgroupBarrier();
   for (var line = lane; line < ${claimed ? `${claimed}u` : slots}; line += ${threads}u) {
     let slot = ${claimed ? "atomicLoad(&owners[line]) - 1u" : "line"};
     if (slot >= ${slots}) { continue; }

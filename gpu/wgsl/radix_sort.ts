@@ -39,9 +39,9 @@ ${MAIN}
   counts[lane * params[0].z + group.x] = count;
 }`;
 
-/** The most keys for each thread that fit in `workgroupWords`. */
+/** Keys for each thread. More than 11 leave too few workgroups running at once, and ran slower. */
 export function itemsFor(workgroupWords: number): number {
-  return Math.min(16, Math.floor((workgroupWords - 256) / 512));
+  return Math.min(11, Math.floor((workgroupWords - 256) / 512));
 }
 
 /**

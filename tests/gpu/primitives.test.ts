@@ -1,0 +1,99 @@
+import assert from "node:assert/strict";
+import { bytesOf } from "../../columns/words.ts";
+import { matchRows } from "../../gpu/primitives/hash.ts";
+import { prefixSums } from "../../gpu/primitives/scan.ts";
+import { Selection } from "../../gpu/primitives/selection.ts";
+import { sortedOrder } from "../../gpu/primitives/sort.ts";
+import { openDevice } from "../../gpu/runtime/device.ts";
+import { asWords, type Job, runJob } from "../../gpu/runtime/job.ts";
+import { Runtime } from "../../gpu/runtime/runtime.ts";
+import { allocatePlane, type Plane, regionsOf } from "../../gpu/storage/plane.ts";
+import { ENGINE_NAMES, testShared } from "../support/engines.ts";
+import { Random, SEED } from "../support/random.ts";
+
+/** Around a word of bits, a scan's tile, a sort's tile and a workgroup's run of tiles. */
+const SIZES = [0, 1, 31, 32, 33, 1023, 1025, 1792, 2817, 30_001];
+const runtimes = new Map<string, Runtime>();
+
+function testPrimitive(title: string, test: (job: Job, random: Random) => Promise<void>) {
+  for (const profile of ENGINE_NAMES.filter((name) => name !== "cpu")) {
+    testShared(`${title} [${profile}]`, async () => {
+      if (!runtimes.has(profile)) {
+        const { device, capabilities } = await openDevice(profile);
+        runtimes.set(
+          profile,
+          new Runtime(device, capabilities, { memoryLimit: Infinity, fast: false }),
+        );
+      }
+      await runJob(runtimes.get(profile)!, { inputs: [] }, (job) => test(job, new Random(SEED)));
+    });
+  }
+}
+
+function put(job: Job, words: Uint32Array): Plane {
+  const plane = allocatePlane(job, words.length);
+  job.runtime.recorder.write(plane.chunks[0], bytesOf(words));
+  return plane;
+}
+
+async function get(job: Job, plane: Plane, count: number): Promise<Uint32Array> {
+  return asWords((await job.read([regionsOf(plane, 0, count)]))[0]);
+}
+
+testPrimitive("prefix sums wrap, and span three levels of tiles", async (job, random) => {
+  for (const length of [...SIZES, 1_100_000]) {
+    const words = Uint32Array.from({ length }, () => random.word()), plane = put(job, words);
+    prefixSums(job, plane, length);
+    let sum = 0;
+    assert.deepEqual(await get(job, plane, length), words.map((word) => (sum += word) - word));
+  }
+});
+
+testPrimitive("a selection lists its rows in order", async (job, random) => {
+  for (const length of SIZES) {
+    const words = Uint32Array.from({ length }, () => +random.chance(0.3)), plane = put(job, words);
+    const selection = new Selection(job, "test", length, (pass) => `${pass.read(plane)} != 0u`);
+    const expected = Uint32Array.from(words.keys()).filter((row) => words[row] === 1);
+    assert.equal(await selection.count(), expected.length);
+    assert.deepEqual(await get(job, selection.indices(expected.length), expected.length), expected);
+  }
+});
+
+testPrimitive("the sort is stable over two words, however alike the keys", async (job, random) => {
+  for (const count of SIZES) {
+    const low = Uint32Array.from({ length: count }, () => random.chance(0.8) ? -1 : random.word());
+    const high = Uint32Array.from({ length: count }, () => random.between(0, 300));
+    const order = sortedOrder(job, { count, bits: 41, words: [put(job, low), put(job, high)] });
+    const expected = Uint32Array.from(low.keys()).sort((a, b) =>
+      high[a] - high[b] || low[a] - low[b] || a - b
+    );
+    assert.deepEqual(await get(job, order, count), expected);
+  }
+});
+
+testPrimitive(
+  "hashing matches exactly the equal keys, of more words than fit a pass",
+  async (job, random) => {
+    const count = 20_000;
+    const sides = [0, 1].map(() =>
+      Array.from(
+        { length: 5 },
+        () => Uint32Array.from({ length: count }, () => random.between(0, 7) << 29),
+      )
+    );
+    const keyOf = (side: number, row: number) => sides[side].map((word) => word[row]).join();
+    const [build, probe] = sides.map((words) => ({
+      count,
+      words: words.map((word) => put(job, word)),
+    }));
+    const [built, probed] = matchRows(job, build, probe), chosen = new Map<string, number>();
+    (await get(job, built, count)).forEach((match, row) => {
+      assert.equal(keyOf(0, match), keyOf(0, row));
+      assert.equal(chosen.get(keyOf(0, row)) ?? match, match);
+      chosen.set(keyOf(0, row), match);
+    });
+    (await get(job, probed!, count)).forEach((match, row) => {
+      assert.equal(match, chosen.get(keyOf(1, row)) ?? 0xffffffff);
+    });
+  },
+);
