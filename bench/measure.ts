@@ -24,7 +24,10 @@ const HOST = `${
 export async function* measure(settings: Settings): AsyncGenerator<Result> {
   const done = new Set<string>();
   for (const [index, workload] of workloadsOf(settings).entries()) {
-    const { suite, rows, missing } = workload;
+    const { suite, rows, missing, place = 0 } = workload;
+    const listed: readonly (Question | Script)[] = "scripts" in workload
+      ? workload.scripts
+      : workload.questions;
     await using csv = new CsvFile();
     // DuckDB goes first, so that the others' answers are checked as they come.
     const contenders = workload.contenders.filter((each) => isChosen(each, settings))
@@ -32,18 +35,26 @@ export async function* measure(settings: Settings): AsyncGenerator<Result> {
     for (const contender of contenders) {
       const keyOf = (question: string): string =>
         `${rowKey({ suite, rows, missing, question })},${contender}`;
-      const items = itemsOf(workload, contender)
+      const items = listed.filter((item) => !("files" in item) || contender in item.files)
         .filter(({ name }) => (settings.queries?.includes(name) ?? true) && !done.has(keyOf(name)));
       const questions = items.map(({ name }) => name);
       const job = { settings, workload: index, contender, questions };
       for await (const outcome of outcomesOf(workload, job, csv)) {
         const item = items.shift() as Question, { name: question, title, baseline, large } = item;
-        const position = ("scripts" in workload ? workload.scripts : workload.questions).findIndex((
-          each,
-        ) => each === item);
+        const position = place + listed.indexOf(item);
         done.add(keyOf(question));
-        const place = { suite, rows, missing, question, contender };
-        yield { ...place, position, title, baseline, large, host: HOST, ...outcome };
+        const about = {
+          suite,
+          rows,
+          missing,
+          question,
+          contender,
+          position,
+          title,
+          baseline,
+          large,
+        };
+        yield { ...about, host: HOST, ...outcome };
       }
     }
   }
@@ -73,11 +84,6 @@ function isChosen(contender: Contender, { peers, profiles }: Settings): boolean 
   if (isPeer(contender)) return peers.includes(contender);
   const isProfile = PROFILES.some((profile) => profile === contender);
   return isProfile ? profiles.includes(contender) : profiles.length > 0;
-}
-
-function itemsOf(workload: Workload, contender: Contender): readonly (Question | Script)[] {
-  if ("questions" in workload) return workload.questions;
-  return workload.scripts.filter(({ files }) => contender in files);
 }
 
 /** A temporary CSV file of a workload's table, written when it is first needed. */

@@ -50,7 +50,8 @@ function scaling(rows: number): Workload[] {
   const at = (size: number): QueryWorkload[] =>
     [core(size), groupby(size, MISSING), join(size, MISSING), sort(size)]
       .map((each) => ({ ...each, contenders: WITH_DUCKDB }));
-  return [...at(rows), ...at(tenth(rows)).map((each) => ({ ...each, suite: "scaling" }))];
+  const smaller = at(tenth(rows)).map((each, i) => ({ ...each, suite: "scaling", place: 100 * i }));
+  return [...at(rows), ...smaller];
 }
 
 function auto(rows: number): Workload[] {

@@ -47,6 +47,8 @@ interface Group {
   readonly missing: number;
   readonly tables: TableSpecs;
   readonly contenders: readonly Contender[];
+  /** Where its rows start in a table that several workloads share. */
+  readonly place?: number;
 }
 
 /** Questions on tables in memory. Each contender answers them in a process of its own. */
@@ -93,7 +95,7 @@ export interface Result
     Pick<Group, "suite" | "rows" | "missing">,
     Pick<Question, "title" | "large" | "baseline"> {
   readonly question: string;
-  /** The question's place among those of its workload. */
+  /** The question's place in its table. */
   readonly position: number;
   readonly contender: Contender;
   readonly host: string;

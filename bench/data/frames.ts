@@ -20,13 +20,21 @@ function dataOf(spec: ColumnSpec, { values, validity }: Generated): arrow.Data {
     case "f64":
       return arrow.makeData({ type: new arrow.Float64(), ...parts });
     case "text": {
-      const dictionary = arrow.vectorFromArray(labelsOf(spec), new arrow.Utf8());
+      const dictionary = arrow.makeVector(textOf(labelsOf(spec)));
       const type = new arrow.Dictionary(dictionary.type, new arrow.Int32());
       return arrow.makeData({ type, dictionary, ...parts });
     }
     case "union":
       return unionOf(values as Int32Array);
   }
+}
+
+/** ASCII text. Arrow's own builder takes seconds for a million strings. */
+function textOf(labels: readonly string[]): arrow.Data<arrow.Utf8> {
+  const valueOffsets = new Int32Array(labels.length + 1);
+  labels.forEach((label, i) => valueOffsets[i + 1] = valueOffsets[i] + label.length);
+  const data = new TextEncoder().encode(labels.join(""));
+  return arrow.makeData({ type: new arrow.Utf8(), valueOffsets, data });
 }
 
 /** A dense union. Arrow keeps a missing row in a member: here, the first. */

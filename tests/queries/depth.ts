@@ -7,7 +7,7 @@ import { ENGINE_NAMES, type TestEngine, testEngines, testShared } from "../suppo
 const THOROUGH = Deno.env.has("LACUNA_RUNS") || await hasHardwareAdapter();
 
 /** `full`, or `brief` on a software adapter. */
-export function byDepth<T>(engine: TestEngine, full: T, brief: NoInfer<T>): T {
+export function byDepth<T>(engine: TestEngine, full: T, brief: T): T {
   return engine === "cpu" || THOROUGH ? full : brief;
 }
 

@@ -194,7 +194,7 @@ testEngines("the aggregates that floats lack", async (engine) => {
 });
 
 testEngines("aggregates of no rows, and of no present values", async (engine) => {
-  for (const type of byDepth(engine, SCALARS, ["u8"])) {
+  for (const type of byDepth(engine, SCALARS, ["u8" as const])) {
     const entries = Object.entries(aggregates(type));
     const { frame } = frameOf([[null, null], [edgesOf(type)[1]]], type);
     for (const group of [0, 2]) {

@@ -166,13 +166,13 @@ testEngines("comparisons, arithmetic and bit operations on edge values", async (
 });
 
 testEngines("comparisons and choices between values of every type", async (engine) => {
-  for (const type of byDepth(engine, SCALARS, ["f32", "string", "timestamp"])) {
+  for (const type of byDepth<ScalarType[]>(engine, SCALARS, ["f32", "string", "timestamp"])) {
     await checkOperators(engine, [type, type], [...comparisons(), ...choices(type)]);
   }
 });
 
 testEngines("casts and operators of one number on edge values", async (engine) => {
-  for (const type of byDepth(engine, NUMBERS, ["i64", "f64"])) {
+  for (const type of byDepth<ScalarType[]>(engine, NUMBERS, ["i64", "f64"])) {
     await checkOperators(engine, [type], [...unary(type), ...casts()]);
   }
   await checkOperators(engine, ["bool"], casts());

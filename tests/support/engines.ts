@@ -1,12 +1,12 @@
-import { gpu } from "../../mod.ts";
+import { type Gpu, gpu } from "../../mod.ts";
 
 const ALL = ["cpu", "native", "portable"] as const;
 
 /** The CPU engine, or a profile of the GPU engine. */
 export type EngineName = typeof ALL[number];
-export type TestGpu = Awaited<ReturnType<typeof gpu>>;
+
 /** What `collect({ engine })` takes. */
-export type TestEngine = "cpu" | TestGpu;
+export type TestEngine = "cpu" | Gpu;
 
 /** The engines under test: all three, or those that `LACUNA_ENGINES` lists, such as `cpu,native`. */
 export const ENGINE_NAMES: readonly EngineName[] = (Deno.env.get("LACUNA_ENGINES") || ALL.join())
@@ -16,10 +16,10 @@ export const ENGINE_NAMES: readonly EngineName[] = (Deno.env.get("LACUNA_ENGINES
     return known;
   });
 
-const devices = new Map<EngineName, Promise<TestGpu>>();
+const devices = new Map<EngineName, Promise<Gpu>>();
 
 /** The device that all tests of a file share for `profile`. It rejects if there is no adapter. */
-export function gpuOf(profile: "native" | "portable"): Promise<TestGpu> {
+export function gpuOf(profile: "native" | "portable"): Promise<Gpu> {
   if (!devices.has(profile)) devices.set(profile, gpu({ profile }));
   return devices.get(profile)!;
 }
@@ -51,7 +51,7 @@ export function testEngines(
 /** Declares the test once for each GPU profile. */
 export function testGpus(
   title: string,
-  test: (engine: TestGpu, profile: "native" | "portable") => unknown,
+  test: (engine: Gpu, profile: "native" | "portable") => unknown,
 ): void {
   for (const name of ENGINE_NAMES) {
     if (name !== "cpu") testShared(`${title} [${name}]`, async () => test(await gpuOf(name), name));
