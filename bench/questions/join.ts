@@ -23,9 +23,18 @@ function join(
 }
 
 export const JOIN: readonly Question[] = [
-  join("j1", "Inner on an integer, N/1e6 rows", "small", "id1", "inner", ["id4"]),
-  join("j2", "Inner on an integer, N/1e3 rows", "medium", "id2", "inner", ["id1", "id4", "id5"]),
-  join("j3", "Left on an integer, N/1e3 rows", "medium", "id2", "left", ["id1", "id4", "id5"]),
-  join("j4", "Inner on text, N/1e3 rows", "medium", "id5", "inner", ["id1", "id2", "id4"]),
-  join("j5", "Inner on an integer, N rows", "big", "id3", "inner", ["id1", "id2", "id4", "id5"]),
+  join("j1", "Inner join on an integer, N/1e6 rows", "small", "id1", "inner", ["id4"]),
+  join("j2", "Inner join on an integer, N/1e3 rows", "medium", "id2", "inner", [
+    "id1",
+    "id4",
+    "id5",
+  ]),
+  join("j3", "Left join on an integer, N/1e3 rows", "medium", "id2", "left", ["id1", "id4", "id5"]),
+  join("j4", "Inner join on text, N/1e3 rows", "medium", "id5", "inner", ["id1", "id2", "id4"]),
+  join("j5", "Inner join on an integer, N rows", "big", "id3", "inner", [
+    "id1",
+    "id2",
+    "id4",
+    "id5",
+  ]),
 ];
