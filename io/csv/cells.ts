@@ -6,9 +6,12 @@ import { QUOTE, type Records, type Sealed, SPACE } from "./split.ts";
 export class Markers {
   /** 1 for each byte that begins a field which needs a closer look. */
   readonly leads = new Uint8Array(256);
+  /** Whether one is digits alone. */
+  readonly numeric: boolean;
   readonly #texts: Uint8Array[];
 
   constructor(texts: readonly string[]) {
+    this.numeric = texts.some((text) => /^\d+$/.test(text));
     this.#texts = texts.map((text) => new TextEncoder().encode(text));
     for (const text of this.#texts) if (text.length > 0) this.leads[text[0]] = 1;
     this.leads[QUOTE] = this.leads[SPACE] = 1;

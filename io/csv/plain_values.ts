@@ -20,6 +20,23 @@ export function plainInteger(bytes: Uint8Array, start: number, end: number): num
   return value >= 2 ** 53 ? NaN : first === start ? value : -value;
 }
 
+/** Up to eight digits alone, read four at a time; otherwise -1, so that the result stays in 32 bits. */
+export function fewDigits(view: DataView, start: number, end: number): number {
+  const count = end - start | 0, word = view.getInt32(start, true) ^ 0x30303030;
+  if (count < 1 || count > 8 || ((word & 0xff) === 0 && count > 1)) return -1;
+  const high = fourDigits(word << (-count << 3));
+  if (count <= 4) return high;
+  const low = fourDigits(view.getInt32(end - 4, true) ^ 0x30303030);
+  return (high | low) < 0 ? -1 : Math.imul(high, 10_000) + low | 0;
+}
+
+/** The number whose digits are the bytes of `word`, lowest byte first, or -1. */
+function fourDigits(word: number): number {
+  if (((word + 0x76767676 | word) & (0x80808080 | 0)) !== 0) return -1;
+  const pairs = Math.imul(word, 10) + (word >> 8) & 0x00ff00ff;
+  return Math.imul(pairs, 100 << 16 | 1) >> 16;
+}
+
 /** An `i64` of ten digits or more, or `undefined`. */
 export function plainLong(bytes: Uint8Array, start: number, end: number): bigint | undefined {
   const high = plainInteger(bytes, start, end - 9);

@@ -15,6 +15,7 @@ import {
   withPoint,
 } from "./kinds.ts";
 import {
+  fewDigits,
   plainBoolean,
   plainDate,
   plainFloat,
@@ -182,8 +183,11 @@ export class ValueReader {
   ): number {
     const { cells } = this, { stride } = cells, { leads } = cells.markers;
     const { bytes, view } = cells.data, { bounds, rows } = cells.records;
+    // Digits alone need no other test, if any eight of them fit and none marks a missing value.
+    const quick = form === Form.Integer && !long && greatest >= 1e8 && !cells.markers.numeric;
     for (let at = row * stride + cells.index; row < rows; row++, at += stride) {
       let start = bounds[at] + 1, end = bounds[at + 1], value = NaN;
+      if (quick && (words[row] = fewDigits(view, start, end)) >= 0) continue;
       if (start === end || leads[bytes[start]] === 1 || bytes[end - 1] === SPACE) {
         if (this.#isMissing(row, start, end)) continue;
         ({ start, end } = cells);

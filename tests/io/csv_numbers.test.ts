@@ -3,7 +3,7 @@ import { formatScalar } from "../../columns/format_scalar.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import { readTable } from "../../io/csv/read.ts";
-import { plainFloat, plainTimestamp } from "../../io/csv/plain_values.ts";
+import { fewDigits, plainFloat, plainTimestamp } from "../../io/csv/plain_values.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { bytesOf, scalarsOf } from "./csv_support.ts";
 
@@ -35,6 +35,20 @@ Deno.test("the seventeen digits that pandas writes are read from bytes", () => {
   for (let i = 0; i < 1000; i++) {
     const value = (1 + random.fraction()) * Math.PI, bytes = bytesOf(value.toPrecision(17));
     deepStrictEqual(plainFloat(bytes, 0, bytes.length, 0x2e), value);
+  }
+});
+
+Deno.test("digits read four at a time agree with Number, and nothing else passes", () => {
+  const random = new Random(SEED);
+  for (let i = 0; i < runs(300) * 100; i++) {
+    const bytes = Uint8Array.from(
+      { length: 16 },
+      () => random.chance(0.9) ? random.between(48, 57) : random.word(),
+    );
+    const count = random.between(0, 10),
+      text = String.fromCharCode(...bytes.subarray(1, 1 + count));
+    const expected = /^(?:0|[1-9]\d{0,7})$/.test(text) ? Number(text) : -1;
+    deepStrictEqual(fewDigits(new DataView(bytes.buffer), 1, 1 + count), expected, text);
   }
 });
 

@@ -147,6 +147,7 @@ Deno.test("decimal marks are not mixed", async () => {
 
 Deno.test("missing replaces the list, and trim keeps spaces", async () => {
   deepStrictEqual((await read("c,k\nNA,1\n,2\n", { missing: [""] })).c, ["string", ["NA", null]]);
+  deepStrictEqual((await read("c\n1\n99\n", { missing: ["99"] })).c, ["i32", [1, null]]);
   deepStrictEqual((await read("c,k\n,1\n", { missing: [] })).c, ["string", [""]]);
   deepStrictEqual((await read("c,k\n 1 ,1\n", { trim: false })).c, ["string", [" 1 "]]);
 });
