@@ -1,6 +1,6 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
-import { groupRows, type Groups } from "../keys/groups.ts";
+import { asRows, groupRows, type Groups } from "../keys/groups.ts";
 
 /** How many rows each group has. */
 export function countRows({ ids, count }: Groups): Float64Array {
@@ -24,7 +24,13 @@ export function countPresent(
 /** How many distinct present values each group has. */
 export function countDistinct(data: ColumnData, { ids, count }: Groups): Float64Array {
   const { length, validity } = data, counts = new Float64Array(count);
-  const group: ColumnData = { kind: "fixed", type: "i32", length, validity: null, values: ids };
+  const group: ColumnData = {
+    kind: "fixed",
+    type: "i32",
+    length,
+    validity: null,
+    values: asRows(ids),
+  };
   const { firstRows } = groupRows([group, data], length);
   for (let i = 0; i < firstRows.length; i++) {
     if (isPresent(validity, firstRows[i])) counts[ids[firstRows[i]]]++;

@@ -8,7 +8,8 @@ import type { CallExpr } from "../../plan/expr.ts";
 import { attemptOf } from "../../plan/meaning/mod.ts";
 import type { Outcome } from "../../plan/meaning/rule.ts";
 import type { CompareOp } from "../../plan/operators.ts";
-import { groupLoosely } from "../keys/groups.ts";
+import { asRows, type Ids } from "../keys/groups.ts";
+import { groupLoosely } from "../keys/loose_groups.ts";
 import { bothPresent, makeNumbers, type Numbers, presenceOf } from "../numbers.ts";
 import { allRows } from "../rows.ts";
 import { LOOPS } from "./loops.ts";
@@ -62,8 +63,8 @@ function asBits(data: ColumnData): ColumnData {
   return data.type === "f32" ? reinterpretColumn(data, "i32") : data;
 }
 
-function spread(vector: Vector, ids: Int32Array, values: Float64Array): Vector {
-  if (vector.kind !== "numbers") return takeColumn(vector, ids);
+function spread(vector: Vector, ids: Ids, values: Float64Array): Vector {
+  if (vector.kind !== "numbers") return takeColumn(vector, asRows(ids));
   const from = vector.values, has = vector.present;
   for (let row = 0; row < ids.length; row++) values[row] = from[ids[row]];
   if (has === null) return makeNumbers(vector.type, values, null);

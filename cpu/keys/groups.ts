@@ -1,13 +1,15 @@
 import type { ColumnData } from "../../columns/column_data.ts";
 import { CapacityError } from "../../plan/engine.ts";
-import { missingRows } from "../rows.ts";
-import { type Digit, digitsOf, rangeOf } from "./digits.ts";
 
-/** Rows in groups, which are numbered from 0 as they first appear. */
-export interface Groups {
+import { type Digit, digitsOf } from "./digits.ts";
+
+/** A group for each row. Bytes are a quarter of the memory to map and to read. */
+export type Ids = Int32Array | Uint8Array;
+
+/** Rows in groups, which are numbered from 0. */
+export interface Groups<T extends Ids = Ids> {
   readonly count: number;
-  /** The group of each row. */
-  readonly ids: Int32Array;
+  readonly ids: T;
   readonly firstRows: Int32Array;
 }
 
@@ -22,8 +24,8 @@ const MOST_HASHED = 2 ** 29;
 // No result depends on it, and no fixed set of keys can collide in every run.
 const SEED = Math.random() * 2 ** 32 | 0;
 
-/** Groups rows by scalar keys. With no keys there is one group, even of no rows. */
-export function groupRows(keys: readonly ColumnData[], rowCount: number): Groups {
+/** Groups rows by scalar keys, in order of first appearance. No keys make one group, even of no rows. */
+export function groupRows(keys: readonly ColumnData[], rowCount: number): Groups<Int32Array> {
   const digits = digitsOf(keys);
   if (digits.length === 0) {
     const count = keys.length === 0 || rowCount > 0 ? 1 : 0;
@@ -33,35 +35,12 @@ export function groupRows(keys: readonly ColumnData[], rowCount: number): Groups
   return dense ? groupDense(digits[0]) : groupHashed(digits.map((digit) => digit.words));
 }
 
-/**
- * As {@link groupRows}, but a lone key of small numbers or codes may itself serve as the ids. Groups
- * are then in no order, and those that no row has have a first row of -1.
- */
-export function groupLoosely(keys: readonly ColumnData[], rowCount: number): Groups {
-  const [key] = keys;
-  const words = key?.kind === "text" ? key.codes : key?.kind === "fixed" && key.values;
-  if (keys.length !== 1 || !(words instanceof Int32Array) || rowCount === 0) {
-    return groupRows(keys, rowCount);
-  }
-  const missing = missingRows(key.validity, rowCount);
-  const [least, greatest] = key.kind === "text" ? [0, key.dictionary.length - 1] : rangeOf(words);
-  // What missing rows hold counts towards the range, and -1 is usual there.
-  if (least < -1 || greatest > rowCount / 4) return groupRows(keys, rowCount);
-  const ids = missing.length === 0 ? words : words.slice();
-  for (let i = 0; i < missing.length; i++) ids[missing[i]] = greatest + 1;
-  if (least < 0 && ids.includes(-1)) return groupRows(keys, rowCount);
-
-  const firstRows = new Int32Array(greatest + 1 + Math.sign(missing.length)).fill(-1);
-  let unseen = firstRows.length - Math.max(0, least);
-  for (let row = 0; row < rowCount && unseen > 0; row++) {
-    if (firstRows[ids[row]] >= 0) continue;
-    firstRows[ids[row]] = row;
-    unseen--;
-  }
-  return { count: firstRows.length, ids, firstRows };
+/** `ids` as row numbers into a table with a row for each group. */
+export function asRows(ids: Ids): Int32Array {
+  return ids instanceof Int32Array ? ids : new Int32Array(ids);
 }
 
-function groupDense({ words: ids, size }: Digit): Groups {
+function groupDense({ words: ids, size }: Digit): Groups<Int32Array> {
   const slots = new Int32Array(size), firstRows = new Int32Array(Math.min(size, ids.length));
   const count = numberSlots(ids, slots, firstRows);
   return { count, ids, firstRows: firstRows.subarray(0, count) };
@@ -81,7 +60,7 @@ function numberSlots(ids: Int32Array, slots: Int32Array, firstRows: Int32Array):
   return count;
 }
 
-function groupHashed(digits: readonly Int32Array[]): Groups {
+function groupHashed(digits: readonly Int32Array[]): Groups<Int32Array> {
   const ids = new Int32Array(digits[0].length).fill(SEED), firstRows = new Int32Array(ids.length);
   for (const words of digits) mix(ids, words);
   // Mixing is one-to-one, so equal hashes and equal later digits imply an equal first digit.
@@ -152,14 +131,14 @@ function rehashed(old: Int32Array, length: number): Int32Array {
 }
 
 /** Where each group starts, and the last one ends, when rows are laid out by group. */
-export function startsOf(ids: Int32Array, count: number): Int32Array {
+export function startsOf(ids: Ids, count: number): Int32Array {
   const starts = new Int32Array(count + 1);
   for (let row = 0; row < ids.length; row++) starts[ids[row] + 1]++;
   for (let group = 0; group < count; group++) starts[group + 1] += starts[group];
   return starts;
 }
 
-export function runsOf(ids: Int32Array, count: number): Runs {
+export function runsOf(ids: Ids, count: number): Runs {
   const starts = startsOf(ids, count), next = starts.slice(), rows = new Int32Array(ids.length);
   for (let row = 0; row < ids.length; row++) rows[next[ids[row]]++] = row;
   return { rows, starts };

@@ -1,7 +1,8 @@
 import type { Table } from "../../columns/column_data.ts";
 import type { SortKey, TopKNode } from "../../plan/plan.ts";
 import { digitsOf } from "../keys/digits.ts";
-import { groupLoosely, type Groups, startsOf } from "../keys/groups.ts";
+import { type Groups, startsOf } from "../keys/groups.ts";
+import { groupLoosely } from "../keys/loose_groups.ts";
 import { sortedRows } from "../keys/sort.ts";
 import { columnsNamed, markedRows, takeRows } from "../rows.ts";
 

@@ -4,7 +4,8 @@ import type { WindowExpr } from "../../plan/expr.ts";
 import type { WindowOp } from "../../plan/operators.ts";
 import type { WindowNode } from "../../plan/plan.ts";
 import { Aggregator } from "../aggregates/mod.ts";
-import { groupLoosely, type Groups, type Runs, runsOf } from "../keys/groups.ts";
+import { asRows, type Groups, type Runs, runsOf } from "../keys/groups.ts";
+import { groupLoosely } from "../keys/loose_groups.ts";
 import { withoutNegativeZero } from "../numbers.ts";
 import { columnsNamed, inverseOf } from "../rows.ts";
 import { filledRows, laggedRows, ranks, rowNumbers } from "../windows/positions.ts";
@@ -70,7 +71,7 @@ export function addWindows(node: WindowNode, input: Table): Table {
   node.columns.forEach(({ name, expr }, i) => {
     const data = expr.kind === "window"
       ? WINDOWS[expr.op](expr, operands[i][0], partition)
-      : takeColumn(aggregator.run(expr, operands[i]), groups.ids);
+      : takeColumn(aggregator.run(expr, operands[i]), asRows(groups.ids));
     columns.set(name, data);
   });
   return { rowCount: input.rowCount, columns };

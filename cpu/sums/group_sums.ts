@@ -1,4 +1,5 @@
 import { addExact, type Exact, EXACT_ZERO, exactOf } from "../../plan/meaning/exact.ts";
+import type { Ids } from "../keys/groups.ts";
 import { roundingError, RunningSum } from "./running_sum.ts";
 
 // Groups are finished one at a time, so they can all borrow the same one.
@@ -38,10 +39,9 @@ export class GroupSums {
   }
 
   /** Adds each value to the group that `ids` gives its row. */
-  addAll(ids: Int32Array, values: Float64Array): void {
-    const { pairs } = this;
-    for (let i = 0; i < values.length; i++) {
-      if (!addToPair(pairs, 2 * ids[i], values[i])) this.#overflow(ids[i], values[i]);
+  addAll(ids: Ids, values: Float64Array): void {
+    for (let i = 0; (i = addToPairs(this.pairs, ids, values, i)) < values.length; i++) {
+      this.#overflow(ids[i], values[i]);
     }
   }
 
@@ -126,6 +126,12 @@ function addToPair(pairs: Float64Array, at: number, value: number): boolean {
   pairs[at] = sum;
   pairs[at + 1] = errors;
   return true;
+}
+
+/** Adds values from `from` on, up to the first that its pair cannot take. It gives that position. */
+function addToPairs(pairs: Float64Array, ids: Ids, values: Float64Array, from: number): number {
+  while (from < values.length && addToPair(pairs, 2 * ids[from], values[from])) from++;
+  return from;
 }
 
 function copied<T extends Int32Array | Float64Array>(from: T, to: T): T {

@@ -2,7 +2,7 @@ import type { FixedData } from "../../columns/column_data.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { wordsOf } from "../../columns/words.ts";
 import { exactOf, multiplyExact } from "../../plan/meaning/exact.ts";
-import type { Groups } from "../keys/groups.ts";
+import type { Groups, Ids } from "../keys/groups.ts";
 import { BLOCK_ROWS, bothPresent, forEachBlock, isWide, readNumbers } from "../numbers.ts";
 import { GroupSums } from "./group_sums.ts";
 
@@ -22,14 +22,11 @@ export function termsOf(data: FixedData): FixedData[] {
 export function sumValues(data: FixedData, missing: Int32Array, { ids, count }: Groups): GroupSums {
   const sums = new GroupSums(count), { values } = data;
   if (values instanceof Int32Array) {
-    // Plain addition is exact while the magnitudes sum to a safe integer.
-    if (addWords(sums.pairs, ids, values) * values.length <= Number.MAX_SAFE_INTEGER) {
-      for (let i = 0; i < missing.length; i++) {
-        sums.pairs[2 * ids[missing[i]]] -= values[missing[i]];
-      }
-      return sums;
-    }
-    sums.pairs.fill(0);
+    const lows = new Int32Array(count);
+    addWords(ids, values, lows, sums.pairs);
+    for (let group = 0; group < count; group++) sums.add(group, lows[group]);
+    for (let i = 0; i < missing.length; i++) sums.add(ids[missing[i]], -values[missing[i]]);
+    return sums;
   }
   const scratch = new Float64Array(Math.min(BLOCK_ROWS, data.length));
   for (const term of termsOf(data)) {
@@ -49,15 +46,13 @@ export function sumValues(data: FixedData, missing: Int32Array, { ids, count }: 
   return sums;
 }
 
-/** Adds every row, missing or not, and gives a bound on their magnitudes. */
-function addWords(pairs: Float64Array, ids: Int32Array, values: Int32Array): number {
-  let seen = 0;
+/** Adds every row, missing or not, in 32 bits. What overflows goes to the first of a pair. */
+function addWords(ids: Ids, values: Int32Array, lows: Int32Array, pairs: Float64Array): void {
   for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    pairs[2 * ids[row]] += value;
-    seen |= value ^ value >> 31;
+    const group = ids[row], value = values[row], low = lows[group], sum = low + value | 0;
+    lows[group] = sum;
+    if (((low ^ sum) & (value ^ sum)) < 0) pairs[2 * group] += value < 0 ? -(2 ** 32) : 2 ** 32;
   }
-  return seen + 1;
 }
 
 /** Each group's sum of the exact products of the complete pairs of `a` and `b`. */
@@ -91,7 +86,7 @@ function splits(x: number): boolean {
 function addProducts(
   sums: GroupSums,
   errors: GroupSums,
-  ids: Int32Array,
+  ids: Ids,
   xs: Float64Array,
   ys: Float64Array,
   present: Uint8Array | null,

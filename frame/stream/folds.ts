@@ -1,10 +1,10 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
-import { DictionaryBuilder } from "../../columns/dictionary_builder.ts";
+
 import { cpuEngine } from "../../cpu/mod.ts";
 import { type Plan, withInputs } from "../../plan/plan.ts";
 import { AggregateFold } from "./aggregate_fold.ts";
-import { detach, recode, scanOf } from "./tables.ts";
+import { detach, Recoder, scanOf } from "./tables.ts";
 
 /** A step as a partial result for each batch, which the engine computes and the host merges. */
 export interface Fold {
@@ -35,10 +35,10 @@ export function foldOf(node: Plan): Fold {
 /** Merges whenever the new rows match those merged so far, so no row is merged many times. */
 export async function runFold(fold: Fold, partials: AsyncIterable<Table>): Promise<Table> {
   // With one dictionary for each key, a batch's texts are looked up once, and then forgotten.
-  const dictionaries = new Map(fold.keys.map((key) => [key, new DictionaryBuilder()]));
+  const recoders = new Map(fold.keys.map((key) => [key, new Recoder()]));
   const share = ([name, data]: [string, ColumnData]): [string, ColumnData] => {
-    const builder = dictionaries.get(name);
-    return [name, builder && data.kind === "text" ? recode(data, builder) : data];
+    const recoder = recoders.get(name);
+    return [name, recoder && data.kind === "text" ? recoder.recode(data) : data];
   };
   let parts: Table[] = [], excess = 0;
   for await (const part of partials) {

@@ -29,9 +29,7 @@ function detachColumn(data: ColumnData): ColumnData {
     case "fixed":
       return data;
     case "text":
-      return data.dictionary.length > 2 * data.length
-        ? recode(data, new DictionaryBuilder())
-        : data;
+      return data.dictionary.length > 2 * data.length ? new Recoder().recode(data) : data;
     case "struct":
       return { ...data, fields: data.fields.map(detachColumn) };
     case "list":
@@ -43,16 +41,24 @@ function detachColumn(data: ColumnData): ColumnData {
   }
 }
 
-/** The same texts as codes of `builder`, which gains only those that are in use. */
-export function recode(data: TextData, builder: DictionaryBuilder): TextData {
-  const { dictionary, validity } = data, known = new Int32Array(dictionary.length);
-  const codes = new Int32Array(data.length);
-  for (let row = 0; row < codes.length; row++) {
-    if (!isPresent(validity, row)) continue;
-    const code = data.codes[row];
-    codes[row] = (known[code] ||= builder.codeOf(ownCopy(dictionary[code])) + 1) - 1;
+/** Gives texts from many dictionaries codes in one, which gains only those that are in use. */
+export class Recoder {
+  readonly #builder = new DictionaryBuilder();
+  /** For each dictionary, 1 more than the new code of each entry met so far. */
+  readonly #known = new WeakMap<readonly string[], Int32Array>();
+
+  recode(data: TextData): TextData {
+    const { dictionary, validity } = data, builder = this.#builder;
+    const known = this.#known.get(dictionary) ?? new Int32Array(dictionary.length);
+    this.#known.set(dictionary, known);
+    const codes = new Int32Array(data.length);
+    for (let row = 0; row < codes.length; row++) {
+      if (!isPresent(validity, row)) continue;
+      const code = data.codes[row];
+      codes[row] = (known[code] ||= builder.codeOf(ownCopy(dictionary[code])) + 1) - 1;
+    }
+    return { ...data, codes, dictionary: builder.dictionary };
   }
-  return { ...data, codes, dictionary: builder.dictionary };
 }
 
 /** V8 keeps the whole of a text alive for a slice of it, if the slice is at least this long. */

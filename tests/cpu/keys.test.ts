@@ -1,6 +1,7 @@
 import { deepStrictEqual } from "node:assert/strict";
 import type { Scalar } from "../../columns/column_data.ts";
-import { groupLoosely, groupRows } from "../../cpu/keys/groups.ts";
+import { groupRows } from "../../cpu/keys/groups.ts";
+import { groupLoosely } from "../../cpu/keys/loose_groups.ts";
 import { sortedRows } from "../../cpu/keys/sort.ts";
 import { missingRows } from "../../cpu/rows.ts";
 import { topK } from "../../cpu/steps/order.ts";

@@ -45,7 +45,9 @@ export function awkwardColumn(values: readonly (Scalar | null)[], type: ScalarTy
   const data = columnOfScalars([filler, filler, filler, ...values], type);
   const stored = data.kind === "text" ? data.codes : data.kind === "fixed" ? data.values : null!;
   for (let row = 0; row < data.length; row++) {
-    if (!isPresent(data.validity, row)) bytesOf(stored.subarray(row, row + 1)).fill(row * 37 + 127);
+    if (!isPresent(data.validity, row)) {
+      bytesOf(stored.subarray(row, row + 1)).fill(values.length % 2 ? row * 37 + 127 : 255);
+    }
   }
   return sliceColumn(data, 3, data.length);
 }
