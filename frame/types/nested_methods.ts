@@ -1,12 +1,12 @@
 import type { Expr } from "../expr.ts";
 import type { AnyOperand, Chosen, Result, Typed } from "./operands.ts";
-import type { AnyRow, IfAny, MemberOf, Missing, TagOf } from "./values.ts";
+import type { AnyRow, IfAny, IfOpen, MemberOf, Missing, TagOf } from "./values.ts";
 
 type Arm<T> = (value: Expr<T>) => AnyOperand;
 type EveryArm<Union> = { readonly [Tag in TagOf<Union>]: Arm<MemberOf<Union, Tag>> };
 
 /** An arm for every tag, or for some and `_` for the rest. */
-type Arms<Union> = IfAny<
+type Arms<Union> = IfOpen<
   Union,
   { readonly [tag: string]: Arm<AnyRow> },
   | EveryArm<Union> & { readonly _?: Arm<Union> }

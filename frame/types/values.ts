@@ -88,11 +88,22 @@ type Discriminator<Union, Member = Union> = Exclude<
     : never
 >;
 
+/** `Open` for a union whose tags are known only when the script runs, else `Known`. */
+export type IfOpen<Union, Open, Known> = IfAny<
+  Union,
+  Open,
+  [Union] extends [{ tag: infer Tag; value: unknown }] ? string extends Tag ? Open : Known : Known
+>;
+
 /** The tags of a union's values. */
-export type TagOf<Union> = IfAny<Union, string, Union[Discriminator<Union>] & string>;
+export type TagOf<Union> = IfOpen<Union, string, Union[Discriminator<Union>] & string>;
 
 /** The member of `Union` that `Tag` names. */
-export type MemberOf<Union, Tag> = IfAny<Union, AnyRow, MemberBy<Union, Discriminator<Union>, Tag>>;
+export type MemberOf<Union, Tag> = IfOpen<
+  Union,
+  AnyRow,
+  MemberBy<Union, Discriminator<Union>, Tag>
+>;
 
 type MemberBy<Member, Key extends PropertyKey, Tag> = Member extends Record<Key, infer Own>
   ? Tag extends Own

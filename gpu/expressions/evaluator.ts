@@ -1,13 +1,14 @@
 import { columnOfScalars } from "../../columns/scalars.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import { overflowError } from "../../plan/errors.ts";
-import type {
-  CallExpr,
-  CaseExpr,
-  Expr,
-  LiteralExpr,
-  MatchExpr,
-  UserExpr,
+import {
+  type CallExpr,
+  type CaseExpr,
+  type Expr,
+  type LiteralExpr,
+  type MatchExpr,
+  operandsOf,
+  type UserExpr,
 } from "../../plan/expr.ts";
 import type { Op, TextOp } from "../../plan/operators.ts";
 import type { RowPass } from "../passes/row_pass.ts";
@@ -43,7 +44,9 @@ export function originOf(expr: Expr): Expr {
 /** Writes expressions over leaves into a pass, each shared node once. */
 export class Evaluator {
   readonly bounds = new BoundsFinder();
-  #values = new Map<Expr, Value>();
+  readonly #values = new Map<Expr, Value>();
+  /** The nodes computed since an arm of a match began, which go out of scope with it. */
+  #scoped: Expr[] = [];
 
   /** The rest of the pass sees only rows that satisfy each of `filters`, tested in order. */
   constructor(readonly pass: RowPass, filters: readonly Expr[] = []) {
@@ -66,7 +69,10 @@ export class Evaluator {
   /** The value of `expr`, with its fault still attached. */
   value(expr: Expr): Value {
     let value = this.#values.get(expr);
-    if (value === undefined) this.#values.set(expr, value = this.#compute(expr));
+    if (value === undefined) {
+      this.#values.set(expr, value = this.#compute(expr));
+      this.#scoped.push(expr);
+    }
     return value;
   }
 
@@ -167,8 +173,23 @@ export class Evaluator {
     }, this.#alternative(expr, expr.otherwise));
   }
 
+  /** Computes beforehand what several arms share, and inner matches, so that no code multiplies. */
+  #hoist({ arms }: MatchExpr): void {
+    const owners = new Map<Expr, object>();
+    for (const arm of arms) {
+      for (const waiting = [arm.value]; waiting.length > 0;) {
+        const node = waiting.pop()!, owner = owners.get(node);
+        if (this.#values.has(node) || owner === arm) continue;
+        if (owner !== undefined || node.kind === "match") this.value(node);
+        else waiting.push(...operandsOf(node));
+        owners.set(node, arm);
+      }
+    }
+  }
+
   #match(expr: MatchExpr): Value {
-    const { pass } = this, subject = this.value(expr.subject), outer = this.#values;
+    const { pass } = this, subject = this.value(expr.subject);
+    this.#hoist(expr);
     const present = pass.name("present"), fault = pass.name("fault");
     const words = Array.from({ length: wordCount(expr.type) }, () => pass.name("word"));
     pass.do(`var ${present} = false; ${[fault, ...words].map((v) => `var ${v} = 0u;`).join(" ")}`);
@@ -176,15 +197,14 @@ export class Evaluator {
     let fails = false;
     for (const { members, value: arm } of expr.arms) {
       if (members.length === 0) continue;
-      // What an arm computes goes out of scope with it.
-      this.#values = new Map(outer);
+      this.#scoped = [];
       pass.do(`case ${members.map((member) => `${member + 1}u`).join(", ")}: {`);
       const value = this.#alternative(expr, arm);
       fails ||= value.fault !== undefined;
       pass.do(`${present} = ${value.present}; ${fault} = ${value.fault ?? "0u"};`);
       pass.do(`${words.map((word, i) => `${word} = ${value.words[i]};`).join(" ")} }`);
+      for (const node of this.#scoped) this.#values.delete(node);
     }
-    this.#values = outer;
     pass.do("default: {} }");
     return { present, words, fault: firstFault(pass, [subject.fault, fails ? fault : undefined]) };
   }

@@ -60,6 +60,19 @@ function copiedRow(pass: RowPass, { present, words }: Value): Value {
   return { present: `(${name}.z != 0u)`, words: [`${name}.x`, `${name}.y`].slice(0, words.length) };
 }
 
+/** Once llvmpipe has run 65,535 turns of a thread's loops, it silently ends each after one more. */
+function checkLoopsStillRun(pass: RowPass): void {
+  const turns = pass.name("turns");
+  const fault = pass.job.fault(() =>
+    new RangeError(
+      "Cannot run a WGSL function: its loops are too long for this software adapter, which cut " +
+        "them short. Use a real GPU, or fewer turns",
+    )
+  );
+  pass.do(`var ${turns} = 0u; while (${turns} < ${pass.param(3)}) { ${turns}++; }`);
+  pass.raise(pass.let(`select(0u, ${pass.param(fault)}, ${turns} != 3u)`));
+}
+
 /**
  * Calls a user's function. `args` lacks the values of whole columns unless it is copyable; they must
  * then be leaves.
@@ -101,6 +114,7 @@ export function callUser(
   const present = named(pass, allOf(...needed)), result = pass.name("result");
   pass.do(`var ${result}: ${wgslType(type)};`);
   pass.do(`if (${present}) { ${result} = ${name}(${passed.join(", ")}); }`);
+  if (pass.job.capabilities.software) checkLoopsStillRun(pass);
   const words = wordsOf(pass, type, toBits(type, result));
   if (type === "bool" || type !== "int" && widthOf(type) >= 4) return { present, words };
   return {

@@ -23,15 +23,18 @@ export interface PassOptions {
 
 /** From this many rows, speed matters more than compile time, unless the body is long. */
 const UNROLL_ROWS = 2 ** 18, UNROLL_LINES = 250;
-const MOST_GROUPS = 32_768, MOST_REDUCING_GROUPS = 1024;
+const MOST_GROUPS = 32_768;
+/** Enough to fill a large GPU several times over; more only add merging. */
+const MOST_REDUCING_GROUPS = 528;
 /** Turns of a reducing thread's loop. A software adapter cuts long loops short, without a word. */
 const REDUCING_TURNS = 16;
 /** A pass over this many rows outlasts the cost of submitting it on its own. */
 const LONG_ROWS = 2 ** 24;
 const BUNDLE_BYTES = 64 * 2 ** 20;
 
+/** Workgroup memory limits how many reducing workgroups run at once, so each is made large. */
 export function threadsOf({ capabilities }: Job, reduces: boolean): number {
-  return reduces && !capabilities.software ? Math.min(512, capabilities.workgroupThreads) : 256;
+  return reduces && !capabilities.software ? Math.min(1024, capabilities.workgroupThreads) : 256;
 }
 
 /** A plane that holds, for each of `rows` rows, the expression that `describe` gives. */
