@@ -1,4 +1,4 @@
-import { isPresent } from "../../columns/bitmap.ts";
+import { packBitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, Scalar, Table, TextData, UnionData } from "../../columns/column_data.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
@@ -28,9 +28,9 @@ export async function conform(
 ): Promise<Table> {
   try {
     const columns = new Map<string, ColumnData>(table.columns);
-    for (const { name, type } of selected) {
+    for (const { name, type, missing } of selected) {
       if (type === undefined || !isUnion(type)) continue;
-      columns.set(name, unionOf(name, columns.get(name) as TextData, type, file.decimal));
+      columns.set(name, unionOf(name, columns.get(name) as TextData, type, missing, file.decimal));
     }
     if (schema !== undefined) checkTable({ ...table, columns }, schema);
     return { ...table, columns };
@@ -54,17 +54,28 @@ export function memberOf(
   return [members.indexOf("string"), text];
 }
 
-function unionOf(name: string, data: TextData, type: UnionType, decimal: Decimal): UnionData {
-  const { length, validity, codes, dictionary } = data;
+function unionOf(
+  name: string,
+  data: TextData,
+  type: UnionType,
+  missing: readonly string[],
+  decimal: Decimal,
+): UnionData {
+  const { length, codes, dictionary } = data, present = unpackBitmap(data.validity, length);
   const types = Object.values(type.union) as ScalarType[];
   const distinct = types.map((): Scalar[] => []), counts = new Int32Array(types.length);
   const tagOf = new Int8Array(dictionary.length).fill(-1), placeOf = new Int32Array(tagOf.length);
   const tags = new Int8Array(length), offsets = new Int32Array(length);
   for (let row = 0; row < length; row++) {
-    if (!isPresent(validity, row)) continue;
+    if (!present[row]) continue;
     const code = codes[row];
     if (tagOf[code] < 0) {
       const [tag, value] = memberOf(dictionary[code], types, decimal);
+      // A quoted marker is text only where there is a member for text.
+      if (!types.includes("string") && missing.includes(dictionary[code])) {
+        present[row] = 0;
+        continue;
+      }
       if (tag < 0) {
         throw new SchemaError("", name, row, `which is no member of ${formatType(type)}`);
       }
@@ -75,12 +86,12 @@ function unionOf(name: string, data: TextData, type: UnionType, decimal: Decimal
   }
   const picks = Array.from(counts, (count) => new Int32Array(count));
   for (let row = 0; row < length; row++) {
-    if (isPresent(validity, row)) picks[tags[row]][offsets[row]] = placeOf[codes[row]];
+    if (present[row]) picks[tags[row]][offsets[row]] = placeOf[codes[row]];
   }
   const members = types.map((member, i) =>
     takeColumn(columnOfScalars(distinct[i], member), picks[i])
   );
-  return { kind: "union", type, length, validity, tags, offsets, members };
+  return { kind: "union", type, length, validity: packBitmap(present), tags, offsets, members };
 }
 
 async function offsetOfRow(file: CsvFile, spans: readonly Span[], row: number): Promise<number> {

@@ -15,7 +15,7 @@ import {
 } from "./split.ts";
 import { TextTable } from "./text_table.ts";
 
-export interface ColumnTask {
+interface ColumnTask {
   /** The field's place in each record. */
   readonly index: number;
   readonly declared: ScalarType | undefined;

@@ -1,6 +1,7 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
 import type { Field } from "../../plan/plan.ts";
+import { isLocal } from "../source.ts";
 import { blocksOf, type Pass, type PlacedBlock } from "./blocks.ts";
 import { columnOf } from "./column_builder.ts";
 import { conform } from "./conform.ts";
@@ -27,6 +28,7 @@ export async function scanFiles(
       await layoutOf(await inputOf(path, settings.encoding, false, settings.signal), settings),
     );
   }
+  const stamps = files.map(stampOf);
   const selected = await selectColumns(files, settings);
   const { blockBytes, workers } = division ?? divisionOf(files, selected.length);
   let spare: { parsers: Parsers; timer: ReturnType<typeof setTimeout> } | undefined;
@@ -88,6 +90,10 @@ export async function scanFiles(
     (await import("../../columns/zod_shape.ts")).rowShapeOf(settings.schema).refined;
 
   async function* batches(request: BatchRequest): AsyncGenerator<Table> {
+    const changed = files.find((file, i) => stampOf(file) !== stamps[i]);
+    if (changed) {
+      throw new Error(`Cannot read ${changed.input.label}: it has changed since scanCsv`);
+    }
     const names = checksRows ? [...typed.keys()] : request.columns;
     const columns = names.map((name) => ({ ...typed.get(name)!, keep: true }));
     const texts = names.map(() => new ScanTexts());
@@ -102,6 +108,13 @@ export async function scanFiles(
 
   const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
   return { label: files[0].input.label + others, schema, estimatedRows, batches };
+}
+
+/** Tells whether a local file is still the one whose header, size and types were found. */
+function stampOf({ input: { source } }: CsvFile): string | undefined {
+  if (source instanceof Uint8Array || !isLocal(source)) return undefined;
+  const { size, mtime } = Deno.statSync(source);
+  return `${size} ${mtime?.getTime()}`;
 }
 
 function tableOf(block: PlacedBlock, names: readonly string[], texts: readonly ScanTexts[]): Table {

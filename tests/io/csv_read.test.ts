@@ -181,6 +181,11 @@ Deno.test("numbers mixed with codes read as a union", async () => {
   deepStrictEqual(values, expected);
   deepStrictEqual((await read("x;k\n12,5;1\n", { types })).x, [types.x, [expected[0]]]);
   deepStrictEqual((await read("x\n", { types })).x, [types.x, []]);
+  const x = { union: { n: "f64", on: "date" } } as const;
+  deepStrictEqual((await read('x\n""\n1\n', { types: { x } })).x, [x, [null, {
+    tag: "n",
+    value: 1,
+  }]]);
 });
 
 Deno.test("a schema chooses the columns and gives their static types", async () => {

@@ -115,5 +115,6 @@ Deno.test("a scan may be written over its own file, and a failed write leaves it
   deepStrictEqual(Deno.readTextFileSync(path), old);
   await writeCsv(query.filter((c) => c.x.gt(300)), files.path("a.csv"));
   deepStrictEqual(Deno.readTextFileSync(path), "x\n");
+  await rejects(query.collect(), /a\.csv: it has changed since scanCsv/);
   deepStrictEqual(Array.from(Deno.readDirSync(files.folder), ({ name }) => name), ["a.csv"]);
 });
