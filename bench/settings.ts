@@ -12,7 +12,7 @@ Suites (all, if none is named):
   --missing 0,5    Percentages of missing values for groupby, join and cpu
   --peers A,B      Of ${PEERS.join(", ")} (all), or none
   --profiles A,B   Of ${PROFILES.join(", ")} (all); none leaves Lacuna out altogether
-  --repeats N      The most timed runs of a query after its first (100)
+  --repeats N      The most timed runs of a query after its first (1000)
   --budget S       Seconds that those runs may take (1)
   --timeout S      Seconds after which a silent process is stopped (300)
   --bandwidth N    The device's peak memory bandwidth in GB/s, to show the share reached
@@ -50,7 +50,7 @@ export function parseSettings(args: string[]): Settings {
       missing: { type: "string", default: "0,5" },
       peers: { type: "string", default: PEERS.join() },
       profiles: { type: "string", default: PROFILES.join() },
-      repeats: { type: "string", default: "100" },
+      repeats: { type: "string", default: "1000" },
       budget: { type: "string", default: "1" },
       timeout: { type: "string", default: "300" },
       bandwidth: { type: "string" },

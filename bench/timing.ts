@@ -33,7 +33,8 @@ export async function repeat(
   const budgetMs = 1000 * budget;
   let spent = firstMs > 3 * budgetMs && !compiles ? Infinity : 0;
   while (times.length < repeats) {
-    if (spent + (times.at(-1) ?? 0) > (times.length < ENOUGH ? budgetMs : budgetMs / 5)) break;
+    const last = times.at(-1) ?? 0, quick = last < budgetMs / 200;
+    if (spent + last > (times.length < ENOUGH || quick ? budgetMs : budgetMs / 5)) break;
     times.push(await run(times.length + 1));
     spent += times.at(-1)!;
   }

@@ -1,38 +1,54 @@
 import { ARRAY_OF } from "../columns/column_data.ts";
 import { type DataType, isList, isScalar, isUnion, partsOf } from "../columns/types.ts";
 import { type Expr, nodesOf } from "../plan/expr.ts";
-import { expressionsOf, inputsOf, type Plan } from "../plan/plan.ts";
+import type { AggregateOp } from "../plan/operators.ts";
+import { expressionsOf, inputsOf, type Plan, type ScanNode } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 
-// What `"auto"` expects each engine to take on data that is not yet on the GPU.
+// What `"auto"` expects each engine to take on data that is not yet on the GPU. The figures are first
+// runs on the H100 host of docs/performance.md, which `bench/main.ts auto` checks.
 
-const START_UP_MS = 450;
-const PIPELINE_MS = 30;
-const UPLOAD_BYTES_PER_MS = 4e6;
+const START_UP_MS = 260;
+/** Between a first compilation, about 50 ms, and one that the driver has kept from an earlier run. */
+const PIPELINE_MS = 25;
+const UPLOAD_BYTES_PER_MS = 4e6, DOWNLOAD_BYTES_PER_MS = 1e6;
+/** The GPU needs a sorted dictionary. */
+const SORT_TEXT_MS = 1e-3;
 
-/** For each kind of step: the CPU's nanoseconds a row, and the GPU pipelines that it adds. */
-const STEPS: Readonly<Record<Plan["kind"], readonly [nanoseconds: number, pipelines: number]>> = {
-  scan: [0, 1],
-  filter: [3, 1],
+/** The CPU's nanoseconds for a row, and the GPU's pipelines. */
+type Cost = readonly [nanoseconds: number, pipelines: number];
+
+const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
+  scan: [0, 3],
+  filter: [20, 0],
   project: [0, 0],
-  aggregate: [1, 2],
-  window: [10, 6],
-  sort: [120, 5],
-  topK: [15, 5],
+  aggregate: [2, 2],
+  window: [30, 12],
+  sort: [150, 9],
+  topK: [30, 10],
   slice: [0, 0],
-  distinct: [20, 3],
-  join: [40, 6],
-  concat: [2, 1],
-  unpivot: [10, 1],
+  distinct: [35, 9],
+  join: [110, 11],
+  concat: [10, 2],
+  unpivot: [30, 4],
 };
 
-const KEY_NANOSECONDS = 4;
+const KEY: Cost = [6, 1], OPERATOR: Cost = [4, 0], WINDOW: Cost = [120, 6];
+const SIMPLE_AGGREGATE: Cost = [10, 0];
+const AGGREGATES: Readonly<Partial<Record<AggregateOp, Cost>>> = {
+  count: [3, 0],
+  variance: [35, 1],
+  sd: [35, 1],
+  cov: [70, 1],
+  corr: [100, 2],
+  quantile: [35, 12],
+  countDistinct: [40, 9],
+};
 
-function nanosecondsOf(expr: Expr): number {
-  if (expr.kind === "column" || expr.kind === "literal") return 0;
-  if (expr.kind === "window") return expr.op === "rank" || expr.op === "denseRank" ? 120 : 8;
-  if (expr.kind !== "aggregate") return 1.5;
-  return expr.op === "quantile" || expr.op === "countDistinct" ? 30 : 4;
+function costOf(expr: Expr): Cost {
+  if (expr.kind === "column" || expr.kind === "literal") return [0, 0];
+  if (expr.kind === "aggregate") return AGGREGATES[expr.op] ?? SIMPLE_AGGREGATE;
+  return expr.kind === "window" ? WINDOW : OPERATOR;
 }
 
 function bytesPerRow(type: DataType): number {
@@ -52,11 +68,21 @@ function rowsAfter(node: Plan, input: number): number {
         : node.source.table.rowCount;
     case "aggregate":
       return node.keys.length === 0 ? 1 : input / 100;
+    case "topK":
+      return Math.min(input, node.count * (node.keys.length === 0 ? 1 : input / 100));
     case "slice":
       return node.start >= 0 && node.end >= 0 ? Math.min(input, node.end) : input;
     default:
       return input;
   }
+}
+
+function distinctTexts({ source, schema }: ScanNode): number {
+  if (source.kind !== "host") return 0;
+  return schema.reduce((sum, { name }) => {
+    const column = source.table.columns.get(name)!;
+    return sum + (column.kind === "text" ? column.dictionary.length : 0);
+  }, 0);
 }
 
 export interface Estimate {
@@ -67,18 +93,23 @@ export interface Estimate {
 /** The time that an optimised plan would take on each engine. It asks nothing of an adapter. */
 export function estimateTimes(plan: Plan, deviceIsOpen: boolean): Estimate {
   const rows = new Map<Plan, number>();
+  const bytesOf = (node: Plan): number =>
+    rows.get(node)! * node.schema.reduce((sum, { type }) => sum + bytesPerRow(type), 0);
   let cpuMs = 0, gpuMs = deviceIsOpen ? 0 : START_UP_MS;
   for (const node of graphOf(plan).nodes) {
     const input = inputsOf(node).reduce((sum, from) => sum + rows.get(from)!, 0);
     rows.set(node, rowsAfter(node, input));
-    const [base, pipelines] = STEPS[node.kind];
-    let nanoseconds = base + ("keys" in node ? node.keys.length * KEY_NANOSECONDS : 0);
-    for (const expr of nodesOf(expressionsOf(node))) nanoseconds += nanosecondsOf(expr);
-    cpuMs += input * nanoseconds / 1e6;
-    gpuMs += pipelines * PIPELINE_MS;
+    const costs = [
+      STEPS[node.kind],
+      ..."keys" in node ? node.keys.map(() => KEY) : [],
+      ...Array.from(nodesOf(expressionsOf(node)), costOf),
+    ];
+    for (const [nanoseconds, pipelines] of costs) {
+      cpuMs += input * nanoseconds / 1e6;
+      gpuMs += pipelines * PIPELINE_MS;
+    }
     if (node.kind !== "scan") continue;
-    const width = node.schema.reduce((sum, { type }) => sum + bytesPerRow(type), 0);
-    gpuMs += rows.get(node)! * width / UPLOAD_BYTES_PER_MS;
+    gpuMs += bytesOf(node) / UPLOAD_BYTES_PER_MS + distinctTexts(node) * SORT_TEXT_MS;
   }
-  return { cpuMs, gpuMs };
+  return { cpuMs, gpuMs: gpuMs + bytesOf(plan) / DOWNLOAD_BYTES_PER_MS };
 }

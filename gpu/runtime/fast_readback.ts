@@ -23,7 +23,7 @@ export function hasFastReadback(): boolean {
 }
 
 async function primedRing(device: GPUDevice, size: number): Promise<Slot[]> {
-  const length = size <= 2 ** 16 ? 64 : size <= 2 ** 20 ? 16 : 4;
+  const length = size <= 2 ** 16 ? 64 : size <= 2 ** 20 ? 16 : 6;
   return await Promise.all(Array.from({ length }, async () => {
     const staging = createStaging(device, size);
     await staging.mapAsync(GPUMapMode.READ, 0, 8);

@@ -5,7 +5,7 @@ import type { Recorder } from "./recorder.ts";
 export type Reader = (bytes: number, submit: (staging: GPUBuffer) => void) => Promise<ArrayBuffer>;
 
 /** The sizes of staging buffers. Larger results cross in pieces. */
-const STAGING_BYTES = [2 ** 16, 2 ** 20, 2 ** 25];
+const STAGING_BYTES = [2 ** 16, 2 ** 20, 2 ** 24];
 const BATCH_BYTES = STAGING_BYTES[STAGING_BYTES.length - 1];
 
 export function stagingBytes(bytes: number): number {
@@ -81,11 +81,15 @@ export async function readRegions(
       if (pieces.length === 0) recorder.encoder().clearBuffer(staging, 0, 8);
       recorder.flush();
     });
-    for (const { region, request, at, staged } of pieces) {
+    const isWhole = ({ region, request }: Piece): boolean => region.bytes === sizes[request];
+    for (const piece of pieces) {
+      const { region, request, at, staged } = piece;
       const view = new Uint8Array(data, staged, region.bytes);
-      if (region.bytes === sizes[request]) results[request] = view;
+      if (isWhole(piece)) results[request] = view;
       else (results[request] ??= new Uint8Array(sizes[request])).set(view, at);
     }
+    // Memory freed at once serves the next batch; fresh pages cost several times the copy.
+    if (!pieces.some(isWhole)) data.transfer(0);
   }
   return sizes.map((_, i) => results[i] ?? new Uint8Array(0));
 }
