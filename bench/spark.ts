@@ -30,7 +30,9 @@ function printRow(...cells: (string | number)[]): void {
 }
 
 console.log(
-  `${availableParallelism()} cores, ${cpus()[0].model}; load ${loadavg()[0]} at the start`,
+  `${availableParallelism()} cores, ${cpus()[0].model}; load ${
+    loadavg()[0].toFixed(1)
+  } at the start`,
 );
 const connecting = await timed(() => spark(Deno.env.get("SPARK_REMOTE")!));
 await using engine = connecting.value;
@@ -58,7 +60,8 @@ printRow(
 const folder = await Deno.makeTempDir();
 try {
   const db = await partitionedTable(ROWS, 0.05, folder);
-  const remote = await engine.scanParquet(folder), local = await scanParquet(folder);
+  const parts = Array.from(Deno.readDirSync(folder), ({ name }) => `${folder}/${name}`);
+  const remote = await engine.scanParquet(folder), local = await scanParquet(parts);
   console.log(`\n| ${ROWS.toLocaleString("en-US")} rows, ms | Spark | CPU engine | DuckDB |`);
   console.log("| --- | --: | --: | --: |");
   for (const question of GROUPBY) {

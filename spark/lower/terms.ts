@@ -17,7 +17,6 @@ export interface Term {
 /** A string is text, a number an `integer` and a bigint a `long`. */
 export type Operand = Term | string | number | bigint | boolean;
 
-export const BOOLEAN: SparkType = { boolean: {} };
 export const INTEGER: SparkType = { integer: {} };
 export const LONG: SparkType = { long: {} };
 export const FLOAT: SparkType = { float: {} };

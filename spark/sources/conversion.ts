@@ -29,7 +29,7 @@ import {
 } from "../lower/terms.ts";
 
 /** How a column of Spark's becomes one of Lacuna's. */
-export interface Conversion {
+interface Conversion {
   readonly type: DataType;
   /** `fail` gives a term that fails the query, for the reason given. */
   convert(term: Term, fail: (reason: string) => Term): Term;

@@ -41,7 +41,7 @@ export interface CsvColumn {
 }
 
 /** Rows that each hold the text of a record, where it came from, and its fields as written. */
-export interface Records {
+interface Records {
   readonly rows: Rows;
   readonly text: Term;
   readonly file: Term;

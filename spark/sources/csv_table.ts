@@ -16,7 +16,7 @@ import { SPACES } from "../pattern/characters.ts";
 import { type CsvColumn, type CsvLayout, recordError, recordsOf, unquote } from "./csv_records.ts";
 import type { RemoteTable } from "./remote_table.ts";
 
-export interface TypedCsvColumn extends CsvColumn, Field {
+interface TypedCsvColumn extends CsvColumn, Field {
   /** The decimal marks that it may use. */
   readonly decimal: "." | "," | "either";
 }
