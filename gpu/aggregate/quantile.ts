@@ -1,9 +1,8 @@
-import { columnOfScalars } from "../../columns/scalars.ts";
 import type { Expr } from "../../plan/expr.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
 import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
-import { bitsOf, wordsOf } from "../expressions/value.ts";
+import { bitsOf, constantValue, wordsOf } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { computePlane, runPass } from "../passes/run_pass.ts";
 import { gatherPlane, picksOf } from "../primitives/gather.ts";
@@ -11,8 +10,6 @@ import { storeColumns } from "../primitives/rows.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
-import { NO_TEXT } from "../storage/dictionaries.ts";
-import { hostWords } from "../storage/host_words.ts";
 import { NO_ROW } from "../storage/plane.ts";
 import { blocksOf, leaf, type Stored } from "../storage/stored.ts";
 import { type Groups, packWithin } from "./groups.ts";
@@ -41,10 +38,9 @@ export async function quantiles(
   prefixSums(job, starts, slots);
 
   const results = fractions.map((fraction) => {
-    const bits = hostWords(columnOfScalars([fraction], "f64"), NO_TEXT);
     const locate = (pass: RowPass): { count: string; place: string } => {
       const [count] = loadValue(pass, counts).words;
-      const scale = bitsOf({ words: Array.from(bits, (word) => pass.param(word)) });
+      const scale = bitsOf(constantValue(pass, "f64", fraction));
       return { count, place: pass.let(`f64_mul(f64_from_u32(${count} - 1u), ${scale})`) };
     };
     const [below, above] = ["floor", "ceil"].map((rounding) => {

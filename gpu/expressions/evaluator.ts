@@ -1,19 +1,14 @@
-import { columnOfScalars } from "../../columns/scalars.ts";
-import type { ScalarType } from "../../columns/types.ts";
 import { overflowError } from "../../plan/errors.ts";
 import {
   type CallExpr,
   type CaseExpr,
   type Expr,
-  type LiteralExpr,
   type MatchExpr,
   operandsOf,
   type UserExpr,
 } from "../../plan/expr.ts";
 import type { Op, TextOp } from "../../plan/operators.ts";
 import type { RowPass } from "../passes/row_pass.ts";
-import { NO_TEXT } from "../storage/dictionaries.ts";
-import { hostWords } from "../storage/host_words.ts";
 import { wordCount } from "../storage/layout.ts";
 import type { Leaf, Stored } from "../storage/stored.ts";
 import { BoundsFinder } from "./bounds.ts";
@@ -27,7 +22,15 @@ import { recode } from "./recode.ts";
 import { storeValue } from "./store.ts";
 import { isTabulated, lookUpText } from "./text_table.ts";
 import { callUser } from "./user.ts";
-import { allOf, firstFault, isTrue, missingValue, named, type Value } from "./value.ts";
+import {
+  allOf,
+  constantValue,
+  firstFault,
+  isTrue,
+  missingValue,
+  named,
+  type Value,
+} from "./value.ts";
 
 /** Text operators have been made into tables by the time that a pass is written. */
 const OPERATORS: Record<Exclude<Op, TextOp>, Operator> = {
@@ -81,7 +84,9 @@ export class Evaluator {
       case "column":
         return loadValue(this.pass, (expr as Leaf).stored);
       case "literal":
-        return this.#literal(expr);
+        return expr.value === null
+          ? missingValue(expr.type)
+          : constantValue(this.pass, expr.type, expr.value);
       case "call":
         return this.#call(expr);
       case "case":
@@ -93,14 +98,6 @@ export class Evaluator {
       default:
         throw new TypeError(`Cannot compute an expression: it still holds a ${expr.kind}`);
     }
-  }
-
-  #literal({ type, value }: LiteralExpr): Value {
-    if (value === null) return missingValue(type);
-    const words = type === "string"
-      ? [0]
-      : hostWords(columnOfScalars([value], type as ScalarType), NO_TEXT);
-    return { present: "true", words: Array.from(words, (word) => this.pass.param(word)) };
   }
 
   #call(call: CallExpr): Value {

@@ -1,3 +1,4 @@
+import type { Scalar } from "../../columns/column_data.ts";
 import type { DataType } from "../../columns/types.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { isSigned, wordCount } from "../storage/layout.ts";
@@ -60,6 +61,18 @@ export function signWord(word: string): string {
 /** The two words of any whole number. */
 export function widened(type: DataType, { words }: Pick<Value, "words">): readonly string[] {
   return words.length === 2 ? words : [words[0], isSigned(type) ? signWord(words[0]) : "0u"];
+}
+
+const scratch = new DataView(new ArrayBuffer(8));
+
+/** A scalar as parameters. Text is the first code of a dictionary of its own. */
+export function constantValue(pass: RowPass, type: DataType, value: Scalar): Value {
+  if (type === "f64") scratch.setFloat64(0, value as number, true);
+  else if (type === "f32") scratch.setFloat32(0, value as number, true);
+  else scratch.setBigInt64(0, type === "string" ? 0n : BigInt(value), true);
+  const words = [pass.param(scratch.getUint32(0, true))];
+  if (wordCount(type) === 2) words.push(pass.param(scratch.getUint32(4, true)));
+  return { present: "true", words };
 }
 
 export function missingValue(type: DataType): Value {
