@@ -71,7 +71,7 @@ testFloats("f64 has Lacuna's order", {
   "single(u32(f64_is_nan(a)))": Number.isNaN,
   "single(u32(f64_is_finite(a)))": Number.isFinite,
   "single(u32(f64_eq(a, b)))": equal,
-  "single(u32(f64_lt(a, b)))": lessThan,
+  "single(u32(u64_lt(f64_key(a), f64_key(b))))": lessThan,
   "single(u32(all(f64_key(a) == f64_key(b))))": equal,
   "pair(f64_from_key(f64_key(a)))": (a) => a + 0,
   "pair(u64_sub(f64_key(F64_NAN), f64_key(F64_INFINITY)))": () => 1n,

@@ -43,7 +43,6 @@ Deno.test("link uses no type that the features lack", () => {
 
 testProfiles("64-bit integers wrap, shift and compare", async (evaluate) => {
   const cases: Record<string, (a: bigint, b: bigint) => bigint | boolean> = {
-    "pair(u64_from_u32(a.x))": low,
     "pair(i64_from_i32(bitcast<i32>(a.x)))": (a) => wrap(BigInt.asIntN(32, a)),
     "pair(u64_add(a, b))": (a, b) => wrap(a + b),
     "pair(u64_sub(a, b))": (a, b) => wrap(a - b),
@@ -55,7 +54,6 @@ testProfiles("64-bit integers wrap, shift and compare", async (evaluate) => {
     "pair(u32_mul_wide(a.x, b.x))": (a, b) => low(a) * low(b),
     "u64_mul_wide(a, b)": (a, b) => a * b,
     "single(u32(u64_lt(a, b)))": (a, b) => a < b,
-    "single(u32(i64_lt(a, b)))": (a, b) => signed(a) < signed(b),
     "single(u32(int_is_safe(a)))": (a) => Number.isSafeInteger(Number(signed(a))),
   };
   for (const [code, reference] of Object.entries(cases)) {

@@ -49,10 +49,6 @@ fn f64_eq(a: vec2u, b: vec2u) -> bool {
   return all(a == b) | f64_is_zero(a | b) | (f64_is_nan(a) & f64_is_nan(b));
 }
 
-fn f64_lt(a: vec2u, b: vec2u) -> bool {
-  return u64_lt(f64_key(a), f64_key(b));
-}
-
 fn f32_key(bits: u32) -> u32 {
   let key = select(bits | 0x80000000u, 0u - bits, bits >= 0x80000000u);
   return select(key, 0xff800001u, (bits & 0x7fffffffu) > 0x7f800000u);

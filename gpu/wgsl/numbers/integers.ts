@@ -1,9 +1,5 @@
 /** Wrapping 64-bit integer operations on pairs of words. */
 export const INTEGERS: string = /* wgsl */ `
-fn u64_from_u32(a: u32) -> vec2u {
-  return vec2u(a, 0u);
-}
-
 fn i64_from_i32(a: i32) -> vec2u {
   return vec2u(bitcast<u32>(a), select(0u, 0xffffffffu, a < 0));
 }
@@ -18,10 +14,6 @@ fn i64_is_negative(a: vec2u) -> bool {
 
 fn u64_lt(a: vec2u, b: vec2u) -> bool {
   return select(a.y < b.y, a.x < b.x, a.y == b.y);
-}
-
-fn i64_lt(a: vec2u, b: vec2u) -> bool {
-  return u64_lt(vec2u(a.x, a.y ^ 0x80000000u), vec2u(b.x, b.y ^ 0x80000000u));
 }
 
 fn u64_add(a: vec2u, b: vec2u) -> vec2u {
