@@ -32,6 +32,8 @@ export interface Planning {
   readonly table: Accumulators;
   readonly rows: number;
   readonly boundsOf: (arg: Expr) => Bounds;
+  /** Whether the table's sums may be shared with the variance family. */
+  readonly withMoments: boolean;
 }
 
 /** Makes a pass over slots write the aggregate. The slot's words start at `limb_at(first_word)`. */
@@ -45,8 +47,9 @@ function flagBits({ word, shift }: Flag, mask: number): string {
   return `((${wordAt(word)} >> ${shift}u) & ${mask}u)`;
 }
 
-function sumOf({ expr, table, rows, boundsOf }: Planning, factors: readonly Expr[]): Sum {
-  return table.sum(factors, expr.args, scaleOf(factors.map(boundsOf), rows));
+function sumOf(planning: Planning, factors: readonly Expr[]): Sum {
+  const { expr, table, rows, boundsOf, withMoments } = planning;
+  return table.sum(factors, expr.args, scaleOf(factors.map(boundsOf), rows, withMoments));
 }
 
 function totalOf(pass: RowPass, { at, scale, special }: Sum): Total {

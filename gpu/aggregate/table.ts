@@ -1,5 +1,6 @@
 import { isFloat } from "../../columns/types.ts";
 import type { AggregateExpr, Expr } from "../../plan/expr.ts";
+import { MOMENTS } from "../../plan/meaning/moments.ts";
 import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { Evaluator } from "../expressions/evaluator.ts";
 import { storeValue } from "../expressions/store.ts";
@@ -149,6 +150,7 @@ export async function reduceInTables(
   const args = [...new Set(sized.flatMap(({ args }) => args))];
   const bounds = await boundsFor(job, groups.rows, args, (found) => isNarrow(found, rows));
   const boundsOf = (arg: Expr): Bounds => bounds[args.indexOf(arg)];
+  const withMoments = aggregates.some(({ op }) => op in MOMENTS);
 
   // Sums come last, to reuse a count that another aggregate keeps.
   const waiting = [...new Set(aggregates)].sort((a, b) => +(a.op === "sum") - +(b.op === "sum"));
@@ -159,7 +161,7 @@ export async function reduceInTables(
     while (waiting.length > 0 && taken.length < MOST_AGGREGATES && table.words < MOST_WORDS) {
       const expr = waiting.shift()!;
       taken.push(expr);
-      finishes.push(REDUCTIONS[expr.op as TableOp]({ expr, table, rows, boundsOf }));
+      finishes.push(REDUCTIONS[expr.op as TableOp]({ expr, table, rows, boundsOf, withMoments }));
     }
     const columns = runTable(job, groups, table, finishes, extraColumns ? {} : extras);
     taken.forEach((expr, i) => results.set(expr, columns[i]));

@@ -37,8 +37,11 @@ export interface Term {
   readonly special?: string;
 }
 
-/** The scale for a sum of `rows` products of `factors`. */
-export function scaleOf(factors: readonly Bounds[], rows: number): Scale {
+/**
+ * The scale for a sum of `rows` products of `factors`. With `additive`, its exponent is the sum of
+ * those that the factors would have alone, which the variance family relies on.
+ */
+export function scaleOf(factors: readonly Bounds[], rows: number, additive = false): Scale {
   const n = BigInt(rows);
   if (factors.every((factor) => "min" in factor)) {
     const term = factors.reduce((a, b) =>
@@ -59,7 +62,7 @@ export function scaleOf(factors: readonly Bounds[], rows: number): Scale {
   );
   // Starting at the finest place leaves terms fewer positions, and is often free.
   const low = sum(({ low }) => low), limbs = limbsFrom(low);
-  const exponent = finest < low && limbsFrom(finest) === limbs ? finest : low;
+  const exponent = !additive && finest < low && limbsFrom(finest) === limbs ? finest : low;
   const positions = [finest - exponent >> 5, coarsest - exponent >> 5] as const;
   return { factors, exponent, limbs, positions, special: floats.some(({ special }) => special) };
 }

@@ -1,4 +1,4 @@
-import { column, fromColumns } from "../../mod.ts";
+import { column, corr, cov, fromColumns } from "../../mod.ts";
 import { assertColumns } from "../support/compare.ts";
 import { testEngines } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
@@ -110,3 +110,24 @@ testEngines("carries survive 300,000 values with every bit set", async (engine) 
     { name: "n", values: [rows * (2 ** 32 - 1)] },
   ]);
 });
+
+testEngines(
+  "moments that share a sum with a mean are right for short mantissas",
+  async (engine) => {
+    for (const offset of [2 ** 10, 1e9, 2 ** 45]) {
+      const x = [1, 2, 3].map((step) => (offset + step) / 8);
+      const result = await fromColumns({ x, n: [6, 4, 2] }).aggregate((c) => ({
+        mean: c.x.mean(),
+        variance: c.x.variance(),
+        cov: cov(c.x, c.n),
+        corr: corr(c.x, c.n),
+      })).collect({ engine });
+      assertColumns(result, [
+        { name: "mean", values: [x[1]] },
+        { name: "variance", values: [1 / 64] },
+        { name: "cov", values: [-1 / 4] },
+        { name: "corr", values: [-1] },
+      ], `Offset ${offset}`);
+    }
+  },
+);
