@@ -74,6 +74,21 @@ function checkLoopsStillRun(pass: RowPass): void {
 }
 
 /**
+ * WGSL has no closures, so each call of a function gets its own `readers` under names of their own.
+ * An index is converted, so that it may be signed: a negative one is then past the last row.
+ */
+function withReaders(body: string, readers: ReadonlyMap<string, string>): string {
+  const closers: string[] = [];
+  return body.replace(/\/\/.*|\/\*[^]*?\*\/|(?:\b(\w+)\s*)?\(|\)/g, (token, called) => {
+    if (token[0] === "/") return token;
+    if (token === ")") return closers.pop() ?? token;
+    const reader = readers.get(called);
+    closers.push(reader ? "))" : ")");
+    return reader ? `${reader}(u32(` : token;
+  });
+}
+
+/**
  * Calls a user's function. `args` lacks the values of whole columns unless it is copyable; they must
  * then be leaves.
  */
@@ -107,8 +122,7 @@ export function callUser(
     params.push("row: u32", "rowCount: u32");
     passed.push("row", pass.param(pass.rows));
   }
-  // WGSL has no closures, so each call gets its own readers under names of their own.
-  const body = fn.body.replace(/\b\w+(?=\s*\()/g, (called) => columns.get(called) ?? called);
+  const body = withReaders(fn.body, columns);
   pass.declarations.push(`fn ${name}(${params.join(", ")}) -> ${wgslType(type)} {\n${body}\n}`);
 
   const present = named(pass, allOf(...needed)), result = pass.name("result");

@@ -41,6 +41,21 @@ testGpus(
   },
 );
 
+testGpus(
+  "a column's index may be signed, and beyond either end nothing is present",
+  async (engine) => {
+    const around = wgsl({
+      args: { xs: { column: "f32" } },
+      returns: "f32",
+      body: `let i = i32(row); // 1) before, 2) after: xs(
+      return select(100.0, xs(i - 1), xs_present(i - 1)) + xs( /* ) */ (row + 1u));`,
+    });
+    await assertColumns(frame.derive((c) => ({ z: around(c.x) })).select("z"), engine, {
+      z: [108, 3, 28, 105, 20],
+    });
+  },
+);
+
 testGpus("a proclaimed function lets filters pass", async (engine) => {
   const query = frame.derive((c) => ({ big: proclaimed(c.x) })).filter((c) => c.y.gt(4));
   await assertColumns(query.select("big"), engine, { big: [true, false] });
