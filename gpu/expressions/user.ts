@@ -2,7 +2,7 @@ import type { ShaderType, UserExpr } from "../../plan/expr.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { isSigned, widthOf } from "../storage/layout.ts";
 import type { Plane } from "../storage/plane.ts";
-import type { Leaf, Stored } from "../storage/stored.ts";
+import { type Leaf, planesOf, type Stored } from "../storage/stored.ts";
 import { fitsType } from "./cast.ts";
 import { extended } from "./load.ts";
 import type { Result } from "./operator.ts";
@@ -34,6 +34,9 @@ function checkTypes({ job: { capabilities } }: RowPass, { fn }: UserExpr): void 
   }
 }
 
+/** Gives row `i` of a plane. */
+type PlaneReader = (plane: Plane) => string;
+
 /** Row `i` of a plane, from whichever chunk holds it. */
 function anyRow(pass: RowPass, plane: Plane): string {
   if (plane.chunks.length === 1) return pass.readAt(plane, "i");
@@ -43,12 +46,32 @@ function anyRow(pass: RowPass, plane: Plane): string {
     .reduce((earlier, read, n) => `select(${earlier}, ${read}, i / ${rows} == ${n}u)`);
 }
 
+/** Where `columns` would use up the pass's bindings, they are first copied into one buffer. */
+function readerOf(pass: RowPass, columns: readonly Stored[]): PlaneReader {
+  const { job } = pass, { bindings, bindingBytes } = job.capabilities;
+  const planes = [...new Set(columns.flatMap(planesOf))];
+  const chunks = planes.flatMap((plane) => plane.chunks);
+  const bytes = chunks.reduce((sum, chunk) => sum + chunk.bytes, 0);
+  if (chunks.length <= bindings / 2 || bytes > bindingBytes) return (plane) => anyRow(pass, plane);
+
+  const packed = job.allocate(bytes), firstRows = new Map<Plane, string>();
+  let offset = 0;
+  for (const plane of planes) {
+    firstRows.set(plane, pass.param(offset / plane.width));
+    for (const chunk of plane.chunks) {
+      job.runtime.recorder.copy(chunk, packed.block.buffer, offset);
+      offset += chunk.bytes;
+    }
+  }
+  return (plane) => pass.readAt(plane, `${firstRows.get(plane)} + i`, packed);
+}
+
 /** A column's row `i`, read from storage. */
-function storedRow(pass: RowPass, column: Stored): Value {
+function storedRow(pass: RowPass, column: Stored, read: PlaneReader): Value {
   const inside = `(i < ${pass.param(column.length)})`;
   return {
-    present: allOf(inside, column.selectors ? `(${anyRow(pass, column.selectors)} != 0u)` : "true"),
-    words: extended(column, anyRow(pass, column.payload[0])),
+    present: allOf(inside, column.selectors ? `(${read(column.selectors)} != 0u)` : "true"),
+    words: extended(column, read(column.payload[0])),
   };
 }
 
@@ -101,6 +124,8 @@ export function callUser(
   const { fn, type } = expr, name = pass.name("user_function");
   const params: string[] = [], passed: string[] = [], needed: string[] = [];
   const columns = new Map<string, string>();
+  const storedAt = (i: number): Stored => (expr.args[i] as Leaf).stored;
+  const reader = readerOf(pass, args.flatMap((value, i) => value ? [] : storedAt(i)));
   fn.params.forEach((param, i) => {
     const value = args[i], declared = wgslType(param.type);
     if (!param.whole) {
@@ -109,7 +134,7 @@ export function callUser(
       needed.push(value!.present);
       return;
     }
-    const row = value ? copiedRow(pass, value) : storedRow(pass, (expr.args[i] as Leaf).stored);
+    const row = value ? copiedRow(pass, value) : storedRow(pass, storedAt(i), reader);
     const read = `${name}_column${i}`;
     columns.set(param.name, read).set(`${param.name}_present`, `${read}_present`);
     pass.declarations.push(

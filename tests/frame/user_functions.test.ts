@@ -56,6 +56,24 @@ testGpus(
   },
 );
 
+testGpus("a function reads more whole columns than a pass has bindings", async (engine) => {
+  const whole = { column: "i32" } as const;
+  const next = wgsl({
+    args: { a: whole, b: whole, c: whole, d: whole, e: whole },
+    returns: "i32",
+    body: "let i = row + 1u; return a(i) + b(i) + c(i) + d(i) + select(0, 7, e_present(i));",
+  });
+  using wide = await fromColumns({
+    a: [N, -1, 2],
+    b: [1, N, 300],
+    c: [1, 70_000, N],
+    d: [N, 10, 20],
+    e: [1, N, 1],
+  }).toGpu({ engine });
+  const query = wide.derive((c) => ({ z: next(c.a, c.b, c.c, c.d, c.e) })).select("z");
+  await assertColumns(query, engine, { z: [70_009, 329, 0] });
+});
+
 testGpus("a proclaimed function lets filters pass", async (engine) => {
   const query = frame.derive((c) => ({ big: proclaimed(c.x) })).filter((c) => c.y.gt(4));
   await assertColumns(query.select("big"), engine, { big: [true, false] });
