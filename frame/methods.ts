@@ -117,7 +117,7 @@ export const METHODS: Readonly<Record<keyof Methods, Method>> = {
     (self, [find, by], { node }) =>
       find instanceof RegExp
         ? text.replacePattern(self, find, node(by))
-        : text.textCall("replace", [self, node(find), node(by)]),
+        : text.replaceText(self, node(find), node(by)),
   ],
   extract: [2, (self, [pattern, group = 1]) => text.extract(self, pattern, group)],
   splitPart: [2, (self, [by, index], { node }) => text.splitPart(self, node(by), node(index))],

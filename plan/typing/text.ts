@@ -57,6 +57,19 @@ export function replacePattern(text: Expr, pattern: RegExp, by: Expr): Expr {
   return callExpr("replace", "string", args, { pattern: patternOf(action, pattern) });
 }
 
+function constantText(expr: Expr): string | undefined {
+  return expr.kind === "literal" && typeof expr.value === "string" ? expr.value : undefined;
+}
+
+/** Between constants, `$&` and its kin mean what they do in JavaScript. Text from data stays text. */
+export function replaceText(text: Expr, find: Expr, by: Expr): Expr {
+  const found = constantText(find);
+  if (found === undefined || !/\$[$&`']/.test(constantText(by) ?? "")) {
+    return textCall("replace", [text, find, by]);
+  }
+  return replacePattern(text, new RegExp(found.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "u"), by);
+}
+
 export function extract(text: Expr, given: unknown, group: unknown): Expr {
   const action = "use extract";
   const pattern = patternOf(action, given);

@@ -132,6 +132,8 @@ testEngines("text", (engine) =>
       rest: [c.s.substring(4), [" ", "-22", "", N]],
       matches: [c.s.matches(/a/gi), [T, T, F, N]],
       replaceText: [c.s.replace("-", "+"), [" Añb ", "😀a+1+22", "", N]],
+      replaceMarks: [c.s.replace("-", "$$$&$1"), [" Añb ", "😀a$-$11$-$122", "", N]],
+      replaceDot: [c.s.replace(".", "$&$&"), [" Añb ", "😀a-1-22", "", N]],
       replacePattern: [c.s.replace(/(\d+)/, "<$1>"), [" Añb ", "😀a-<1>-<22>", "", N]],
       extract: [c.s.extract(/-(\d\d)/), [N, "22", N, N]],
       part: [c.s.splitPart("-", 1), [N, "1", N, N]],
