@@ -107,8 +107,8 @@ export async function medianOfFresh(
     if (value.error !== undefined) return value;
     outcomes.push(value);
     left -= ms;
-    // The first process fills Deno's caches, so all but the slowest get a second.
-    const room = outcomes.length === 1 ? 3000 * budget : left;
+    // The first process fills Deno's and the driver's caches, so all but the slowest get a second.
+    const room = outcomes.length === 1 ? Math.max(4000, 3000 * budget) : left;
     if (outcomes.length > repeats || ms > room) break;
   }
   const middle = median(outcomes.map(({ ms }) => ms!));

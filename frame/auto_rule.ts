@@ -9,8 +9,8 @@ import { graphOf } from "../plan/rules/walk.ts";
 // runs on the H100 host of docs/performance.md, which `bench/main.ts auto` checks.
 
 const START_UP_MS = 260;
-/** Between a first compilation, about 50 ms, and one that the driver has kept from an earlier run. */
-const PIPELINE_MS = 25;
+/** Drivers keep what they compile. Only a script's first run pays more, about 50 ms each. */
+const PIPELINE_MS = 8;
 const UPLOAD_BYTES_PER_MS = 4e6, DOWNLOAD_BYTES_PER_MS = 1e6;
 /** The GPU needs a sorted dictionary. */
 const SORT_TEXT_MS = 1e-3;
