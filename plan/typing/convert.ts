@@ -7,9 +7,11 @@ import {
   isInteger,
   isNumber,
   isStruct,
+  isUnion,
   partsOf,
   sameType,
   type StructType,
+  type UnionType,
 } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import { ifElse, safeCast, showOperand, test } from "./build.ts";
@@ -36,6 +38,21 @@ function sameFields(a: StructType, b: StructType): boolean {
     names.every((name) => Object.hasOwn(b.struct, name));
 }
 
+function hasTagsOf(wide: UnionType, narrow: UnionType): boolean {
+  return wide.discriminator === narrow.discriminator &&
+    Object.keys(narrow.union).every((tag) => Object.hasOwn(wide.union, tag));
+}
+
+/** An inferred union has only the members that its values had, in the order in which they came. */
+function commonUnion(a: UnionType, b: UnionType): UnionType | undefined {
+  if (!hasTagsOf(a, b)) return hasTagsOf(b, a) ? commonUnion(b, a) : undefined;
+  const members = partsOf(a).map(([tag, type]) => {
+    return [tag, Object.hasOwn(b.union, tag) ? commonType(type, b.union[tag]) : type];
+  });
+  if (!members.every(([, type]) => type)) return undefined;
+  return { ...a, union: Object.fromEntries(members) };
+}
+
 /** The narrowest type for the values of both, if there is one. An integer with a float is `f64`. */
 export function commonType(a: DataType, b: DataType): DataType | undefined {
   if (sameType(a, b)) return a;
@@ -44,6 +61,7 @@ export function commonType(a: DataType, b: DataType): DataType | undefined {
   }
   if (isNumber(a) && isNumber(b)) return "f64";
   if (isTemporal(a) && isTemporal(b)) return "timestamp";
+  if (isUnion(a) && isUnion(b)) return commonUnion(a, b);
   if (!isStruct(a) || !isStruct(b) || !sameFields(a, b)) return undefined;
   const fields = partsOf(a).map(([name, type]) => [name, commonType(type, b.struct[name])]);
   return fields.every(([, type]) => type) ? { struct: Object.fromEntries(fields) } : undefined;
@@ -87,6 +105,15 @@ export function convert(action: string, expr: Expr, type: DataType): Expr {
     const struct = callExpr("struct", type, fields);
     if (expr.kind === "call" && expr.op === "struct") return struct;
     return ifElse(test("isMissing", expr), literalExpr(null, type), struct);
+  }
+  if (isUnion(from) && isUnion(type) && hasTagsOf(type, from)) {
+    const tags = Object.keys(type.union);
+    const arms = partsOf(from).map(([tag, part], index) => {
+      const member = convert(action, callExpr("as", part, [expr], { index }), type.union[tag]);
+      const value = callExpr("tagged", type, [member], { index: tags.indexOf(tag) });
+      return { members: [index], value };
+    });
+    return Object.freeze({ kind: "match", type, subject: expr, arms });
   }
   throw new TypeError(`Cannot ${action}: expected ${formatType(type)}, found ${showOperand(expr)}`);
 }

@@ -1,4 +1,4 @@
-import { rejects } from "node:assert/strict";
+import { deepStrictEqual, rejects, throws } from "node:assert/strict";
 import { formatType } from "../../columns/types.ts";
 import { column, fromColumns } from "../../mod.ts";
 import { assertColumns, within } from "../support/compare.ts";
@@ -91,4 +91,18 @@ testInDepth("describe of random frames", false, async (engine) => {
         .map(([name, fraction]) => measure(name, (values) => right.quantile(values, fraction))),
     ], `Seed ${seed}`);
   }
+});
+
+testEngines("unions combine whatever the order of their members, or with fewer", async (engine) => {
+  const parts = [
+    [{ tag: "s", value: "z" }],
+    [{ tag: "n", value: 1 }, null, { tag: "s", value: "x" }],
+    [{ tag: "s", value: "y" }, { tag: "n", value: 2.5 }],
+  ];
+  const [first, ...rest] = parts.map((u) => fromColumns({ u }));
+  const result = await first.concat(...rest).collect({ engine });
+  deepStrictEqual(result.types, { u: { union: { n: "f64", s: "string" } } });
+  deepStrictEqual(result.column("u").toArray(), parts.flat());
+  const other = fromColumns({ u: [{ tag: "n", value: "text" }] });
+  throws(() => rest[0].concat(other), /no type in common/);
 });
