@@ -20,7 +20,7 @@ type Cost = readonly [nanoseconds: number, pipelines: number];
 
 const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
   scan: [0, 3],
-  filter: [20, 0],
+  filter: [15, 0],
   project: [0, 0],
   aggregate: [2, 2],
   window: [30, 12],

@@ -49,7 +49,7 @@ export function rowsWhere(predicate: Expr, table: Table): Int32Array {
   forEachValue([predicate], table, (_, vector, from) => {
     const { values, present } = vector as Numbers;
     for (let i = 0; i < values.length; i++) {
-      marks[from + i] = +(values[i] === 1) & (present === null ? 1 : present[i]);
+      marks[from + i] = values[i] & (present === null ? 1 : present[i]);
     }
   });
   return markedRows(marks);

@@ -15,6 +15,17 @@ export type LoopOp = CompareOp | Exclude<NumberOp, "cast"> | BitOp | DateOp | "n
 
 const WORD = 2 ** 32;
 
+/**
+ * Calls a loop so that V8 cannot inline it. Inlined into a caller that is seldom run, it stays in the
+ * middle tier for good, where turning a test into a number takes ten times as long.
+ */
+export function runLoop<Args extends unknown[]>(
+  loop: (...args: Args) => void,
+  ...args: Args
+): void {
+  Reflect.apply(loop, undefined, args.slice());
+}
+
 const less: Loop = (out, a, b) => {
   for (let i = 0; i < out.length; i++) {
     out[i] = +(a[i] < b[i]) | +(a[i] === a[i]) & +(b[i] !== b[i]);
@@ -40,13 +51,13 @@ export const LOOPS: Record<LoopOp, Loop> = {
     }
   },
   ne(out, a, b, c) {
-    LOOPS.eq(out, a, b, c);
-    LOOPS.not(out, out, b, c);
+    runLoop(LOOPS.eq, out, a, b, c);
+    runLoop(LOOPS.not, out, out, b, c);
   },
   lt: less,
   le: atMost,
-  gt: (out, a, b, c) => less(out, b, a, c),
-  ge: (out, a, b, c) => atMost(out, b, a, c),
+  gt: (out, a, b, c) => runLoop(less, out, b, a, c),
+  ge: (out, a, b, c) => runLoop(atMost, out, b, a, c),
   not(out, a) {
     for (let i = 0; i < out.length; i++) out[i] = 1 - a[i];
   },

@@ -4,7 +4,15 @@ import type { CallExpr } from "../../plan/expr.ts";
 import { integerTypeOf } from "../../plan/meaning/cast.ts";
 import { attemptOf } from "../../plan/meaning/mod.ts";
 import { bothPresent, makeNumbers, type Numbers } from "../numbers.ts";
-import { CAST_LOOPS, INTEGER_LOOPS, type Loop, type LoopOp, LOOPS, WORD_LOOPS } from "./loops.ts";
+import {
+  CAST_LOOPS,
+  INTEGER_LOOPS,
+  type Loop,
+  type LoopOp,
+  LOOPS,
+  runLoop,
+  WORD_LOOPS,
+} from "./loops.ts";
 import type { Faults, Value } from "./vector.ts";
 
 const GREATEST_F32 = 3.4028234663852886e38;
@@ -26,7 +34,7 @@ export function callOnNumbers(
   ) {
     return { vector: makeNumbers(type, a.values, present) };
   }
-  loopOf(call)(out, a.values, b.values, c.values);
+  runLoop(loopOf(call), out, a.values, b.values, c.values);
   const vector = makeNumbers(type, out, present), range = rangeOf(type);
   if (range === undefined) return { vector };
   if (type !== "f32") dropNegativeZeros(out);
