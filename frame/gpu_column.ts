@@ -85,11 +85,7 @@ export class GpuColumn<T = AnyRow> {
     const column = this.#live("reinterpret");
     const to = reinterpretedType(this.type, type);
     if (to === this.type) return new GpuColumn(column.slice(0, this.length));
-    if (to !== "int") return new GpuColumn(column.reinterpret(to));
-    throw new TypeError(
-      `Cannot reinterpret ${formatType(this.type)} as int on the GPU: a view cannot check that ` +
-        `each value is a safe integer. Reinterpret it as i64, and cast that in a query`,
-    );
+    return new GpuColumn(column.reinterpret(to));
   }
 
   /** Gives up this reference. Doing so again does nothing. */

@@ -10,8 +10,11 @@ import { Job, runJob } from "./runtime/job.ts";
 import type { Block } from "./runtime/memory.ts";
 import type { Runtime } from "./runtime/runtime.ts";
 import { isSigned, widthOf } from "./storage/layout.ts";
+import { boundsOfType, type IntegerBounds, isWithin } from "./storage/statistics.ts";
 import { blocksOf, sliceStored, type Stored, storedOf } from "./storage/stored.ts";
 import { downloadColumns } from "./transfer/download.ts";
+
+const SAFE = boundsOfType("int") as IntegerBounds;
 
 /** One reference to a column that stays on the device. */
 export class ResidentColumn implements DeviceColumn {
@@ -54,6 +57,13 @@ export class ResidentColumn implements DeviceColumn {
   }
 
   reinterpret(type: NumberType): ResidentColumn {
+    const known = this.stored.statistics.get("");
+    if (type === "int" && !(known && "min" in known && isWithin(known, SAFE))) {
+      throw new TypeError(
+        `Cannot reinterpret ${this.type} as int on the GPU: its values are not known to be safe ` +
+          `integers, and a view cannot check. Reinterpret it as i64, and cast that in a query`,
+      );
+    }
     const retyped = (stored: Stored): Stored => {
       return { ...stored, type, signed: isSigned(type), statistics: new Map() };
     };

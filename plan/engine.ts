@@ -57,7 +57,7 @@ export interface DeviceColumn {
   slice(from: number, to: number): DeviceColumn;
   reshape(size: number): DeviceColumn;
   flatten(): DeviceColumn;
-  /** To a type of equal width other than `int`, whose range would need checking. */
+  /** To a type of equal width. To `int` it throws, unless the values are known to be safe. */
   reinterpret(type: NumberType): DeviceColumn;
   copy(): DeviceColumn;
   download(): Promise<ColumnData>;

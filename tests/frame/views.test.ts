@@ -108,3 +108,11 @@ testGpus("a running query and a column keep a disposed frame's memory", async (e
   assert.throws(() => fromColumns({ x: [1] }).concat(frame), disposed);
   assert.equal(Deno.inspect(frame), "GpuFrame (disposed)");
 });
+
+testGpus("a GPU column becomes int only if its values are known to be safe", async (engine) => {
+  using safe = await column([-(2n ** 40n), null, 7n]).toGpu({ engine });
+  using ints = safe.reinterpret("int");
+  assert.deepEqual((await ints.toHost()).toArray(), [-(2 ** 40), null, 7]);
+  using unsafe = await column([2n ** 53n]).toGpu({ engine });
+  assert.throws(() => unsafe.reinterpret("int"), /not known to be safe/);
+});
