@@ -1,5 +1,5 @@
 import { type Plan, sliceRange, type Source } from "../plan.ts";
-import { rewritePlan } from "./walk.ts";
+import { hasStep, rewritePlan } from "./walk.ts";
 
 // Guesses, for want of statistics: the share of rows that a test keeps, and groups per row.
 const KEPT = 0.5, GROUPS = 0.1;
@@ -17,6 +17,7 @@ const KEPT = 0.5, GROUPS = 0.1;
  * matches are then found in the result's order.
  */
 export function chooseBuildSides(plan: Plan): Plan {
+  if (!hasStep(plan, "join")) return plan;
   const estimates = new Map<Plan, number>();
   const rowsOf = (node: Plan): number => estimates.get(node)!;
   return rewritePlan(plan, (node) => {

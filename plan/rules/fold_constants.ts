@@ -5,11 +5,12 @@ import {
   type Expr,
   type LiteralExpr,
   literalExpr,
+  nodesOf,
   rewriter,
 } from "../expr.ts";
 import { attemptOf, isScalarOp } from "../meaning/mod.ts";
-import type { Plan } from "../plan.ts";
-import { mapExpressions, rewritePlan } from "./walk.ts";
+import { expressionsOf, type Plan } from "../plan.ts";
+import { graphOf, mapExpressions, rewritePlan } from "./walk.ts";
 
 /**
  * Computes what does not depend on a row, and drops the branches and filters that this decides.
@@ -22,10 +23,17 @@ import { mapExpressions, rewritePlan } from "./walk.ts";
  * too: `and` evaluates both sides, and `x` may throw.
  */
 export function foldConstants(plan: Plan): Plan {
+  if (!graphOf(plan).nodes.some(mayFold)) return plan;
   return rewritePlan(plan, (node) => {
     const folded = mapExpressions(node, rewriter(fold));
     return folded.kind === "filter" && isConstant(folded.predicate, true) ? folded.input : folded;
   });
+}
+
+function mayFold(node: Plan): boolean {
+  if (node.kind === "filter" && isConstant(node.predicate, true)) return true;
+  for (const expr of nodesOf(expressionsOf(node))) if (fold(expr) !== expr) return true;
+  return false;
 }
 
 function fold(expr: Expr): Expr {

@@ -25,7 +25,9 @@ import { foldGraph, graphOf, readsOtherRows } from "./walk.ts";
  */
 export function pushFilters(plan: Plan): Plan {
   const graph = graphOf(plan);
-  if (!graph.nodes.some((node) => node.kind === "filter")) return plan;
+  if (!graph.nodes.some((node) => node.kind === "filter" && node.input.kind !== "scan")) {
+    return plan;
+  }
 
   const arriving = new Map<Plan, readonly Condition[]>();
   const routes = new Map<Plan, Route>();

@@ -1,5 +1,5 @@
 import { inputsOf, type Plan, type ProjectNode, withInputs } from "../plan.ts";
-import { foldGraph, graphOf, readsOtherRows } from "./walk.ts";
+import { foldGraph, graphOf, hasStep, readsOtherRows } from "./walk.ts";
 
 /**
  * Takes a slice before the projections under it, which then compute only the rows that are kept.
@@ -13,6 +13,7 @@ import { foldGraph, graphOf, readsOtherRows } from "./walk.ts";
  * It does not pass a projection that has another reader, or a user function that reads other rows.
  */
 export function pushSlices(plan: Plan): Plan {
+  if (!hasStep(plan, "slice")) return plan;
   const graph = graphOf(plan);
   return foldGraph<Plan>(graph, (node, resultOf) => {
     if (node.kind !== "slice") return withInputs(node, inputsOf(node).map(resultOf));

@@ -1,5 +1,5 @@
 import { inputsOf, type Plan, withInputs } from "../plan.ts";
-import { foldGraph, graphOf } from "./walk.ts";
+import { foldGraph, graphOf, hasStep } from "./walk.ts";
 
 /**
  * Finds the first rows of a sort without sorting the rest.
@@ -13,6 +13,7 @@ import { foldGraph, graphOf } from "./walk.ts";
  * order, and so does another reader of the sort.
  */
 export function selectTopRows(plan: Plan): Plan {
+  if (!hasStep(plan, "slice")) return plan;
   const graph = graphOf(plan);
   return foldGraph<Plan>(graph, (original, resultOf) => {
     const node = withInputs(original, inputsOf(original).map(resultOf));

@@ -1,8 +1,8 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import { type DataType, isScalar } from "../../columns/types.ts";
-import { type CallOptions, type Expr, operandsOf, rewriter } from "../expr.ts";
-import type { Plan } from "../plan.ts";
-import { mapExpressions, rewritePlan } from "./walk.ts";
+import { type CallOptions, type Expr, nodesOf, operandsOf, rewriter } from "../expr.ts";
+import { expressionsOf, type Plan } from "../plan.ts";
+import { graphOf, mapExpressions, rewritePlan } from "./walk.ts";
 
 /**
  * Makes equal expressions within a node one object, which an engine then computes once.
@@ -15,10 +15,21 @@ import { mapExpressions, rewritePlan } from "./walk.ts";
  * `f64` 1, a pattern includes its flags, and user functions are equal only to themselves.
  */
 export function shareExpressions(plan: Plan): Plan {
-  return rewritePlan(
-    plan,
-    (node) => "predicate" in node || "columns" in node ? mapExpressions(node, sharer()) : node,
-  );
+  if (!graphOf(plan).nodes.some(mayRepeat)) return plan;
+  return rewritePlan(plan, (node) => mayRepeat(node) ? mapExpressions(node, sharer()) : node);
+}
+
+/** A quick test that spares small nodes the keys: equal expressions have equal labels. */
+function mayRepeat(node: Plan): boolean {
+  const exprs = nodesOf(expressionsOf(node)), labels = new Set<unknown>();
+  for (const expr of exprs) labels.add(labelOf(expr));
+  return labels.size < exprs.size;
+}
+
+function labelOf(expr: Expr): unknown {
+  if (expr.kind === "column") return expr.name;
+  if (expr.kind === "literal") return expr.value;
+  return "op" in expr ? expr.op : expr.kind;
 }
 
 function sharer(): (expr: Expr) => Expr {

@@ -9,7 +9,21 @@ export interface PlanGraph {
   readonly shared: ReadonlySet<Plan>;
 }
 
+// Plans are frozen, and running one asks for its graph a dozen times.
+const graphs = new WeakMap<Plan, PlanGraph>();
+
 export function graphOf(root: Plan): PlanGraph {
+  let graph = graphs.get(root);
+  if (graph === undefined) graphs.set(root, graph = traverse(root));
+  return graph;
+}
+
+/** Whether any node of `plan` is of `kind`. */
+export function hasStep(plan: Plan, kind: Plan["kind"]): boolean {
+  return graphOf(plan).nodes.some((node) => node.kind === kind);
+}
+
+function traverse(root: Plan): PlanGraph {
   const nodes: Plan[] = [];
   const seen = new Set<Plan>(), shared = new Set<Plan>();
   const stack = [{ node: root, inputs: inputsOf(root), next: 0 }];
