@@ -157,7 +157,9 @@ function abridge<T>(items: readonly T[], print: (item: T, index: number) => stri
 }
 
 function isPlain(name: string): boolean {
-  return name.length <= MAX_TEXT && /^[\p{L}_$][\p{L}\p{N}_$]*$/u.test(name);
+  if (name.length > MAX_TEXT) return false;
+  // Unicode's classes are slow to compile, and most names do not need them.
+  return /^[A-Za-z_$][\w$]*$/.test(name) || /^[\p{L}_$][\p{L}\p{N}_$]*$/u.test(name);
 }
 
 function quote(text: string): string {

@@ -45,6 +45,8 @@ export function counted(count: number, noun: string): string {
 }
 
 export function escapeControls(text: string): string {
+  // Unicode's classes are slow to compile, and most text does not need them.
+  if (/^[ -~]*$/.test(text)) return text;
   return text.replace(CONTROLS, (control) => {
     const escaped = JSON.stringify(control).slice(1, -1);
     return escaped === control
