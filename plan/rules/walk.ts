@@ -9,13 +9,15 @@ export interface PlanGraph {
   readonly shared: ReadonlySet<Plan>;
 }
 
-// Plans are frozen, and running one asks for its graph a dozen times.
-const graphs = new WeakMap<Plan, PlanGraph>();
+const NONE: ReadonlySet<Plan> = new Set();
 
 export function graphOf(root: Plan): PlanGraph {
-  let graph = graphs.get(root);
-  if (graph === undefined) graphs.set(root, graph = traverse(root));
-  return graph;
+  // Running a plan asks for its graph a dozen times, and most plans are a plain chain. A WeakMap of
+  // graphs is no faster, since the collector then has more to do.
+  const chain = [root];
+  let node = root;
+  while ("input" in node) chain.push(node = node.input);
+  return node.kind === "scan" ? { nodes: chain.reverse(), shared: NONE } : traverse(root);
 }
 
 /** Whether any node of `plan` is of `kind`. */
