@@ -6,7 +6,7 @@ import { expressionsOf, type Plan, sliceRange } from "../plan/plan.ts";
 import { evaluate, rowsWhere } from "./expressions/evaluate.ts";
 import { groupRows } from "./keys/groups.ts";
 import { columnsNamed, selectColumns, takeRows } from "./rows.ts";
-import { checkRows } from "./size.ts";
+import { checkRows } from "../plan/size.ts";
 import { aggregate } from "./steps/aggregate.ts";
 
 /**

@@ -1,9 +1,8 @@
-import { ARRAY_OF } from "../columns/column_data.ts";
-import { type DataType, isList, isScalar, isUnion, partsOf } from "../columns/types.ts";
 import { type Expr, nodesOf } from "../plan/expr.ts";
 import type { AggregateOp } from "../plan/operators.ts";
 import { expressionsOf, inputsOf, type Plan, type ScanNode } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
+import { bytesPerRow } from "../plan/size.ts";
 
 // What `"auto"` expects each engine to take on data that is not yet on the GPU. The figures are first
 // runs on the H100 host of docs/performance.md, which `bench/main.ts auto` checks.
@@ -51,13 +50,6 @@ function costOf(expr: Expr): Cost {
   return expr.kind === "window" ? WINDOW : OPERATOR;
 }
 
-function bytesPerRow(type: DataType): number {
-  if (isScalar(type)) return type === "string" ? 4 : ARRAY_OF[type].BYTES_PER_ELEMENT;
-  if (isList(type)) return type.size * bytesPerRow(type.list);
-  const parts = partsOf(type).map(([, part]) => bytesPerRow(part));
-  return isUnion(type) ? 5 + Math.max(...parts) : parts.reduce((sum, bytes) => sum + bytes, 0);
-}
-
 /** The rows that a step gives, when `input` rows reach it. */
 function rowsAfter(node: Plan, input: number): number {
   switch (node.kind) {
@@ -93,8 +85,7 @@ export interface Estimate {
 /** The time that an optimised plan would take on each engine. It asks nothing of an adapter. */
 export function estimateTimes(plan: Plan, deviceIsOpen: boolean): Estimate {
   const rows = new Map<Plan, number>();
-  const bytesOf = (node: Plan): number =>
-    rows.get(node)! * node.schema.reduce((sum, { type }) => sum + bytesPerRow(type), 0);
+  const bytesOf = (node: Plan): number => rows.get(node)! * bytesPerRow(node.schema);
   let cpuMs = 0, gpuMs = deviceIsOpen ? 0 : START_UP_MS;
   for (const node of graphOf(plan).nodes) {
     const input = inputsOf(node).reduce((sum, from) => sum + rows.get(from)!, 0);

@@ -5,7 +5,7 @@ import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
 import type { JoinNode } from "../../plan/plan.ts";
 import { groupRows, type Runs, runsOf, startsOf } from "../keys/groups.ts";
 import { columnsNamed, markedRows, missingRows, takeRows } from "../rows.ts";
-import { bytesPerRow, MOST_ROWS } from "../size.ts";
+import { bytesPerRow, MAX_ROWS } from "../../plan/size.ts";
 
 /** A join may multiply its inputs' rows until its result takes this much. */
 const MOST_BYTES = 8 * 2 ** 30;
@@ -83,7 +83,7 @@ function countPairs(ids: Int32Array, starts: Int32Array, fewest: number): bigint
 function checkSize(node: JoinNode, rows: bigint, inputRows: number): void {
   // Each row also has its two row numbers while it is built.
   const affordable = Math.floor(MOST_BYTES / (bytesPerRow(node.schema) + 8));
-  const limit = Math.min(MOST_ROWS, Math.max(inputRows, affordable));
+  const limit = Math.min(MAX_ROWS, Math.max(inputRows, affordable));
   if (rows <= limit) return;
   const allowed = `the ${
     limit.toLocaleString("en-US")

@@ -4,7 +4,7 @@ import { takeColumn } from "../../columns/take.ts";
 
 import type { UnpivotNode } from "../../plan/plan.ts";
 import { columnsNamed } from "../rows.ts";
-import { checkRows } from "../size.ts";
+import { checkRows } from "../../plan/size.ts";
 
 export function unpivot({ schema, names, namesTo, valuesTo }: UnpivotNode, input: Table): Table {
   const length = input.rowCount * names.length;

@@ -1,4 +1,4 @@
-import { bytesPerRow } from "../../cpu/size.ts";
+import { bytesPerRow } from "../../plan/size.ts";
 import {
   CapacityError,
   type DeviceEngine,

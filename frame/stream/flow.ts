@@ -1,6 +1,6 @@
 import type { Table } from "../../columns/column_data.ts";
 import { sliceTable } from "../../columns/slice.ts";
-import { bytesPerRow } from "../../cpu/size.ts";
+import { bytesPerRow } from "../../plan/size.ts";
 import { CapacityError, type Engine } from "../../plan/engine.ts";
 import { type JoinNode, type Plan, type SliceNode, withInputs } from "../../plan/plan.ts";
 import { scanNode } from "../../plan/verbs/nodes.ts";

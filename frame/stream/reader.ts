@@ -2,7 +2,7 @@ import type { Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
 import { sliceTable } from "../../columns/slice.ts";
 import { selectColumns } from "../../cpu/rows.ts";
-import { bytesPerRow } from "../../cpu/size.ts";
+import { bytesPerRow } from "../../plan/size.ts";
 import type { BatchRequest, BatchSource, Progress } from "../../plan/engine.ts";
 import type { Expr } from "../../plan/expr.ts";
 import type { ScanNode } from "../../plan/plan.ts";

@@ -1,6 +1,6 @@
 import type { Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
-import { bytesPerRow } from "../../cpu/size.ts";
+import { bytesPerRow } from "../../plan/size.ts";
 import type { DeviceEngine, DeviceTable, Engine } from "../../plan/engine.ts";
 import { inputsOf, type JoinNode, type Plan, withInputs } from "../../plan/plan.ts";
 import { graphOf } from "../../plan/rules/walk.ts";

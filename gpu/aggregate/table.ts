@@ -33,8 +33,10 @@ export interface Extras {
 }
 
 /** Whether bounds are so narrow that measuring could not repay its pass. */
-export function isNarrow(bounds: Bounds, rows: number): boolean {
-  return "min" in bounds ? bounds.max - bounds.min < 2n ** 31n : scaleOf([bounds], rows).limbs <= 6;
+export function isNarrow(bounds: Bounds, rows: number, limbs = 6): boolean {
+  return "min" in bounds
+    ? bounds.max - bounds.min < 2n ** 31n
+    : scaleOf([bounds], rows).limbs <= limbs;
 }
 
 function nearShape(
@@ -148,7 +150,9 @@ export async function reduceInTables(
     SIZED_BY_BOUNDS.has(op) && !((op === "min" || op === "max") && isFloat(type))
   );
   const args = [...new Set(sized.flatMap(({ args }) => args))];
-  const bounds = await boundsFor(job, groups.rows, args, (found) => isNarrow(found, rows));
+  // One slot has room for the whole range of an f32.
+  const limbs = groups.slots === 1 ? 10 : undefined;
+  const bounds = await boundsFor(job, groups.rows, args, (found) => isNarrow(found, rows, limbs));
   const boundsOf = (arg: Expr): Bounds => bounds[args.indexOf(arg)];
   const withMoments = aggregates.some(({ op }) => op in MOMENTS);
 

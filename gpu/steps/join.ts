@@ -1,6 +1,7 @@
 import { CapacityError } from "../../plan/engine.ts";
 import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
 import type { JoinNode } from "../../plan/plan.ts";
+import { MAX_ROWS } from "../../plan/size.ts";
 import { manyPairs, type Pairs, uniquePairs } from "../join/pairs.ts";
 import { indexSlots, matchOf, type Side, slotKeys, type Slotted } from "../join/slots.ts";
 import type { RowPass } from "../passes/row_pass.ts";
@@ -11,7 +12,7 @@ import { type Rows, rowsOf, type StoredTable, storeRows } from "../primitives/ro
 import { Selection } from "../primitives/selection.ts";
 import type { Job } from "../runtime/job.ts";
 import { formatBytes } from "../runtime/memory.ts";
-import { MAX_ROWS, NO_ROW, type Plane } from "../storage/plane.ts";
+import { NO_ROW, type Plane } from "../storage/plane.ts";
 import { leaf, planesOf, rowsPerRow, type Stored, storedOf } from "../storage/stored.ts";
 
 function rowBytes(columns: Iterable<Stored>): number {

@@ -1,5 +1,6 @@
 import { compareText } from "../../columns/dictionary.ts";
 import type { ConcatNode, UnpivotNode } from "../../plan/plan.ts";
+import { checkRows } from "../../plan/size.ts";
 import { storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
@@ -8,7 +9,6 @@ import { gatherColumn } from "../primitives/gather.ts";
 import { type Rows, rowsOf, type StoredTable, storeRows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { lowerBound } from "../storage/dictionaries.ts";
-import { checkRowCount } from "../storage/plane.ts";
 import type { Stored } from "../storage/stored.ts";
 
 export async function concat(job: Job, { schema }: ConcatNode, ...inputs: Rows[]): Promise<Rows> {
@@ -17,7 +17,7 @@ export async function concat(job: Job, { schema }: ConcatNode, ...inputs: Rows[]
   const joined = (name: string): Stored =>
     concatColumns(job, tables.map(({ columns }) => columns.get(name)!));
   const count = tables.reduce((sum, table) => sum + table.count, 0);
-  checkRowCount(count);
+  checkRows("concatenate", count);
   return rowsOf(count, schema.map(({ name }) => [name, joined(name)]));
 }
 
@@ -34,7 +34,7 @@ function repeatedNames(job: Job, names: readonly string[], count: number): Store
 export async function unpivot(job: Job, node: UnpivotNode, input: Rows): Promise<Rows> {
   const { names, namesTo, valuesTo } = node, table = await storeRows(job, input);
   const count = table.count * names.length;
-  checkRowCount(count);
+  checkRows("pivot", count);
   const columnOf = (name: string): Stored => {
     if (name === namesTo) return repeatedNames(job, names, count);
     const source = name === valuesTo

@@ -1,8 +1,8 @@
 import type { ScanNode } from "../../plan/plan.ts";
+import { checkRows } from "../../plan/size.ts";
 import { aligned } from "../primitives/gather.ts";
 import { type Rows, rowsOf } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
-import { checkRowCount } from "../storage/plane.ts";
 import { blocksOf, type Stored } from "../storage/stored.ts";
 import { tuneColumn, uploadColumn } from "../transfer/upload.ts";
 
@@ -27,7 +27,7 @@ export async function scan(
     );
   }
   const { rowCount, columns } = source.table, uploaded = new Map<string, Stored>();
-  checkRowCount(rowCount);
+  checkRows("upload the frame", rowCount);
   for (const { name } of schema) {
     const mark = job.mark(), raw = uploadColumn(job, columns.get(name)!);
     const column = stays ? await tuneColumn(job, raw) : raw;

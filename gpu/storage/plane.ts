@@ -1,4 +1,5 @@
 import { CapacityError } from "../../plan/engine.ts";
+import { checkRows } from "../../plan/size.ts";
 import type { Job } from "../runtime/job.ts";
 import { type Block, formatBytes, type Region, roundUp } from "../runtime/memory.ts";
 
@@ -16,19 +17,8 @@ export interface Plane {
 /** Planes are padded to this many rows, so that each starts where a binding may. */
 export const ROW_ALIGNMENT = 256;
 
-/** A row's number must fit an `i32`, which leaves `NO_ROW` free. */
-export const MAX_ROWS = 2 ** 31 - 1;
-
 /** In WGSL, the row index that stands for no row. */
 export const NO_ROW = "0xffffffffu";
-
-export function checkRowCount(rows: number): void {
-  if (rows <= MAX_ROWS) return;
-  throw new CapacityError(
-    `Cannot hold ${rows.toLocaleString("en-US")} rows on the GPU: the limit is ` +
-      MAX_ROWS.toLocaleString("en-US"),
-  );
-}
 
 export function powerOfTwoBelow(value: number): number {
   return 2 ** Math.floor(Math.log2(value));
@@ -36,7 +26,7 @@ export function powerOfTwoBelow(value: number): number {
 
 /** Planes with arbitrary contents. In each chunk they follow one another in one buffer. */
 export function allocatePlanes(job: Job, rows: number, widths: readonly Width[]): Plane[] {
-  checkRowCount(rows);
+  checkRows("hold the column on the GPU", rows);
   if (widths.length === 0) return [];
   const { bindingBytes, bufferBytes } = job.capabilities;
   const rowBytes = widths.reduce((sum: number, width) => sum + width, 0);

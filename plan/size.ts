@@ -1,7 +1,7 @@
 import { ARRAY_OF } from "../columns/column_data.ts";
 import { type DataType, isList, isScalar, isStruct, partsOf } from "../columns/types.ts";
-import { CapacityError } from "../plan/engine.ts";
-import type { Schema } from "../plan/plan.ts";
+import { CapacityError } from "./engine.ts";
+import type { Schema } from "./plan.ts";
 
 /** About how many bytes a row takes in memory, leaving out the dictionaries of text. */
 export function bytesPerRow(schema: Schema): number {
@@ -15,14 +15,14 @@ function bytesPerValue(type: DataType): number {
   return isStruct(type) ? parts.reduce((sum, part) => sum + part, 0) : 5 + Math.max(0, ...parts);
 }
 
-/** Rows are numbered in 32 signed bits. */
-export const MOST_ROWS = 2 ** 31 - 1;
+/** Every engine numbers rows in 32 signed bits. */
+export const MAX_ROWS = 2 ** 31 - 1;
 
 export function checkRows(action: string, rows: number): void {
-  if (rows <= MOST_ROWS) return;
-  const [found, most] = [rows, MOST_ROWS].map((count) => count.toLocaleString("en-US"));
+  if (rows <= MAX_ROWS) return;
+  const [found, most] = [rows, MAX_ROWS].map((count) => count.toLocaleString("en-US"));
   throw new CapacityError(
-    `Cannot ${action} on the CPU: it would take ${found} rows, and a step takes at most ${most}. ` +
+    `Cannot ${action}: it would take ${found} rows, and a step takes at most ${most}. ` +
       `Work on slices, or stream the rows from files`,
   );
 }
