@@ -25,7 +25,7 @@ Deno.test("a step refuses more rows than it can number", async () => {
   const counted = half.concat(half).aggregate(() => ({ n: count() }));
   await rejects(
     counted.collect({ engine }),
-    /Cannot run concat on the CPU: it would take 2,147,483,648 rows/,
+    /Cannot run concat: it would take 2,147,483,648 rows/,
   );
 });
 
