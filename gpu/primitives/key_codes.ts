@@ -110,11 +110,11 @@ export interface Key {
 }
 
 /** Bounds of keys, measured where that could shorten their codes. Floats have none. */
-export async function keyBounds(
+async function keyBounds(
   job: Job,
   rows: Filtered,
   exprs: readonly Expr[],
-  smallRange = SMALL_RANGE,
+  smallRange: bigint,
 ): Promise<(IntegerBounds | undefined)[]> {
   const bounds = await boundsFor(job, rows, exprs, (b) => "low" in b || b.max - b.min < smallRange);
   return bounds.map((b) => "low" in b ? undefined : b);

@@ -15,6 +15,8 @@ export interface JobOptions {
 /** One query's use of the device. It owns what it allocates, and frees that when it ends. */
 export class Job {
   readonly capabilities: Capabilities;
+  /** What to say if the device has refused memory by the next read. WebGPU gives no warning. */
+  shortage?: string;
   readonly #owned: Block[] = [];
   readonly #pinned: Block[] = [];
   readonly #faults: { readonly first: number; readonly error: (index: number) => Error }[] = [];
@@ -132,7 +134,9 @@ export class Job {
   async #check(): Promise<void> {
     const outcome = this.runtime.endWatch();
     this.runtime.beginWatch();
-    const error = await outcome;
+    const error = await outcome, { shortage } = this;
+    this.shortage = undefined;
+    if (error instanceof OutOfMemoryError && shortage) throw new OutOfMemoryError(shortage);
     if (error) throw error;
   }
 }

@@ -32,7 +32,7 @@ export interface Region {
   readonly bytes: number;
 }
 
-/** The device itself refused an allocation. Emptying the pool may help. */
+/** The device itself refused an allocation. */
 export class OutOfMemoryError extends CapacityError {}
 
 const IDLE_MS = 5000;
@@ -64,6 +64,7 @@ export class Memory {
   bytesInUse = 0;
   peakBytes = 0;
   readonly #idle = new Map<number, GPUBuffer[]>();
+  readonly #refused = new WeakSet<GPUBuffer>();
   #idleBytes = 0;
   #mostInUse = 0;
   #lastUsed = 0;
@@ -93,7 +94,7 @@ export class Memory {
 
   recycle({ buffer, bytes, failure }: Block): void {
     this.bytesInUse -= bytes;
-    if (failure) return this.#destroy(buffer);
+    if (failure || this.#refused.has(buffer)) return this.#destroy(buffer);
     const idle = this.#idle.get(bytes) ?? [];
     idle.push(buffer);
     // Moving the size to the end keeps the map in order of last use.
@@ -126,6 +127,9 @@ export class Memory {
     this.options.watch(
       this.device.popErrorScope().then((error) => {
         if (!error) return undefined;
+        // By now the buffer may be in the pool, or in use again. The pool may also be what is in the way.
+        this.#refused.add(block.buffer);
+        this.trim();
         return block.failure = new OutOfMemoryError(
           `Cannot allocate ${formatBytes(size)} on the GPU: it is out of memory, with ` +
             `${formatBytes(held)} in use by Lacuna`,

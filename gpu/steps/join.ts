@@ -15,6 +15,9 @@ import { formatBytes } from "../runtime/memory.ts";
 import { NO_ROW, type Plane } from "../storage/plane.ts";
 import { leaf, planesOf, rowsPerRow, type Stored, storedOf } from "../storage/stored.ts";
 
+/** From this size, a shortage of memory that follows a join is put down to the join. */
+const LARGE_RESULT_BYTES = 2 ** 26;
+
 function rowBytes(columns: Iterable<Stored>): number {
   let bytes = 0;
   for (const column of columns) {
@@ -36,6 +39,7 @@ function checkSize(job: Job, rows: bigint, tables: readonly StoredTable[]): void
   if (bytesInUse + bytes > limit) {
     throw new CapacityError(joinSizeMessage(rows, `fit in ${formatBytes(limit)} of GPU memory`));
   }
+  if (bytes >= LARGE_RESULT_BYTES) job.shortage = joinSizeMessage(rows, "fit in the GPU's memory");
 }
 
 async function checkRelationship(
@@ -117,16 +121,9 @@ export async function join(
     : await uniquePairs(job, left, index.rows, keepsLeft);
   if (keepsRight) pairs = await withUnmatchedRight(job, pairs, left, right);
 
-  // A column that only served as a key is not gathered.
-  const used = tables.map(({ count, columns }) => {
-    return {
-      count,
-      columns: new Map([...columns].filter(([name]) => node.schema.some((f) => f.name === name))),
-    };
-  });
-  checkSize(job, pairs.count, used);
+  checkSize(job, pairs.count, tables);
   const count = Number(pairs.count), listed = pairs.list();
-  const columns = used.flatMap(({ columns }, side) => {
+  const columns = tables.flatMap(({ columns }, side) => {
     const indices = side === 0 ? listed.left : listed.right,
       gaps = side === 0 ? keepsRight : keepsLeft;
     return Array.from(columns, ([name, column]) => {

@@ -6,7 +6,7 @@ export type Dictionary = readonly string[];
 export const NO_TEXT: Dictionary = [];
 
 /** In a recoding, text that the target lacks. */
-export const ABSENT = 0xffffffff;
+const ABSENT = 0xffffffff;
 
 type PairCache<T> = WeakMap<Dictionary, WeakMap<Dictionary, T>>;
 const merges: PairCache<Dictionary> = new WeakMap();

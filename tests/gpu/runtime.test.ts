@@ -177,3 +177,33 @@ testGpus("integers and text are stored as narrowly as their range allows", async
     assert.deepEqual((await held.collect()).column("x").toArray(), x);
   }
 });
+
+testGpus("a device that refuses memory is an exception, and is used again", async (_, profile) => {
+  const { device, engine } = await exposed(profile);
+  using _engine = engine;
+  // As WebGPU does, this gives an unusable buffer and reports to the innermost scope.
+  const create = device.createBuffer.bind(device), pop = device.popErrorScope.bind(device);
+  let refused = false;
+  device.createBuffer = (descriptor) => {
+    refused = descriptor.size > 2 ** 24;
+    return create(refused ? { ...descriptor, size: 4 } : descriptor);
+  };
+  device.popErrorScope = () => {
+    const popped = pop(), reported = refused;
+    refused = false;
+    return reported ? Promise.resolve({ message: "no memory" }) : popped;
+  };
+
+  const large = fromColumns({ x: new Float64Array(3_000_000) });
+  await assert.rejects(
+    large.toGpu({ engine }),
+    /Cannot allocate 23 MiB on the GPU: it is out of memory/,
+  );
+  const same = fromColumns({ key: new Int32Array(3_000), x: new Float64Array(3_000) });
+  await assert.rejects(same.join(same, { on: "key" }).toGpu({ engine }), /9,000,000 rows/);
+  assert.equal(engine.bytesInUse, 0);
+  device.createBuffer = create;
+  assert.equal((await large.collect({ engine })).column("x").at(2_999_999), 0);
+  using joined = await same.join(same, { on: "key" }).toGpu({ engine });
+  assert.equal(joined.rowCount, 9_000_000);
+});
