@@ -14,6 +14,7 @@ import {
   spanning,
 } from "../storage/statistics.ts";
 import { isLeaf, type Leaf } from "../storage/stored.ts";
+import { bottomUp } from "./bottom_up.ts";
 import { dictionaryOf } from "./dictionary_of.ts";
 
 /** Where the statistics of `expr` are kept, if it is a column or a part of a union column. */
@@ -42,14 +43,12 @@ export class BoundsFinder {
   }
 
   #find(expr: Expr): { bounds: Bounds; fits: boolean } {
-    let known = this.#known.get(expr);
-    if (known === undefined) {
-      const own = boundsOfType(expr.type), found = this.#unchecked(expr);
+    bottomUp(expr, (node) => this.#known.has(node), (node) => {
+      const own = boundsOfType(node.type), found = this.#unchecked(node);
       const fits = found !== undefined && ("low" in found || isWithin(found, own as IntegerBounds));
-      known = { bounds: fits ? found : own, fits };
-      this.#known.set(expr, known);
-    }
-    return known;
+      this.#known.set(node, { bounds: fits ? found : own, fits });
+    });
+    return this.#known.get(expr)!;
   }
 
   #unchecked(expr: Expr): Bounds | undefined {

@@ -4,6 +4,7 @@ import { type Expr, operandsOf } from "../../plan/expr.ts";
 import { type Dictionary, mergeDictionaries, NO_TEXT } from "../storage/dictionaries.ts";
 import { holdsText } from "../storage/layout.ts";
 import { isLeaf } from "../storage/stored.ts";
+import { bottomUp } from "./bottom_up.ts";
 import { isTabulated } from "./text_table.ts";
 
 const known = new WeakMap<Expr, Dictionary>();
@@ -12,7 +13,8 @@ const known = new WeakMap<Expr, Dictionary>();
 export function dictionaryOf(expr: Expr): Dictionary {
   if (!holdsText(expr.type)) return NO_TEXT;
   if (isLeaf(expr)) return expr.stored.dictionary;
-  if (!known.has(expr)) known.set(expr, find(expr));
+  const done = (node: Expr): boolean => !holdsText(node.type) || isLeaf(node) || known.has(node);
+  bottomUp(expr, done, (node) => known.set(node, find(node)));
   return known.get(expr)!;
 }
 

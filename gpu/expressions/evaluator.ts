@@ -11,6 +11,7 @@ import type { Op, TextOp } from "../../plan/operators.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { wordCount } from "../storage/layout.ts";
 import type { Leaf, Stored } from "../storage/stored.ts";
+import { bottomUp } from "./bottom_up.ts";
 import { BoundsFinder } from "./bounds.ts";
 import { dictionaryOf } from "./dictionary_of.ts";
 import { loadValue } from "./load.ts";
@@ -71,12 +72,18 @@ export class Evaluator {
 
   /** The value of `expr`, with its fault still attached. */
   value(expr: Expr): Value {
-    let value = this.#values.get(expr);
-    if (value === undefined) {
-      this.#values.set(expr, value = this.#compute(expr));
-      this.#scoped.push(expr);
-    }
-    return value;
+    bottomUp(expr, (node) => this.#values.has(node), (node) => {
+      this.#values.set(node, this.#compute(node));
+      this.#scoped.push(node);
+    }, (node) => this.#needs(node));
+    return this.#values.get(expr)!;
+  }
+
+  /** The nodes to compute before `expr`. */
+  #needs(expr: Expr): readonly Expr[] {
+    if (expr.kind === "match") return [expr.subject, ...this.#hoisted(expr)];
+    if (expr.kind !== "user" || expr.fn.copyable) return operandsOf(expr);
+    return expr.args.filter((_, i) => !expr.fn.params[i].whole);
   }
 
   #compute(expr: Expr): Value {
@@ -170,23 +177,23 @@ export class Evaluator {
     }, this.#alternative(expr, expr.otherwise));
   }
 
-  /** Computes beforehand what several arms share, and inner matches, so that no code multiplies. */
-  #hoist({ arms }: MatchExpr): void {
-    const owners = new Map<Expr, object>();
+  /** What several arms share, and inner matches. Computed inside each arm, their code would multiply. */
+  #hoisted({ arms }: MatchExpr): Expr[] {
+    const owners = new Map<Expr, object>(), hoisted: Expr[] = [];
     for (const arm of arms) {
       for (const waiting = [arm.value]; waiting.length > 0;) {
         const node = waiting.pop()!, owner = owners.get(node);
         if (this.#values.has(node) || owner === arm) continue;
-        if (owner !== undefined || node.kind === "match") this.value(node);
+        if (owner !== undefined || node.kind === "match") hoisted.push(node);
         else waiting.push(...operandsOf(node));
         owners.set(node, arm);
       }
     }
+    return hoisted;
   }
 
   #match(expr: MatchExpr): Value {
     const { pass } = this, subject = this.value(expr.subject);
-    this.#hoist(expr);
     const present = pass.name("present"), fault = pass.name("fault");
     const words = Array.from({ length: wordCount(expr.type) }, () => pass.name("word"));
     pass.do(`var ${present} = false; ${[fault, ...words].map((v) => `var ${v} = 0u;`).join(" ")}`);

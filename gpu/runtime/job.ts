@@ -169,8 +169,7 @@ export async function runJob<T>(
     return await runtime.inTurn(() =>
       attempt().catch((error) => {
         if (!(error instanceof OutOfMemoryError)) throw error;
-        // The pool may have been holding the memory that was wanted.
-        runtime.memory.trim();
+        // The pool, which has now been emptied, may have held the memory that was wanted.
         return attempt();
       })
     );

@@ -24,6 +24,18 @@ testGpus("an expression at the limit of depth", async (engine) => {
   );
 });
 
+testGpus("text through branches at the limit of depth", async (engine) => {
+  await assertLikeCpu(
+    small.derive((c) => {
+      const positive = c.x.gt(0);
+      let text = when(positive, c.s).otherwise("none");
+      for (let i = 0; i < 1450; i++) text = when(positive, text).otherwise(c.s);
+      return { text };
+    }),
+    engine,
+  );
+});
+
 testGpus("hundreds of verbs, branches and nested branches", async (engine) => {
   let query: Query = small.filter((c) => c.x.isPresent());
   for (let i = 0; i < 300; i++) {
