@@ -95,12 +95,12 @@ export class GpuEngine implements DeviceEngine {
 
   /** Passes are chosen from the data's statistics, so even a plain explanation runs the query. */
   explain(plan: Plan, show: ExplainOptions = {}): Promise<string[]> {
-    const { device, capabilities } = this.#runtime, { adapter, profile } = this.info;
+    const { device, capabilities } = this.#runtime;
     const trace = new Trace(device, !!show.analyze && capabilities.timestamps);
     return this.#run(plan, { trace, lenient: !show.analyze }, false, async (job, rows) => {
       if (rows.count <= WHOLE_TABLE_SLOTS) await download(job, rows);
       else await storeRows(job, rows).then(() => job.read([]));
-      return [`on ${adapter}, ${profile} profile`, ...await trace.lines(job, show)];
+      return await trace.lines(job, show);
     });
   }
 
