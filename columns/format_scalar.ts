@@ -1,8 +1,7 @@
 import type { Scalar } from "./column_data.ts";
 import { parseScalar } from "./parse_scalar.ts";
-import type { FloatType, ScalarType } from "./types.ts";
+import { type FloatType, MICROS_PER_DAY, type ScalarType } from "./types.ts";
 
-const MICROS_PER_DAY = 86_400_000_000n;
 const DAYS_PER_400_YEARS = 146_097;
 
 /** The shortest text that `parseScalar` reads back as an equal value. Both zeros give `0`. */

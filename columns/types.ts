@@ -29,6 +29,9 @@ export interface ListType {
 /** The type of a column. Every type also holds the missing value. */
 export type DataType = ScalarType | StructType | UnionType | ListType;
 
+/** A `timestamp` counts this many for each day of a `date`. */
+export const MICROS_PER_DAY = 86_400_000_000n;
+
 const SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 
 /** The least and greatest value of each integer type. */

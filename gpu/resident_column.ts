@@ -1,6 +1,7 @@
 import type { ColumnData } from "../columns/column_data.ts";
 import type { DataType, NumberType } from "../columns/types.ts";
 import type { DeviceColumn, DeviceEngine } from "../plan/engine.ts";
+import { isWithin } from "../plan/meaning/intervals.ts";
 import { loadValue } from "./expressions/load.ts";
 import { storeValue } from "./expressions/store.ts";
 import { RowPass } from "./passes/row_pass.ts";
@@ -10,7 +11,7 @@ import { Job, runJob } from "./runtime/job.ts";
 import type { Block } from "./runtime/memory.ts";
 import type { Runtime } from "./runtime/runtime.ts";
 import { isSigned, widthOf } from "./storage/layout.ts";
-import { boundsOfType, type IntegerBounds, isWithin } from "./storage/statistics.ts";
+import { boundsOfType, type IntegerBounds } from "./storage/statistics.ts";
 import { blocksOf, sliceStored, type Stored, storedOf } from "./storage/stored.ts";
 import { downloadColumns } from "./transfer/download.ts";
 

@@ -1,9 +1,7 @@
 import { isPresent } from "../bitmap.ts";
 import { ARRAY_OF, type FixedArray, type FixedData } from "../column_data.ts";
-import { type DataType, type FixedType, isNumber } from "../types.ts";
+import { type DataType, type FixedType, isNumber, MICROS_PER_DAY } from "../types.ts";
 import { type Decoder, Refusal } from "./decoder.ts";
-
-const MICROSECONDS_PER_DAY = 86_400_000_000n;
 
 /** `decoder`, giving `wanted` where that is another type of number or time that holds each value. */
 export function converting(decoder: Decoder, wanted: DataType | undefined): Decoder {
@@ -30,10 +28,10 @@ export function converting(decoder: Decoder, wanted: DataType | undefined): Deco
 /** Says whether the value survived. Between a number and a bigint, `<=` is exact. */
 function store(values: FixedArray, row: number, value: number | bigint, type: FixedType): boolean {
   if (type === "date") {
-    values[row] = Number(value as bigint / MICROSECONDS_PER_DAY);
-    return value as bigint % MICROSECONDS_PER_DAY === 0n;
+    values[row] = Number(value as bigint / MICROS_PER_DAY);
+    return value as bigint % MICROS_PER_DAY === 0n;
   }
-  if (type === "timestamp") value = BigInt(value) * MICROSECONDS_PER_DAY;
+  if (type === "timestamp") value = BigInt(value) * MICROS_PER_DAY;
   if (type === "int" && !Number.isSafeInteger(Number(value))) return false;
   if (typeof values[row] === "number") values[row] = Number(value);
   else if (Number.isInteger(Number(value))) values[row] = BigInt(value);

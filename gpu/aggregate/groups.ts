@@ -1,7 +1,7 @@
 import type { Expr } from "../../plan/expr.ts";
 import { Evaluator } from "../expressions/evaluator.ts";
 import { computePlane } from "../passes/run_pass.ts";
-import { gatherPlane, picksOf, scatterPlane } from "../primitives/gather.ts";
+import { gatherPlane, picksOf, positionsIn } from "../primitives/gather.ts";
 import { matchRows } from "../primitives/hash.ts";
 import { type Key, KeyCode, keyCodes, tupleCount, tupleIndex } from "../primitives/key_codes.ts";
 import { applyFilters, type Rows } from "../primitives/rows.ts";
@@ -68,7 +68,7 @@ export async function groupRows(
       slots === count ? packed : pickKeys(job, packed, samples, slots),
     );
     samples = slots === count ? order : gatherPlane(job, samples, picksOf(order, slots));
-    const ranks = scatterPlane(job, samples, slots, () => "row", count);
+    const ranks = positionsIn(job, samples, slots, count);
     ids = gatherPlane(job, ranks, picksOf(matches, count));
   } else {
     ids = computePlane(job, "number the keys", count, (pass) => {

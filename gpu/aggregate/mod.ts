@@ -10,7 +10,7 @@ import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
 import { type Leaf, leaf, presenceOf, type Stored, storedOf } from "../storage/stored.ts";
 import { groupRows, type Groups, slotPlane } from "./groups.ts";
 import { quantiles } from "./quantile.ts";
-import { type Extras, reduceInTables } from "./table.ts";
+import { reduceInTables } from "./table.ts";
 
 /** Whether an aggregate needs its rows in storage, with their filters already applied. */
 export function needsStoredRows({ op }: AggregateExpr): boolean {
@@ -42,12 +42,12 @@ export async function markFirstRows(
   return marks;
 }
 
-/** A column with a row for each slot, for each aggregate and then each of `extras`. */
+/** As `reduceInTables`, for any aggregates. */
 export async function aggregateGroups(
   job: Job,
   groups: Groups,
   aggregates: readonly AggregateExpr[],
-  extras?: Extras,
+  withKeys = false,
 ): Promise<Stored[]> {
   const { count } = groups.rows;
   const results = new Map<AggregateExpr, Stored>();
@@ -75,7 +75,7 @@ export async function aggregateGroups(
     }
   }
 
-  const reduced = await reduceInTables(job, groups, [...inTables.values()], extras);
+  const reduced = await reduceInTables(job, groups, [...inTables.values()], withKeys);
   for (const expr of inTables.keys()) {
     const column = reduced.shift()!, source = sources.get(expr);
     const picked = source &&

@@ -24,14 +24,6 @@ const MOST_AGGREGATES = 12, MOST_WORDS = 64;
 const MOST_CLAIMED_LINES = 256;
 const MOST_REGISTERS = 24;
 
-/** What to add to the aggregates' columns, in this order. */
-export interface Extras {
-  /** A `bool` that says whether the slot has rows. */
-  readonly occupied?: boolean;
-  /** The keys, decoded from the slot's number. */
-  readonly keys?: boolean;
-}
-
 /** Whether bounds are so narrow that measuring could not repay its pass. */
 export function isNarrow(bounds: Bounds, rows: number, limbs = 6): boolean {
   return "min" in bounds
@@ -108,9 +100,9 @@ function runTable(
   groups: Groups,
   accumulators: Accumulators,
   finishes: readonly Finish[],
-  extras: Extras,
+  withKeys: boolean,
 ): Stored[] {
-  const traces = extras.occupied ? accumulators.reached() : [], { words } = accumulators;
+  const traces = withKeys ? accumulators.reached() : [], { words } = accumulators;
   const most = Math.floor(job.capabilities.bindingBytes / 4 / words), outer = job.mark();
   // A table too large for a binding is filled a range of slots at a time.
   const ranges: Stored[][] = [];
@@ -121,11 +113,9 @@ function runTable(
     pass.declarations.push(`fn limb_at(i: u32) -> u32 { return ${pass.array(table)}[i]; }`);
     pass.do(`let first_word = row * ${words}u;`);
     const columns = finishes.map((finish) => finish(pass));
-    if (extras.occupied) {
+    if (withKeys) {
       const occupied = `u32((${traces.map(wordAt).join(" | ")}) != 0u)`;
       columns.push(storeValue(pass, "bool", { present: "true", words: [occupied] }));
-    }
-    if (extras.keys) {
       columns.push(...decodedKeys(pass, groups, pass.let(`row + ${pass.param(first)}`)));
     }
     runPass(pass);
@@ -138,12 +128,15 @@ function runTable(
   return columns;
 }
 
-/** A column with a row for each slot, for each aggregate and then each of `extras`. */
+/**
+ * A column with a row for each slot, for each aggregate. With `withKeys` there follow a `bool` that
+ * says whether the slot has rows, and the keys, decoded from the slot's number.
+ */
 export async function reduceInTables(
   job: Job,
   groups: Groups,
   aggregates: readonly AggregateExpr[],
-  extras: Extras = {},
+  withKeys = false,
 ): Promise<Stored[]> {
   const rows = groups.rows.count;
   const sized = aggregates.filter(({ op, type }) =>
@@ -160,14 +153,14 @@ export async function reduceInTables(
   const waiting = [...new Set(aggregates)].sort((a, b) => +(a.op === "sum") - +(b.op === "sum"));
   const results = new Map<AggregateExpr, Stored>();
   let extraColumns: Stored[] | undefined;
-  while (waiting.length > 0 || !extraColumns && extras.occupied) {
+  while (waiting.length > 0 || !extraColumns && withKeys) {
     const table = new Accumulators(), taken: AggregateExpr[] = [], finishes: Finish[] = [];
     while (waiting.length > 0 && taken.length < MOST_AGGREGATES && table.words < MOST_WORDS) {
       const expr = waiting.shift()!;
       taken.push(expr);
       finishes.push(REDUCTIONS[expr.op as TableOp]({ expr, table, rows, boundsOf, withMoments }));
     }
-    const columns = runTable(job, groups, table, finishes, extraColumns ? {} : extras);
+    const columns = runTable(job, groups, table, finishes, withKeys && !extraColumns);
     taken.forEach((expr, i) => results.set(expr, columns[i]));
     extraColumns ??= columns.slice(taken.length);
   }

@@ -2,15 +2,14 @@
 
 import { type DataType, isFloat } from "../../columns/types.ts";
 import { bitLength } from "../../plan/meaning/exact.ts";
+import { greatestMagnitude, productOf, spanning } from "../../plan/meaning/intervals.ts";
 import { allOf, anyOf, bitsOf, type Value, widened } from "../expressions/value.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import {
   asFloatBounds,
   type Bounds,
   type FloatBounds,
-  greatestMagnitude,
   type IntegerBounds,
-  spanning,
 } from "../storage/statistics.ts";
 
 /** How a sum is kept: a two's-complement multiple of `2 ** exponent`, in 32-bit limbs. */
@@ -44,9 +43,7 @@ export interface Term {
 export function scaleOf(factors: readonly Bounds[], rows: number, additive = false): Scale {
   const n = BigInt(rows);
   if (factors.every((factor) => "min" in factor)) {
-    const term = factors.reduce((a, b) =>
-      spanning([a.min * b.min, a.min * b.max, a.max * b.min, a.max * b.max])
-    );
+    const term = factors.reduce(productOf);
     const total = spanning([0n, n * term.min, n * term.max]);
     const limbs = Math.ceil((bitLength(greatestMagnitude(total)) + 1) / 32);
     return { factors, exponent: 0, limbs, positions: [0, 0], special: false, total };

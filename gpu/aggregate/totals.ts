@@ -1,11 +1,12 @@
 import type { DataType } from "../../columns/types.ts";
 import { overflowError } from "../../plan/errors.ts";
 import type { Expr } from "../../plan/expr.ts";
+import { isWithin } from "../../plan/meaning/intervals.ts";
 import { fitsType } from "../expressions/cast.ts";
 import { originOf } from "../expressions/evaluator.ts";
 import { allOf, bitsOf, signWord, type Value, wordsOf } from "../expressions/value.ts";
 import type { RowPass } from "../passes/row_pass.ts";
-import { boundsOfType, type IntegerBounds, isWithin } from "../storage/statistics.ts";
+import { boundsOfType, type IntegerBounds } from "../storage/statistics.ts";
 import type { Scale } from "./terms.ts";
 
 /** A finished sum, whose limbs the pass's `limb_at` gives from index `first`. */
@@ -39,8 +40,7 @@ function nearestFloat(pass: RowPass, total: Total): string {
 
 /** Makes the job fail, naming `expr`, on a row where `test` holds. */
 export function overflowIf(pass: RowPass, test: string, expr: Expr): void {
-  const fault = pass.param(pass.job.fault(() => overflowError(originOf(expr))));
-  pass.raise(pass.let(`select(0u, ${fault}, ${test})`));
+  pass.raise(pass.faultIf(test, () => overflowError(originOf(expr))));
 }
 
 /** Bounds on an integer sum of `type`, if they lie within the type. */

@@ -1,17 +1,15 @@
 import { isFloat, isScalar } from "../../columns/types.ts";
 import type { CallExpr, Expr, LiteralExpr } from "../../plan/expr.ts";
 import { bitLength, exactOf } from "../../plan/meaning/exact.ts";
+import { arithmeticInterval, isWithin, spanning } from "../../plan/meaning/intervals.ts";
 import {
   ANY_FLOAT,
   asFloatBounds,
   type Bounds,
   boundsOfType,
   type FloatBounds,
-  greatestMagnitude,
   hull,
   type IntegerBounds,
-  isWithin,
-  spanning,
 } from "../storage/statistics.ts";
 import { isLeaf, type Leaf } from "../storage/stored.ts";
 import { bottomUp } from "./bottom_up.ts";
@@ -94,21 +92,9 @@ function integerBounds({ op }: CallExpr, [a, b]: IntegerBounds[]): IntegerBounds
   switch (op) {
     case "cast":
       return a;
-    case "add":
-      return { min: a.min + b.min, max: a.max + b.max };
-    case "sub":
-      return { min: a.min - b.max, max: a.max - b.min };
-    case "mul":
-      return spanning([a.min * b.min, a.min * b.max, a.max * b.min, a.max * b.max]);
-    case "neg":
-      return { min: -a.max, max: -a.min };
-    case "abs":
-      return { min: 0n, max: greatestMagnitude(a) };
     case "intDiv":
       if (b.min > 0n && a.min >= 0n) return { min: a.min / b.max, max: a.max / b.min };
-      return spanning(b.min < 0n ? [-a.min, -a.max, a.min, a.max] : [0n, a.min, a.max]);
-    case "mod":
-      return spanning([0n, b.min, b.max]);
+      return arithmeticInterval(op, a, b);
     case "bitAnd":
       return a.min >= 0n
         ? { min: 0n, max: a.max }
@@ -125,7 +111,7 @@ function integerBounds({ op }: CallExpr, [a, b]: IntegerBounds[]): IntegerBounds
     case "day":
       return { min: 1n, max: 31n };
     default:
-      return undefined;
+      return arithmeticInterval(op, a, b);
   }
 }
 

@@ -1,7 +1,8 @@
 import { type DataType, isFloat } from "../../columns/types.ts";
+import { isWithin } from "../../plan/meaning/intervals.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { wordCount } from "../storage/layout.ts";
-import { boundsOfType, type IntegerBounds, isWithin } from "../storage/statistics.ts";
+import { boundsOfType, type IntegerBounds } from "../storage/statistics.ts";
 import type { Operator, Result } from "./operator.ts";
 import { allOf, bitsOf, widened, wordsOf } from "./value.ts";
 

@@ -64,8 +64,8 @@ export class Evaluator {
     return { present, words };
   }
 
-  /** Writes `expr` to a new column. */
-  store(expr: Expr, value: Value = this.use(expr)): Stored {
+  /** Writes `value`, that of `expr`, to a new column. */
+  store(expr: Expr, value: Value): Stored {
     const bounds = { ...this.bounds.of(expr), measured: false };
     return storeValue(this.pass, expr.type, value, { dictionary: dictionaryOf(expr), bounds });
   }
@@ -108,8 +108,7 @@ export class Evaluator {
   }
 
   #call(call: CallExpr): Value {
-    const { pass, bounds } = this, args: Value[] = [];
-    for (const arg of call.args) args.push(this.value(arg));
+    const { pass, bounds } = this, args = call.args.map((arg) => this.value(arg));
     if (isTabulated(call)) {
       const found = lookUpText(pass, call, args);
       return { ...found, fault: firstFault(pass, [...args, found].map(({ fault }) => fault)) };
@@ -144,8 +143,7 @@ export class Evaluator {
     if (ok !== "true" && expr.kind === "call" && expr.options.invalid === "missing") {
       present = pass.let(allOf(present, ok));
     } else if (ok !== "true") {
-      const fault = pass.param(pass.job.fault(() => overflowError(originOf(expr))));
-      faults.push(pass.let(`select(0u, ${fault}, ${allOf(present, `!(${ok})`)})`));
+      faults.push(pass.faultIf(allOf(present, `!(${ok})`), () => overflowError(originOf(expr))));
     }
     return { present, words, fault: firstFault(pass, faults) };
   }

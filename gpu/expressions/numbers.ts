@@ -1,6 +1,7 @@
+import { isWithin } from "../../plan/meaning/intervals.ts";
 import type { BitOp, DateOp, NumberOp } from "../../plan/operators.ts";
 import { isSigned } from "../storage/layout.ts";
-import { boundsOfType, type IntegerBounds, isWithin } from "../storage/statistics.ts";
+import { boundsOfType, type IntegerBounds } from "../storage/statistics.ts";
 import { castOperator } from "./cast.ts";
 import type { Operands, Operator, Result } from "./operator.ts";
 import { allOf, bitsOf, widened, wordsOf } from "./value.ts";

@@ -86,14 +86,13 @@ function copiedRow(pass: RowPass, { present, words }: Value): Value {
 /** Once llvmpipe has run 65,535 turns of a thread's loops, it silently ends each after one more. */
 function checkLoopsStillRun(pass: RowPass): void {
   const turns = pass.name("turns");
-  const fault = pass.job.fault(() =>
+  const error = (): Error =>
     new RangeError(
       "Cannot run a WGSL function: its loops are too long for this software adapter, which cut " +
         "them short. Use a real GPU, or fewer turns",
-    )
-  );
+    );
   pass.do(`var ${turns} = 0u; while (${turns} < ${pass.param(3)}) { ${turns}++; }`);
-  pass.raise(pass.let(`select(0u, ${pass.param(fault)}, ${turns} != 3u)`));
+  pass.raise(pass.faultIf(`${turns} != 3u`, error));
 }
 
 /**

@@ -112,6 +112,11 @@ export class RowPass {
     return `tables(${this.tables.get(table)} + min(${index}, ${last}))`;
   }
 
+  /** A fault that stands for `error` on a row where `test` holds, and is 0 on the others. */
+  faultIf(test: string, error: () => Error): string {
+    return this.let(`select(0u, ${this.param(this.job.fault(error))}, ${test})`);
+  }
+
   /** Makes the job fail with `fault`, one of its numbers, unless that is 0. */
   raise(fault: string): void {
     if (this.#status === undefined) {

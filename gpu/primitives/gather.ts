@@ -55,16 +55,10 @@ export function gatherPlane(job: Job, source: Plane, picks: Picks): Plane {
   return target;
 }
 
-/** The plane that holds `value` at the row that `indices`, a permutation, gives for each row. */
-export function scatterPlane(
-  job: Job,
-  indices: Plane,
-  count: number,
-  value: (pass: RowPass) => string,
-  length = count,
-): Plane {
+/** For each of `length` rows that `indices` lists, its position there. The others are arbitrary. */
+export function positionsIn(job: Job, indices: Plane, count: number, length = count): Plane {
   const target = allocatePlane(job, length), pass = new RowPass(job, "scatter", count);
-  pass.do(`${pass.array(whole(target), "write")}[${pass.read(indices)}] = ${value(pass)};`);
+  pass.do(`${pass.array(whole(target), "write")}[${pass.read(indices)}] = row;`);
   runPass(pass);
   return target;
 }

@@ -26,10 +26,7 @@ export async function aggregate(job: Job, node: AggregateNode, input: Rows): Pro
   const groups = await groupRows(job, rows, keys, node.ordered), { slots, samples } = groups;
   const aggregates = names.map((name) => groups.rows.columns.get(name) as AggregateExpr);
   const decoded = keys.length > 0 && !samples;
-  const results = await aggregateGroups(job, groups, aggregates, {
-    occupied: decoded,
-    keys: decoded,
-  });
+  const results = await aggregateGroups(job, groups, aggregates, decoded);
   const values = rowsOf(slots, names.map((name, i) => [name, results[i]])).columns;
 
   if (decoded) {

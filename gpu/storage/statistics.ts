@@ -1,11 +1,10 @@
 import { type DataType, INTEGER_RANGE, isFloat } from "../../columns/types.ts";
 import { integerTypeOf } from "../../plan/meaning/cast.ts";
 import { bitLength } from "../../plan/meaning/exact.ts";
+import { greatestMagnitude, type Interval, spanning } from "../../plan/meaning/intervals.ts";
 
 /** Limits on the present values of anything stored as a whole number, text codes included. */
-export interface IntegerBounds {
-  readonly min: bigint;
-  readonly max: bigint;
+export interface IntegerBounds extends Interval {
   /** Whether a pass found these, so that measuring again would gain nothing. */
   readonly measured?: boolean;
 }
@@ -39,21 +38,6 @@ export function boundsOfType(type: DataType): Bounds {
   if (type === "bool") return { min: 0n, max: 1n };
   const [min, max] = INTEGER_RANGE[integerTypeOf(type) ?? "u32"];
   return { min, max };
-}
-
-export function isWithin(inner: IntegerBounds, outer: IntegerBounds): boolean {
-  return inner.min >= outer.min && inner.max <= outer.max;
-}
-
-export function spanning(values: readonly bigint[]): IntegerBounds {
-  return {
-    min: values.reduce((a, b) => a < b ? a : b),
-    max: values.reduce((a, b) => a > b ? a : b),
-  };
-}
-
-export function greatestMagnitude({ min, max }: IntegerBounds): bigint {
-  return -min > max ? -min : max;
 }
 
 export function asFloatBounds(bounds: Bounds): FloatBounds {

@@ -1,6 +1,6 @@
 import { type Groups, packWithin, slotPlane } from "../aggregate/groups.ts";
 import type { RowPass } from "../passes/row_pass.ts";
-import { gatherColumn, gatherPlane, picksOf, scatterPlane } from "../primitives/gather.ts";
+import { gatherColumn, gatherPlane, picksOf, positionsIn } from "../primitives/gather.ts";
 import type { Key } from "../primitives/key_codes.ts";
 import { Selection } from "../primitives/selection.ts";
 import { type PackedKeys, sortedOrder } from "../primitives/sort.ts";
@@ -33,7 +33,7 @@ export class Partition {
   private constructor(readonly job: Job, groups: Groups, readonly keys?: PackedKeys) {
     const count = this.count = groups.rows.count;
     this.#order = keys && sortedOrder(job, keys);
-    this.#places = this.#order && scatterPlane(job, this.#order, count, () => "row");
+    this.#places = this.#order && positionsIn(job, this.#order, count);
     if (groups.keys.length === 0) return;
     this.#starts = runStarts(
       job,

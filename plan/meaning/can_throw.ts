@@ -1,41 +1,20 @@
 import { INTEGER_RANGE, isFloat, isInteger } from "../../columns/types.ts";
 import { type CallExpr, type Expr, nodesOf } from "../expr.ts";
 import { integerTypeOf } from "./cast.ts";
+import { arithmeticInterval, type Interval, isWithin, spanning } from "./intervals.ts";
 
-/** The least and greatest value that an integer expression can have. */
-type Bounds = readonly [least: bigint, greatest: bigint];
-
-function hull(values: readonly bigint[]): Bounds {
-  return [values.reduce((a, b) => a < b ? a : b), values.reduce((a, b) => a > b ? a : b)];
-}
+const BIT_OPS: readonly string[] = ["shiftLeft", "bitAnd", "bitOr", "bitXor"];
 
 /** Bounds on a call before its result is checked; `null` if there are none. */
-function uncheckedBounds(call: CallExpr, [a, b]: (Bounds | null)[], own: Bounds): Bounds | null {
-  if (call.op === "cast") return call.args[0].type === "bool" ? [0n, 1n] : a;
+function uncheckedBounds(
+  call: CallExpr,
+  [a, b]: (Interval | null)[],
+  own: Interval,
+): Interval | null {
+  if (call.op === "cast") return call.args[0].type === "bool" ? { min: 0n, max: 1n } : a;
   if (a === null || b === null) return own;
-  switch (call.op) {
-    case "add":
-      return [a[0] + b[0], a[1] + b[1]];
-    case "sub":
-      return [a[0] - b[1], a[1] - b[0]];
-    case "mul":
-      return hull(a.flatMap((x) => b.map((y) => x * y)));
-    case "neg":
-      return [-a[1], -a[0]];
-    case "abs":
-      return hull([0n, -a[0], a[1]]);
-    case "intDiv":
-      return hull(b[0] < 0n ? [-a[0], -a[1], ...a] : [0n, ...a]);
-    case "mod":
-      return hull([0n, ...b]);
-    case "shiftLeft":
-    case "bitAnd":
-    case "bitOr":
-    case "bitXor":
-      return call.type === "int" ? null : own;
-    default:
-      return own;
-  }
+  if (BIT_OPS.includes(call.op)) return call.type === "int" ? null : own;
+  return arithmeticInterval(call.op, a, b) ?? own;
 }
 
 /** Whether a node fails for some reason other than an integer call leaving its bounds. */
@@ -56,18 +35,18 @@ function isExcused({ options }: CallExpr): boolean {
 
 /** Whether evaluating `expr` could throw on some row. `false` is certain; `true` is cautious. */
 export function canThrow(expr: Expr): boolean {
-  const known = new Map<Expr, Bounds>();
+  const known = new Map<Expr, Interval>();
   for (const node of nodesOf([expr])) {
     if (failsOtherwise(node)) return true;
     const type = integerTypeOf(node.type);
     if (type === undefined) continue;
-    const own = INTEGER_RANGE[type];
+    const own = spanning(INTEGER_RANGE[type]);
     known.set(node, own);
     if (node.kind === "literal" && node.value !== null) {
-      known.set(node, hull([BigInt(node.value)]));
+      known.set(node, spanning([BigInt(node.value)]));
     } else if (node.kind === "call") {
       const bounds = uncheckedBounds(node, node.args.map((arg) => known.get(arg) ?? null), own);
-      if (bounds !== null && bounds[0] >= own[0] && bounds[1] <= own[1]) known.set(node, bounds);
+      if (bounds !== null && isWithin(bounds, own)) known.set(node, bounds);
       else if (!isExcused(node)) return true;
     }
   }

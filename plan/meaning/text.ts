@@ -1,13 +1,12 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { MISSING_TEXTS, parseScalar } from "../../columns/parse_scalar.ts";
-import type { ScalarType } from "../../columns/types.ts";
+import { MICROS_PER_DAY, type ScalarType } from "../../columns/types.ts";
 import type { TextOp } from "../operators.ts";
 import { compileDateFormat } from "./date_format.ts";
 import type { Outcome, Rule } from "./rule.ts";
 
 const SURROGATE = /[\ud800-\udfff]/;
-const DAY_MICROS = 86_400_000_000n;
 
 function substring(text: string, start: number, end = Infinity): string {
   if (!SURROGATE.test(text)) return text.substring(start, end);
@@ -70,14 +69,14 @@ export const TEXT_RULES: Record<TextOp, Rule> = {
     const read = compileDateFormat(options.format!);
     return asField((text) => {
       const moment = read(text);
-      return moment && moment.days + Math.floor(moment.micros / Number(DAY_MICROS));
+      return moment && moment.days + Math.floor(moment.micros / Number(MICROS_PER_DAY));
     });
   },
   parseTimestamp: ({ options }) => {
     const read = compileDateFormat(options.format!);
     return asField((text) => {
       const moment = read(text);
-      return moment && BigInt(moment.days) * DAY_MICROS + BigInt(moment.micros);
+      return moment && BigInt(moment.days) * MICROS_PER_DAY + BigInt(moment.micros);
     });
   },
   parse: ({ type }) => asField((text) => parseScalar(text, type as ScalarType)),

@@ -8,6 +8,7 @@ import {
   isNumber,
   isStruct,
   isUnion,
+  MICROS_PER_DAY,
   partsOf,
   sameType,
   type StructType,
@@ -15,15 +16,7 @@ import {
 } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import { ifElse, safeCast, showOperand, test } from "./build.ts";
-import {
-  adopt,
-  besideType,
-  type Constant,
-  isBlank,
-  isConstant,
-  isTemporal,
-  MICROS_PER_DAY,
-} from "./literals.ts";
+import { adopt, besideType, type Constant, isBlank, isConstant, isTemporal } from "./literals.ts";
 
 const NARROWEST_FIRST = Object.keys(INTEGER_RANGE) as IntegerType[];
 

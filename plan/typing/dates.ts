@@ -1,9 +1,10 @@
+import { MICROS_PER_DAY } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import { checkChoice } from "./arguments.ts";
 import { ifElse, operand, safeCast, test } from "./build.ts";
 import { convert } from "./convert.ts";
 import { INTEGER, TEMPORAL } from "./families.ts";
-import { besideType, MICROS_PER_DAY } from "./literals.ts";
+import { besideType } from "./literals.ts";
 import type { ArithmeticOp } from "./numbers.ts";
 
 // Engines know only the calendar's three parts. The rest is arithmetic on days and microseconds.

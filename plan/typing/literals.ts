@@ -1,10 +1,14 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
-import { type DataType, INTEGER_RANGE, isInteger, isNumber } from "../../columns/types.ts";
+import {
+  type DataType,
+  INTEGER_RANGE,
+  isInteger,
+  isNumber,
+  MICROS_PER_DAY,
+} from "../../columns/types.ts";
 import { type Expr, type LiteralExpr, literalExpr } from "../expr.ts";
 import { argumentError } from "./arguments.ts";
-
-export const MICROS_PER_DAY = 86_400_000_000n;
 
 /** A missing value of no particular type: `null`, or a column that holds nothing else. */
 export const BLANK: LiteralExpr = literalExpr(null, "bool");

@@ -15,8 +15,6 @@ import {
   type Term,
 } from "./terms.ts";
 
-export const DAY_MICROS = 86_400_000_000n;
-
 export function floorDivide(a: Term, b: bigint): Term {
   return fn("-", fn("div", a, b), cast(fn("<", fn("%", a, b), 0), INTEGER));
 }

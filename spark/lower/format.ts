@@ -1,7 +1,7 @@
 import { printExpr } from "../../plan/print_expr.ts";
-import { isFloat } from "../../columns/types.ts";
+import { isFloat, MICROS_PER_DAY } from "../../columns/types.ts";
 import { Unsupported } from "./context.ts";
-import { DAY_MICROS, floorDivide } from "./dates.ts";
+import { floorDivide } from "./dates.ts";
 import type { Rule } from "./rule.ts";
 import { widen } from "./storage.ts";
 import { between, cast, choose, fn, INTEGER, strict, STRING, type Term } from "./terms.ts";
@@ -41,7 +41,7 @@ export const formatRule: Rule = ([x], { call, share }) => {
   if (type === "date") return formatDate(x);
   if (type !== "timestamp") return cast(type === "u64" ? widen(x, type) : x, STRING);
   const micros = fn("unix_micros", x);
-  const date = share(fn("date_from_unix_date", cast(floorDivide(micros, DAY_MICROS), INTEGER)));
-  const time = formatTime(fn("pmod", micros, DAY_MICROS));
+  const date = share(fn("date_from_unix_date", cast(floorDivide(micros, MICROS_PER_DAY), INTEGER)));
+  const time = formatTime(fn("pmod", micros, MICROS_PER_DAY));
   return strict([x], fn("concat", formatDate(date), "T", time, "Z"));
 };

@@ -1,6 +1,7 @@
+import { MICROS_PER_DAY } from "../../columns/types.ts";
 import { datePattern } from "../../plan/meaning/date_format.ts";
 import { translatePattern } from "../pattern/translate.ts";
-import { dateOfDays, DAY_MICROS, daysOf, floorDivide, timestampOf } from "./dates.ts";
+import { dateOfDays, daysOf, floorDivide, timestampOf } from "./dates.ts";
 import { digitsOf, fractionOf, groupOf } from "./parse.ts";
 import type { Site } from "./rule.ts";
 import { all, between, cast, choose, fn, INTEGER, type Operand, type Term } from "./terms.ts";
@@ -72,5 +73,5 @@ export function parseMoment(text: Term, { call, share }: Site): Term {
   const hourOfDay = afternoon ? fn("+", fn("%", hour, 12), choose(afternoon, 12, 0)) : hour;
   const moment = timestampOf({ days, hour: hourOfDay, minute, second, micros, offset }, share);
   if (call.type === "timestamp") return moment;
-  return dateOfDays(floorDivide(share(fn("unix_micros", moment), true), DAY_MICROS));
+  return dateOfDays(floorDivide(share(fn("unix_micros", moment), true), MICROS_PER_DAY));
 }
