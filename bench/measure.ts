@@ -1,6 +1,6 @@
 import { cpus } from "node:os";
 import type { Job } from "./contender_process.ts";
-import { answerQuestions, medianOfFresh, runScript, writeCsv } from "./processes.ts";
+import { answerQuestions, mediansOfFresh, runScript, writeCsv } from "./processes.ts";
 import type { Settings } from "./settings.ts";
 import { workloadsOf } from "./suites.ts";
 import {
@@ -63,9 +63,11 @@ export async function* measure(settings: Settings): AsyncGenerator<Result> {
 async function* outcomesOf(workload: Workload, job: Job, csv: CsvFile): AsyncGenerator<Outcome> {
   const { settings, contender, questions } = job;
   if ("scripts" in workload) {
-    for (const script of workload.scripts.filter(({ name }) => questions.includes(name))) {
+    const chosen = workload.scripts.filter(({ name }) => questions.includes(name));
+    for (const scripts of workload.alternate ? [chosen] : chosen.map((script) => [script])) {
       const file = await csv.write(workload, settings);
-      yield await medianOfFresh(() => runScript(script, contender, file, settings), settings);
+      const runs = scripts.map((script) => () => runScript(script, contender, file, settings));
+      yield* await mediansOfFresh(runs, settings);
     }
   } else if (workload.once) {
     const brief = { ...settings, budget: settings.budget / 3 };
@@ -73,7 +75,7 @@ async function* outcomesOf(workload: Workload, job: Job, csv: CsvFile): AsyncGen
       const alone = { ...job, questions: [question], settings: { ...settings, repeats: 0 } };
       const run = async (): Promise<Outcome> => (await Array.fromAsync(answerQuestions(alone)))[0];
       // DuckDB is there to check the answer, which one process does.
-      yield await medianOfFresh(run, isPeer(contender) ? alone.settings : brief);
+      yield* await mediansOfFresh([run], isPeer(contender) ? alone.settings : brief);
     }
   } else {
     yield* answerQuestions(job);

@@ -95,22 +95,27 @@ export async function runScript(
   }
 }
 
-/** The median of as many fresh processes as the budget allows, or the first that fails. */
-export async function medianOfFresh(
-  run: () => Promise<Outcome>,
+/** For each of `runs`, in turns: the median of as many fresh processes as the budget allows, or a failure. */
+export async function mediansOfFresh(
+  runs: readonly (() => Promise<Outcome>)[],
   { repeats, budget }: Settings,
-): Promise<Outcome> {
-  const outcomes: Outcome[] = [];
-  let left = 1000 * budget;
-  while (true) {
-    const { ms, value } = await timed(run);
-    if (value.error !== undefined) return value;
-    outcomes.push(value);
+): Promise<Outcome[]> {
+  const outcomes = runs.map((): Outcome[] => []);
+  const failureIn = (list: Outcome[]): Outcome | undefined =>
+    list.find(({ error }) => error !== undefined);
+  const round = async (): Promise<void> => {
+    for (const [i, list] of outcomes.entries()) if (!failureIn(list)) list.push(await runs[i]());
+  };
+  let left = 1000 * budget * runs.length;
+  for (let rounds = 1; !outcomes.every(failureIn); rounds++) {
+    const { ms } = await timed(round);
     left -= ms;
     // The first process fills Deno's and the driver's caches, so all but the slowest get a second.
-    const room = outcomes.length === 1 ? Math.max(4000, 3000 * budget) : left;
-    if (outcomes.length > repeats || ms > room) break;
+    const room = rounds === 1 ? Math.max(4000, 3000 * budget) : left;
+    if (rounds > repeats || ms > room) break;
   }
-  const middle = median(outcomes.map(({ ms }) => ms!));
-  return { ...outcomes.find(({ ms }) => ms === middle), runs: outcomes.length };
+  return outcomes.map((list) => {
+    const middle = median(list.map(({ ms }) => ms!));
+    return failureIn(list) ?? { ...list.find(({ ms }) => ms === middle), runs: list.length };
+  });
 }

@@ -6,7 +6,14 @@ import { JOIN } from "./questions/join.ts";
 import { SKEW, skewTables } from "./questions/skew.ts";
 import { UNIONS, unionTable } from "./questions/unions.ts";
 import type { Settings } from "./settings.ts";
-import type { Contender, QueryWorkload, Question, Script, Workload } from "./workload.ts";
+import type {
+  Contender,
+  QueryWorkload,
+  Question,
+  Script,
+  ScriptWorkload,
+  Workload,
+} from "./workload.ts";
 
 const MISSING = 0.05;
 const WITH_DUCKDB: readonly Contender[] = ["native", "duckdb"];
@@ -64,7 +71,7 @@ function auto(rows: number): Workload[] {
   );
 }
 
-function scripts(suite: string, rows: number, missing: number, list: Script[]): Workload {
+function scripts(suite: string, rows: number, missing: number, list: Script[]): ScriptWorkload {
   const contenders = [...new Set(list.flatMap(({ files }) => Object.keys(files)))] as Contender[];
   const tables = { x: groupTable(rows, missing) };
   return { suite, rows, missing, tables, contenders, scripts: list };
@@ -132,7 +139,7 @@ export const SUITES: Readonly<Record<string, (settings: Settings) => Workload[]>
         missing: share,
       })
     ),
-  load: () => [scripts("load", 469, MISSING, LOAD)],
+  load: () => [{ ...scripts("load", 469, MISSING, LOAD), alternate: true }],
   csv: ({ rows }) => [scripts("csv", tenth(rows), 0, CSV)],
   billion: ({ rows }) => [
     workload("billion", 10 * rows, [FILTER_GROUP], ["streamed", ...WITH_DUCKDB]),

@@ -66,6 +66,8 @@ export interface Script extends Pick<Question, "name" | "title" | "baseline"> {
 
 export interface ScriptWorkload extends Group {
   readonly scripts: readonly Script[];
+  /** Whether the scripts take turns, so that a slow spell of the machine does not skew their ratios. */
+  readonly alternate?: boolean;
 }
 
 export type Workload = QueryWorkload | ScriptWorkload;

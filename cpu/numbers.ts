@@ -118,3 +118,8 @@ export function withoutNegativeZero(data: ColumnData): ColumnData {
   for (let row = 0; row < values.length; row++) values[row] += 0;
   return { ...data, values };
 }
+
+/** The point `h` of the way from `a` to `b`, as a quantile gives it. */
+export function interpolate(a: number, b: number, h: number): number {
+  return (a === b ? a : a + (b - a) * h) + 0;
+}

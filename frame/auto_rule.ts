@@ -30,9 +30,11 @@ const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
   join: [110, 11],
   concat: [10, 2],
   unpivot: [30, 4],
+  describe: [0, 6],
 };
 
 const KEY: Cost = [6, 1], OPERATOR: Cost = [4, 0], WINDOW: Cost = [120, 6];
+const DESCRIBED_COLUMN: Cost = [110, 24];
 const SIMPLE_AGGREGATE: Cost = [10, 0];
 const AGGREGATES: Readonly<Partial<Record<AggregateOp, Cost>>> = {
   count: [3, 0],
@@ -62,6 +64,8 @@ function rowsAfter(node: Plan, input: number): number {
       return node.keys.length === 0 ? 1 : input / 100;
     case "topK":
       return Math.min(input, node.count * (node.keys.length === 0 ? 1 : input / 100));
+    case "describe":
+      return node.input.schema.length;
     case "slice":
       return node.start >= 0 && node.end >= 0 ? Math.min(input, node.end) : input;
     default:
@@ -93,6 +97,7 @@ export function estimateTimes(plan: Plan, deviceIsOpen: boolean): Estimate {
     const costs = [
       STEPS[node.kind],
       ..."keys" in node ? node.keys.map(() => KEY) : [],
+      ...node.kind === "describe" ? node.input.schema.map(() => DESCRIBED_COLUMN) : [],
       ...Array.from(nodesOf(expressionsOf(node)), costOf),
     ];
     for (const [nanoseconds, pipelines] of costs) {

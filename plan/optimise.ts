@@ -1,5 +1,4 @@
 import type { Plan } from "./plan.ts";
-import { chooseBuildSides } from "./rules/choose_build_sides.ts";
 import { foldConstants } from "./rules/fold_constants.ts";
 import { pruneColumns } from "./rules/prune_columns.ts";
 import { pushFilters } from "./rules/push_filters.ts";
@@ -14,7 +13,6 @@ export const RULES: readonly ((plan: Plan) => Plan)[] = [
   pushSlices,
   selectTopRows,
   pruneColumns,
-  chooseBuildSides,
   shareExpressions,
 ];
 

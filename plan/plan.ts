@@ -123,8 +123,6 @@ export interface JoinNode extends Node {
   readonly rightKeys: readonly string[];
   /** Throws if a complete key repeats on the right, or for `one-to-one` on either side. */
   readonly relationship?: "many-to-one" | "one-to-one";
-  /** The side that the planner expects to be smaller. It never changes the result. */
-  readonly build: "left" | "right";
 }
 
 /** Inputs with the same names and types in the same order, end to end. */
@@ -145,6 +143,12 @@ export interface UnpivotNode extends Node {
   readonly valuesTo: string;
 }
 
+/** A row of counts and measures for each column of the input. */
+export interface DescribeNode extends Node {
+  readonly kind: "describe";
+  readonly input: Plan;
+}
+
 /** A frozen query plan. One node may be the input of several. */
 export type Plan =
   | ScanNode
@@ -158,7 +162,8 @@ export type Plan =
   | DistinctNode
   | JoinNode
   | ConcatNode
-  | UnpivotNode;
+  | UnpivotNode
+  | DescribeNode;
 
 export function inputsOf(plan: Plan): readonly Plan[] {
   switch (plan.kind) {

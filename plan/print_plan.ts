@@ -57,10 +57,11 @@ export function printStep(node: Plan): string {
         `${printName(key)} = ${printName(node.rightKeys[i])}`
       );
       const check = node.relationship === undefined ? "" : `, ${node.relationship}`;
-      return `join ${node.how} on ${on.join(", ")}${check}, build ${node.build}`;
+      return `join ${node.how} on ${on.join(", ")}${check}`;
     }
     case "concat":
-      return "concat";
+    case "describe":
+      return node.kind;
     case "unpivot":
       return `unpivot ${names(node.names)} into ${names([node.namesTo, node.valuesTo])}`;
   }

@@ -1,6 +1,6 @@
 import type { FixedData } from "../../columns/column_data.ts";
 import type { Groups } from "../keys/groups.ts";
-import { forEachBlock, makeNumbers, storeNumbers } from "../numbers.ts";
+import { forEachBlock, interpolate, makeNumbers, storeNumbers } from "../numbers.ts";
 
 /** Present values laid out by group: numbers from `starts` up to `ends`, then room for the NaNs. */
 export interface Samples {
@@ -33,7 +33,7 @@ export function quantiles({ values, starts, ends }: Samples, fraction: number): 
     const at = start + below;
     const a = at < end ? select(values, start, end, at) : NaN;
     const b = h === 0 ? a : at + 1 < end ? least(values, at + 1, end) : NaN;
-    out[group] = (a === b ? a : a + (b - a) * h) + 0;
+    out[group] = interpolate(a, b, h);
     present[group] = 1;
   }
   return storeNumbers(makeNumbers("f64", out, present));

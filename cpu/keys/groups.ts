@@ -24,15 +24,22 @@ const MOST_HASHED = 2 ** 29;
 // No result depends on it, and no fixed set of keys can collide in every run.
 const SEED = Math.random() * 2 ** 32 | 0;
 
-/** Groups rows by scalar keys, in order of first appearance. No keys make one group, even of no rows. */
-export function groupRows(keys: readonly ColumnData[], rowCount: number): Groups<Int32Array> {
+/**
+ * Groups rows by scalar keys, in order of first appearance. No keys make one group, even of no rows.
+ * Only the first `hashed` rows enter a hash table. Later ones that it lacks may get the id -1.
+ */
+export function groupRows(
+  keys: readonly ColumnData[],
+  rowCount: number,
+  hashed: number = rowCount,
+): Groups<Int32Array> {
   const digits = digitsOf(keys);
   if (digits.length === 0) {
     const count = keys.length === 0 || rowCount > 0 ? 1 : 0;
     return { count, ids: new Int32Array(rowCount), firstRows: new Int32Array(count) };
   }
   const dense = digits.length === 1 && digits[0].size <= Math.min(4 * rowCount + 256, 2 ** 30);
-  return dense ? groupDense(digits[0]) : groupHashed(digits.map((digit) => digit.words));
+  return dense ? groupDense(digits[0]) : groupHashed(digits.map((digit) => digit.words), hashed);
 }
 
 /** `ids` as row numbers into a table with a row for each group. */
@@ -60,8 +67,8 @@ function numberSlots(ids: Int32Array, slots: Int32Array, firstRows: Int32Array):
   return count;
 }
 
-function groupHashed(digits: readonly Int32Array[]): Groups<Int32Array> {
-  const ids = new Int32Array(digits[0].length).fill(SEED), firstRows = new Int32Array(ids.length);
+function groupHashed(digits: readonly Int32Array[], hashed: number): Groups<Int32Array> {
+  const ids = new Int32Array(digits[0].length).fill(SEED), firstRows = new Int32Array(hashed);
   for (const words of digits) mix(ids, words);
   // Mixing is one-to-one, so equal hashes and equal later digits imply an equal first digit.
   const later = digits.slice(1);
@@ -74,7 +81,7 @@ function groupHashed(digits: readonly Int32Array[]): Groups<Int32Array> {
       if (table[at] === hash && sameDigits(later, row, firstRows, table[at + 1] - 1)) break;
       at = at + 2 & mask;
     }
-    if (table[at + 1] !== 0) {
+    if (table[at + 1] !== 0 || row >= hashed) {
       ids[row] = table[at + 1] - 1;
       continue;
     }
@@ -90,7 +97,7 @@ function groupHashed(digits: readonly Int32Array[]): Groups<Int32Array> {
     }
     // Where nearly every row has been new so far, most of the rest will be.
     const expected = count > 2 ** 16 && count > 0.98 * row
-      ? Math.min(ids.length, 16 * count, MOST_HASHED)
+      ? Math.min(hashed, 16 * count, MOST_HASHED)
       : count;
     table = rehashed(table, 4 * 2 ** (32 - Math.clz32(expected - 1)));
   }

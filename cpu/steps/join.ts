@@ -13,13 +13,7 @@ const MOST_BYTES = 8 * 2 ** 30;
 /** Gives both sides' keys the same group numbers, then pairs the rows of each group. */
 export function join(node: JoinNode, left: Table, right: Table): Table {
   const { how } = node;
-  const leftKeys = columnsNamed(left, node.leftKeys),
-    rightKeys = columnsNamed(right, node.rightKeys);
-  const keys = rightKeys.map((key, i) => concatColumns([key, leftKeys[i]]));
-  const { ids, count } = groupRows(keys, right.rowCount + left.rowCount);
-  // Each side's incomplete keys get a group that the other side lacks.
-  const rightIds = setApart(ids.subarray(0, right.rowCount), rightKeys, count);
-  const leftIds = setApart(ids.subarray(right.rowCount), leftKeys, count + 1);
+  const { leftIds, rightIds, count } = numberKeys(node, left, right);
   const matches = runsOf(rightIds, count + 2);
 
   if (node.relationship !== undefined && repeats(matches.starts, count)) {
@@ -46,7 +40,32 @@ export function join(node: JoinNode, left: Table, right: Table): Table {
   return { rowCount: leftRows.length, columns: new Map(columns) };
 }
 
+interface Numbered {
+  readonly leftIds: Int32Array;
+  readonly rightIds: Int32Array;
+  /** Groups `count` and `count + 1` hold the keys of each side that can match nothing. */
+  readonly count: number;
+}
+
+/** The smaller side's keys make the hash table, and the other side looks its own up. */
+function numberKeys(node: JoinNode, left: Table, right: Table): Numbered {
+  const sides = [[left, node.leftKeys], [right, node.rightKeys]] as const;
+  const leftFirst = left.rowCount < right.rowCount;
+  const [first, second] = (leftFirst ? sides : sides.toReversed())
+    .map(([table, names]) => columnsNamed(table, names));
+  const split = first[0].length, rowCount = left.rowCount + right.rowCount;
+  // A relationship is also broken by a repeat among keys that match nothing.
+  const checksSecond = node.relationship === "one-to-one" || node.relationship && leftFirst;
+  const keys = first.map((key, i) => concatColumns([key, second[i]]));
+  const { ids, count } = groupRows(keys, rowCount, checksSecond ? rowCount : split);
+  const firstIds = setApart(ids.subarray(0, split), first, count);
+  const secondIds = setApart(ids.subarray(split), second, count + 1);
+  const [leftIds, rightIds] = leftFirst ? [firstIds, secondIds] : [secondIds, firstIds];
+  return { leftIds, rightIds, count };
+}
+
 function setApart(ids: Int32Array, keys: readonly ColumnData[], group: number): Int32Array {
+  for (let row = 0; row < ids.length; row++) if (ids[row] < 0) ids[row] = group;
   for (const { validity } of keys) {
     for (const row of missingRows(validity, ids.length)) ids[row] = group;
   }

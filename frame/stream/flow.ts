@@ -139,13 +139,5 @@ export class Flow {
 /** The rows of `right` that match a row of `left` on the keys of `join`, or those that do not. */
 export function matchedRight(join: JoinNode, left: Plan, right: Plan, how: "semi" | "anti"): Plan {
   const keys = { leftKeys: join.rightKeys, rightKeys: join.leftKeys };
-  return {
-    kind: "join",
-    schema: right.schema,
-    left: right,
-    right: left,
-    how,
-    ...keys,
-    build: "right",
-  };
+  return { kind: "join", schema: right.schema, left: right, right: left, how, ...keys };
 }

@@ -42,6 +42,8 @@ export function roleOf(node: Plan, batched: readonly boolean[]): Role {
       return joinRole(node, batched[0]);
     case "sort":
       return gathers("the first row of a sort may be the last one read");
+    case "describe":
+      return gathers("quartiles and distinct counts need every value");
     case "window":
       return gathers("a window, or an aggregate in derive or filter, reads whole groups");
   }

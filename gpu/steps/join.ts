@@ -99,8 +99,10 @@ export async function join(
     return { count: tables[i].count, keys: names.map((name) => tables[i].columns.get(name)!) };
   });
   if (node.relationship) await checkRelationship(job, node, { left: leftSide, right: rightSide });
-  // The planner could only estimate the sizes, which by now are known.
-  const [left, right] = leftSide.count < rightSide.count
+  // Chosen here, where the sizes are known, since the planner could only guess at a filter's.
+  const smaller = leftSide.count < rightSide.count ? "left" : "right";
+  job.note(() => `the ${smaller} side has no more rows than the other, so its keys make the table`);
+  const [left, right] = smaller === "left"
     ? await slotKeys(job, leftSide, rightSide)
     : (await slotKeys(job, rightSide, leftSide)).reverse();
   const index = indexSlots(job, right);

@@ -1,5 +1,6 @@
 import { inputsOf, type Plan } from "../../plan/plan.ts";
 import { printStep } from "../../plan/print_plan.ts";
+import { expandDescribe } from "../../plan/rules/expand_describe.ts";
 import { graphOf } from "../../plan/rules/walk.ts";
 import { applyFilters, blocksOfRows, type Rows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
@@ -11,6 +12,8 @@ import { type Residents, scan } from "./scan.ts";
 import { sort, topK } from "./sort.ts";
 import { window } from "./window.ts";
 
+type StepKind = Exclude<Plan["kind"], "scan" | "describe">;
+
 type Step<Kind> = (
   job: Job,
   node: Extract<Plan, { kind: Kind }>,
@@ -18,7 +21,7 @@ type Step<Kind> = (
 ) => Promise<Rows>;
 
 /** A filter or a projection runs no pass of its own: a later step's pass computes it. */
-const STEPS: { [Kind in Exclude<Plan["kind"], "scan">]: Step<Kind> } = {
+const STEPS: { [Kind in StepKind]: Step<Kind> } = {
   filter: async (job, { predicate }, input) => {
     const { rows, exprs } = await bind(job, input, [predicate]);
     return { ...rows, filters: [...rows.filters, ...exprs] };
@@ -39,8 +42,8 @@ const STEPS: { [Kind in Exclude<Plan["kind"], "scan">]: Step<Kind> } = {
 };
 
 /** Records the passes of `plan`, but for what the returned rows leave to compute. */
-export function lower(job: Job, plan: Plan, residents: Residents, stays: boolean): Promise<Rows> {
-  const { shared } = graphOf(plan), done = new Map<Plan, Rows>();
+export function lower(job: Job, given: Plan, residents: Residents, stays: boolean): Promise<Rows> {
+  const plan = expandDescribe(given), { shared } = graphOf(plan), done = new Map<Plan, Rows>();
   const visit = async (node: Plan): Promise<Rows> => {
     if (done.has(node)) return done.get(node)!;
     const mark = job.mark(), inputs: Rows[] = [];
@@ -48,7 +51,7 @@ export function lower(job: Job, plan: Plan, residents: Residents, stays: boolean
     job.note(() => `step: ${printStep(node)}`);
     const rows = node.kind === "scan"
       ? await scan(job, node, residents, stays)
-      : await (STEPS[node.kind] as Step<Plan["kind"]>)(job, node, ...inputs);
+      : await (STEPS[node.kind as StepKind] as Step<Plan["kind"]>)(job, node, ...inputs);
     if (shared.has(node)) {
       job.pin(blocksOfRows(rows));
       done.set(node, rows);

@@ -68,6 +68,8 @@ function needsOf(node: Plan, wanted: Names): Names[] {
       return [passing(node.input, node.keys)];
     case "unpivot":
       return [passing(node.input, node.names)];
+    case "describe":
+      return [new Set(node.input.schema.map(nameOf))];
     case "slice":
     case "concat":
       return inputsOf(node).map(() => wanted);
@@ -113,6 +115,8 @@ function rebuild(node: Plan, wanted: Names, inputs: Plan[], needs: Names[]): Pla
       const schema = only(node.schema, new Set([...wanted, node.namesTo, node.valuesTo]));
       return Object.freeze({ ...node, input: narrowed(0), schema });
     }
+    case "describe":
+      return Object.freeze({ ...node, input: narrowed(0) });
     case "concat":
       return Object.freeze({
         ...node,

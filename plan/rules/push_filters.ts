@@ -17,7 +17,7 @@ import { foldGraph, graphOf, readsOtherRows } from "./walk.ts";
  * A filter that can throw stays whole and in place, and none passes it: it must see exactly the
  * rows that reach it as written. So does one that calls WGSL, which not every engine below it
  * can run. No condition passes
- * - a slice, or a step with a user function that reads other rows;
+ * - a slice, a `describe`, or a step with a user function that reads other rows;
  * - the projection that computes a column that it reads;
  * - a step on groups, unless it reads only keys, none a float (a key of -0 comes out as 0);
  * - into a side of a join that is padded with missing rows, or whose keys `relationship` checks;
@@ -71,6 +71,7 @@ function routeOf(node: Plan, conditions: readonly Condition[]): Route {
   switch (node.kind) {
     case "scan":
     case "slice":
+    case "describe":
       return stop;
     case "sort":
     case "concat":

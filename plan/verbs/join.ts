@@ -121,7 +121,6 @@ export function joinRows(
     leftKeys,
     rightKeys,
     relationship,
-    build: "right",
   });
   return projectNode(joined, [...shown.values()]);
 }

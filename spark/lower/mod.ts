@@ -1,5 +1,6 @@
 import { nodesOf, operandsOf } from "../../plan/expr.ts";
 import { expressionsOf, inputsOf, type Plan, type ScanNode } from "../../plan/plan.ts";
+import { expandDescribe } from "../../plan/rules/expand_describe.ts";
 import { foldGraph, graphOf } from "../../plan/rules/walk.ts";
 import { encodeTable } from "../arrow/encode.ts";
 import type { Message } from "../connect/protocol.ts";
@@ -38,6 +39,7 @@ function lowerScan({ source, schema }: ScanNode, context: Context): Rows {
 }
 
 function lowerNode(node: Plan, context: Context): Rows {
+  if (node.kind === "describe") return lowerNode(expandDescribe(node), context);
   const inputs = inputsOf(node).map((input) => lowerNode(input, context)), [rows] = inputs;
   switch (node.kind) {
     case "scan":

@@ -85,7 +85,7 @@ Deno.test("each step prints on one line", () => {
     [t.pivotLonger(["x"]), "unpivot x into name, value"],
     [
       t.join(keys, { on: "n", how: "semi", relationship: "many-to-one" }),
-      'join semi on n = "right.n", many-to-one, build right',
+      'join semi on n = "right.n", many-to-one',
     ],
   ];
   for (const [query, line] of steps) deepStrictEqual(printStep(planOf(query)), line);

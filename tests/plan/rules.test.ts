@@ -63,11 +63,11 @@ plans(
 );
 
 plans(
-  "conditions go to both sides of an inner join, and the smaller side is built",
+  "conditions go to both sides of an inner join",
   small.join(t, { on: "k" }).filter((c) => c.a.gt(1).and(c.b.gt(2))).select("k"),
   `
   project k
-    join inner on k = "right.k", build left
+    join inner on k = "right.k"
       project k
         filter b.gt(2)
           scan k, b (1 row)
@@ -82,7 +82,7 @@ plans(
   `
   project b
     filter b.isMissing()
-      join left on k = "right.k", build right
+      join left on k = "right.k"
         filter k.gt(1)
           scan k (3 rows)
         project b, "right.k" = k

@@ -1,5 +1,5 @@
 import { applyForm, randomTerm, type Term, termOf } from "./expressions.ts";
-import { ANY } from "./forms.ts";
+import { ANY, form, SCALAR, WHOLE } from "./forms.ts";
 import type { Field } from "./frames.ts";
 import { AGGREGATE_FORMS, WINDOW_FORMS } from "./group_forms.ts";
 import {
@@ -127,5 +127,44 @@ export const aggregate: Verb = (stage, context) => {
     sql: `${renumbered([...namesOf(keys), ...aliased(outputs)], namesOf(keys))}
       from (select ${columns} from ${stage.table} group by ${groups(keys)})`,
     fields: [...keys, ...outputs],
+  };
+};
+
+/** The SQL for each statistic of one column, or "null" where its kind has none. */
+function statistics({ name, kind }: Field): Record<string, string> {
+  const whole = kind === "bool" || WHOLE.includes(kind), count = `nullif(count(${name}), 0)`;
+  const value = whole ? `rounded(${name}::hugeint)` : name;
+  const sum = whole
+    ? `rounded(sum(${name}::hugeint))`
+    : `unfixed(sum(fixed(${name})), sum(special(${name})))`;
+  const measure = (sql: string) => `${whole || kind === "float" ? sql : "null"}::double`;
+  const quantiles = Object.entries({ min: 0, q25: 0.25, median: 0.5, q75: 0.75, max: 1 })
+    .map(([of, p]) => [of, measure(`type7(list(${value}) filter (${name} is not null), ${p})`)]);
+  return {
+    name: `'${name}'`,
+    present: `count(${name})`,
+    missing: `count(*) - count(${name})`,
+    distinct: SCALAR.includes(kind) ? `count(distinct ${name})` : "null::int",
+    mean: measure(`(${sum} / ${count})`),
+    ...Object.fromEntries(quantiles),
+  };
+}
+
+/** All but `type` and `sd`, which reshaping.test.ts checks against a plain reference. */
+export const describe: Verb = ({ table, fields }, { fresh, permit }) => {
+  const rows = fields.map(statistics);
+  const outputs = Object.keys(rows[0]).flatMap((of) => {
+    const counts = ["present", "missing", "distinct"].includes(of);
+    const allowed = permit(form(of === "name" ? "text" : counts ? "int" : "float", [], of, ""));
+    return allowed ? { ...allowed, of, name: fresh(), bits: counts ? 21 : 0 } : [];
+  });
+  const sql = rows.map((row, i) =>
+    `select ${outputs.map(({ of, name }) => `${row[of]} as ${name}`)}, ${i} as o from ${table}`
+  );
+  return {
+    js: `.describe().rename({ ${outputs.map(({ of, name }) => `${of}: "${name}"`).join(", ")} })` +
+      `.select(${quoted(outputs)})`,
+    sql: sql.join(" union all "),
+    fields: outputs.map(({ name, kind, bits, approximate }) => ({ name, kind, bits, approximate })),
   };
 };
