@@ -1,5 +1,5 @@
-import { groupTable, joinTables } from "./data/shapes.ts";
-import type { TableSpecs } from "./data/generate.ts";
+import { groupTable, joinTables, studyTable } from "./data/shapes.ts";
+import type { TableSpec, TableSpecs } from "./data/generate.ts";
 import { CORE, FILTER_GROUP, SORT } from "./questions/core.ts";
 import { GROUPBY } from "./questions/groupby.ts";
 import { JOIN } from "./questions/join.ts";
@@ -71,10 +71,9 @@ function auto(rows: number): Workload[] {
   );
 }
 
-function scripts(suite: string, rows: number, missing: number, list: Script[]): ScriptWorkload {
+function scripts(suite: string, x: TableSpec, missing: number, list: Script[]): ScriptWorkload {
   const contenders = [...new Set(list.flatMap(({ files }) => Object.keys(files)))] as Contender[];
-  const tables = { x: groupTable(rows, missing) };
-  return { suite, rows, missing, tables, contenders, scripts: list };
+  return { suite, rows: x.rows, missing, tables: { x }, contenders, scripts: list };
 }
 
 const LOAD: Script[] = [
@@ -139,8 +138,8 @@ export const SUITES: Readonly<Record<string, (settings: Settings) => Workload[]>
         missing: share,
       })
     ),
-  load: () => [{ ...scripts("load", 469, MISSING, LOAD), alternate: true }],
-  csv: ({ rows }) => [scripts("csv", tenth(rows), 0, CSV)],
+  load: () => [{ ...scripts("load", studyTable(469, 0.25), 0.25, LOAD), alternate: true }],
+  csv: ({ rows }) => [scripts("csv", groupTable(tenth(rows), 0), 0, CSV)],
   billion: ({ rows }) => [
     workload("billion", 10 * rows, [FILTER_GROUP], ["streamed", ...WITH_DUCKDB]),
   ],

@@ -33,6 +33,12 @@ export function groupTable(rows: number, missing: number, names?: readonly strin
   return { rows, columns: columns.filter(({ name }) => names?.includes(name) ?? true) };
 }
 
+/** A small study: row names, and six measurements. */
+export function studyTable(rows: number, missing: number): TableSpec {
+  const measures = [1, 2, 3, 4, 5, 6].map((i) => measure(`v${i}`, 30 + i, missing));
+  return { rows, columns: [codes("id", 0, rows, { stride: 1 }), ...measures] };
+}
+
 /** Each of `count` codes once, shuffled, and shifted so that 90% of those from 1 are among them. */
 export function uniqueKeys(name: string, count: number): ColumnSpec {
   return codes(name, 0, count, { first: 1 + Math.round(count / 10), stride: 2_654_435_761 });

@@ -17,18 +17,29 @@ interface Module {
   dependencies?: { code?: { specifier: string }; isDynamic?: boolean }[];
 }
 
-Deno.test("importing the library loads no package, engine or file format", async () => {
+/** The files that load with `roots`. */
+async function loadedWith(...roots: string[]): Promise<string[]> {
   const { modules }: { modules: Module[] } = JSON.parse(await deno("info", "--json", "mod.ts"));
-  const loaded = new Set([new URL("mod.ts", ROOT).href]);
+  const loaded = new Set(roots.map((root) => new URL(root, ROOT).href));
   for (const specifier of loaded) {
     const { dependencies = [] } = modules.find((module) => module.specifier === specifier) ?? {};
     for (const { code, isDynamic } of dependencies) {
       if (code && !isDynamic) loaded.add(code.specifier);
     }
   }
-  const paths = Array.from(loaded, (specifier) => specifier.replace(ROOT.href, ""));
+  return Array.from(loaded, (specifier) => specifier.replace(ROOT.href, ""));
+}
+
+Deno.test("importing the library loads no package, engine or file format", async () => {
+  const paths = await loadedWith("mod.ts");
   assert.ok(paths.includes("plan/verbs/join.ts"));
   assert.deepEqual(paths.filter((path) => !/^(mod.ts|frame\/|plan\/|columns\/)/.test(path)), []);
+});
+
+Deno.test("describing a small file loads neither the optimiser nor the evaluator", async () => {
+  const paths = await loadedWith("io/csv/read.ts", "frame/results.ts", "cpu/steps/describe.ts");
+  assert.ok(paths.includes("cpu/run_step.ts"));
+  assert.deepEqual(paths.filter((path) => /optimise|cpu\/(expressions|keys)|gpu\//.test(path)), []);
 });
 
 Deno.test("a small query needs only --allow-read, and never asks for an adapter", async () => {

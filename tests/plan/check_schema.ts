@@ -3,6 +3,7 @@ import { type Expr, nodesOf } from "../../plan/expr.ts";
 import { expressionsOf, type Named, type Plan, type Schema } from "../../plan/plan.ts";
 import { printStep } from "../../plan/print_plan.ts";
 import { graphOf } from "../../plan/rules/walk.ts";
+import { describeColumns } from "../../plan/verbs/describe.ts";
 
 /** Names and types, without the marks that only verbs read. */
 export function plain(schema: Schema): Schema {
@@ -53,6 +54,8 @@ function schemaOf(node: Plan): Schema {
     case "concat":
       for (const input of node.inputs) deepStrictEqual(plain(input.schema), plain(node.schema));
       return node.schema;
+    case "describe":
+      return describeColumns(node.input).schema;
     case "unpivot":
       return [
         ...node.input.schema.filter(({ name }) => !node.names.includes(name)),

@@ -1,6 +1,6 @@
 import { deepStrictEqual, rejects, throws } from "node:assert/strict";
 import { formatType } from "../../columns/types.ts";
-import { column, fromColumns } from "../../mod.ts";
+import { column, count, fromColumns } from "../../mod.ts";
 import { assertColumns, within } from "../support/compare.ts";
 import { testEngines } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
@@ -91,6 +91,50 @@ testInDepth("describe of random frames", false, async (engine) => {
         .map(([name, fraction]) => measure(name, (values) => right.quantile(values, fraction))),
     ], `Seed ${seed}`);
   }
+});
+
+testInDepth("describe gives the aggregates' own bits at the edges", true, async (engine) => {
+  const frame = fromColumns({
+    odd: [NaN, -0, 0, null, NaN, -Infinity],
+    infinite: [Infinity, 1, Infinity, null, Infinity, 2],
+    zeros: [-0, -0, null, null, null, null],
+    huge: [1e308, 1e308, -1e308, 5e-324, null, 1],
+    long: [2n ** 53n + 1n, 2n ** 53n, null, -(2n ** 63n), 2n ** 63n - 1n, 2n ** 53n],
+    single: column([null, null, 0.1, null, null, null], "f32"),
+    flags: [null, true, true, false, null, true],
+    blank: [null, null, null, null, null, null],
+  });
+  for (const rows of [frame, frame.slice(1), frame.head(0)]) {
+    const expected = [];
+    for (const [name, type] of Object.entries(frame.types)) {
+      const [row] = await rows.aggregate((c) => {
+        const x = c[name];
+        return {
+          present: x.count(),
+          missing: count().sub(x.count()),
+          distinct: x.countDistinct(),
+          mean: x.mean(),
+          sd: x.sd(),
+          min: x.min().cast("f64"),
+          q25: x.quantile(0.25),
+          median: x.median(),
+          q75: x.quantile(0.75),
+          max: x.max().cast("f64"),
+        };
+      }).collect({ engine: "cpu" });
+      expected.push({ name, type, ...row });
+    }
+    deepStrictEqual((await rows.describe().collect({ engine })).toRows(), expected);
+  }
+});
+
+testEngines("a repeat breaks a relationship even if it matches nothing", async (engine) => {
+  const few = fromColumns({ k: [0.5, 1e9] }), many = fromColumns({ k: [0.5, -7.25, 3e9, -7.25] });
+  const join = (left: typeof few, right: typeof few, relationship: "one-to-one" | "many-to-one") =>
+    left.join(right, { on: "k", relationship }).collect({ engine });
+  await rejects(join(few, many, "many-to-one"), /right frame/);
+  await rejects(join(many, few, "one-to-one"), /left frame/);
+  deepStrictEqual((await join(many, few, "many-to-one")).toRows(), [{ k: 0.5 }]);
 });
 
 testEngines("unions combine whatever the order of their members, or with fewer", async (engine) => {
