@@ -1,8 +1,7 @@
-import { isFloat } from "../columns/types.ts";
 import { inputOf } from "../io/csv/input.ts";
-import { COMMA, GROUPING_POINT, kindsOf, POINT } from "../io/csv/kinds.ts";
+import { kindsOf } from "../io/csv/kinds.ts";
 import { type CsvFile, layoutOf } from "../io/csv/layout.ts";
-import { parsedTypeOf, selectColumns, type Selected } from "../io/csv/selection.ts";
+import { doubtfulColumn, parsedTypeOf, selectColumns } from "../io/csv/selection.ts";
 import { type Settings, settingsOf } from "../io/csv/settings.ts";
 import type { SparkEngine } from "../spark/mod.ts";
 import type { CsvFiles, CsvLayout } from "../spark/sources/csv_records.ts";
@@ -31,17 +30,6 @@ async function layoutOn(
   }];
 }
 
-/** Among decimal commas, `1.234` may be a thousand and more. */
-function checkMarks(label: string, columns: readonly Selected[]): void {
-  const floats = columns.filter((column) => isFloat(parsedTypeOf(column) ?? "bool"));
-  const doubtful = floats.find(({ kinds }) => kinds & GROUPING_POINT && !(kinds & POINT));
-  if (doubtful === undefined || !floats.some(({ kinds }) => kinds & COMMA)) return;
-  throw new SyntaxError(
-    `Cannot read column ${JSON.stringify(doubtful.name)} of ${label}: the file has decimal ` +
-      "commas, so its points could group digits. Give `decimal`",
-  );
-}
-
 export async function openCsv(
   engine: SparkEngine,
   label: string,
@@ -65,7 +53,13 @@ export async function openCsv(
   examined.forEach((column, i) => {
     for (const text of examples[i]) column.kinds |= kindsOf(text, decimal);
   });
-  checkMarks(label, columns);
+  const doubtful = doubtfulColumn(columns);
+  if (doubtful !== undefined) {
+    throw new SyntaxError(
+      `Cannot read column ${JSON.stringify(doubtful.name)} of ${label}: the file has decimal ` +
+        "commas, so its points could group digits. Give `decimal`",
+    );
+  }
   return csvTable(
     layout,
     columns.map((column) => {

@@ -1,11 +1,11 @@
 import { formatType } from "../../columns/types.ts";
 import type { Progress, RunOptions } from "../../plan/engine.ts";
 import { ForwardReader } from "./input.ts";
-import { COMMA, POINT, QUOTED_MISSING, typeOfKinds } from "./kinds.ts";
+import { QUOTED_MISSING } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import { MAX_RECORD_BYTES } from "./limits.ts";
 import type { Block, BlockTask, Fault } from "./parse_block.ts";
-import { declaredTypeOf, parsedTypeOf, type Selected } from "./selection.ts";
+import { declaredTypeOf, doubtfulColumn, parsedTypeOf, type Selected } from "./selection.ts";
 
 /** How files are cut up and who parses the pieces. */
 export interface Pass extends RunOptions {
@@ -173,13 +173,9 @@ class Cursor {
   }
 }
 
-/** Beside decimal commas, `1.234` may well be a thousand and more. */
 async function checkMarks(columns: readonly Selected[]): Promise<void> {
-  const isFloat = ({ type, kinds }: Selected): boolean =>
-    type === undefined ? typeOfKinds(kinds) === "f64" : type === "f64" || type === "f32";
-  const floats = columns.filter(isFloat);
-  const doubtful = floats.find(({ kinds, grouping }) => grouping && !(kinds & POINT));
-  if (doubtful === undefined || !floats.some(({ kinds }) => kinds & COMMA)) return;
+  const doubtful = doubtfulColumn(columns);
+  if (doubtful === undefined) return;
   const { name, grouping } = doubtful;
   const problem = "in a file with decimal commas, so its point could group digits. " +
     'Give decimal: "," to keep such numbers as text, or decimal: "." to keep those with commas';

@@ -1,8 +1,15 @@
 import { showValue } from "../../columns/show_value.ts";
-import { type DataType, formatType, isScalar, isUnion, partsOf } from "../../columns/types.ts";
+import {
+  type DataType,
+  formatType,
+  isFloat,
+  isScalar,
+  isUnion,
+  partsOf,
+} from "../../columns/types.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import { listNames, unknownName } from "../../plan/typing/names.ts";
-import { ROW_NAMES, typeOfKinds } from "./kinds.ts";
+import { COMMA, GROUPING_POINT, POINT, ROW_NAMES, typeOfKinds } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";
 import type { Settings } from "./settings.ts";
@@ -28,6 +35,13 @@ export function declaredTypeOf({ type }: Selected): ScalarType | undefined {
 /** The type that a parser gives by now; `undefined` while every value is missing. */
 export function parsedTypeOf(column: Selected): ScalarType | undefined {
   return declaredTypeOf(column) ?? typeOfKinds(column.kinds);
+}
+
+/** A column whose points could group digits: beside decimal commas, `1.234` may be over a thousand. */
+export function doubtfulColumn(columns: readonly Selected[]): Selected | undefined {
+  const floats = columns.filter((column) => isFloat(parsedTypeOf(column) ?? "bool"));
+  if (!floats.some(({ kinds }) => kinds & COMMA)) return undefined;
+  return floats.find(({ kinds }) => kinds & GROUPING_POINT && !(kinds & POINT));
 }
 
 /** The columns that `settings` asks of every one of `files`, in the order of the result. */
