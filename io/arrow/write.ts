@@ -39,7 +39,10 @@ class FileWriter extends RecordBatchFileWriter {
   }
 }
 
-/** The bytes of Arrow IPC. Text is plain UTF-8, since a file cannot replace a dictionary. */
+/**
+ * The bytes of Arrow IPC. Text is plain UTF-8, since a file cannot replace a dictionary. Nothing is
+ * compressed: apache-arrow 21 states each buffer's compressed size where its full size belongs.
+ */
 export async function* arrowChunks(
   batches: Iterable<Table> | AsyncIterable<Table>,
   format: "file" | "stream",
