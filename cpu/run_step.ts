@@ -1,13 +1,17 @@
 import type { Table } from "../columns/column_data.ts";
 import { concatTables } from "../columns/concat.ts";
 import { sliceTable } from "../columns/slice.ts";
-import { type Plan, sliceRange } from "../plan/plan.ts";
+import { columnsOf } from "../plan/expr.ts";
+import { expressionsOf, type Plan, sliceRange } from "../plan/plan.ts";
+import { evaluate, rowsWhere } from "./expressions/evaluate.ts";
+import { groupRows } from "./keys/groups.ts";
+import { columnsNamed, selectColumns, takeRows } from "./rows.ts";
 import { checkRows } from "../plan/size.ts";
-import { selectColumns } from "./rows.ts";
+import { aggregate } from "./steps/aggregate.ts";
 
 /**
  * The rows of one node, given those of its inputs. Columns that none of its `readers` uses may be
- * left out. A step is loaded when it is first needed, since a small query takes less time than that.
+ * left out. The less common steps are loaded when they are needed.
  */
 export async function runStep(
   node: Plan,
@@ -28,17 +32,19 @@ export async function runStep(
       }
       return selectColumns(node.source.table, node.schema.map(({ name }) => name));
     case "filter":
-      return (await import("./steps/row_by_row.ts")).filter(node, input, readers);
-    case "project":
-      return (await import("./steps/row_by_row.ts")).project(node, input);
+      return takeRows(usedColumns(input, readers), rowsWhere(node.predicate, input));
+    case "project": {
+      const values = evaluate(expressionsOf(node), input);
+      const columns = new Map(node.columns.map(({ name }, i) => [name, values[i]]));
+      return { rowCount: input.rowCount, columns };
+    }
     case "aggregate":
-      return (await import("./steps/aggregate.ts")).aggregate(node, input);
-    case "distinct":
-      return (await import("./steps/aggregate.ts")).distinct(node, input);
-    case "describe":
-      return (await import("./steps/describe.ts")).describe(node, input);
+      return aggregate(node, input);
     case "slice":
       return sliceTable(input, ...sliceRange(input.rowCount, node.start, node.end));
+    case "distinct":
+      if (input.rowCount === 0) return input;
+      return takeRows(input, groupRows(columnsNamed(input, node.keys), input.rowCount).firstRows);
     case "concat":
       return concatTables(inputs);
     case "sort":
@@ -49,7 +55,19 @@ export async function runStep(
       return (await import("./steps/window.ts")).addWindows(node, input);
     case "join":
       return (await import("./steps/join.ts")).join(node, input, inputs[1]);
+    case "describe":
+      return (await import("./steps/describe.ts")).describe(node, input);
     case "unpivot":
       return (await import("./steps/unpivot.ts")).unpivot(node, input);
   }
+}
+
+/** `table` without the columns that only a filter's own test needed. */
+function usedColumns(table: Table, readers: readonly Plan[]): Table {
+  const [reader] = readers;
+  if (readers.length !== 1 || reader.kind !== "project" && reader.kind !== "aggregate") {
+    return table;
+  }
+  const keys = reader.kind === "aggregate" ? reader.keys : [];
+  return selectColumns(table, [...keys, ...columnsOf(expressionsOf(reader))]);
 }

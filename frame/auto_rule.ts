@@ -1,6 +1,7 @@
+import { isScalar } from "../columns/types.ts";
 import { type Expr, nodesOf } from "../plan/expr.ts";
 import type { AggregateOp } from "../plan/operators.ts";
-import { expressionsOf, inputsOf, type Plan, type ScanNode } from "../plan/plan.ts";
+import { expressionsOf, type Field, inputsOf, type Plan, type ScanNode } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 import { bytesPerRow } from "../plan/size.ts";
 
@@ -34,7 +35,6 @@ const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
 };
 
 const KEY: Cost = [6, 1], OPERATOR: Cost = [4, 0], WINDOW: Cost = [120, 6];
-const DESCRIBED_COLUMN: Cost = [110, 24];
 const SIMPLE_AGGREGATE: Cost = [10, 0];
 const AGGREGATES: Readonly<Partial<Record<AggregateOp, Cost>>> = {
   count: [3, 0],
@@ -50,6 +50,10 @@ function costOf(expr: Expr): Cost {
   if (expr.kind === "column" || expr.kind === "literal") return [0, 0];
   if (expr.kind === "aggregate") return AGGREGATES[expr.op] ?? SIMPLE_AGGREGATE;
   return expr.kind === "window" ? WINDOW : OPERATOR;
+}
+
+function describingCost({ type }: Field): Cost {
+  return type === "string" ? [5, 9] : isScalar(type) ? [110, 24] : [0, 1];
 }
 
 /** The rows that a step gives, when `input` rows reach it. */
@@ -97,7 +101,7 @@ export function estimateTimes(plan: Plan, deviceIsOpen: boolean): Estimate {
     const costs = [
       STEPS[node.kind],
       ..."keys" in node ? node.keys.map(() => KEY) : [],
-      ...node.kind === "describe" ? node.input.schema.map(() => DESCRIBED_COLUMN) : [],
+      ...node.kind === "describe" ? node.input.schema.map(describingCost) : [],
       ...Array.from(nodesOf(expressionsOf(node)), costOf),
     ];
     for (const [nanoseconds, pipelines] of costs) {

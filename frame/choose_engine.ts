@@ -1,5 +1,4 @@
 import type { ColumnData } from "../columns/column_data.ts";
-import { cpuEngine } from "../cpu/mod.ts";
 import type { DeviceEngine, Engine } from "../plan/engine.ts";
 import { nodesOf, type UserExpr } from "../plan/expr.ts";
 import { expressionsOf, type Plan, type ScanNode } from "../plan/plan.ts";
@@ -22,6 +21,10 @@ export interface Placement<E extends Engine = Engine> {
 }
 
 type DeviceScan = ScanNode & { readonly source: { readonly kind: "device" } };
+
+export const cpuEngine: () => Promise<Engine> = lazy(async () =>
+  (await import("../cpu/mod.ts")).cpuEngine
+);
 
 let shared: Device | undefined, opening: Promise<Device> | undefined;
 
@@ -66,9 +69,9 @@ async function fasterEngine(plan: Plan): Promise<Placement> {
   const { cpuMs, gpuMs } = estimateTimes(plan, shared !== undefined);
   const times = `it should take ${Math.ceil(cpuMs)} ms on the CPU and ${Math.ceil(gpuMs)} ms on ` +
     `a GPU, set-up and upload included`;
-  if (cpuMs <= gpuMs) return { engine: cpuEngine, reason: times };
+  if (cpuMs <= gpuMs) return { engine: await cpuEngine(), reason: times };
   if (!await hasHardware()) {
-    return { engine: cpuEngine, reason: "there is no hardware adapter" };
+    return { engine: await cpuEngine(), reason: "there is no hardware adapter" };
   }
   return { engine: await sharedDevice(), reason: times, optional: true };
 }
@@ -83,7 +86,7 @@ export async function chooseEngine(plan: Plan, choice: LocalChoice): Promise<Pla
     if (call === undefined) return await fasterEngine(plan);
     return { engine: await sharedDevice(), reason: "WGSL runs nowhere else" };
   }
-  if (call === undefined) return { engine: cpuEngine, reason: "it was asked for" };
+  if (call === undefined) return { engine: await cpuEngine(), reason: "it was asked for" };
   throw new TypeError(
     `Cannot run ${printExpr(call)} on the CPU: a WGSL function runs on the GPU alone. ` +
       `Use engine "auto" or "gpu"`,

@@ -1,12 +1,18 @@
 import type { Table } from "../columns/column_data.ts";
-import { cpuEngine } from "../cpu/mod.ts";
 import { CapacityError, type DeviceTable } from "../plan/engine.ts";
+import { optimise } from "../plan/optimise.ts";
 import type { Plan } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 import { argumentError, checkChoice, checkOptions } from "../plan/typing/arguments.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
 import type { SparkEngine } from "../spark/mod.ts";
-import { chooseDevice, chooseEngine, type LocalChoice, withinReach } from "./choose_engine.ts";
+import {
+  chooseDevice,
+  chooseEngine,
+  cpuEngine,
+  type LocalChoice,
+  withinReach,
+} from "./choose_engine.ts";
 import { Gpu } from "./gpu.ts";
 import { lazy } from "./lazy.ts";
 import type { CollectOptions } from "./options.ts";
@@ -17,8 +23,6 @@ import * as local from "./stream/mod.ts";
 export const sparkSplit: () => Promise<typeof import("./spark_split.ts")> = lazy(() =>
   import("./spark_split.ts")
 );
-
-const optimiser = lazy(() => import("../plan/optimise.ts"));
 
 const ACTION = "run the query";
 
@@ -54,12 +58,6 @@ export async function readChoice(
   return { cluster, choice: choice || "auto" };
 }
 
-async function optimised(plan: Plan): Promise<Plan> {
-  // No rule changes these, and loading the rules takes longer than a first look at a small file.
-  const bare = (plan.kind === "describe" ? plan.input : plan).kind === "scan";
-  return bare ? plan : (await optimiser()).optimise(plan);
-}
-
 /** The optimised plan that is left for this machine, once a cluster has run its part. */
 async function localPart(
   plan: Plan,
@@ -68,7 +66,7 @@ async function localPart(
 ): Promise<[rest: Plan, choice: LocalChoice]> {
   checkCollectOptions(options);
   const { cluster, choice } = await readChoice(plan, options.engine, keepsResult);
-  if (cluster === undefined) return [await optimised(plan), choice];
+  if (cluster === undefined) return [optimise(plan), choice];
   const collectInput = (input: Plan): Promise<Table> =>
     collectPlan(input, { ...options, engine: "auto" });
   return [await (await sparkSplit()).bringHome(plan, cluster, collectInput, options), choice];
@@ -85,7 +83,7 @@ async function collectLocal(
     return await local.collectPlan(reachable, engine, { signal, onProgress });
   } catch (error) {
     if (!optional || !(error instanceof CapacityError)) throw error;
-    return await local.collectPlan(plan, cpuEngine, { signal, onProgress });
+    return await local.collectPlan(plan, await cpuEngine(), { signal, onProgress });
   }
 }
 

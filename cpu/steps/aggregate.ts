@@ -1,10 +1,10 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
-import type { AggregateNode, DistinctNode, Named } from "../../plan/plan.ts";
+import type { AggregateNode, Named } from "../../plan/plan.ts";
 import { Aggregator } from "../aggregates/mod.ts";
 import { evaluate } from "../expressions/evaluate.ts";
-import { groupRows, type Groups } from "../keys/groups.ts";
+import type { Groups } from "../keys/groups.ts";
 import { groupLoosely } from "../keys/loose_groups.ts";
 import { sortedRows } from "../keys/sort.ts";
 import { withoutNegativeZero } from "../numbers.ts";
@@ -21,11 +21,6 @@ export function aggregate(node: AggregateNode, input: Table): Table {
     table = takeRows(table, allRows(groups.count).filter((group) => firstRows[group] >= 0));
   }
   return node.ordered ? inKeyOrder(table, node.keys) : table;
-}
-
-export function distinct({ keys }: DistinctNode, input: Table): Table {
-  if (input.rowCount === 0) return input;
-  return takeRows(input, groupRows(columnsNamed(input, keys), input.rowCount).firstRows);
 }
 
 /** The columns `keys` with one row for each group. */

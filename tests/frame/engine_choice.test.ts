@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { estimateTimes } from "../../frame/auto_rule.ts";
 import { planOf, queryOfSource } from "../../frame/internal.ts";
-import { count, fromColumns, gpu, wgsl } from "../../mod.ts";
+import { column, count, fromColumns, gpu, wgsl } from "../../mod.ts";
 import { gpuOf, testEngines, testShared } from "../support/engines.ts";
 import { assertColumns } from "./support.ts";
 
@@ -31,6 +31,20 @@ Deno.test("the GPU is expected to win only when there is much to do", () => {
     true,
     false,
   ]);
+});
+
+Deno.test("a first look gives what the engines give, and takes no work from the GPU", async () => {
+  const summary = frame.describe();
+  assert.deepEqual((await summary.collect()).toRows(), (await summary.collect({})).toRows());
+  const gpuWins = (rows: number, width: number): boolean => {
+    const values = column(new Int8Array(rows));
+    const wide = fromColumns(
+      Object.fromEntries(Array.from({ length: width }, (_, i) => [i, values])),
+    );
+    const { cpuMs, gpuMs } = estimateTimes(planOf(wide.describe()), true);
+    return gpuMs < cpuMs;
+  };
+  assert.deepEqual([gpuWins(1e6, 1), gpuWins(1e6, 1000), gpuWins(1e7, 1)], [false, false, true]);
 });
 
 testShared('"gpu" shares one device, and "auto" sends WGSL there', async () => {
