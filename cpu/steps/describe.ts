@@ -9,12 +9,12 @@ import type {
 } from "../../columns/column_data.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
 import { formatType, type ScalarType } from "../../columns/types.ts";
-import { finishMoments } from "../../plan/meaning/moments.ts";
 import type { DescribeNode } from "../../plan/plan.ts";
 import { SUMMABLE } from "../../plan/typing/families.ts";
 import type { Measure } from "../../plan/verbs/describe.ts";
 import { interpolate, isWide, readNumbers } from "../numbers.ts";
 import { missingRows } from "../rows.ts";
+import { spreadOf } from "../sums/group_sums.ts";
 import { sumProducts, sumValues } from "../sums/terms.ts";
 
 type Summary = Readonly<Record<string, Scalar | undefined>>;
@@ -73,10 +73,6 @@ function measuresOf(sorted: FixedData): Record<Measure, number | undefined> {
   const { length, values } = sorted;
   const all = { count: 1, ids: new Uint8Array(length), firstRows: new Int32Array(1) };
   const sum = sumValues(sorted, new Int32Array(0), all);
-  const deviation = (): number => {
-    const sums = [sum.exact(0), sumProducts(sorted, sorted, all).exact(0)];
-    return sums.every((sum) => sum !== undefined) ? finishMoments("sd", length, sums) : NaN;
-  };
   const quantile = (fraction: number): number => {
     const position = (length - 1) * fraction, below = Math.floor(position);
     const [a, b] = [values[below], values[Math.ceil(position)]].map(Number);
@@ -84,7 +80,7 @@ function measuresOf(sorted: FixedData): Record<Measure, number | undefined> {
   };
   return {
     mean: sum.rounded(0) / length + 0,
-    sd: length < 2 ? undefined : deviation(),
+    sd: length < 2 ? undefined : spreadOf("sd", length, [sum, sumProducts(sorted, sorted, all)], 0),
     min: quantile(0),
     q25: quantile(0.25),
     median: quantile(0.5),

@@ -1,8 +1,8 @@
 import type { FixedData } from "../../columns/column_data.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
-import { finishMoments, type MomentOp } from "../../plan/meaning/moments.ts";
+import type { MomentOp } from "../../plan/meaning/moments.ts";
 import { makeNumbers, storeNumbers } from "../numbers.ts";
-import type { GroupSums } from "./group_sums.ts";
+import { type GroupSums, spreadOf } from "./group_sums.ts";
 import { Totals } from "./totals.ts";
 
 /**
@@ -28,9 +28,7 @@ function spreads(op: MomentOp, counts: Float64Array, sums: readonly GroupSums[])
   const values = new Float64Array(counts.length), present = new Uint8Array(counts.length);
   for (let group = 0; group < counts.length; group++) {
     if (counts[group] < 2) continue;
-    const exact = sums.map((sum) => sum.exact(group));
-    const finite = exact.every((sum) => sum !== undefined);
-    values[group] = finite ? finishMoments(op, counts[group], exact) : NaN;
+    values[group] = spreadOf(op, counts[group], sums, group);
     present[group] = 1;
   }
   return storeNumbers(makeNumbers("f64", values, present));

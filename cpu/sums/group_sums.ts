@@ -1,4 +1,5 @@
 import { addExact, type Exact, EXACT_ZERO, exactOf } from "../../plan/meaning/exact.ts";
+import { finishMoments, type MomentOp } from "../../plan/meaning/moments.ts";
 import type { Ids } from "../keys/groups.ts";
 import { roundingError, RunningSum } from "./running_sum.ts";
 
@@ -116,6 +117,17 @@ export class GroupSums {
     const total = this.total(group);
     return total.special() === 0 ? total.exact() : undefined;
   }
+}
+
+/** One of the variance family over a group of `count` rows, at least two, from its `MOMENTS`. */
+export function spreadOf(
+  op: MomentOp,
+  count: number,
+  sums: readonly GroupSums[],
+  group: number,
+): number {
+  const exact = sums.map((sum) => sum.exact(group));
+  return exact.every((sum) => sum !== undefined) ? finishMoments(op, count, exact) : NaN;
 }
 
 /** Adds `value` to the pair at `at` if the pair then still holds its sum exactly. */
