@@ -1,10 +1,12 @@
+import { rehashed } from "./hash_slots.ts";
+
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** Gives each distinct run of UTF-8 bytes a code, and decodes it only the first time. */
 export class Utf8Dictionary {
   readonly dictionary: string[] = [];
   /** Pairs of a hash and a position in `#entries`, by open addressing; at most half are in use. */
-  #slots = new Int32Array(16);
+  #slots: Int32Array = new Int32Array(16);
   /** From position 1, each entry's code, length and bytes, side by side to save a cache miss. */
   #entries = new Int32Array(16);
   #bytes = new Uint8Array(this.#entries.buffer);
@@ -27,7 +29,7 @@ export class Utf8Dictionary {
     }
     slots[slot + 1] = this.#append(source.subarray(from, to));
     slots[slot] = hash;
-    if (4 * this.dictionary.length > slots.length) this.#spread();
+    if (4 * this.dictionary.length > slots.length) this.#slots = rehashed(slots, 2 * slots.length);
     return this.dictionary.length - 1;
   }
 
@@ -49,17 +51,5 @@ export class Utf8Dictionary {
     this.#entries[entry + 1] = text.length;
     this.#bytes.set(text, 4 * entry + 8);
     return entry;
-  }
-
-  #spread(): void {
-    const old = this.#slots, slots = this.#slots = new Int32Array(2 * old.length);
-    const mask = slots.length - 2;
-    for (let i = 0; i < old.length; i += 2) {
-      if (old[i + 1] === 0) continue;
-      let slot = old[i] << 1 & mask;
-      while (slots[slot + 1] !== 0) slot = slot + 2 & mask;
-      slots[slot] = old[i];
-      slots[slot + 1] = old[i + 1];
-    }
   }
 }

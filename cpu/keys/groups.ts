@@ -1,4 +1,5 @@
 import type { ColumnData } from "../../columns/column_data.ts";
+import { rehashed } from "../../columns/hash_slots.ts";
 import { CapacityError } from "../../plan/engine.ts";
 
 import { type Digit, digitsOf } from "./digits.ts";
@@ -123,18 +124,6 @@ function sameDigits(
     if (digits[d][row] !== digits[d][firstRows[group]]) return false;
   }
   return true;
-}
-
-function rehashed(old: Int32Array, length: number): Int32Array {
-  const table = new Int32Array(length).fill(0), mask = table.length - 2;
-  for (let from = 0; from < old.length; from += 2) {
-    if (old[from + 1] === 0) continue;
-    let at = old[from] << 1 & mask;
-    while (table[at + 1] !== 0) at = at + 2 & mask;
-    table[at] = old[from];
-    table[at + 1] = old[from + 1];
-  }
-  return table;
 }
 
 /** Where each group starts, and the last one ends, when rows are laid out by group. */

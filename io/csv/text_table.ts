@@ -1,3 +1,4 @@
+import { rehashed } from "../../columns/hash_slots.ts";
 import { release } from "./release.ts";
 
 const HEADER_WORDS = 2;
@@ -19,7 +20,7 @@ export class TextTable {
   #words = new Int32Array(16);
   #used = 0;
   /** Pairs of a hash and one more than its entry's place in `#words`. */
-  #slots = new Int32Array(16);
+  #slots: Int32Array = new Int32Array(16);
   #taken = 0;
   // A file cannot be made to collide under a seed that it does not know.
   readonly #seed = Math.random() * 2 ** 32 | 0;
@@ -39,7 +40,7 @@ export class TextTable {
     let slots = this.#slots, words = this.#words, mask = slots.length - 2;
     for (let i = 0; i < count; i++) {
       const start = queue[3 * i], length = queue[3 * i + 1] - start | 0, hash = hashes[i];
-      let slot = hash & mask, entry;
+      let slot = hash << 1 & mask, entry;
       while ((entry = slots[slot + 1]) !== 0) {
         if (slots[slot] === hash && holds(words, entry, view, start, length)) break;
         slot = slot + 2 & mask;
@@ -58,8 +59,8 @@ export class TextTable {
   #warm(count: number): void {
     const slots = this.#slots, words = this.#words, mask = slots.length - 2;
     let sum = 0;
-    for (let i = 0; i < count; i++) sum |= slots[(hashes[i] & mask) + 1];
-    for (let i = 0; i < count; i++) sum |= words[slots[(hashes[i] & mask) + 1]];
+    for (let i = 0; i < count; i++) sum |= slots[(hashes[i] << 1 & mask) + 1];
+    for (let i = 0; i < count; i++) sum |= words[slots[(hashes[i] << 1 & mask) + 1]];
     hashes[QUEUE_LENGTH] = sum;
   }
 
@@ -86,15 +87,8 @@ export class TextTable {
   }
 
   #spread(): void {
-    const old = this.#slots, slots = new Int32Array(old.length * 2), mask = slots.length - 2;
-    for (let from = 0; from < old.length; from += 2) {
-      if (old[from + 1] === 0) continue;
-      let slot = old[from] & mask;
-      while (slots[slot + 1] !== 0) slot = slot + 2 & mask;
-      slots[slot] = old[from];
-      slots[slot + 1] = old[from + 1];
-    }
-    this.#slots = slots;
+    const old = this.#slots;
+    this.#slots = rehashed(old, 2 * old.length);
     if (old.length > LARGE_WORDS) release(old);
   }
 
