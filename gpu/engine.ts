@@ -1,14 +1,17 @@
 import type { Table } from "../columns/column_data.ts";
 import { takeColumn } from "../columns/take.ts";
 import type {
+  DecodeOptions,
   DeviceEngine,
   DeviceInfo,
   DeviceTable,
+  Encoded,
   ExplainOptions,
   RunOptions,
 } from "../plan/engine.ts";
 import type { Plan, ScanNode } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
+import { decoderOf } from "./decode/mod.ts";
 import { type Rows, storeColumns, storeRows } from "./primitives/rows.ts";
 import { ResidentColumn } from "./resident_column.ts";
 import { type Job, type JobOptions, runJob } from "./runtime/job.ts";
@@ -91,6 +94,10 @@ export class GpuEngine implements DeviceEngine {
       });
       return { engine: this, rowCount: count, columns: new Map(resident) };
     });
+  }
+
+  async *decode(encoded: Encoded, options: DecodeOptions): AsyncGenerator<DeviceTable> {
+    yield* (await decoderOf(encoded))(this, this.#runtime, encoded, options);
   }
 
   /** Passes are chosen from the data's statistics, so even a plain explanation runs the query. */

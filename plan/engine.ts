@@ -35,12 +35,33 @@ export interface BatchRequest extends RunOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
+/** Where a source's bytes lie and how to read them, as plain data. `io/` defines each format's. */
+export interface Encoded {
+  readonly format: string;
+}
+
+/** Why a source must be decoded on the host, as a clause for `explain`: "its quote is '". */
+export interface HostOnly {
+  readonly format?: undefined;
+  readonly reason: string;
+}
+
+export interface DecodeOptions extends RunOptions {
+  /** About the most device memory that one batch should take, encoded or decoded. */
+  readonly batchBytes: number;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
 /** Rows that arrive a bounded batch at a time, and can be read again. */
 export interface BatchSource {
   readonly label: string;
   readonly schema: Schema;
   readonly estimatedRows: number;
+  /** The format of its files, and how many of their bytes reading `columns` takes. */
+  fileSize?(columns: readonly string[]): { readonly format: string; readonly bytes: number };
   batches(request: BatchRequest): AsyncIterable<Table>;
+  /** The same rows for a device to decode. It leaves no file open, and may never be decoded. */
+  encoded?(request: BatchRequest): Encoded | HostOnly | Promise<Encoded | HostOnly>;
 }
 
 /**
@@ -90,6 +111,11 @@ export interface DeviceEngine extends Engine {
   readonly bytesInUse: number;
   /** Runs `plan` and keeps the result. The caller disposes each of its columns. */
   hold(plan: Plan, options?: RunOptions): Promise<DeviceTable>;
+  /**
+   * The rows of a source in order, in any number of batches. The caller disposes each batch's
+   * columns, and may run queries between batches or stop early.
+   */
+  decode(encoded: Encoded, options: DecodeOptions): AsyncIterable<DeviceTable>;
   /** Frees the device. Its columns can no longer be used. */
   dispose(): void;
 }

@@ -1,4 +1,5 @@
 import { deepStrictEqual, ok } from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { posix } from "node:path";
 
 /** From the top down. A module imports only from its own folder and from lower rows. */
@@ -6,9 +7,12 @@ const LAYERS = [
   ["cli", "examples", "bench", "tests", "scripts"],
   ["mod.ts"],
   ["frame"],
-  ["gpu", "cpu", "spark", "io"],
+  ["run"],
+  ["gpu", "cpu", "spark"],
+  ["io"],
   ["plan"],
   ["columns"],
+  ["platform"],
 ];
 const ROOT = new URL("../", import.meta.url);
 // Statements that begin a line, and import() calls outside comments.
@@ -53,7 +57,7 @@ function breaches(path: string, source?: string): string[] {
 }
 
 Deno.test("imports point down the layers", () => {
-  const files = LAYERS.flat().flatMap(filesUnder);
+  const files = LAYERS.flat().filter((path) => existsSync(new URL(path, ROOT))).flatMap(filesUnder);
   ok(files.length > 100);
   deepStrictEqual(files.flatMap((path) => breaches(path)), []);
 });
