@@ -1,8 +1,28 @@
 const SHOWN_CHARACTERS = 60;
 
+/** What would move the cursor, change colours or reorder the text round it. */
+const CONTROLS = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/gu;
+
+/** Text that is safe to print: its control and bidi characters are spelt as escapes. */
+export function escapeControls(text: string): string {
+  // Unicode's classes are slow to compile, and most text does not need them.
+  if (/^[ -~]*$/.test(text)) return text;
+  return text.replace(CONTROLS, (control) => {
+    const escaped = JSON.stringify(control).slice(1, -1);
+    return escaped === control
+      ? `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`
+      : escaped;
+  });
+}
+
+/** A name or other text, whole and in quotes, for a message. */
+export function quote(text: string): string {
+  return escapeControls(JSON.stringify(text));
+}
+
 /** A user's value, kept short, for an error message. */
 export function showValue(value: unknown): string {
-  if (typeof value === "string") return JSON.stringify(shorten(value));
+  if (typeof value === "string") return quote(shorten(value));
   if (typeof value === "bigint") return `${shorten(String(value))}n`;
   if (typeof value === "function") return "a function";
   if (typeof value !== "object" || value === null) return String(value);
@@ -10,7 +30,8 @@ export function showValue(value: unknown): string {
   if (Array.isArray(value)) return `an array of ${value.length}`;
   if (!isRecord(value)) return `an instance of ${value.constructor?.name}`;
   const keys = Object.keys(value);
-  return keys.length === 0 ? "an empty object" : `an object with ${shorten(keys.join(", "))}`;
+  if (keys.length === 0) return "an empty object";
+  return `an object with ${escapeControls(shorten(keys.join(", ")))}`;
 }
 
 /** Whether `value` is an object of named fields, and not an array, `Date`, `Map` or the like. */

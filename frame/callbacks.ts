@@ -1,3 +1,4 @@
+import { quote } from "../columns/show_value.ts";
 import type { Expr as Node } from "../plan/expr.ts";
 import type { Named, Schema } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
@@ -76,7 +77,7 @@ export function testOf(schema: Schema, callback: unknown): Node {
 /** The named expressions of an object. */
 export function namedNodes(action: string, expected: string, record: unknown): Named<Node>[] {
   return entriesOf(action, expected, record)
-    .map(([name, value]) => ({ name, expr: nodeOf(`compute ${JSON.stringify(name)}`, value) }));
+    .map(([name, value]) => ({ name, expr: nodeOf(`compute ${quote(name)}`, value) }));
 }
 
 /** The columns that a `derive` or `aggregate` callback builds. */

@@ -3,7 +3,7 @@ import { tableOfArrow } from "../columns/arrow/from_arrow.ts";
 import type { ColumnData, FixedArray } from "../columns/column_data.ts";
 import { columnOfValues } from "../columns/from_values.ts";
 import { fieldValues } from "../columns/place.ts";
-import { isRecord } from "../columns/show_value.ts";
+import { isRecord, quote } from "../columns/show_value.ts";
 import { checkTable, typesOfSchema } from "../columns/zod.ts";
 import type { DeviceColumn } from "../plan/engine.ts";
 import { MAX_SPARSE_CELLS } from "../plan/limits.ts";
@@ -81,8 +81,8 @@ function commonLength(columns: ReadonlyMap<string, { readonly length: number }>)
   for (const [name, { length }] of columns) {
     if (length === first[1].length) continue;
     throw new RangeError(
-      `Cannot ${ACTION}: ${JSON.stringify(first[0])} has ${first[1].length} values and ` +
-        `${JSON.stringify(name)} has ${length}`,
+      `Cannot ${ACTION}: ${quote(first[0])} has ${first[1].length} values and ` +
+        `${quote(name)} has ${length}`,
     );
   }
   return first?.[1].length ?? 0;
@@ -93,7 +93,7 @@ function fromGpuColumns(entries: readonly [string, unknown][]): GpuFrame {
   for (const [name, values] of entries) {
     if (!(values instanceof GpuColumn)) {
       throw new TypeError(
-        `Cannot ${ACTION}: ${JSON.stringify(name)} is on the host and other columns are on the ` +
+        `Cannot ${ACTION}: ${quote(name)} is on the host and other columns are on the ` +
           `GPU. Move it with toGpu(), or them with toHost()`,
       );
     }

@@ -1,4 +1,3 @@
-import type { Table } from "../columns/column_data.ts";
 import type { DataType } from "../columns/types.ts";
 import { checkPlanDepth } from "../plan/limits.ts";
 import type { JoinKind, Plan } from "../plan/plan.ts";
@@ -24,12 +23,6 @@ import type { AnyRow } from "./types/values.ts";
 
 /** The optimiser and the engines, and the subclasses that hold results. */
 const results = lazy(() => import("./results.ts"));
-
-/** The table that `plan` describes, if it is so short that `"auto"` would take the CPU. */
-function smallDescribed(plan: Plan): Table | false {
-  const source = plan.kind === "describe" && plan.input.kind === "scan" && plan.input.source;
-  return source && source.kind === "host" && source.table.rowCount <= 1e6 && source.table;
-}
 
 let unwrap: (frame: Frame) => Plan;
 
@@ -182,8 +175,6 @@ export abstract class Frame<in out Row = AnyRow> {
 
   /** Runs the query, and gives its result in host memory. */
   collect(options?: CollectOptions): Promise<DataFrame<Row>> {
-    const plan = this.#plan, table = options === undefined && smallDescribed(plan);
-    if (table) return import("./first_look.ts").then(({ firstLook }) => firstLook(plan, table));
     return this.#run((run, plan) => run.collect(plan, options));
   }
 

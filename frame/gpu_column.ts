@@ -1,10 +1,11 @@
+import { escapeControls } from "../columns/show_value.ts";
 import { type DataType, formatType, type NumberType } from "../columns/types.ts";
 import { flattenedType, reinterpretedType, reshapedType } from "../columns/views.ts";
 import type { DeviceColumn } from "../plan/engine.ts";
 import { sliceRange } from "../plan/plan.ts";
 import { checkWhole } from "../plan/typing/arguments.ts";
 import { Column } from "./column.ts";
-import { counted, escapeControls } from "./display/grid.ts";
+import { counted } from "./display/grid.ts";
 import type { AnyRow, ElementOf, Missing, ValueOfType } from "./types/values.ts";
 
 let unwrap: (column: GpuColumn, action: string) => DeviceColumn;

@@ -1,3 +1,4 @@
+import { quote } from "../columns/show_value.ts";
 import type { Plan } from "../plan/plan.ts";
 import { aggregateRows } from "../plan/verbs/aggregate.ts";
 import { deriveColumns } from "../plan/verbs/columns.ts";
@@ -64,6 +65,6 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
 
   /** What `console.log` prints. */
   [Symbol.for("Deno.customInspect")](): string {
-    return describeSchema(`Grouped by ${JSON.stringify(this.#keys)}`, this.#input.schema);
+    return describeSchema(`Grouped by [${this.#keys.map(quote)}]`, this.#input.schema);
   }
 }

@@ -1,3 +1,4 @@
+import { quote } from "../columns/show_value.ts";
 import { inputOf } from "../io/csv/input.ts";
 import { kindsOf } from "../io/csv/kinds.ts";
 import { type CsvFile, layoutOf } from "../io/csv/layout.ts";
@@ -56,7 +57,7 @@ export async function openCsv(
   const doubtful = doubtfulColumn(columns);
   if (doubtful !== undefined) {
     throw new SyntaxError(
-      `Cannot read column ${JSON.stringify(doubtful.name)} of ${label}: the file has decimal ` +
+      `Cannot read column ${quote(doubtful.name)} of ${label}: the file has decimal ` +
         "commas, so its points could group digits. Give `decimal`",
     );
   }

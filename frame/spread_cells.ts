@@ -1,7 +1,7 @@
 import type { ColumnData, FixedData, Table } from "../columns/column_data.ts";
 import { concatColumns } from "../columns/concat.ts";
 import { columnOfScalars, scalarAt } from "../columns/scalars.ts";
-import { showValue } from "../columns/show_value.ts";
+import { quote, showValue } from "../columns/show_value.ts";
 import { takeColumn } from "../columns/take.ts";
 import { valueAt } from "../columns/to_values.ts";
 import type { ScalarType } from "../columns/types.ts";
@@ -60,7 +60,7 @@ export function spreadCells(cells: Cells, table: Table): Table {
   const columns = new Map(cells.ids.map(({ name }) => [name, takeColumn(read(name), rows.firsts)]));
   names.forEach((name, i) => {
     if (columns.has(name)) {
-      throw new RangeError(`${ACTION}: two columns would be named ${JSON.stringify(name)}`);
+      throw new RangeError(`${ACTION}: two columns would be named ${quote(name)}`);
     }
     columns.set(name, takeColumn(values, picks[i]));
   });

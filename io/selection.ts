@@ -1,3 +1,4 @@
+import { quote } from "../columns/show_value.ts";
 import type { DataType } from "../columns/types.ts";
 import { unknownName } from "../plan/typing/names.ts";
 
@@ -21,7 +22,7 @@ export function selectNames(
   const repeated = (columns ?? available).find((name) => counts.get(name)! > 1);
   if (repeated === undefined) return columns ?? available;
   throw new TypeError(
-    `Cannot read ${label}: two columns are named ${JSON.stringify(repeated)}. ` +
+    `Cannot read ${label}: two columns are named ${quote(repeated)}. ` +
       "The `columns` option reads around them",
   );
 }

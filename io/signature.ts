@@ -1,3 +1,5 @@
+import { quote } from "../columns/show_value.ts";
+
 const SIGNATURES: readonly (readonly [start: RegExp, format: string, advice: string])[] = [
   [/^PAR1/, "Parquet", "use readParquet"],
   [/^(ARROW1|\xff{4})/, "Arrow", "use readArrow"],
@@ -19,7 +21,7 @@ export function wrongFormat(label: string, format: string, head: Uint8Array): Sy
   const state = head.length === 0
     ? "it is empty"
     : found === undefined
-    ? `it is something else, which begins ${JSON.stringify(markAt(head, 0, 8))}`
+    ? `it is something else, which begins ${quote(markAt(head, 0, 8))}`
     : `it looks like ${found}; ${advice}`;
   return new SyntaxError(`Cannot read ${label} as ${format}: ${state}`);
 }

@@ -1,5 +1,6 @@
 import type { Scalar } from "../columns/column_data.ts";
 import { formatScalar } from "../columns/format_scalar.ts";
+import { escapeControls } from "../columns/show_value.ts";
 import {
   type DataType,
   formatType,
@@ -163,7 +164,7 @@ function isPlain(name: string): boolean {
 }
 
 function quote(text: string): string {
-  return JSON.stringify(clip(text));
+  return escapeControls(JSON.stringify(clip(text)));
 }
 
 function clip(text: string): string {

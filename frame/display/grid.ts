@@ -2,6 +2,7 @@ import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { scalarAt } from "../../columns/scalars.ts";
+import { escapeControls } from "../../columns/show_value.ts";
 import { formatType, isFloat, isNumber } from "../../columns/types.ts";
 import { checkOptions, checkWhole } from "../../plan/typing/arguments.ts";
 
@@ -13,9 +14,6 @@ export const MAX_COLUMNS = 40;
 const MAX_CHARACTERS = 48;
 const MAX_PARTS = 12;
 const DIGITS = 7;
-
-/** What would move the cursor, change colours or reorder the text round it. */
-const CONTROLS = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/gu;
 
 /** How much of a frame to show. `Infinity` shows all. */
 export interface DisplayOptions {
@@ -42,17 +40,6 @@ export interface Grid {
 
 export function counted(count: number, noun: string): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-export function escapeControls(text: string): string {
-  // Unicode's classes are slow to compile, and most text does not need them.
-  if (/^[ -~]*$/.test(text)) return text;
-  return text.replace(CONTROLS, (control) => {
-    const escaped = JSON.stringify(control).slice(1, -1);
-    return escaped === control
-      ? `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`
-      : escaped;
-  });
 }
 
 /** Text of any length and content, as one short line. */

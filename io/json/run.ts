@@ -1,5 +1,5 @@
 import { type Place, placeOf } from "../../columns/place.ts";
-import { showValue } from "../../columns/show_value.ts";
+import { quote, showValue } from "../../columns/show_value.ts";
 import { type CellBudget, Cells, KIND } from "./cells.ts";
 
 const NO_CELLS = new Cells();
@@ -78,9 +78,7 @@ export class Run {
   refuse(i: number, problem: string, kind: new (message: string) => Error = TypeError): never {
     const { name, path, rowOf } = this.place;
     throw new kind(
-      `Cannot read column ${JSON.stringify(name)} of ${this.budget.label}: row ${
-        rowOf(i) + 1
-      } has ` +
+      `Cannot read column ${quote(name!)} of ${this.budget.label}: row ${rowOf(i) + 1} has ` +
         `${this.show(i)}${path.length === 0 ? "" : ` in ${path.join(".")}`}, ${problem}`,
     );
   }

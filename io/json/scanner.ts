@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import { KIND, type Strings } from "./cells.ts";
 
 export const QUOTE = 0x22;
@@ -56,7 +57,7 @@ export class Scanner {
       this.fail(`it ends where ${wanted} should be, so it is cut short`);
     }
     const found = decoder.decode(this.bytes.subarray(this.at, this.at + 24)).split(/[\r\n]/)[0];
-    this.fail(`expected ${wanted}, found ${JSON.stringify(found || "\n")}`);
+    this.fail(`expected ${wanted}, found ${quote(found || "\n")}`);
   }
 
   fail(problem: string, kind: new (message: string) => Error = SyntaxError): never {

@@ -1,5 +1,6 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
+import { quote } from "../../columns/show_value.ts";
 import {
   type DataType,
   INTEGER_RANGE,
@@ -90,7 +91,7 @@ export function besideType(action: string, expr: Expr, neighbour: DataType): Exp
     if (value !== undefined) return literalExpr(value, type);
   }
   throw new SyntaxError(
-    `Cannot ${action}: ${JSON.stringify(expr.value)} is not an ISO date or timestamp, ` +
+    `Cannot ${action}: ${quote(expr.value)} is not an ISO date or timestamp, ` +
       `such as "2024-03-31" or "2024-03-31T09:30:00Z"`,
   );
 }

@@ -1,3 +1,5 @@
+import { quote } from "../../columns/show_value.ts";
+
 const LISTED = 12;
 // Longer names are compared by their beginnings, which bounds the cost of a suggestion.
 const COMPARED = 64;
@@ -35,7 +37,7 @@ function nearestName(name: string, known: readonly string[]): string {
 
 /** Names in quotes, with the first few standing for a long list. */
 export function listNames(names: readonly string[]): string {
-  const listed = names.slice(0, LISTED).map((name) => JSON.stringify(name)).join(", ");
+  const listed = names.slice(0, LISTED).map((name) => quote(name)).join(", ");
   return names.length > LISTED ? `${listed} and ${names.length - LISTED} more` : listed;
 }
 
@@ -46,9 +48,9 @@ export function unknownName(
   name: string,
   known: readonly string[],
 ): RangeError {
-  const problem = `Cannot ${action}: there is no ${what} ${JSON.stringify(name)}`;
+  const problem = `Cannot ${action}: there is no ${what} ${quote(name)}`;
   if (known.length === 0) return new RangeError(`${problem}, nor any other`);
-  const nearest = JSON.stringify(nearestName(name, known));
+  const nearest = quote(nearestName(name, known));
   const choices = known.length > 1 ? ` The choices are ${listNames(known)}` : "";
   return new RangeError(`${problem}. Did you mean ${nearest}?${choices}`);
 }

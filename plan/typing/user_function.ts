@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import { INTEGER_RANGE } from "../../columns/types.ts";
 import type { Expr, ShaderType, UserFunction } from "../expr.ts";
 import { checkChoice, checkFlag, checkOptions, checkText, entriesOf } from "./arguments.ts";
@@ -11,7 +12,7 @@ type Parameter = UserFunction["params"][number];
 
 function parameterOf([name, declared]: [string, unknown]): Parameter {
   if (!IDENTIFIER.test(name)) {
-    throw new SyntaxError(`Cannot ${ACTION}: ${JSON.stringify(name)} is not a WGSL identifier`);
+    throw new SyntaxError(`Cannot ${ACTION}: ${quote(name)} is not a WGSL identifier`);
   }
   const whole = typeof declared === "object";
   const type = whole ? checkOptions(ACTION, declared, ["column"]).column : declared;

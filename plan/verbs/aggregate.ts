@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import { type AggregateExpr, columnExpr, type Expr, operandsOf, withOperands } from "../expr.ts";
 import type { Named, Plan } from "../plan.ts";
 import { printExpr } from "../print_expr.ts";
@@ -8,9 +9,7 @@ import { namer, passThrough } from "./schema.ts";
 
 function perRowError(output: string, expr: Expr): TypeError {
   return new TypeError(
-    `Cannot aggregate ${JSON.stringify(output)}: ${
-      printExpr(expr)
-    } has a value for each row, not ` +
+    `Cannot aggregate ${quote(output)}: ${printExpr(expr)} has a value for each row, not ` +
       `one for the group. Follow it with an aggregate such as sum() or first(), or use derive`,
   );
 }
@@ -31,7 +30,7 @@ export function aggregateRows(
   for (const { name, expr } of outputs) {
     if (keyNames.has(name)) {
       throw new RangeError(
-        `Cannot aggregate: ${JSON.stringify(name)} is a group key. Give the result another name`,
+        `Cannot aggregate: ${quote(name)} is a group key. Give the result another name`,
       );
     }
     if (expr.kind === "aggregate" && !names.has(expr)) names.set(expr, name);

@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import { formatType, sameType } from "../../columns/types.ts";
 import { type Expr, operandsOf } from "../expr.ts";
 import { MAX_EXPRESSION_DEPTH } from "../limits.ts";
@@ -21,7 +22,7 @@ export function checkExprs(action: string, schema: Schema, roots: readonly Expr[
       const { name, type } = fieldOf(schema, expr.name, action);
       if (!sameType(type, expr.type)) {
         throw new TypeError(
-          `Cannot ${action}: ${JSON.stringify(name)} is ${formatType(type)} here, but the ` +
+          `Cannot ${action}: ${quote(name)} is ${formatType(type)} here, but the ` +
             `expression was built on a frame where it is ${formatType(expr.type)}`,
         );
       }

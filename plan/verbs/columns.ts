@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import type { Expr } from "../expr.ts";
 import type { Named, Plan } from "../plan.ts";
 import { checkText, entriesOf } from "../typing/arguments.ts";
@@ -40,7 +41,7 @@ export function renameColumns(input: Plan, mapping: unknown): Plan {
   const columns = input.schema.map((field) => {
     const name = renamed.get(field.name) ?? field.name;
     if (seen.has(name)) {
-      throw new RangeError(`Cannot rename: two columns would be named ${JSON.stringify(name)}`);
+      throw new RangeError(`Cannot rename: two columns would be named ${quote(name)}`);
     }
     seen.add(name);
     return { name, expr: passThrough(field).expr };

@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import { isFloat, isNumber } from "../../columns/types.ts";
 import { callExpr, columnExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Field, JoinKind, Named, Plan } from "../plan.ts";
@@ -63,7 +64,7 @@ function rightValues(left: Plan, right: Plan, pairs: KeyPair[], suffix: string):
     if (leftNames.has(name)) {
       if (suffix === "") {
         throw new RangeError(
-          `Cannot join: both frames have ${JSON.stringify(name)}, and the suffix is empty`,
+          `Cannot join: both frames have ${quote(name)}, and the suffix is empty`,
         );
       }
       while (taken.has(name)) name += suffix;

@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import type { Expr } from "../expr.ts";
 import type { Field, Plan } from "../plan.ts";
 import { aggregateExpr } from "../typing/aggregates.ts";
@@ -27,7 +28,7 @@ export function lengthen(
     : others.find(({ name }) => name === namesTo || name === valuesTo)?.name;
   if (clash !== undefined) {
     throw new RangeError(
-      `Cannot ${action}: two columns would be named ${JSON.stringify(clash)}. ` +
+      `Cannot ${action}: two columns would be named ${quote(clash)}. ` +
         `Change namesTo or valuesTo`,
     );
   }

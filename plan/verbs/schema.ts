@@ -1,5 +1,6 @@
 import { countMissing, isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { quote } from "../../columns/show_value.ts";
 import { formatType, isScalar } from "../../columns/types.ts";
 import type { DeviceTable } from "../engine.ts";
 import { columnExpr, type Expr } from "../expr.ts";
@@ -51,7 +52,7 @@ export function selectFields(
 export function checkKey(field: Field, action: string): Field {
   if (isScalar(field.type)) return field;
   throw new TypeError(
-    `Cannot ${action}: ${JSON.stringify(field.name)} is ${formatType(field.type)}, and a key has ` +
+    `Cannot ${action}: ${quote(field.name)} is ${formatType(field.type)}, and a key has ` +
       `no parts. Derive one with tag, as, match, field or get`,
   );
 }

@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import type { TextOp } from "../../plan/operators.ts";
 import { printExpr } from "../../plan/print_expr.ts";
@@ -38,7 +39,7 @@ function replacePattern([text, by]: readonly Term[], { call, context }: Site): T
   }
   const refusal = context.fail((value) =>
     new RangeError(
-      `Cannot compute ${printExpr(call)} on Spark: the replacement ${JSON.stringify(value)} ` +
+      `Cannot compute ${printExpr(call)} on Spark: the replacement ${quote(value)} ` +
         "comes from a column and holds a $ pattern",
     ), by);
   const escaped = fn("regexp_replace", by, "[\\\\$]", "\\\\$0");

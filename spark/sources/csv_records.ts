@@ -1,3 +1,4 @@
+import { showValue } from "../../columns/show_value.ts";
 import type { Message } from "../connect/protocol.ts";
 import type { Context } from "../lower/context.ts";
 import { filter, limit, project, readFiles } from "../lower/relations.ts";
@@ -119,7 +120,7 @@ export function recordError({ width }: CsvLayout, file: string, record: string):
     );
   }
   return new SyntaxError(
-    `Cannot read ${file}: the record ${JSON.stringify(record.slice(0, 99))} is not ${width} ` +
+    `Cannot read ${file}: the record ${showValue(record)} is not ${width} ` +
       "fields with closed quotes",
   );
 }

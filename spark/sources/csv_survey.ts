@@ -1,5 +1,6 @@
 import { scalarAt } from "../../columns/scalars.ts";
 import type { Table } from "../../columns/column_data.ts";
+import { quote } from "../../columns/show_value.ts";
 import type { Schema } from "../../plan/plan.ts";
 import type { Message } from "../connect/protocol.ts";
 import { isFinite } from "../lower/casts.ts";
@@ -143,7 +144,7 @@ export async function surveyCsv(
     if (count === heading.length) continue;
     throw new SyntaxError(
       `Cannot read ${file}: it ${count < heading.length ? "lacks" : "repeats"} the header ` +
-        `${JSON.stringify(heading.join("\n").slice(0, 99))}. On Spark, every file must have the ` +
+        `${quote(heading.join("\n").slice(0, 99))}. On Spark, every file must have the ` +
         "same header, once",
     );
   }

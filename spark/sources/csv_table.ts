@@ -1,3 +1,4 @@
+import { quote } from "../../columns/show_value.ts";
 import {
   type DataType,
   formatType,
@@ -73,8 +74,8 @@ export function csvTable(layout: CsvLayout, columns: readonly TypedCsvColumn[]):
         const shared = scope.share(field, true);
         const problem = (value: string): Error =>
           new TypeError(
-            `Cannot read column ${JSON.stringify(name)} of ${layout.label}: ` +
-              `${JSON.stringify(value)} is not ${formatType(type)}`,
+            `Cannot read column ${quote(name)} of ${layout.label}: ` +
+              `${quote(value)} is not ${formatType(type)}`,
           );
         const failure = strict([shared], context.fail(problem, shared));
         const term = fn("coalesce", parseField(shared, type, column, scope), failure);

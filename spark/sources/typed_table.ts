@@ -1,4 +1,5 @@
 import { checkType } from "../../columns/check_type.ts";
+import { quote } from "../../columns/show_value.ts";
 import type { DataType } from "../../columns/types.ts";
 import type { Message, SparkField } from "../connect/protocol.ts";
 import { rename } from "../lower/relations.ts";
@@ -19,7 +20,7 @@ export function typedTable(
 ): RemoteTable {
   const names = fields.map(({ name }) => name), places = new Map(names.map((name, i) => [name, i]));
   const problem = (name: string, reason: string): string =>
-    `Cannot read column ${JSON.stringify(name)} of ${label}: ${reason}. ` +
+    `Cannot read column ${quote(name)} of ${label}: ${reason}. ` +
     "The `types` option reads it as another type, and the `columns` option reads around it";
   const conversions = new Map(Array.from(choice(names), ([name, wanted]) => {
     try {

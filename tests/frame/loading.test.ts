@@ -36,12 +36,6 @@ Deno.test("importing the library loads no package, engine or file format", async
   assert.deepEqual(paths.filter((path) => !/^(mod.ts|frame\/|plan\/|columns\/)/.test(path)), []);
 });
 
-Deno.test("describing a small file loads neither the optimiser nor an engine", async () => {
-  const paths = await loadedWith("io/csv/read.ts", "frame/first_look.ts");
-  assert.ok(paths.includes("cpu/steps/describe.ts"));
-  assert.deepEqual(paths.filter((path) => /optimise|(cpu|gpu)\/mod/.test(path)), []);
-});
-
 Deno.test("a small query needs only --allow-read, and never asks for an adapter", async () => {
   const script = await Deno.makeTempFile({ suffix: ".ts" });
   try {
