@@ -24,6 +24,7 @@ var<private> row: u32;
 
 fn opaque_zero() -> u32 { return input[0]; }
 fn limb_at(i: u32) -> u32 { return input[2u + row * ${rowWords}u + i]; }
+fn byte_at(at: u32) -> u32 { return (limb_at(at / 4u) >> (8u * (at % 4u))) & 0xffu; }
 fn pair(x: vec2u) -> vec4u { return vec4u(x, 0u, 0u); }
 fn single(x: u32) -> vec4u { return vec4u(x, 0u, 0u, 0u); }
 fn checked(x: Checked) -> vec4u { return select(vec4u(0u, 0u, 1u, 0u), pair(x.value), x.ok); }

@@ -7,6 +7,7 @@
  * `f64_int_div` (at most 66 turns) and the functions on limbs loop.
  */
 
+import { PARSING } from "../parse/mod.ts";
 import { CHECKED } from "./checked.ts";
 import { CONVERSIONS } from "./conversions.ts";
 import { DATES } from "./dates.ts";
@@ -48,6 +49,7 @@ const PORTABLE = definitionsIn(
   DATES,
   LIMBS,
   MOMENTS,
+  ...PARSING,
 );
 const WITH_INT64 = new Map([...PORTABLE, ...definitionsIn(NATIVE_INTEGERS)]);
 const WITH_F64 = new Map([...WITH_INT64, ...definitionsIn(NATIVE_FLOATS)]);
