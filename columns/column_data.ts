@@ -1,4 +1,5 @@
 import type { Bitmap } from "./bitmap.ts";
+import type { Texts } from "./text/texts.ts";
 import type { FixedType, ListType, StructType, UnionType } from "./types.ts";
 
 /** The array that stores each fixed-width type. A `bool` takes one byte, 0 or 1. */
@@ -46,9 +47,12 @@ export interface FixedData extends Rows {
 export interface TextData extends Rows {
   readonly kind: "text";
   readonly type: "string";
-  readonly codes: Int32Array;
-  /** Distinct strings in any order. Some may be unused. */
-  readonly dictionary: readonly string[];
+  readonly texts: Texts;
+  /**
+   * The entry of each row: a dictionary if the texts are distinct, and otherwise a selection. Some
+   * entries may be unused. With `null` the text is plain: row `i` is entry `i`, and there are no more.
+   */
+  readonly codes: Int32Array | null;
 }
 
 /** Where the struct is missing, so is each field. */

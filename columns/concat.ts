@@ -10,8 +10,9 @@ import {
   type TextData,
   type UnionData,
 } from "./column_data.ts";
-import { DictionaryBuilder } from "./dictionary_builder.ts";
 import { compactUnion } from "./take.ts";
+import { entryAt, isDictionary, Recoder, withoutUnusedEntries } from "./text/encodings.ts";
+import { concatTexts, textCount, type Texts } from "./text/texts.ts";
 import { bytesOf } from "./words.ts";
 
 /** One or more columns of one type, end to end. */
@@ -94,34 +95,47 @@ function copyBits(from: Bitmap | null, length: number, to: Uint8Array, at: numbe
   for (row += count * 8; row < length; row++) copyBit(row);
 }
 
-function concatText(
-  parts: readonly TextData[],
-  length: number,
-): Pick<TextData, "codes" | "dictionary"> {
+function concatText(parts: readonly TextData[], length: number): Pick<TextData, "texts" | "codes"> {
+  if (parts.every((part) => part.codes === null)) {
+    return { texts: concatTexts(parts.map((part) => part.texts)), codes: null };
+  }
   const codes = new Int32Array(length);
-  const [shared = [], another] = new Set(
-    parts.map((part) => part.dictionary).filter((dictionary) => dictionary.length > 0),
-  );
-  if (another === undefined) {
-    return { codes: join(parts.map((part) => part.codes), codes), dictionary: shared };
+  const longest = parts.reduce((a, b) => textCount(b.texts) > textCount(a.texts) ? b : a).texts;
+  if (parts.every((part) => part.codes !== null && startsTexts(part.texts, longest))) {
+    return { texts: longest, codes: join(parts.map((part) => part.codes!), codes) };
+  }
+  let at = 0, texts = longest;
+  const coded = parts.reduce((sum, part) => sum + (isDictionary(part) ? part.length : 0), 0);
+  if (coded >= 0.875 * length) {
+    const recoder = new Recoder();
+    for (const part of parts) {
+      ({ texts } = recoder.recode(part, codes.subarray(at, at += part.length)));
+    }
+    return { texts, codes };
   }
 
-  // Entries are merged when first used: a short slice may carry a long dictionary.
-  const builder = new DictionaryBuilder();
-  const recodings = new Map<readonly string[], Int32Array>();
-  let at = 0;
-  for (const { dictionary, validity, codes: old } of parts) {
-    const recoding = recodings.get(dictionary) ?? new Int32Array(dictionary.length).fill(-1);
-    recodings.set(dictionary, recoding);
-    for (let row = 0; row < old.length; row++) {
-      if (!isPresent(validity, row)) continue;
-      const code = old[row];
-      if (recoding[code] < 0) recoding[code] = builder.codeOf(dictionary[code]);
-      codes[at + row] = recoding[code];
+  // Rows that share an entry go on sharing it, and so do parts that share their texts.
+  const firsts = new Map<Texts, number>(), rowsOf = new Map<Texts, number>();
+  for (const part of parts) rowsOf.set(part.texts, (rowsOf.get(part.texts) ?? 0) + part.length);
+  let count = 0;
+  for (let part of parts) {
+    if (textCount(part.texts) > 2 * rowsOf.get(part.texts)!) part = withoutUnusedEntries(part);
+    if (!firsts.has(part.texts)) {
+      firsts.set(part.texts, count);
+      count += textCount(part.texts);
     }
-    at += old.length;
+    const first = firsts.get(part.texts)!;
+    for (let row = 0; row < part.length; row++) codes[at++] = first + entryAt(part, row);
   }
-  return { codes, dictionary: builder.dictionary };
+  return { texts: concatTexts([...firsts.keys()]), codes };
+}
+
+/** Whether `start` is the first entries of `whole`, as earlier states of a growing dictionary are. */
+function startsTexts(start: Texts, whole: Texts): boolean {
+  const same = (a: ArrayBufferView, b: ArrayBufferView): boolean =>
+    a.buffer === b.buffer && a.byteOffset === b.byteOffset;
+  return textCount(start) === 0 ||
+    same(start.bytes, whole.bytes) && same(start.offsets, whole.offsets);
 }
 
 function concatUnions(

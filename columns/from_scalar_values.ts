@@ -1,7 +1,7 @@
 import { packBitmap } from "./bitmap.ts";
 import { ARRAY_OF, type ColumnData, type FixedArray } from "./column_data.ts";
-import { DictionaryBuilder } from "./dictionary_builder.ts";
 import { isAbsent, type Place, valueMessage } from "./place.ts";
+import { columnOfStrings } from "./text/encodings.ts";
 import { MILLISECONDS_PER_DAY } from "./to_values.ts";
 import { type FixedType, INTEGER_RANGE, type ScalarType } from "./types.ts";
 import { setInteger, wordsOf } from "./words.ts";
@@ -37,13 +37,8 @@ export function scalarColumnOfValues(
     const stored = new ARRAY_OF[type](length);
     return { kind: "fixed", type, ...fill(fixedStore(type, stored)), values: stored };
   }
-  const builder = new DictionaryBuilder();
-  const codes = new Int32Array(length);
-  const rows = fill((value, row) => {
-    if (typeof value !== "string") return "kind";
-    codes[row] = builder.codeOf(value);
-  });
-  return { kind: "text", type, ...rows, codes, dictionary: builder.dictionary };
+  const { validity } = fill((value) => typeof value === "string" ? undefined : "kind");
+  return columnOfStrings(values, validity);
 }
 
 function noun(type: ScalarType): string {

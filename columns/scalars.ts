@@ -1,13 +1,14 @@
 import { isPresent, packBitmap } from "./bitmap.ts";
 import { ARRAY_OF, type ColumnData, type Scalar } from "./column_data.ts";
-import { DictionaryBuilder } from "./dictionary_builder.ts";
+import { columnOfStrings, entryAt } from "./text/encodings.ts";
+import { textAt } from "./text/texts.ts";
 import { formatType, type ScalarType } from "./types.ts";
 import { setInteger, wordsOf } from "./words.ts";
 
 /** The value at `row` of a scalar column, as plans and engines see it. */
 export function scalarAt(data: ColumnData, row: number): Scalar | null {
   if (!isPresent(data.validity, row)) return null;
-  if (data.kind === "text") return data.dictionary[data.codes[row]];
+  if (data.kind === "text") return textAt(data.texts, entryAt(data, row));
   if (data.kind !== "fixed") {
     throw new TypeError(`Cannot read a scalar: the column is ${formatType(data.type)}`);
   }
@@ -23,14 +24,7 @@ export function columnOfScalars(values: ArrayLike<Scalar | null>, type: ScalarTy
   for (let row = 0; row < length; row++) present[row] = +(values[row] !== null);
   const validity = packBitmap(present);
 
-  if (type === "string") {
-    const builder = new DictionaryBuilder();
-    const codes = new Int32Array(length);
-    for (let row = 0; row < length; row++) {
-      if (present[row]) codes[row] = builder.codeOf(values[row] as string);
-    }
-    return { kind: "text", type, length, validity, codes, dictionary: builder.dictionary };
-  }
+  if (type === "string") return columnOfStrings(values, validity);
 
   const stored = new ARRAY_OF[type](length);
   if (type === "int") {

@@ -1,5 +1,6 @@
 import { sliceBitmap } from "./bitmap.ts";
 import type { ColumnData, Table } from "./column_data.ts";
+import { sliceTexts } from "./text/texts.ts";
 
 /** Rows `[from, to)`, which are in range, over the same storage. */
 export function sliceColumn(data: ColumnData, from: number, to: number): ColumnData {
@@ -9,6 +10,7 @@ export function sliceColumn(data: ColumnData, from: number, to: number): ColumnD
     case "fixed":
       return { ...data, ...rows, values: data.values.subarray(from, to) };
     case "text":
+      if (data.codes === null) return { ...data, ...rows, texts: sliceTexts(data.texts, from, to) };
       return { ...data, ...rows, codes: data.codes.subarray(from, to) };
     case "struct":
       return { ...data, ...rows, fields: data.fields.map((field) => sliceColumn(field, from, to)) };

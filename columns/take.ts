@@ -1,6 +1,10 @@
 import { type Bitmap, isPresent } from "./bitmap.ts";
 import { ARRAY_OF, type ColumnData, type FixedArray, type UnionData } from "./column_data.ts";
+import { withoutUnusedEntries } from "./text/encodings.ts";
+import { textCount } from "./text/texts.ts";
 import { bytesOf, wordsOf } from "./words.ts";
+
+const MOST_PINNED = 2 ** 12;
 
 /** The given rows of `data`, in that order. Row -1 is missing. */
 export function takeColumn(data: ColumnData, rows: Int32Array): ColumnData {
@@ -11,8 +15,13 @@ export function takeColumn(data: ColumnData, rows: Int32Array): ColumnData {
       const values = gather(data.values, rows, new ARRAY_OF[data.type](length));
       return { ...data, ...taken, values };
     }
-    case "text":
-      return { ...data, ...taken, codes: gather(data.codes, rows, new Int32Array(length)) };
+    case "text": {
+      const codes = data.codes ? gather(data.codes, rows, new Int32Array(length)) : rows.slice();
+      const selected = { ...data, ...taken, codes };
+      // A few rows must not keep a great many texts alive.
+      const count = textCount(data.texts);
+      return count > MOST_PINNED && count > 16 * length ? withoutUnusedEntries(selected) : selected;
+    }
     case "struct":
       return { ...data, ...taken, fields: data.fields.map((field) => takeColumn(field, rows)) };
     case "union":

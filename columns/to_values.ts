@@ -1,5 +1,6 @@
 import { isPresent } from "./bitmap.ts";
 import type { ColumnData, FixedData, StructData, UnionData } from "./column_data.ts";
+import { stringReader } from "./text/encodings.ts";
 import { partsOf } from "./types.ts";
 import { integerAt, wordsOf } from "./words.ts";
 
@@ -51,7 +52,7 @@ function presentReader(data: ColumnData): Reader {
     case "fixed":
       return fixedReader(data);
     case "text":
-      return (row) => data.dictionary[data.codes[row]];
+      return stringReader(data);
     case "struct":
       return structReader(data);
     case "union":

@@ -3,6 +3,7 @@ import { checkType } from "./check_type.ts";
 import type { ColumnData, StructData, Table, UnionData } from "./column_data.ts";
 import { elementPlace, partPlace, type Place, placeOf, valueMessage } from "./place.ts";
 import { compactUnion, takeColumn } from "./take.ts";
+import { textCount } from "./text/texts.ts";
 import { recordReader, valueAt } from "./to_values.ts";
 import { type DataType, isScalar, isUnion } from "./types.ts";
 import { rowShapeOf, type Shape } from "./zod_shape.ts";
@@ -106,9 +107,9 @@ function checkMembers(data: UnionData, shape: Shape, place: Place): void {
 }
 
 function checkValues(data: ColumnData, shape: Shape, place: Place): void {
-  const seen = new Uint8Array(data.kind === "text" ? data.dictionary.length : 0);
+  const seen = new Uint8Array(data.kind === "text" && data.codes ? textCount(data.texts) : 0);
   for (let row = 0; row < data.length; row++) {
-    if (data.kind === "text" && isPresent(data.validity, row)) {
+    if (data.kind === "text" && data.codes && isPresent(data.validity, row)) {
       if (seen[data.codes[row]]) continue;
       seen[data.codes[row]] = 1;
     }

@@ -1,3 +1,4 @@
+import { textCount } from "../columns/text/texts.ts";
 import { isScalar } from "../columns/types.ts";
 import { type Expr, nodesOf } from "../plan/expr.ts";
 import type { AggregateOp } from "../plan/operators.ts";
@@ -81,7 +82,7 @@ function distinctTexts({ source, schema }: ScanNode): number {
   if (source.kind !== "host") return 0;
   return schema.reduce((sum, { name }) => {
     const column = source.table.columns.get(name)!;
-    return sum + (column.kind === "text" ? column.dictionary.length : 0);
+    return sum + (column.kind === "text" ? textCount(column.texts) : 0);
   }, 0);
 }
 

@@ -2,6 +2,7 @@ import type { ColumnData, Table } from "../columns/column_data.ts";
 import { concatTables } from "../columns/concat.ts";
 import { sliceTable } from "../columns/slice.ts";
 import { compactUnion } from "../columns/take.ts";
+import { textSize } from "../columns/text/texts.ts";
 
 const GROUP_BYTES = 32 * 2 ** 20;
 
@@ -47,9 +48,12 @@ function sizeOf(data: ColumnData): number {
     case "fixed":
       return data.values.byteLength;
     case "text": {
-      const { codes, dictionary } = data;
+      const { codes, texts: { offsets } } = data;
+      if (codes === null) return 4 * data.length + textSize(data.texts);
       let size = codes.byteLength;
-      for (let row = 0; row < codes.length; row++) size += dictionary[codes[row]]?.length ?? 0;
+      for (let row = 0; row < codes.length; row++) {
+        size += offsets[codes[row] + 1] - offsets[codes[row]] || 0;
+      }
       return size;
     }
     case "struct":

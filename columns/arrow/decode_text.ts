@@ -5,7 +5,10 @@ import { concatColumns } from "../concat.ts";
 import { missingColumn } from "../missing.ts";
 import { columnOfScalars } from "../scalars.ts";
 import { takeColumn } from "../take.ts";
-import { Utf8Dictionary } from "../utf8_dictionary.ts";
+import { chooseEncoding, textColumn, toDictionary } from "../text/encodings.ts";
+import { type Texts, TextsBuilder } from "../text/texts.ts";
+import { viewOf } from "../text/utf8.ts";
+import { isUtf8 } from "../text/validate.ts";
 import { ID } from "./arrow_types.ts";
 import { damage, type Decoder, decodeWithin, Refusal, storageOf } from "./decoder.ts";
 
@@ -13,22 +16,20 @@ const VIEW_BYTES = 16;
 const INLINE_BYTES = 12;
 const UUID_BYTES = 16;
 
-/** Reads any of Arrow's layouts of text. All that one decoder gives shares one growing dictionary. */
+/** Reads any of Arrow's layouts of text. Values that seldom repeat keep Arrow's own bytes. */
 export function textDecoder(): Decoder {
-  const entries = new Utf8Dictionary();
   return {
     type: "string",
     decode(data, validity) {
-      const { length } = data, codes = new Int32Array(length);
       const viewed = [ID.utf8View, ID.binaryView].includes(data.typeId as never);
-      try {
-        (viewed ? encodeViews : encodeRuns)(data, validity, entries, codes);
-      } catch (error) {
-        if (!(error instanceof TypeError)) throw error;
-        throw new Refusal(SyntaxError, "it holds bytes that are not UTF-8");
-      }
-      const { dictionary } = entries;
-      return { kind: "text", type: "string", length, validity, codes, dictionary };
+      const plain = textColumn(
+        (viewed ? textsOfViews : textsOfRuns)(data, validity),
+        null,
+        validity,
+      );
+      const column = chooseEncoding(plain);
+      if (isUtf8(column.texts)) return column;
+      throw new Refusal(SyntaxError, "it holds bytes that are not UTF-8");
     },
   };
 }
@@ -43,37 +44,41 @@ export function offsetsOf({ valueOffsets, length }: Data): Int32Array | Float64A
   return numbers;
 }
 
-function encodeRuns(
-  data: Data,
-  validity: Bitmap | null,
-  entries: Utf8Dictionary,
-  codes: Int32Array,
-): void {
-  const bytes = data.values as Uint8Array, offsets = offsetsOf(data);
-  for (let row = 0; row < codes.length; row++) {
-    if (!isPresent(validity, row)) continue;
+function textsOfRuns(data: Data, validity: Bitmap | null): Texts {
+  const bytes = data.values as Uint8Array, offsets = offsetsOf(data), { length } = data;
+  // Arrow lets a missing row hold any bytes, and apache-arrow may store no offsets for it.
+  let shareable = offsets.length === length + 1 && length > 0;
+  for (let row = 0; row < length; row++) {
     const from = offsets[row], to = offsets[row + 1];
-    if (!(from >= 0 && from <= to && to <= bytes.length)) throw damage("an offset is out of range");
-    codes[row] = entries.codeOf(bytes, from, to);
+    const inRange = from >= 0 && from <= to && to <= bytes.length;
+    if (!isPresent(validity, row)) shareable &&= inRange && from === to;
+    else if (!inRange) throw damage("an offset is out of range");
   }
+  if (shareable) {
+    const narrow = offsets instanceof Float64Array && offsets[length] < 2 ** 31;
+    return { bytes, offsets: narrow ? new Int32Array(offsets) : offsets, distinct: false };
+  }
+  const builder = new TextsBuilder(length), view = viewOf(bytes);
+  for (let row = 0; row < length; row++) {
+    if (isPresent(validity, row)) builder.add(view, offsets[row], offsets[row + 1]);
+    else builder.close(builder.end);
+  }
+  return builder.finish();
 }
 
-function encodeViews(
-  data: Data,
-  validity: Bitmap | null,
-  entries: Utf8Dictionary,
-  codes: Int32Array,
-): void {
+function textsOfViews(data: Data, validity: Bitmap | null): Texts {
   const views = storageOf<Uint8Array>(data, validity, VIEW_BYTES);
-  const fields = new DataView(views.buffer, views.byteOffset, views.length);
-  for (let row = 0; row < codes.length; row++) {
-    if (!isPresent(validity, row)) continue;
-    const at = row * VIEW_BYTES, size = fields.getUint32(at, true), inline = size <= INLINE_BYTES;
-    const bytes = inline ? views : data.variadicBuffers[fields.getUint32(at + 8, true)];
+  const fields = viewOf(views), buffers = data.variadicBuffers.map(viewOf);
+  const builder = new TextsBuilder(data.length);
+  for (let row = 0; row < data.length; row++) {
+    const at = row * VIEW_BYTES, size = isPresent(validity, row) ? fields.getUint32(at, true) : 0;
+    const inline = size <= INLINE_BYTES;
+    const bytes = inline ? fields : buffers[fields.getUint32(at + 8, true)];
     const from = inline ? at + 4 : fields.getUint32(at + 12, true);
-    if (!(from + size <= bytes?.length)) throw damage("an offset is out of range");
-    codes[row] = entries.codeOf(bytes, from, from + size);
+    if (!(from + size <= bytes?.byteLength)) throw damage("an offset is out of range");
+    builder.add(bytes, from, from + size);
   }
+  return builder.finish();
 }
 
 /** Reads 16 bytes as the usual text of a UUID. */
@@ -102,9 +107,10 @@ export function dictionaryDecoder(inner: Decoder): Decoder {
       if (!chunks.has(chunk)) chunks.set(chunk, decodeWithin(inner, chunk, null));
       return chunks.get(chunk)!;
     });
-    const entries = concatColumns([missingColumn(inner.type, 0), ...parts]);
+    const joined = concatColumns([missingColumn(inner.type, 0), ...parts]);
+    const entries = joined.kind === "text" ? toDictionary(joined) : joined;
     const inOrder = entries.kind === "text" && entries.validity === null &&
-      entries.codes.every((code, i) => code === i);
+      entries.codes!.every((code, i) => code === i);
     return { vector, entries, inOrder };
   };
   return {

@@ -2,9 +2,10 @@ import * as arrow from "apache-arrow";
 import { type Bitmap, countMissing, isPresent, packBitmap, unpackBitmap } from "../bitmap.ts";
 import type { ColumnData, FixedData, Table, TextData, UnionData } from "../column_data.ts";
 import { takeColumn } from "../take.ts";
+import { toDictionary, withoutUnusedEntries } from "../text/encodings.ts";
 import { type FixedType, isScalar, partsOf } from "../types.ts";
 import { TYPE_KEY } from "./arrow_types.ts";
-import { runsOfRows, runsOfTexts, withoutUnusedEntries } from "./encode_text.ts";
+import { runsOfTexts, textsOfRows } from "./encode_text.ts";
 
 export interface ArrowLayout {
   /** By default a dictionary, which shares the column's codes. */
@@ -101,13 +102,13 @@ function encodeFixed(column: FixedData): arrow.Data {
 }
 
 function encodeUtf8(column: TextData): arrow.Data {
-  const { offsets: valueOffsets, bytes: data } = runsOfRows(column);
+  const { offsets: valueOffsets, bytes: data } = runsOfTexts(textsOfRows(column));
   return arrow.makeData({ type: new arrow.Utf8(), ...rowsOf(column), valueOffsets, data });
 }
 
 function encodeDictionary(column: TextData): arrow.Data {
-  const { codes, dictionary } = withoutUnusedEntries(column);
-  const { offsets: valueOffsets, bytes: data } = runsOfTexts(dictionary);
+  const { codes, texts } = withoutUnusedEntries(toDictionary(column));
+  const { offsets: valueOffsets, bytes: data } = runsOfTexts(texts);
   const entries = arrow.makeData({ type: new arrow.Utf8(), valueOffsets, data });
   return arrow.makeData({
     type: new arrow.Dictionary(entries.type, new arrow.Int32()),

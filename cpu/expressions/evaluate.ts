@@ -1,6 +1,8 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 
 import { sliceColumn } from "../../columns/slice.ts";
+import { isDictionary } from "../../columns/text/encodings.ts";
+import { textCount } from "../../columns/text/texts.ts";
 import { type CallExpr, type Expr, nodesOf, operandsOf } from "../../plan/expr.ts";
 import { failureOf, isScalarOp, isTextOp } from "../../plan/meaning/mod.ts";
 import { BLOCK_ROWS, makeNumbers, type Numbers } from "../numbers.ts";
@@ -93,19 +95,19 @@ function blockRows(nodes: readonly Expr[], table: Table): number {
   for (const node of nodes) {
     if (node.kind === "call" && isTextOp(node.op)) rows = Infinity;
     if (node.kind === "column") {
-      rows = Math.max(rows, ROWS_PER_TEXT * textCount(table.columns.get(node.name)!));
+      rows = Math.max(rows, ROWS_PER_TEXT * codedCount(table.columns.get(node.name)!));
     }
   }
   // A multiple of 8 lets the blocks' bitmaps be joined byte by byte.
   return 8 * Math.ceil(Math.min(rows, MOST_CELLS / nodes.length) / 8);
 }
 
-function textCount(data: ColumnData): number {
+function codedCount(data: ColumnData): number {
   if (data.kind === "fixed") return 0;
-  if (data.kind === "text") return data.dictionary.length;
-  if (data.kind === "list") return textCount(data.elements);
+  if (data.kind === "text") return isDictionary(data) ? textCount(data.texts) : 0;
+  if (data.kind === "list") return codedCount(data.elements);
   const parts = data.kind === "struct" ? data.fields : data.members;
-  return parts.reduce((count, part) => count + textCount(part), 0);
+  return parts.reduce((count, part) => count + codedCount(part), 0);
 }
 
 function compute(node: Expr, operands: readonly Value[], out: Float64Array): Value {

@@ -2,6 +2,8 @@ import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, ListData, StructData, UnionData } from "../../columns/column_data.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { takeColumn } from "../../columns/take.ts";
+import { textColumn } from "../../columns/text/encodings.ts";
+import { textsOf } from "../../columns/text/texts.ts";
 import { partsOf, type StructType, type UnionType } from "../../columns/types.ts";
 import type { CallExpr } from "../../plan/expr.ts";
 import type { NestedOp } from "../../plan/operators.ts";
@@ -12,9 +14,8 @@ type Nested = (args: readonly ColumnData[], call: CallExpr, length: number) => C
 /** The operators that take values apart or put them together. */
 export const NESTED: Record<NestedOp, Nested> = {
   tag([union]) {
-    const { type, length, validity, tags } = union as UnionData;
-    const dictionary = Object.keys(type.union), codes = new Int32Array(tags);
-    return { kind: "text", type: "string", length, validity, codes, dictionary };
+    const { type, validity, tags } = union as UnionData;
+    return textColumn(textsOf(Object.keys(type.union), true), new Int32Array(tags), validity);
   },
   is([union], { options: { index } }) {
     const { length, validity, tags } = union as UnionData, values = new Uint8Array(length);

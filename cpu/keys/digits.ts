@@ -1,5 +1,7 @@
 import { type Bitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
+import { isDictionary } from "../../columns/text/encodings.ts";
+import { textCount } from "../../columns/text/texts.ts";
 import { keyWords } from "./words.ts";
 
 /** For each row, an unsigned number under `size`, which is at most 2 ** 32. */
@@ -32,8 +34,8 @@ export function digitsOf(keys: readonly ColumnData[], descending?: readonly bool
     const { length, validity } = key, flip = descending?.[k] ? -1 : 0;
     if (length === 0) return;
     keyWords(key, descending !== undefined).forEach((words, position) => {
-      const [least, greatest] = key.kind === "text"
-        ? [0, Math.max(0, key.dictionary.length - 1)]
+      const [least, greatest] = key.kind === "text" && isDictionary(key)
+        ? [0, Math.max(0, textCount(key.texts) - 1)]
         : rangeOf(words);
       let size = greatest - least + 1, forMissing = 0;
       if (validity !== null && position === 0) {

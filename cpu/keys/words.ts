@@ -1,6 +1,7 @@
 import type { ColumnData, FixedData, NumberArray, TextData } from "../../columns/column_data.ts";
-import { sortDictionary } from "../../columns/dictionary.ts";
-import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
+import { toDictionary, withoutUnusedEntries } from "../../columns/text/encodings.ts";
+import { rankTexts } from "../../columns/text/sort.ts";
+import { textCount } from "../../columns/text/texts.ts";
 import { wordsOf } from "../../columns/words.ts";
 
 const SIGN = 1 << 31;
@@ -10,7 +11,7 @@ const SIGN = 1 << 31;
  * equal words; with `ordered`, the words also sort as the values do. Missing rows hold anything.
  */
 export function keyWords(data: ColumnData, ordered: boolean): Int32Array[] {
-  if (data.kind === "text") return [ordered ? textRanks(data) : data.codes];
+  if (data.kind === "text") return [ordered ? textRanks(data) : toDictionary(data).codes];
   const { type, values } = data as FixedData;
   if (values instanceof Int32Array) return [values];
   if (type === "f64") return doubleWords(values as Float64Array);
@@ -23,12 +24,9 @@ export function keyWords(data: ColumnData, ordered: boolean): Int32Array[] {
 /** For each row, a number that orders its text. */
 export function textRanks(data: TextData): Int32Array {
   // A few rows of a long column still carry its whole dictionary, which is not worth sorting.
-  if (data.dictionary.length > 16 * data.length) {
-    const texts = Array.from(data.codes, (_, row) => scalarAt(data, row));
-    data = columnOfScalars(texts, "string") as TextData;
-  }
-  const { codes } = data, { ranks } = sortDictionary(data.dictionary);
-  if (ranks === null) return codes;
+  if (textCount(data.texts) > 2 * data.length) data = withoutUnusedEntries(data);
+  const { codes } = data, ranks = rankTexts(data.texts);
+  if (codes === null) return ranks;
   const ranked = new Int32Array(codes.length);
   for (let row = 0; row < ranked.length; row++) {
     if (codes[row] >>> 0 < ranks.length) ranked[row] = ranks[codes[row]];

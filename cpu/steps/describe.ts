@@ -5,9 +5,10 @@ import type {
   FixedData,
   Scalar,
   Table,
-  TextData,
 } from "../../columns/column_data.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
+import { type DictionaryData, toDictionary } from "../../columns/text/encodings.ts";
+import { textCount } from "../../columns/text/texts.ts";
 import { formatType, type ScalarType } from "../../columns/types.ts";
 import type { DescribeNode } from "../../plan/plan.ts";
 import { SUMMABLE } from "../../plan/typing/families.ts";
@@ -32,14 +33,14 @@ export function describe({ schema, input: { schema: fields } }: DescribeNode, in
 function summaryOf(name: string, data: ColumnData): Summary {
   const missing = countMissing(data.validity, data.length), present = data.length - missing;
   const counts = { name, type: formatType(data.type), present, missing };
-  if (data.kind === "text") return { ...counts, distinct: countTexts(data) };
+  if (data.kind === "text") return { ...counts, distinct: countTexts(toDictionary(data)) };
   if (data.kind !== "fixed") return counts;
   const sorted = sortedValues(data), measured = present > 0 && SUMMABLE.has(data.type);
   return { ...counts, distinct: countRuns(sorted.values), ...measured && measuresOf(sorted) };
 }
 
-function countTexts({ codes, validity, dictionary }: TextData): number {
-  const seen = new Uint8Array(dictionary.length);
+function countTexts({ codes, validity, texts }: DictionaryData): number {
+  const seen = new Uint8Array(textCount(texts));
   let count = 0;
   for (let row = 0; row < codes.length; row++) {
     if (seen[codes[row]] === 1 || !isPresent(validity, row)) continue;

@@ -2,6 +2,8 @@ import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { takeColumn } from "../../columns/take.ts";
 
+import { textColumn } from "../../columns/text/encodings.ts";
+import { textsOf } from "../../columns/text/texts.ts";
 import type { UnpivotNode } from "../../plan/plan.ts";
 import { columnsNamed } from "../rows.ts";
 import { checkRows } from "../../plan/size.ts";
@@ -22,7 +24,7 @@ export function unpivot({ schema, names, namesTo, valuesTo }: UnpivotNode, input
   const columnOf = (name: string): ColumnData => {
     if (name === valuesTo) return takeColumn(concatColumns(columnsNamed(input, names)), cells);
     if (name !== namesTo) return takeColumn(input.columns.get(name)!, rows);
-    return { kind: "text", type: "string", length, validity: null, codes, dictionary: names };
+    return textColumn(textsOf(names, new Set(names).size === names.length), codes, null);
   };
   return { rowCount: length, columns: new Map(schema.map(({ name }) => [name, columnOf(name)])) };
 }

@@ -63,7 +63,7 @@ function valueText(data: ColumnData, row: number, budget: { parts: number }): st
   if (!isPresent(data.validity, row)) return "null";
   switch (data.kind) {
     case "text":
-      return JSON.stringify(data.dictionary[data.codes[row]].slice(0, 2 * MAX_CHARACTERS));
+      return JSON.stringify((scalarAt(data, row) as string).slice(0, 2 * MAX_CHARACTERS));
     case "fixed": {
       const value = scalarAt(data, row)!;
       return isFloat(data.type) ? floatText(value as number) : formatScalar(value, data.type);
@@ -91,7 +91,7 @@ function valueText(data: ColumnData, row: number, budget: { parts: number }): st
 
 function cellText(data: ColumnData, row: number): string | null {
   if (!isPresent(data.validity, row)) return null;
-  const text = data.kind === "text" && data.dictionary[data.codes[row]];
+  const text = data.kind === "text" && scalarAt(data, row) as string;
   // Text is bare, unless that would hide spaces or look like a missing value.
   if (text && text !== "null" && text.trim() === text) return shown(text);
   return shown(valueText(data, row, { parts: MAX_PARTS }));

@@ -1,10 +1,11 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
 
+import { Recoder } from "../../columns/text/encodings.ts";
 import { cpuEngine } from "../../cpu/mod.ts";
 import { type Plan, withInputs } from "../../plan/plan.ts";
 import { AggregateFold } from "./aggregate_fold.ts";
-import { detach, Recoder, scanOf } from "./tables.ts";
+import { detach, scanOf } from "./tables.ts";
 
 /** A step as a partial result for each batch, which the engine computes and the host merges. */
 export interface Fold {
@@ -24,7 +25,6 @@ export function foldOf(node: Plan): Fold {
   const onHost = (step: Plan, rows: Table): Promise<Table> =>
     cpuEngine.collect(withInputs(step, [scanOf(rows, node.schema)]));
   return {
-    // Sorting a dictionary that is still growing, as topK would, is not safe.
     keys: node.kind === "distinct" ? node.keys : [],
     partial: (input) => withInputs(pick, [input]),
     merge: (parts) => onHost(pick, concatTables(parts)),

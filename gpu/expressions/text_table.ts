@@ -7,7 +7,7 @@ import { attemptOf, failureOf } from "../../plan/meaning/mod.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { type Dictionary, NO_TEXT } from "../storage/dictionaries.ts";
 import { wordCount } from "../storage/layout.ts";
-import { hostWords } from "../storage/host_words.ts";
+import { codedText, hostWords } from "../storage/host_words.ts";
 import { allOf, named, type Value } from "./value.ts";
 
 const MISSING = 0, PRESENT = 1, FAILED = 2;
@@ -42,7 +42,9 @@ export function tabulate(
     return outcome ?? null;
   });
   const column = columnOfScalars(results, call.type as ScalarType);
-  const dictionary = column.kind === "text" ? sortDictionary(column.dictionary).sorted : NO_TEXT;
+  const dictionary = column.kind === "text"
+    ? sortDictionary(codedText(column).dictionary).sorted
+    : NO_TEXT;
   return {
     words: hostWords(column, dictionary),
     states: states.every((state) => state === PRESENT) ? undefined : states,

@@ -1,12 +1,45 @@
 /** Host columns to and from the words of `layout.ts`, row after row, for unions and lookup tables. */
 
 import { isPresent, packBitmap } from "../../columns/bitmap.ts";
-import { ARRAY_OF, type ColumnData, type NumberArray } from "../../columns/column_data.ts";
+import {
+  ARRAY_OF,
+  type ColumnData,
+  type NumberArray,
+  type TextData,
+} from "../../columns/column_data.ts";
 import { sortDictionary } from "../../columns/dictionary.ts";
+import { type DictionaryData, toDictionary } from "../../columns/text/encodings.ts";
+import { textAt, textCount, type Texts, textsOf } from "../../columns/text/texts.ts";
 import { type DataType, isScalar, isStruct, type UnionType } from "../../columns/types.ts";
 import { wordsOf } from "../../columns/words.ts";
 import { type Dictionary, recoding } from "./dictionaries.ts";
 import { layoutOf, widthOf, wordCount } from "./layout.ts";
+
+const hostDictionaries = new WeakMap<Texts, readonly string[]>();
+const hostTexts = new WeakMap<Dictionary, Texts>();
+const coded = new WeakMap<TextData, DictionaryData>();
+
+/** Host text as codes of distinct strings. */
+export function codedText(data: TextData): { codes: Int32Array; dictionary: readonly string[] } {
+  if (!coded.has(data)) coded.set(data, toDictionary(data));
+  const { codes, texts } = coded.get(data)!;
+  if (!hostDictionaries.has(texts)) {
+    hostDictionaries.set(
+      texts,
+      Array.from({ length: textCount(texts) }, (_, i) => textAt(texts, i)),
+    );
+  }
+  return { codes, dictionary: hostDictionaries.get(texts)! };
+}
+
+/** A dictionary as the host keeps it. */
+export function textsOfDictionary(dictionary: Dictionary): Texts {
+  if (!hostTexts.has(dictionary)) {
+    hostTexts.set(dictionary, textsOf(dictionary, true));
+    hostDictionaries.set(hostTexts.get(dictionary)!, dictionary);
+  }
+  return hostTexts.get(dictionary)!;
+}
 
 /** For each code of a host dictionary, its code in `to`; `null` if they are the same. */
 export function hostRecoding(from: readonly string[], to: Dictionary): Uint32Array | null {
@@ -23,8 +56,8 @@ export function hostWords(data: ColumnData, dictionary: Dictionary): Uint32Array
   if (data.kind === "fixed") {
     words.set(widthOf(data.type) < 4 ? data.values as NumberArray : wordsOf(data.values));
   } else if (data.kind === "text") {
-    const table = hostRecoding(data.dictionary, dictionary);
-    for (let row = 0; row < length; row++) words[row] = table?.[data.codes[row]] ?? data.codes[row];
+    const { codes, dictionary: own } = codedText(data), table = hostRecoding(own, dictionary);
+    for (let row = 0; row < length; row++) words[row] = table?.[codes[row]] ?? codes[row];
   } else if (data.kind === "struct") {
     const { parts, selectorsAt } = layoutOf(data.type);
     data.fields.forEach((field, i) => {
@@ -63,7 +96,9 @@ export function columnOfWords(
     for (let row = 0; row < length; row++) {
       for (let j = 0; present[row] && j < count; j++) own[row * count + j] = words[starts[row] + j];
     }
-    if (type === "string") return { kind: "text", type, ...rows, codes: own, dictionary };
+    if (type === "string") {
+      return { kind: "text", type, ...rows, codes: own, texts: textsOfDictionary(dictionary) };
+    }
     const values = new ARRAY_OF[type](
       widthOf(type) < 4 ? new ArrayBuffer(length * widthOf(type)) : own.buffer,
     );

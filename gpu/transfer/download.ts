@@ -4,7 +4,7 @@ import { isList, isScalar, isStruct, isUnion, type ScalarType } from "../../colu
 import { packSelectors } from "../primitives/bitmaps.ts";
 import { asWords, type Job } from "../runtime/job.ts";
 import type { Request } from "../runtime/readback.ts";
-import { columnOfWords } from "../storage/host_words.ts";
+import { columnOfWords, textsOfDictionary } from "../storage/host_words.ts";
 import { widthOf, wordCount } from "../storage/layout.ts";
 import { type Plane, regionsOf } from "../storage/plane.ts";
 import type { Stored } from "../storage/stored.ts";
@@ -76,7 +76,13 @@ function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
     }
     const values = widen(column, payload[0]());
     return type === "string"
-      ? { kind: "text", type, ...rows, codes: values as Int32Array, dictionary }
+      ? {
+        kind: "text",
+        type,
+        ...rows,
+        codes: values as Int32Array,
+        texts: textsOfDictionary(dictionary),
+      }
       : { kind: "fixed", type, ...rows, values };
   };
 }

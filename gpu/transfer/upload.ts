@@ -12,7 +12,7 @@ import { expandBitmap } from "../primitives/bitmaps.ts";
 import { measureColumns } from "../primitives/measure.ts";
 import type { Job } from "../runtime/job.ts";
 import { type Dictionary, mergeDictionaries } from "../storage/dictionaries.ts";
-import { hostRecoding, hostWords } from "../storage/host_words.ts";
+import { codedText, hostRecoding, hostWords } from "../storage/host_words.ts";
 import { isSigned, slotWidths, widthOf, wordCount } from "../storage/layout.ts";
 import {
   allocatePlane,
@@ -53,7 +53,7 @@ function dictionariesOf(data: ColumnData): Dictionary[] {
     case "fixed":
       return [];
     case "text":
-      return [sortDictionary(data.dictionary).sorted];
+      return [sortDictionary(codedText(data).dictionary).sorted];
     case "list":
       return dictionariesOf(data.elements);
     default:
@@ -86,13 +86,13 @@ function upload(job: Job, data: ColumnData, dictionary: Dictionary): Stored {
     return storedOf(type, length, { ...withSelectors(job, data, []), children, dictionary });
   }
   const mark = job.mark(), planes = withSelectors(job, data, [widthOf(data.type)]);
-  fill(job, planes.payload[0], data.kind === "text" ? data.codes : data.values);
+  fill(job, planes.payload[0], data.kind === "text" ? codedText(data).codes : data.values);
   const raw = storedOf(type, length, { ...planes, signed: isSigned(type), dictionary });
   if (data.kind === "fixed") return raw;
 
   const pass = new RowPass(job, "put text codes in order", length);
   const { present, words: [code] } = loadValue(pass, raw);
-  const table = hostRecoding(data.dictionary, dictionary);
+  const table = hostRecoding(codedText(data).dictionary, dictionary);
   const words = [table ? pass.let(pass.lookUp(table, code)) : code];
   const sorted = storeValue(pass, type, { present, words }, { dictionary });
   runPass(pass);

@@ -2,6 +2,7 @@ import type { Bitmap } from "../../columns/bitmap.ts";
 import { ARRAY_OF, type ColumnData, type FixedArray } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/missing.ts";
+import { type Texts, textsOf } from "../../columns/text/texts.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { ColumnPart } from "./parse_block.ts";
@@ -93,7 +94,7 @@ export class ColumnBuilder {
     const { validity } = concatColumns(
       this.#runs.map((run) => ({ ...run, kind: "struct", type: { struct: {} }, fields: [] })),
     );
-    return columnOf(type!, values, validity, () => this.merger.table.decode());
+    return columnOf(type!, values, validity, () => textsOf(this.merger.table.decode(), true));
   }
 }
 
@@ -101,7 +102,7 @@ export function columnOf(
   type: ScalarType,
   values: FixedArray,
   validity: Bitmap | null,
-  decode: () => readonly string[],
+  decode: () => Texts,
 ): ColumnData {
   const { length } = values;
   if (type !== "string") return { kind: "fixed", type, length, validity, values };
@@ -111,6 +112,6 @@ export function columnOf(
     length,
     validity,
     codes: values as Int32Array,
-    dictionary: decode(),
+    texts: decode(),
   };
 }

@@ -3,6 +3,8 @@ import type { ColumnData, Scalar, Table, TextData, UnionData } from "../../colum
 import { parseScalar } from "../../columns/parse_scalar.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
 import { takeColumn } from "../../columns/take.ts";
+import { toDictionary } from "../../columns/text/encodings.ts";
+import { textAt, textCount } from "../../columns/text/texts.ts";
 import { formatType, isUnion, type ScalarType, type UnionType } from "../../columns/types.ts";
 import { checkTable, SchemaError } from "../../columns/zod.ts";
 import { ForwardReader } from "./input.ts";
@@ -61,18 +63,19 @@ function unionOf(
   missing: readonly string[],
   decimal: Decimal,
 ): UnionData {
-  const { length, codes, dictionary } = data, present = unpackBitmap(data.validity, length);
+  const { length, codes, texts } = toDictionary(data),
+    present = unpackBitmap(data.validity, length);
   const types = Object.values(type.union) as ScalarType[];
   const distinct = types.map((): Scalar[] => []), counts = new Int32Array(types.length);
-  const tagOf = new Int8Array(dictionary.length).fill(-1), placeOf = new Int32Array(tagOf.length);
+  const tagOf = new Int8Array(textCount(texts)).fill(-1), placeOf = new Int32Array(tagOf.length);
   const tags = new Int8Array(length), offsets = new Int32Array(length);
   for (let row = 0; row < length; row++) {
     if (!present[row]) continue;
     const code = codes[row];
     if (tagOf[code] < 0) {
-      const [tag, value] = memberOf(dictionary[code], types, decimal);
+      const [tag, value] = memberOf(textAt(texts, code), types, decimal);
       // A quoted marker is text only where there is a member for text.
-      if (!types.includes("string") && missing.includes(dictionary[code])) {
+      if (!types.includes("string") && missing.includes(textAt(texts, code))) {
         present[row] = 0;
         continue;
       }

@@ -1,9 +1,11 @@
+import { NO_TEXTS, type Texts, TextsBuilder } from "../../columns/text/texts.ts";
 import type { ColumnPart } from "./parse_block.ts";
 import { release } from "./release.ts";
 import { decodeEntries } from "./text_table.ts";
 
 interface Remembered {
-  dictionary: readonly string[];
+  dictionary: Texts;
+  readonly builder: TextsBuilder;
   readonly undecoded: Int32Array[];
 }
 
@@ -19,17 +21,24 @@ export class ScanTexts {
   absorb(parser: number, part: ColumnPart): void {
     if (part.texts === undefined) return;
     const { first, entries } = part.texts;
-    if (first === 0) this.#byParser.set(parser, { dictionary: [], undecoded: [] });
+    if (first === 0) {
+      this.#byParser.set(parser, {
+        dictionary: NO_TEXTS,
+        builder: new TextsBuilder(),
+        undecoded: [],
+      });
+    }
     const remembered = this.#byParser.get(parser)!;
     if (entries.length > 0) remembered.undecoded.push(entries);
     this.#byPart.set(part, remembered);
   }
 
   /** Throws a `TypeError` if a text is not UTF-8. */
-  dictionaryOf(part: ColumnPart): readonly string[] {
+  dictionaryOf(part: ColumnPart): Texts {
     const remembered = this.#byPart.get(part)!;
     for (const entries of remembered.undecoded.splice(0)) {
-      remembered.dictionary = remembered.dictionary.concat(decodeEntries(entries));
+      for (const text of decodeEntries(entries)) remembered.builder.addString(text);
+      remembered.dictionary = remembered.builder.snapshot(true);
       release(entries);
     }
     return remembered.dictionary;

@@ -4,6 +4,8 @@ import { formatScalar } from "../../columns/format_scalar.ts";
 import { MISSING_TEXTS } from "../../columns/parse_scalar.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { showValue } from "../../columns/show_value.ts";
+import { mapEntries } from "../../columns/text/encodings.ts";
+import { textAt } from "../../columns/text/texts.ts";
 import { formatType, isInteger, type ScalarType } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
 import { memberOf } from "./conform.ts";
@@ -87,8 +89,7 @@ class Output {
 function writerOf(data: ColumnData, name: string, spreadsheet: boolean): Writer {
   if (data.kind === "fixed") return fixedWriter(data, spreadsheet);
   if (data.kind !== "text") return unionWriter(data as UnionData, name, spreadsheet);
-  const { codes, dictionary } = data, fields = new Array<string>(dictionary.length);
-  return (row) => fields[codes[row]] ??= textField(dictionary[codes[row]], name, spreadsheet);
+  return mapEntries(data, (entry) => textField(textAt(data.texts, entry), name, spreadsheet));
 }
 
 function textField(text: string, name: string, spreadsheet: boolean): string {

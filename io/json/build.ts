@@ -1,8 +1,8 @@
 import { packBitmap } from "../../columns/bitmap.ts";
 import { ARRAY_OF, type ColumnData, type Scalar } from "../../columns/column_data.ts";
-import { DictionaryBuilder } from "../../columns/dictionary_builder.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
 import { showValue } from "../../columns/show_value.ts";
+import { Interner } from "../../columns/text/interner.ts";
 import {
   type DataType,
   type FixedType,
@@ -23,14 +23,14 @@ import type { Run } from "./run.ts";
 export function buildColumn(run: Run, type: DataType): ColumnData {
   if (type === "string") {
     // Escapes can spell one text in several ways.
-    const builder = new DictionaryBuilder(), codes = new Int32Array(run.length);
+    const interner = new Interner(), codes = new Int32Array(run.length);
     const recoded = new Int32Array(run.cells.strings.texts.length);
     const rows = fill(run, type, (kind, i) => {
       if (kind !== KIND.text) return false;
-      codes[i] = (recoded[run.number(i)] ||= builder.codeOf(run.text(i)) + 1) - 1;
+      codes[i] = (recoded[run.number(i)] ||= interner.codeOfString(run.text(i)) + 1) - 1;
       return true;
     });
-    return { kind: "text", type, ...rows, codes, dictionary: builder.dictionary };
+    return { kind: "text", type, ...rows, codes, texts: interner.finish() };
   }
   if (isScalar(type)) return buildFixed(run, type);
   if (isList(type)) {

@@ -1,4 +1,5 @@
-import { Utf8Dictionary } from "../../columns/utf8_dictionary.ts";
+import { Interner } from "../../columns/text/interner.ts";
+import { viewOf } from "../../columns/text/utf8.ts";
 
 /** What a cell holds. `big` is a whole number past the safe range, kept as its digits. */
 export const KIND = {
@@ -13,18 +14,22 @@ export const KIND = {
   array: 8,
 } as const;
 
-const encoder = new TextEncoder(), decoder = new TextDecoder("utf-8", { fatal: true });
+const encoder = new TextEncoder(),
+  decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** Distinct JSON strings, known by the bytes between their quotes. */
 export class Strings {
   readonly texts: string[] = [];
-  readonly #spellings = new Utf8Dictionary();
+  readonly #spellings = new Interner();
+  #source: Uint8Array = new Uint8Array(0);
+  #view = viewOf(this.#source);
 
   /** Throws a `TypeError` for bytes that are not UTF-8, and a `SyntaxError` for a bad escape. */
   codeOf(bytes: Uint8Array, from: number, to: number): number {
-    const code = this.#spellings.codeOf(bytes, from, to);
+    if (bytes !== this.#source) this.#view = viewOf(this.#source = bytes);
+    const code = this.#spellings.codeOf(this.#view, from, to);
     if (code === this.texts.length) {
-      const spelling = this.#spellings.dictionary[code];
+      const spelling = decoder.decode(bytes.subarray(from, to));
       this.texts.push(spelling.includes("\\") ? JSON.parse(`"${spelling}"`) : spelling);
     }
     return code;

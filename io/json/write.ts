@@ -1,8 +1,9 @@
-import { withoutUnusedEntries } from "../../columns/arrow/encode_text.ts";
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, FixedData, StructData, Table } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { compactUnion } from "../../columns/take.ts";
+import { mapEntries } from "../../columns/text/encodings.ts";
+import { textAt } from "../../columns/text/texts.ts";
 import { isFloat, partsOf } from "../../columns/types.ts";
 import { regroup } from "../regroup.ts";
 
@@ -55,11 +56,8 @@ function presentPrinter(data: ColumnData): Printer {
   switch (data.kind) {
     case "fixed":
       return fixedPrinter(data);
-    case "text": {
-      const { codes, dictionary } = withoutUnusedEntries(data);
-      const quoted = dictionary.map((text) => JSON.stringify(text));
-      return (row) => quoted[codes[row]];
-    }
+    case "text":
+      return mapEntries(data, (entry) => JSON.stringify(textAt(data.texts, entry)));
     case "struct":
       return objectPrinter(Object.keys(data.type.struct), data.fields);
     case "union": {

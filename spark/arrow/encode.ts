@@ -1,4 +1,5 @@
 import * as arrow from "apache-arrow";
+import { firstIllFormed, textsOfRows } from "../../columns/arrow/encode_text.ts";
 import { arrowOfColumn } from "../../columns/arrow/to_arrow.ts";
 import { isPresent, packBitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, Table, UnionData } from "../../columns/column_data.ts";
@@ -35,8 +36,9 @@ function encode(column: ColumnData): arrow.Data {
     return arrowOfColumn(recode(column, STORAGE[column.type][0] as FixedType)).data[0];
   }
   if (column.kind === "text") {
-    column.dictionary.forEach(checkText);
-    return arrowOfColumn(column, { text: "utf8" }).data[0];
+    const texts = textsOfRows(column);
+    checkText(firstIllFormed(texts) ?? "");
+    return arrowOfColumn({ ...column, texts, codes: null }, { text: "utf8" }).data[0];
   }
   const rows = { length, nullBitmap: packBitmap(unpackBitmap(validity, length))?.bytes };
   if (column.kind === "list") {

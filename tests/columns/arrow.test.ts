@@ -77,7 +77,7 @@ Deno.test("numbers, bitmaps and codes are shared, not copied", () => {
   const back = tableOfArrow(arrowOfTable(table)).columns;
   equal((back.get("x") as FixedData).values.buffer, x.values.buffer);
   equal(back.get("x")!.validity!.bytes.buffer, x.validity!.bytes.buffer);
-  equal((back.get("s") as TextData).codes.buffer, s.codes.buffer);
+  equal((back.get("s") as TextData).codes!.buffer, s.codes!.buffer);
   equal(
     arrowOfTable(sliceTable(table, 1, 3)).getChild("x")!.data[0].values.buffer,
     x.values.buffer,

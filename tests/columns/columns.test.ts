@@ -1,9 +1,8 @@
-import { deepStrictEqual, equal, ok, throws } from "node:assert/strict";
+import { deepStrictEqual, equal, throws } from "node:assert/strict";
 import fc from "fast-check";
 import { countMissing, packBitmap, sliceBitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { FixedData, TextData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { compareText, sortDictionary } from "../../columns/dictionary.ts";
 import { columnOfValues } from "../../columns/from_values.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
@@ -11,7 +10,6 @@ import { sliceColumn } from "../../columns/slice.ts";
 import { compactUnion, takeColumn } from "../../columns/take.ts";
 import { valueAt } from "../../columns/to_values.ts";
 import type { ScalarType } from "../../columns/types.ts";
-import { Utf8Dictionary } from "../../columns/utf8_dictionary.ts";
 import { flattenColumn, reinterpretColumn, reshapeColumn } from "../../columns/views.ts";
 import { arbitraryColumn, arbitraryType, seeded } from "../support/arbitrary_columns.ts";
 import { assertColumn } from "./invariants.ts";
@@ -96,32 +94,6 @@ Deno.test("bitmaps pack, slice and count at any offset", () => {
   );
 });
 
-Deno.test("text is ordered by code point, and interned by its bytes", () => {
-  const texts = fc.array(
-    fc.string({ unit: fc.constantFrom("a", "\0", "\ufeff", "\uffff", "😀"), maxLength: 4 }),
-    { maxLength: 300, size: "max" },
-  );
-  fc.assert(
-    fc.property(texts, (all) => {
-      const distinct = [...new Set(all)], entries = new Utf8Dictionary();
-      const codes = all.map((text) => new TextEncoder().encode(`[${text}]`)).map((bytes) =>
-        entries.codeOf(bytes, 1, bytes.length - 1)
-      );
-      deepStrictEqual([entries.dictionary, codes], [
-        distinct,
-        all.map((text) => distinct.indexOf(text)),
-      ]);
-
-      const { sorted, ranks } = sortDictionary(distinct);
-      const key = (text: string) => new TextEncoder().encode(text).toHex();
-      deepStrictEqual(sorted.map(key), distinct.map(key).sort());
-      deepStrictEqual(distinct.map((_, code) => sorted[ranks?.[code] ?? code]), distinct);
-    }),
-    seeded(50),
-  );
-  ok(compareText("\uffff", "😀") < 0);
-});
-
 Deno.test("slices and views share storage", () => {
   const bits = Uint32Array.of(0, 0x3f800000, 0x40000000, 0xbf800000, 0);
   const floats = reinterpretColumn(sliceColumn(columnOfValues(bits), 1, 5), "f32");
@@ -129,7 +101,7 @@ Deno.test("slices and views share storage", () => {
   assertColumn(pairs, { list: "f32", size: 2 }, [[1, 2], [-1, 0]]);
   equal((flattenColumn(pairs) as FixedData).values.buffer, bits.buffer);
   const text = columnOfValues(["a", "b"]) as TextData;
-  equal((sliceColumn(text, 1, 2) as TextData).codes.buffer, text.codes.buffer);
+  equal((sliceColumn(text, 1, 2) as TextData).codes!.buffer, text.codes!.buffer);
 
   throws(() => reshapeColumn(floats, 3), /RangeError.*divides/);
   throws(() => flattenColumn(floats), /TypeError.*not a list/);

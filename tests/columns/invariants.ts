@@ -1,6 +1,8 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { isPresent } from "../../columns/bitmap.ts";
 import { ARRAY_OF, type ColumnData, type Table } from "../../columns/column_data.ts";
+import { entryAt } from "../../columns/text/encodings.ts";
+import { textAt, textCount } from "../../columns/text/texts.ts";
 import { valuesOf } from "../../columns/to_values.ts";
 import { type DataType, partsOf, sameType } from "../../columns/types.ts";
 import type { Sample } from "../support/arbitrary_columns.ts";
@@ -19,10 +21,12 @@ export function assertSound(data: ColumnData): void {
     case "fixed":
       ok(data.values instanceof ARRAY_OF[data.type]);
       return equal(data.values.length, data.length);
-    case "text":
-      equal(new Set(data.dictionary).size, data.dictionary.length);
-      ok(present.every((row) => data.dictionary[data.codes[row]] !== undefined));
-      return equal(data.codes.length, data.length);
+    case "text": {
+      const all = Array.from({ length: textCount(data.texts) }, (_, i) => textAt(data.texts, i));
+      if (data.texts.distinct) equal(new Set(all).size, all.length);
+      ok(present.every((row) => all[entryAt(data, row)] !== undefined));
+      return equal((data.codes ?? all).length, data.length);
+    }
     case "struct":
       return partsOf(data.type).forEach(([, type], i) => {
         assertPart(data.fields[i], type);

@@ -43,7 +43,7 @@ export function edgesOf(type: ScalarType, wide = true): Scalar[] {
 export function awkwardColumn(values: readonly (Scalar | null)[], type: ScalarType): ColumnData {
   const [filler] = edgesOf(type);
   const data = columnOfScalars([filler, filler, filler, ...values], type);
-  const stored = data.kind === "text" ? data.codes : data.kind === "fixed" ? data.values : null!;
+  const stored = data.kind === "text" ? data.codes! : data.kind === "fixed" ? data.values : null!;
   for (let row = 0; row < data.length; row++) {
     if (!isPresent(data.validity, row)) {
       bytesOf(stored.subarray(row, row + 1)).fill(values.length % 2 ? row * 37 + 127 : 255);

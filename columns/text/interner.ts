@@ -1,0 +1,71 @@
+import { rehashed } from "../hash_slots.ts";
+import { textCount, type Texts, TextsBuilder } from "./texts.ts";
+import { sameBytes, writeText } from "./utf8.ts";
+
+// Unknown to whoever made the data, so that no file collides on purpose.
+const SEED = Math.random() * 2 ** 32 | 0;
+
+/** A hash of `source[from, to)`, which differs from one process to the next. */
+export function hashBytes(source: DataView, from: number, to: number, seed: number = SEED): number {
+  let hash = seed ^ to - from, last = 0;
+  if (to - from >= 4) {
+    for (let at = from; at < to - 4; at += 4) {
+      hash = Math.imul(hash ^ source.getInt32(at, true), 0x9e3779b1 | 0);
+      hash ^= hash >>> 15;
+    }
+    last = source.getInt32(to - 4, true);
+  } else {
+    for (let at = from; at < to; at++) last = last << 8 | source.getUint8(at);
+  }
+  hash = Math.imul(hash ^ last, 0x85ebca6b | 0);
+  hash = Math.imul(hash ^ hash >>> 15, 0x9e3779b1 | 0);
+  return hash ^ hash >>> 16;
+}
+
+/** Gives each distinct run of bytes a code, in order of first appearance. */
+export class Interner {
+  readonly #builder = new TextsBuilder();
+  /** Pairs of a hash and a code plus one, by open addressing; at most half are in use. */
+  #slots: Int32Array = new Int32Array(32);
+  #snapshot: Texts | undefined;
+
+  get count(): number {
+    return this.#builder.count;
+  }
+
+  /** The code of `source[from, to)`. */
+  codeOf(source: DataView, from: number, to: number): number {
+    const builder = this.#builder, slots = this.#slots, mask = slots.length - 2;
+    const hash = hashBytes(source, from, to);
+    let slot = hash << 1 & mask;
+    for (; slots[slot + 1] !== 0; slot = slot + 2 & mask) {
+      if (slots[slot] !== hash) continue;
+      const code = slots[slot + 1] - 1, start = builder.offsets[code];
+      if (builder.offsets[code + 1] - start !== to - from) continue;
+      if (sameBytes(source, from, builder.view, start, to - from)) return code;
+    }
+    builder.add(source, from, to);
+    slots[slot] = hash;
+    slots[slot + 1] = builder.count;
+    if (4 * builder.count > slots.length) this.#slots = rehashed(slots, 2 * slots.length);
+    return builder.count - 1;
+  }
+
+  codeOfString(text: string): number {
+    // It is spelt where it would go, and stays there only if it is new.
+    const builder = this.#builder;
+    const end = writeText(text, builder.reserve(3 * text.length), builder.end);
+    return this.codeOf(builder.view, builder.end, end);
+  }
+
+  /** The dictionary so far, with no copy. It is the same object until a text is added. */
+  snapshot(): Texts {
+    if (this.#snapshot && textCount(this.#snapshot) === this.count) return this.#snapshot;
+    return this.#snapshot = this.#builder.snapshot(true);
+  }
+
+  /** The dictionary, with little room to spare. */
+  finish(): Texts {
+    return this.#builder.finish(true);
+  }
+}

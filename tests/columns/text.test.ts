@@ -1,0 +1,54 @@
+import { deepStrictEqual, equal } from "node:assert/strict";
+import fc from "fast-check";
+import { Interner } from "../../columns/text/interner.ts";
+import { rankTexts, sortTexts } from "../../columns/text/sort.ts";
+import { textAt, textsOf } from "../../columns/text/texts.ts";
+import { isUtf8 } from "../../columns/text/validate.ts";
+import { seeded } from "../support/arbitrary_columns.ts";
+
+const unit = fc.constantFrom("a", "\0", "\ufeff", "\ufffd", "é", "😀", "\ud83d", "\ude00", "한");
+const text = fc.tuple(
+  fc.constantFrom("", "", "prefix/", "x".repeat(300)),
+  fc.string({ unit, maxLength: 4 }),
+)
+  .map((parts) => parts.join(""));
+const texts = fc.array(text, { maxLength: 600, size: "max" });
+const key = (s: string) =>
+  Array.from(s, (c) => c.codePointAt(0)!.toString(16).padStart(6, "0")).join("");
+
+Deno.test("any string survives as bytes, and is interned by them", () => {
+  fc.assert(
+    fc.property(texts, (all) => {
+      const stored = textsOf(all), distinct = [...new Set(all)], interner = new Interner();
+      deepStrictEqual(all.map((_, i) => textAt(stored, i)), all);
+      deepStrictEqual(
+        all.map((s) => interner.codeOfString(s)),
+        all.map((s) => distinct.indexOf(s)),
+      );
+      deepStrictEqual(distinct.map((_, i) => textAt(interner.snapshot(), i)), distinct);
+      for (const s of distinct.slice(0, 20)) equal(isUtf8(textsOf([s])), s.isWellFormed());
+    }),
+    seeded(30),
+  );
+});
+
+Deno.test("text sorts stably by code point", () => {
+  fc.assert(
+    fc.property(texts, (all) => {
+      const keys = all.map(key), sorted = [...new Set(keys)].sort();
+      const ranks = keys.map((k) => sorted.indexOf(k));
+      deepStrictEqual([...rankTexts(textsOf(all))], ranks);
+      deepStrictEqual(
+        [...sortTexts(textsOf(all)).order],
+        [...all.keys()].sort((a, b) => ranks[a] - ranks[b]),
+      );
+    }),
+    seeded(30),
+  );
+});
+
+Deno.test("a character split between two entries is not UTF-8", () => {
+  const bytes = new TextEncoder().encode("aé".repeat(50_000));
+  equal(isUtf8({ bytes, offsets: Int32Array.of(0, 3, bytes.length) }), true);
+  equal(isUtf8({ bytes, offsets: Int32Array.of(0, 2, bytes.length) }), false);
+});
