@@ -1,6 +1,7 @@
 import { DataType as ArrowType, TimeUnit } from "apache-arrow";
 import type { Scalar } from "../../columns/column_data.ts";
 import { isInteger } from "../../columns/types.ts";
+import type { Bounds } from "../dataset/skip.ts";
 import type { ParquetColumn } from "./column.ts";
 import {
   CHUNK,
@@ -14,15 +15,6 @@ import {
   STATISTICS,
 } from "./footer.ts";
 import type { Struct } from "./thrift.ts";
-
-/** What is known of a column's values in a row group. */
-export interface Bounds {
-  readonly mayBeMissing: boolean;
-  readonly mayBePresent: boolean;
-  readonly mayBeNaN: boolean;
-  /** Limits on the values other than NaN, which need not be among them. */
-  readonly range?: readonly [least: Scalar, greatest: Scalar];
-}
 
 // The members of ColumnOrder: the type's own order, and IEEE's total order.
 const KNOWN_ORDERS = [1, 2];

@@ -5,15 +5,15 @@ import { type DataType, formatType, sameType } from "../../columns/types.ts";
 import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
 import { columnsOf as columnsRead } from "../../plan/expr.ts";
 import type { Field } from "../../plan/plan.ts";
+import { listFiles } from "../dataset/files.ts";
+import { mayPass } from "../dataset/skip.ts";
 import type { Selection } from "../selection.ts";
 import { labelOf } from "../source.ts";
 import { boundsOf } from "./bounds.ts";
 import type { ParquetColumn } from "./column.ts";
 import { readFooter, rowCountOf } from "./footer.ts";
 import { openInput } from "./input.ts";
-import { filesOf } from "./paths.ts";
 import { columnsOf, readRuns, runsOf } from "./read.ts";
-import { mayPass } from "./skip.ts";
 
 const BATCH_ROWS = 2 ** 18;
 
@@ -22,7 +22,10 @@ export async function parquetSource(
   given: readonly (string | URL)[],
   selection: Selection,
 ): Promise<BatchSource> {
-  const paths = await filesOf(given);
+  const paths =
+    (await listFiles(given, { name: ".parquet", holds: (path) => /\.parquet$/i.test(path) })).map((
+      { path },
+    ) => path);
   const first = labelOf(paths[0]), fields = new Map<string, Field>();
   let rowCount = 0;
   for (const [index, path] of paths.entries()) {

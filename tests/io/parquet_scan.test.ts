@@ -75,7 +75,6 @@ Deno.test("files that disagree are named, and columns or types reconcile them", 
   await rejects(stale.collect(), /"x" is string/);
   await rejects(scanParquet([]), /one or more/);
   await Deno.mkdir(files.path("year=2024"));
-  await rejects(scanParquet(files.folder), /split into folders such as year=2024/);
   await rejects(scanParquet(files.path("year=2024")), /no \.parquet file/);
 });
 

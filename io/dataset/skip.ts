@@ -1,7 +1,15 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import { compareText } from "../../columns/dictionary.ts";
 import type { Expr } from "../../plan/expr.ts";
-import type { Bounds } from "./bounds.ts";
+
+/** What is known of a column's values in part of a data set. */
+export interface Bounds {
+  readonly mayBeMissing: boolean;
+  readonly mayBePresent: boolean;
+  readonly mayBeNaN: boolean;
+  /** Limits on the values other than NaN, which need not be among them. */
+  readonly range?: readonly [least: Scalar, greatest: Scalar];
+}
 
 /** Whether some row may make a test true, and whether some row may make it false. */
 type Outcomes = readonly [mayBeTrue: boolean, mayBeFalse: boolean];

@@ -1,0 +1,108 @@
+import { compareText } from "../../columns/dictionary.ts";
+import { isLocal, locate } from "../source.ts";
+
+/** One file of a data set. */
+export interface DataFile {
+  readonly path: string | URL;
+  /** The folders on the way to it that may name partitions, such as `year=2024`. */
+  readonly folders: readonly string[];
+}
+
+/** Tells a format's files from whatever else a folder holds. */
+export interface FileKind {
+  /** As messages name it, such as `.parquet`. */
+  readonly name: string;
+  holds(path: string): boolean;
+}
+
+const WILDCARD = /[*?[{]/;
+const SEPARATOR = Deno.build.os === "windows" ? /[\\/]/ : "/";
+
+/**
+ * The files that `given` names, in order. A folder stands for the files of `kind` anywhere under
+ * it, and a glob for what it matches, each by name. Anything else is passed on as it is, since
+ * opening it says best what is wrong.
+ */
+export async function listFiles(
+  given: readonly (string | URL)[],
+  kind: FileKind,
+): Promise<DataFile[]> {
+  const lists: DataFile[][] = [];
+  for (const location of given.map(locate)) {
+    const info = isLocal(location) ? statOf(location) : undefined;
+    if (info?.isDirectory) {
+      const folder = typeof location === "string"
+        ? location
+        : (await import("node:url")).fileURLToPath(location);
+      const files = [...filesUnder(folder, [], kind, [])];
+      if (files.length === 0) throw nothingFound(folder, `the folder holds no ${kind.name} file`);
+      lists.push(files);
+    } else if (info === undefined && typeof location === "string" && WILDCARD.test(location)) {
+      lists.push(await filesMatching(location, kind));
+    } else {
+      lists.push([{ path: location, folders: [] }]);
+    }
+  }
+  return lists.flat();
+}
+
+function statOf(path: string | URL): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Spark and Hadoop keep their own notes under such names. A partition's key may begin so too. */
+function isHidden(name: string): boolean {
+  return name.startsWith(".") || name.startsWith("_") && !name.includes("=");
+}
+
+/** `above` identifies the folders on the way here, since a link may lead back to one. */
+function* filesUnder(
+  folder: string,
+  folders: readonly string[],
+  kind: FileKind,
+  above: readonly string[],
+): Generator<DataFile> {
+  const identity = Deno.realPathSync(folder);
+  if (above.includes(identity)) return;
+  const entries = [...Deno.readDirSync(folder)].sort((a, b) => compareText(a.name, b.name));
+  for (const { name, isDirectory, isSymlink } of entries) {
+    if (isHidden(name)) continue;
+    const path = folder.endsWith("/") ? folder + name : `${folder}/${name}`;
+    if (isSymlink ? statOf(path)?.isDirectory : isDirectory) {
+      yield* filesUnder(path, [...folders, name], kind, [...above, identity]);
+    } else if (kind.holds(path)) {
+      yield { path, folders };
+    }
+  }
+}
+
+async function filesMatching(glob: string, kind: FileKind): Promise<DataFile[]> {
+  const { globSync } = await import("node:fs");
+  const written = new Set(glob.split(SEPARATOR)), files = new Map<string, DataFile>();
+  for (const path of globSync(glob).sort(compareText)) {
+    const names = path.split(SEPARATOR);
+    if (names.some((name) => isHidden(name) && !written.has(name) && !mayName(glob, name))) {
+      continue;
+    }
+    if (statOf(path)?.isDirectory) {
+      for (const file of filesUnder(path, names, kind, [])) files.set(file.path as string, file);
+    } else if (!glob.endsWith("*") || kind.holds(path)) {
+      files.set(path, { path, folders: names.slice(0, -1) });
+    }
+  }
+  if (files.size === 0) throw nothingFound(glob, "no file matches it");
+  return [...files.values()];
+}
+
+/** Whether a part of the glob begins as the hidden `name` does, and so asks for such names. */
+function mayName(glob: string, name: string): boolean {
+  return glob.split(SEPARATOR).some((part) => part[0] === name[0] && WILDCARD.test(part));
+}
+
+function nothingFound(path: string, state: string): Error {
+  return new Deno.errors.NotFound(`Cannot scan ${path}: ${state}`);
+}

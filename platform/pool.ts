@@ -1,0 +1,146 @@
+import type { Answer } from "./serve.ts";
+
+/** What a pool's threads do. Requests and replies are plain data. */
+export interface Work<Request, Reply> {
+  /** The module that calls `serve`; see `workerUrl`. */
+  readonly url: URL;
+  /** As messages name the work, such as `CSV`. */
+  readonly format: string;
+  /** Answers on this thread, as it must when workers cannot be loaded. */
+  local(request: Request): Reply | Promise<Reply>;
+}
+
+interface Job<Request, Reply> {
+  readonly request: Request;
+  readonly transfer: Transferable[];
+  readonly result: PromiseWithResolvers<Reply>;
+}
+
+interface Thread<Request, Reply> {
+  readonly worker: Worker;
+  /** What it has been sent, in the order of its replies; `undefined` until it has loaded. */
+  jobs?: Job<Request, Reply>[];
+}
+
+/** One job to work on, and one to start without waiting for this thread. */
+export const JOBS_PER_THREAD = 2;
+
+/** The module `name` beside `base`. A package or a bundle has JavaScript where we have TypeScript. */
+export function workerUrl(name: string, base: string): URL {
+  return new URL(`./${name}.${/\.ts(?:$|[?#])/.test(base) ? "ts" : "js"}`, base);
+}
+
+/** Whether the script's permissions let a worker load `url`. */
+export function mayLoad(url: URL): boolean {
+  const permission: Deno.PermissionDescriptor = url.protocol === "file:"
+    ? { name: "read", path: url }
+    : { name: "import", host: url.host };
+  return Deno.permissions.querySync(permission).state === "granted";
+}
+
+/** Workers that take jobs in order. They keep the process alive until the pool is disposed. */
+export class Pool<Request, Reply> implements Disposable {
+  readonly #work: Work<Request, Reply>;
+  readonly #threads: Thread<Request, Reply>[] = [];
+  readonly #waiting: Job<Request, Reply>[] = [];
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #unavailable = false;
+  #failure: Error | undefined;
+
+  /** Workers are named from "1" to `count`, which is at least 1. */
+  constructor(work: Work<Request, Reply>, count: number) {
+    this.#work = work;
+    this.#spawn(count);
+  }
+
+  /** An `urgent` job goes before those that wait. */
+  run(request: Request, transfer: Transferable[] = [], urgent = false): Promise<Reply> {
+    const job = { request, transfer, result: Promise.withResolvers<Reply>() };
+    if (urgent) this.#waiting.unshift(job);
+    else this.#waiting.push(job);
+    this.#dispatch();
+    return job.result.promise;
+  }
+
+  /** Waits for `reply`, and meanwhile does jobs on this thread that no worker has room for. */
+  async helpUntil(reply: Promise<Reply>): Promise<Reply> {
+    let settled = false;
+    const settle = (): boolean => settled = true;
+    reply.then(settle, settle);
+    await undefined;
+    while (!settled && this.#waiting.length > 0) {
+      this.#runHere(this.#waiting.shift()!);
+      // Workers get their next jobs only when this thread takes their messages.
+      await nextTask();
+    }
+    return await reply;
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#timer);
+    this.#waiting.length = 0;
+    for (const { worker } of this.#threads) worker.terminate();
+  }
+
+  /** Starting a worker holds up this thread, so those that are ready get their jobs in between. */
+  #spawn(count: number): void {
+    const name = String(this.#threads.length + 1);
+    const worker = new Worker(this.#work.url, { type: "module", name });
+    const thread: Thread<Request, Reply> = { worker };
+    this.#threads.push(thread);
+    worker.onmessage = ({ data }: MessageEvent<Answer<Reply>>): void => {
+      const job = (thread.jobs ??= []).shift();
+      if ("error" in data) job?.result.reject(data.error);
+      else job?.result.resolve(data.reply);
+      this.#dispatch();
+    };
+    worker.onerror = (event): void => {
+      event.preventDefault();
+      this.#lose(thread, event.message);
+    };
+    if (count > 1) this.#timer = setTimeout(() => this.#spawn(count - 1));
+  }
+
+  #lose(thread: Thread<Request, Reply>, message: string): void {
+    const { format, url } = this.#work;
+    clearTimeout(this.#timer);
+    if (thread.jobs !== undefined) {
+      this.#failure = new Error(`Cannot read ${format}: a worker stopped: ${message}`);
+      for (const job of thread.jobs.splice(0)) job.result.reject(this.#failure);
+    } else if (!this.#unavailable) {
+      this.#unavailable = true;
+      console.warn(`Lacuna reads ${format} on one core, since it cannot load ${url}: ${message}`);
+    }
+    this.#dispatch();
+  }
+
+  #dispatch(): void {
+    if (this.#failure !== undefined || this.#unavailable) {
+      for (const job of this.#waiting.splice(0)) {
+        if (this.#failure !== undefined) job.result.reject(this.#failure);
+        else this.#runHere(job);
+      }
+    }
+    for (let load = 0; load < JOBS_PER_THREAD; load++) {
+      for (const { worker, jobs } of this.#threads) {
+        if (jobs?.length !== load || this.#waiting.length === 0) continue;
+        const job = this.#waiting.shift()!;
+        jobs.push(job);
+        worker.postMessage(job.request, job.transfer);
+      }
+    }
+  }
+
+  #runHere({ request, result }: Job<Request, Reply>): void {
+    result.resolve(Promise.try(() => this.#work.local(request)) as Promise<Reply>);
+  }
+}
+
+/** Lets messages in. A timer would idle for a millisecond or more. */
+function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = (): void => resolve(port1.close());
+    port2.postMessage(0);
+  });
+}

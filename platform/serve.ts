@@ -1,0 +1,32 @@
+/** What a worker posts for each request. */
+export type Answer<Reply> = { readonly reply: Reply } | { readonly error: unknown };
+
+interface Scope<Request, Reply> {
+  readonly name: string;
+  onmessage: (event: MessageEvent<Request>) => void;
+  postMessage?(answer: Answer<Reply | undefined>, transfer?: Transferable[]): void;
+}
+
+/** This worker's number in its pool, from 1. */
+export function workerNumber(): number {
+  return Number((globalThis as unknown as Scope<never, never>).name);
+}
+
+/** Makes this module a worker of a `Pool`. `answer` adds the buffers to move to `transfer`. */
+export function serve<Request, Reply>(
+  answer: (request: Request, transfer: Transferable[]) => Reply,
+): void {
+  const scope = globalThis as unknown as Scope<Request, Reply>;
+  // V8 throws away compiled code when a buffer is first detached, so that happens before there is any.
+  new ArrayBuffer(1).transfer(0);
+  scope.onmessage = ({ data }): void => {
+    try {
+      const transfer: Transferable[] = [], reply = answer(data, transfer);
+      scope.postMessage!({ reply }, transfer);
+    } catch (error) {
+      scope.postMessage!({ error });
+    }
+  };
+  // The first message says that the worker has loaded.
+  scope.postMessage?.({ reply: undefined });
+}
