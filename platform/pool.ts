@@ -12,7 +12,7 @@ export interface Work<Request, Reply> {
 
 interface Job<Request, Reply> {
   readonly request: Request;
-  readonly transfer: Transferable[];
+  readonly transfer: ArrayBufferLike[];
   readonly result: PromiseWithResolvers<Reply>;
 }
 
@@ -54,7 +54,7 @@ export class Pool<Request, Reply> implements Disposable {
   }
 
   /** An `urgent` job goes before those that wait. */
-  run(request: Request, transfer: Transferable[] = [], urgent = false): Promise<Reply> {
+  run(request: Request, transfer: ArrayBufferLike[] = [], urgent = false): Promise<Reply> {
     const job = { request, transfer, result: Promise.withResolvers<Reply>() };
     if (urgent) this.#waiting.unshift(job);
     else this.#waiting.push(job);
@@ -126,7 +126,7 @@ export class Pool<Request, Reply> implements Disposable {
         if (jobs?.length !== load || this.#waiting.length === 0) continue;
         const job = this.#waiting.shift()!;
         jobs.push(job);
-        worker.postMessage(job.request, job.transfer);
+        worker.postMessage(job.request, job.transfer as ArrayBuffer[]);
       }
     }
   }

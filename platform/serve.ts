@@ -14,15 +14,15 @@ export function workerNumber(): number {
 
 /** Makes this module a worker of a `Pool`. `answer` adds the buffers to move to `transfer`. */
 export function serve<Request, Reply>(
-  answer: (request: Request, transfer: Transferable[]) => Reply,
+  answer: (request: Request, transfer: ArrayBufferLike[]) => Reply,
 ): void {
   const scope = globalThis as unknown as Scope<Request, Reply>;
   // V8 throws away compiled code when a buffer is first detached, so that happens before there is any.
   new ArrayBuffer(1).transfer(0);
   scope.onmessage = ({ data }): void => {
     try {
-      const transfer: Transferable[] = [], reply = answer(data, transfer);
-      scope.postMessage!({ reply }, transfer);
+      const transfer: ArrayBufferLike[] = [], reply = answer(data, transfer);
+      scope.postMessage!({ reply }, transfer as ArrayBuffer[]);
     } catch (error) {
       scope.postMessage!({ error });
     }

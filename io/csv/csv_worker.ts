@@ -4,34 +4,20 @@
  * @module
  */
 
-import { BlockParser } from "./parse_block.ts";
+import { serve, workerNumber } from "../../platform/serve.ts";
+import { type Block, BlockParser } from "./parse_block.ts";
 import { move } from "./parsers.ts";
-import type { Reply, Request } from "./pool.ts";
+import type { Request } from "./pool.ts";
 import { release } from "./release.ts";
 
-const scope = globalThis as unknown as {
-  readonly name: string;
-  onmessage: (event: MessageEvent<Request>) => void;
-  postMessage?(reply: Reply, transfer?: Transferable[]): void;
-};
-const parser = new BlockParser(Number(scope.name));
-// V8 throws away compiled code when a buffer is first detached, so that happens before there is any.
-release(new Uint8Array(1));
+const parser = new BlockParser(workerNumber());
 
-scope.onmessage = ({ data }): void => {
-  try {
-    if ("moves" in data) {
-      data.moves.forEach(move);
-      return scope.postMessage!({});
-    }
-    const { extent } = data.task, block = parser.parse(data.task);
-    if ("bytes" in extent) release(extent.bytes);
-    const buffers = block.columns.flatMap(({ values, texts }) => [values, texts?.entries])
-      .flatMap((array) => array ? [array.buffer as ArrayBuffer] : []);
-    scope.postMessage!({ block }, buffers);
-  } catch (error) {
-    scope.postMessage!({ error });
+serve<Request, Block | void>((request, transfer) => {
+  if ("moves" in request) return request.moves.forEach(move);
+  const { extent } = request.task, block = parser.parse(request.task);
+  if ("bytes" in extent) release(extent.bytes);
+  for (const array of block.columns.flatMap(({ values, texts }) => [values, texts?.entries])) {
+    if (array) transfer.push(array.buffer);
   }
-};
-// The first message says that the worker has loaded.
-scope.postMessage?.({});
+  return block;
+});
