@@ -109,6 +109,8 @@ export interface DeviceEngine extends Engine {
   readonly memoryLimit: number;
   /** The bytes that live columns and running queries hold. */
   readonly bytesInUse: number;
+  /** Whether the device is lost or disposed. */
+  readonly ended: boolean;
   /** Runs `plan` and keeps the result. The caller disposes each of its columns. */
   hold(plan: Plan, options?: RunOptions): Promise<DeviceTable>;
   /**
@@ -120,5 +122,11 @@ export interface DeviceEngine extends Engine {
   dispose(): void;
 }
 
-/** A query needs more than the device's memory, `memoryLimit` or a stated size limit allows. */
+/** A plan needs more than the engine's memory or limits allow. It may fit in smaller batches. */
 export class CapacityError extends RangeError {}
+
+/** A join's inputs fit, but its result does not. */
+export class JoinSizeError extends CapacityError {}
+
+/** A result passes a stated limit, which smaller batches would only put off. */
+export class SizeLimitError extends CapacityError {}

@@ -1,6 +1,6 @@
 import { ARRAY_OF } from "../columns/column_data.ts";
 import { type DataType, isList, isScalar, isStruct, partsOf } from "../columns/types.ts";
-import { CapacityError } from "./engine.ts";
+import { SizeLimitError } from "./engine.ts";
 import type { Schema } from "./plan.ts";
 
 /** About how many bytes a row takes in memory, leaving out the dictionaries of text. */
@@ -18,10 +18,13 @@ function bytesPerValue(type: DataType): number {
 /** Every engine numbers rows in 32 signed bits. */
 export const MAX_ROWS = 2 ** 31 - 1;
 
+/** A join may multiply its inputs' rows until its result takes this much. */
+export const MAX_JOIN_BYTES = 8 * 2 ** 30;
+
 export function checkRows(action: string, rows: number): void {
   if (rows <= MAX_ROWS) return;
   const [found, most] = [rows, MAX_ROWS].map((count) => count.toLocaleString("en-US"));
-  throw new CapacityError(
+  throw new SizeLimitError(
     `Cannot ${action}: it would take ${found} rows, and a step takes at most ${most}. ` +
       `Work on slices, or stream the rows from files`,
   );

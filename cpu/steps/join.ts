@@ -1,14 +1,11 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { CapacityError } from "../../plan/engine.ts";
+import { SizeLimitError } from "../../plan/engine.ts";
 import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
 import type { JoinNode } from "../../plan/plan.ts";
 import { groupRows, type Runs, runsOf, startsOf } from "../keys/groups.ts";
 import { columnsNamed, markedRows, missingRows, takeRows } from "../rows.ts";
-import { bytesPerRow, MAX_ROWS } from "../../plan/size.ts";
-
-/** A join may multiply its inputs' rows until its result takes this much. */
-const MOST_BYTES = 8 * 2 ** 30;
+import { bytesPerRow, MAX_JOIN_BYTES, MAX_ROWS } from "../../plan/size.ts";
 
 /** Gives both sides' keys the same group numbers, then pairs the rows of each group. */
 export function join(node: JoinNode, left: Table, right: Table): Table {
@@ -101,13 +98,13 @@ function countPairs(ids: Int32Array, starts: Int32Array, fewest: number): bigint
 
 function checkSize(node: JoinNode, rows: bigint, inputRows: number): void {
   // Each row also has its two row numbers while it is built.
-  const affordable = Math.floor(MOST_BYTES / (bytesPerRow(node.schema) + 8));
+  const affordable = Math.floor(MAX_JOIN_BYTES / (bytesPerRow(node.schema) + 8));
   const limit = Math.min(MAX_ROWS, Math.max(inputRows, affordable));
   if (rows <= limit) return;
   const allowed = `the ${
     limit.toLocaleString("en-US")
   } that the CPU engine allows for these columns`;
-  throw new CapacityError(joinSizeMessage(rows, allowed));
+  throw new SizeLimitError(joinSizeMessage(rows, allowed));
 }
 
 function pairRows(

@@ -1,7 +1,7 @@
-import { CapacityError } from "../../plan/engine.ts";
+import { JoinSizeError, SizeLimitError } from "../../plan/engine.ts";
 import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
 import type { JoinNode } from "../../plan/plan.ts";
-import { MAX_ROWS } from "../../plan/size.ts";
+import { MAX_JOIN_BYTES, MAX_ROWS } from "../../plan/size.ts";
 import { manyPairs, type Pairs, uniquePairs } from "../join/pairs.ts";
 import { indexSlots, matchOf, type Side, slotKeys, type Slotted } from "../join/slots.ts";
 import type { RowPass } from "../passes/row_pass.ts";
@@ -32,12 +32,14 @@ function checkSize(job: Job, rows: bigint, tables: readonly StoredTable[]): void
   const bytes = Number(rows) *
     tables.reduce((sum, { columns }) => sum + 4 + rowBytes(columns.values()), 0);
   if (rows > MAX_ROWS) {
-    throw new CapacityError(
+    throw new SizeLimitError(
       joinSizeMessage(rows, `the ${MAX_ROWS.toLocaleString("en-US")} a frame holds`),
     );
   }
   if (bytesInUse + bytes > limit) {
-    throw new CapacityError(joinSizeMessage(rows, `fit in ${formatBytes(limit)} of GPU memory`));
+    const isRunaway = bytes > MAX_JOIN_BYTES && rows > tables[0].count + tables[1].count;
+    const Refusal = isRunaway ? SizeLimitError : JoinSizeError;
+    throw new Refusal(joinSizeMessage(rows, `fit in ${formatBytes(limit)} of GPU memory`));
   }
   if (bytes >= LARGE_RESULT_BYTES) job.shortage = joinSizeMessage(rows, "fit in the GPU's memory");
 }

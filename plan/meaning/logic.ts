@@ -4,7 +4,7 @@ import type { CompareOp, LogicOp } from "../operators.ts";
 import type { Rule } from "./rule.ts";
 
 /** Orders two values of one type. NaN equals itself and is greatest; -0 equals 0. */
-function compareScalars(a: Scalar, b: Scalar): number {
+export function compareScalars(a: Scalar, b: Scalar): number {
   if (typeof a === "string") return compareText(a, b as string);
   if (a < b) return -1;
   if (a > b) return 1;
