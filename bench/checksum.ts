@@ -23,11 +23,23 @@ export function sumName({ name, float }: Omit<HostColumn, "values">): string {
   return `${float ? "float" : "whole"} ${name}`;
 }
 
-export function checksumOf(columns: readonly HostColumn[]): Checksum {
+/** A hash of all of a text. */
+function hashOf(text: string): number {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) hash = (31 * hash + text.charCodeAt(i)) % 1_000_003;
+  return hash;
+}
+
+/**
+ * Given the columns that the rows are sorted by, text counts by a hash of all of it, and an entry
+ * `float order NAME` ties each of those columns to the rows' positions.
+ */
+export function checksumOf(columns: readonly HostColumn[], order?: readonly string[]): Checksum {
   const rows = columns[0].values.length;
   const numberAt = ({ values, float }: HostColumn, row: number): number => {
     const value = values[row];
-    const number = Number(typeof value === "string" ? value.slice(-3) : value) || 0;
+    const isText = typeof value === "string";
+    const number = Number(!isText ? value : order ? hashOf(value) : value.slice(-3)) || 0;
     return float ? number : number % MODULUS;
   };
   const totals = new Float64Array(rows);
@@ -36,13 +48,16 @@ export function checksumOf(columns: readonly HostColumn[]): Checksum {
   }
   const checksum: Record<string, number> = { rows };
   for (const column of columns) {
-    let present = 0, sum = 0;
+    let present = 0, sum = 0, placed = 0;
     for (let row = 0; row < rows; row++) {
       present += +!Number.isNaN(column.values[row] ?? NaN);
-      sum += numberAt(column, row) * (1 + totals[row] % WEIGHTS);
+      const number = numberAt(column, row);
+      sum += number * (1 + totals[row] % WEIGHTS);
+      placed += number * (1 + row);
     }
     checksum[`present ${column.name}`] = present;
     checksum[sumName(column)] = sum;
+    if (order?.includes(column.name)) checksum[`float order ${column.name}`] = placed;
   }
   return checksum;
 }

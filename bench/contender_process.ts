@@ -15,11 +15,6 @@ export interface Job {
 
 const job: Job = JSON.parse(Deno.args[0]);
 const workload = workloadsOf(job.settings)[job.workload] as QueryWorkload;
-if (workload.suite === "cold") {
-  // Otherwise the driver finds the shaders of an earlier process on disk.
-  Deno.env.set("__GL_SHADER_DISK_CACHE", "0");
-  Deno.env.set("MESA_SHADER_CACHE_DISABLE", "true");
-}
 const { open } = await loadContender(job.contender);
 const measure = await open(workload, job.settings, job.contender);
 console.log("{}");

@@ -16,13 +16,15 @@ async function save(results: Results, { out, bandwidth }: Settings): Promise<voi
 }
 
 function progressLine(result: Result, results: Results): string {
-  const { suite, question, contender, rows, missing, ms, runs } = result;
+  const { suite, question, contender, rows, missing, firstMs, ms } = result;
   return [
     `${Math.round(performance.now() / 1000)}s`.padStart(4),
     `${suite} ${rows.toExponential().replace("+", "")} ${100 * missing}%`.padEnd(15),
     question.padEnd(13),
     contender.padEnd(8),
-    ms === undefined ? "" : `${formatMs(ms).padStart(7)} ms x${runs}`.padEnd(14),
+    ms === undefined
+      ? ""
+      : `first ${formatMs(firstMs!).padStart(7)}, then ${formatMs(ms).padStart(7)} ms`,
     results.faultOf(result) ?? (results.isChecked(result) ? "right" : ""),
   ].join(" ");
 }

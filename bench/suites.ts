@@ -1,11 +1,16 @@
 import { groupTable, joinTables, studyTable } from "./data/shapes.ts";
-import type { TableSpec, TableSpecs } from "./data/generate.ts";
+import { tableFile } from "./data/files.ts";
+import type { TableSpecs } from "./data/generate.ts";
+import { textFiles, uploadFiles } from "./data/text.ts";
 import { CORE, FILTER_GROUP, SORT } from "./questions/core.ts";
 import { GROUPBY } from "./questions/groupby.ts";
 import { JOIN } from "./questions/join.ts";
 import { SKEW, skewTables } from "./questions/skew.ts";
+import { TEXT, UPLOAD } from "./questions/text.ts";
+import { tpchQuestions } from "./questions/tpch.ts";
 import { UNIONS, unionTable } from "./questions/unions.ts";
 import type { Settings } from "./settings.ts";
+import { tpchFiles } from "./tpch/tables.ts";
 import type {
   Contender,
   QueryWorkload,
@@ -15,7 +20,7 @@ import type {
   Workload,
 } from "./workload.ts";
 
-const MISSING = 0.05;
+const ROWS = 1e8, TEXT_ROWS = 3e7, MISSING = 0.05;
 const WITH_DUCKDB: readonly Contender[] = ["native", "duckdb"];
 
 /** Questions on the columns of the group-by table that they read, unless `tables` are given. */
@@ -57,7 +62,11 @@ function scaling(rows: number): Workload[] {
   const at = (size: number): QueryWorkload[] =>
     [core(size), groupby(size, MISSING), join(size, MISSING), sort(size)]
       .map((each) => ({ ...each, contenders: WITH_DUCKDB }));
-  const smaller = at(tenth(rows)).map((each, i) => ({ ...each, suite: "scaling", place: 100 * i }));
+  const smaller = at(Math.round(rows / 10)).map((each, i) => ({
+    ...each,
+    suite: "scaling",
+    place: 100 * i,
+  }));
   return [...at(rows), ...smaller];
 }
 
@@ -71,77 +80,121 @@ function auto(rows: number): Workload[] {
   );
 }
 
-function scripts(suite: string, x: TableSpec, missing: number, list: Script[]): ScriptWorkload {
-  const contenders = [...new Set(list.flatMap(({ files }) => Object.keys(files)))] as Contender[];
-  return { suite, rows: x.rows, missing, tables: { x }, contenders, scripts: list };
+function scripts(
+  about: Omit<ScriptWorkload, "contenders" | "scripts">,
+  list: Script[],
+): ScriptWorkload {
+  const contenders = [...new Set(list.flatMap(({ commands }) => Object.keys(commands)))];
+  return { ...about, contenders: contenders as Contender[], scripts: list };
 }
 
-const LOAD: Script[] = [
-  { name: "empty", title: "An empty script", files: { auto: "empty" }, copies: 0 },
-  { name: "import", title: "Import", files: { auto: "import" }, copies: 0, baseline: "empty" },
-  {
-    name: "summary",
-    title: "Read a small CSV and print describe()",
-    files: { auto: "summary", duckdb: "summary_duckdb" },
-    copies: 1,
-    baseline: "empty",
-  },
-];
+function load(): ScriptWorkload {
+  const rows = 469, missing = 0.25;
+  const files = { x: tableFile("study", studyTable(rows, missing), "csv") };
+  return scripts({ suite: "load", rows, missing, files, alternate: true }, [
+    { name: "empty", title: "An empty script", commands: { auto: ["empty"] } },
+    { name: "import", title: "Import", commands: { auto: ["import"] }, baseline: "empty" },
+    {
+      name: "summary",
+      title: "Read a small CSV and print describe()",
+      commands: { auto: ["summary"], duckdb: ["summary_duckdb"] },
+      baseline: "empty",
+    },
+  ]);
+}
 
-const CSV: Script[] = [
-  { name: "idle", title: "Import and read nothing", files: { auto: "idle" }, copies: 0 },
-  {
-    name: "read-all",
-    title: "Read every column, then sum v1 by id1",
-    files: { auto: "read_all", duckdb: "read_all_duckdb", arquero: "read_arquero" },
-    copies: 1,
-    baseline: "idle",
-  },
-  {
-    name: "read",
-    title: "Read only those two columns, and the same sum",
-    files: { auto: "read", duckdb: "read_duckdb", polars: "read_polars" },
-    copies: 1,
-    baseline: "idle",
-  },
-  ...[1, 8].map((copies) => ({
-    name: `scan-${copies}`,
-    title: `scanCsv of ${copies === 1 ? "the file" : `${copies} copies`}, and the same sum`,
-    files: { auto: "scan", duckdb: "read_duckdb" },
-    copies,
-    baseline: "idle",
-  })),
-];
+const FILE_JOBS = {
+  few: "sum by 100 text keys",
+  many: "sum and mean by N/100 text keys",
+  load: "load every column, then the first sum",
+};
 
-function tenth(rows: number): number {
-  return Math.round(rows / 10);
+function fileJobs(rows: number, { noGpu }: Settings): ScriptWorkload[] {
+  const place = noGpu ? "host" : "gpu";
+  return Object.entries({ csv: "CSV", parquet: "Parquet" }).map(([format, label], i) => {
+    const files = { x: tableFile("groupby", groupTable(rows, 0), format) };
+    const list = Object.entries(FILE_JOBS).map(([job, title]) => ({
+      name: `${format}-${job}`,
+      title: `${label}: ${title}`,
+      commands: {
+        scan: ["file", "scan", job, place],
+        read: ["file", "read", job, place],
+        duckdb: ["file_duckdb", job],
+        polars: ["file_polars", job],
+      },
+    }));
+    return scripts({ suite: "files", rows, missing: 0, files, place: 10 * i }, list);
+  });
+}
+
+function tpchTables(scale: number): Pick<Workload, "rows" | "missing" | "size" | "files"> {
+  return { rows: 6e6 * scale, missing: 0, size: `Scale ${scale}`, files: tpchFiles(scale) };
+}
+
+function tpchScript(scale: number, { noGpu }: Settings): ScriptWorkload {
+  const rest = [noGpu ? "host" : "gpu", `${scale}`];
+  return scripts({ suite: "tpch-files", ...tpchTables(scale) }, [{
+    name: "tpch",
+    title: "Load the eight tables from Parquet, and run the 22 queries once",
+    commands: {
+      scan: ["tpch", "scan", ...rest],
+      read: ["tpch", "read", ...rest],
+      duckdb: ["tpch_duckdb", `${scale}`],
+    },
+  }]);
 }
 
 /** The workloads of each suite, in the order in which they run. */
 export const SUITES: Readonly<Record<string, (settings: Settings) => Workload[]>> = {
-  core: ({ rows }) => [core(rows)],
-  groupby: ({ rows, missing }) => missing.map((share) => groupby(rows, share)),
-  join: ({ rows, missing }) => missing.map((share) => join(rows, share)),
-  sort: ({ rows }) => [sort(rows)],
-  unions: ({ rows }) => [
+  core: ({ rows = ROWS }) => [core(rows)],
+  groupby: ({ rows = ROWS, missing }) => missing.map((share) => groupby(rows, share)),
+  join: ({ rows = ROWS, missing }) => missing.map((share) => join(rows, share)),
+  sort: ({ rows = ROWS }) => [sort(rows)],
+  text: ({ rows = TEXT_ROWS }) => [{
+    suite: "text",
+    rows,
+    missing: 0,
+    files: textFiles(rows),
+    questions: TEXT,
+    contenders: [...WITH_DUCKDB, "portable"],
+  }],
+  upload: ({ rows = TEXT_ROWS }) => [{
+    suite: "upload",
+    rows,
+    missing: 0,
+    files: uploadFiles(rows),
+    onHost: true,
+    questions: UPLOAD,
+    contenders: WITH_DUCKDB,
+  }],
+  tpch: ({ scales }) =>
+    scales.map((scale) => (
+      {
+        suite: "tpch",
+        ...tpchTables(scale),
+        questions: tpchQuestions(scale),
+        contenders: WITH_DUCKDB,
+      }
+    )),
+  files: (settings) => fileJobs(settings.rows ?? ROWS, settings),
+  "tpch-files": (settings) => settings.scales.map((scale) => tpchScript(scale, settings)),
+  unions: ({ rows = ROWS }) => [
     workload("unions", rows, UNIONS, WITH_DUCKDB, { tables: { x: unionTable(rows, MISSING) } }),
   ],
-  skew: ({ rows }) => [
+  skew: ({ rows = ROWS }) => [
     workload("skew", rows, SKEW, WITH_DUCKDB, { tables: skewTables(rows, MISSING) }),
   ],
-  scaling: ({ rows }) => scaling(rows),
-  cold: ({ rows }) => CORE.map((each) => workload("cold", rows, [each], ["cpu", ...WITH_DUCKDB])),
-  auto: ({ rows }) => auto(rows),
-  cpu: ({ rows, missing }) =>
+  scaling: ({ rows = ROWS }) => scaling(rows),
+  cold: ({ rows = ROWS }) =>
+    CORE.map((each) => workload("cold", rows, [each], ["cpu", ...WITH_DUCKDB])),
+  auto: ({ rows = ROWS }) => auto(rows),
+  cpu: ({ rows = ROWS / 10, missing }) =>
     missing.map((share) =>
-      workload("cpu", tenth(rows), GROUPBY.slice(0, 5), ["cpu", "duckdb", "arquero"], {
-        missing: share,
-      })
+      workload("cpu", rows, GROUPBY.slice(0, 5), ["cpu", "duckdb", "arquero"], { missing: share })
     ),
-  load: () => [{ ...scripts("load", studyTable(469, 0.25), 0.25, LOAD), alternate: true }],
-  csv: ({ rows }) => [scripts("csv", groupTable(tenth(rows), 0), 0, CSV)],
-  billion: ({ rows }) => [
-    workload("billion", 10 * rows, [FILTER_GROUP], ["streamed", ...WITH_DUCKDB]),
+  load: () => [load()],
+  billion: ({ rows = 10 * ROWS }) => [
+    workload("billion", rows, [FILTER_GROUP], ["streamed", ...WITH_DUCKDB]),
   ],
 };
 

@@ -2,29 +2,33 @@ import type * as Arquero from "arquero";
 import type * as Polars from "nodejs-polars";
 import type { DataFrame, GpuFrame, Query } from "../mod.ts";
 import type { Checksum } from "./checksum.ts";
+import type { FileSpecs } from "./data/files.ts";
 import type { TableSpecs } from "./data/generate.ts";
 
-export const PEERS = ["duckdb", "polars", "arquero"] as const;
+const PEERS = ["duckdb", "polars", "arquero"] as const;
 
-/** Lacuna with its input on the GPU: two profiles, and the first with the standard readback. */
-export const PROFILES = ["native", "portable", "standard"] as const;
+/**
+ * The ways in which Lacuna can answer any question. With its input on the GPU: two profiles, and the
+ * first with the standard readback. With its input in host memory: each `engine`.
+ */
+export const ENGINES = ["native", "portable", "standard", "cpu", "gpu", "auto"] as const;
 
-/** The others take their input from host memory or a file; `streamed` has a `memoryLimit`. */
-export type Contender =
-  | typeof PEERS[number]
-  | typeof PROFILES[number]
-  | "cpu"
-  | "gpu"
-  | "auto"
-  | "streamed";
+/** `streamed` has a `memoryLimit`. `read` and `scan` are how a script opens its file. */
+export const CONTENDERS = [...PEERS, ...ENGINES, "streamed", "read", "scan"] as const;
+
+export type Contender = typeof CONTENDERS[number];
+
+export type Tables = Record<string, DataFrame | GpuFrame>;
 
 /** One query, as each engine writes it. `run` counts the runs, to vary a constant. */
 export interface Question {
   readonly name: string;
   readonly title: string;
-  lacuna(tables: Record<string, DataFrame | GpuFrame>, run: number): Query;
+  lacuna(tables: Tables, run: number): Query;
   /** Of several ways to write it, the fastest counts. */
   sql(run: number): string | string[];
+  /** What gives the right answer, where the SQL that is timed means something a little different. */
+  readonly checkSql?: string;
   polars?(
     pl: typeof Polars,
     tables: Record<string, Polars.LazyDataFrame>,
@@ -35,7 +39,9 @@ export interface Question {
   readonly reads?: readonly string[];
   /** The result may have over a million rows, and stays where the engine made it. */
   readonly large?: boolean;
-  /** The column that the result must ascend by. */
+  /** The result is small, and sorted by these columns. Its text and its order are checked in full. */
+  readonly order?: readonly string[];
+  /** The column that a large result must ascend by. */
   readonly sortedBy?: string;
   /** The question whose time this one's is set against. */
   readonly baseline?: string;
@@ -45,7 +51,11 @@ interface Group {
   readonly suite: string;
   readonly rows: number;
   readonly missing: number;
-  readonly tables: TableSpecs;
+  /** The size in words, where `rows` and `missing` do not say it. */
+  readonly size?: string;
+  /** Either each contender generates `tables` for itself, or all of them read `files`. */
+  readonly tables?: TableSpecs;
+  readonly files?: FileSpecs;
   readonly contenders: readonly Contender[];
   /** Where its rows start in a table that several workloads share. */
   readonly place?: number;
@@ -56,12 +66,14 @@ export interface QueryWorkload extends Group {
   readonly questions: readonly Question[];
   /** Each process runs its question once only, so that nothing is warm. */
   readonly once?: boolean;
+  /** The tables stay in host memory, so that a query's time includes their upload. */
+  readonly onHost?: boolean;
 }
 
-/** A file of `bench/scripts/`, timed from outside, that is given copies of table `x` as CSV. */
+/** A whole process, timed from outside. */
 export interface Script extends Pick<Question, "name" | "title" | "baseline"> {
-  readonly files: Partial<Record<Contender, string>>;
-  readonly copies: number;
+  /** A file of `bench/scripts/` and its arguments, which the paths of the workload's files follow. */
+  readonly commands: Partial<Record<Contender, readonly string[]>>;
 }
 
 export interface ScriptWorkload extends Group {
@@ -76,9 +88,10 @@ export type Workload = QueryWorkload | ScriptWorkload;
 export interface Outcome {
   readonly error?: string;
   readonly checksum?: Checksum;
+  /** The first run, and the median of the others. */
+  readonly firstMs?: number;
   readonly ms?: number;
   readonly runs?: number;
-  readonly firstMs?: number;
   readonly startMs?: number;
   readonly uploadMs?: number;
   /** Device memory that the columns read take, and the most that the query took beside them. */
@@ -94,7 +107,7 @@ export interface Outcome {
 export interface Result
   extends
     Outcome,
-    Pick<Group, "suite" | "rows" | "missing">,
+    Pick<Group, "suite" | "rows" | "missing" | "size">,
     Pick<Question, "title" | "large" | "baseline"> {
   readonly question: string;
   /** The question's place in its table. */

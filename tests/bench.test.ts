@@ -22,16 +22,16 @@ Deno.test("a checksum ignores the order of rows, and nothing else", () => {
 Deno.test("the benchmark checks answers, also against merged results", async () => {
   const folder = await Deno.makeTempDir(), file = join(folder, "results.json");
   try {
-    const options = "cpu --rows 1e5 --queries g3 --missing 5 --repeats 1 --peers".split(" ");
-    const first = await bench(...options, "duckdb", "--out", folder);
+    const options = "cpu --rows 1e4 --queries g3 --missing 5 --runs 2 --contenders".split(" ");
+    const first = await bench(...options, "duckdb,cpu", "--out", folder);
     deepStrictEqual(first.code, 0, first.log);
     match(first.tables, /`g3`.*\| right \|/);
-    match((await bench(...options, "none")).tables, /`g3`.*\| unchecked \|/);
+    match((await bench(...options, "cpu")).tables, /`g3`.*\| unchecked \|/);
 
     const [duckdb] = JSON.parse(await Deno.readTextFile(file));
     duckdb.checksum["whole v1"]++;
     await Deno.writeTextFile(file, JSON.stringify([duckdb]));
-    const merged = await bench(...options, "none", "--merge", file);
+    const merged = await bench(...options, "cpu", "--merge", file);
     deepStrictEqual(merged.code, 1);
     match(merged.tables, /`g3`.*\| cpu WRONG: whole v1/);
   } finally {

@@ -7,20 +7,21 @@ import type { Open } from "./mod.ts";
 
 export const open: Open = async (workload, settings) => {
   const tables = await generateTables(
-    workload.tables,
+    workload.tables!,
     columnOf,
     (columns) => aq.table(Object.fromEntries(columns)),
   );
   return async (question) => {
-    const run = () => timed(() => question.arquero!(aq, tables));
-    const { ms, value } = await run();
+    let value!: aq.ColumnTable;
+    const run = async (): Promise<number> =>
+      (await timed(() => value = question.arquero!(aq, tables))).ms;
+    const outcome = await repeat([run], settings);
     const checksum = checksumOf(
       value.columnNames().map((name) => {
         const values = value.array(name) as unknown[];
         return { name, values, float: values.some((x) => typeof x === "number" && x % 1 !== 0) };
       }),
     );
-    const outcome = await repeat(async () => (await run()).ms, ms, settings);
     return { ...outcome, checksum, engine: "Arquero" };
   };
 };

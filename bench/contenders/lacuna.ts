@@ -1,9 +1,10 @@
 import { deviceOf } from "../../frame/internal.ts";
-import { type DataFrame, type Gpu, gpu, type GpuFrame } from "../../mod.ts";
+import { type DataFrame, type Gpu, gpu, type GpuFrame, readParquet } from "../../mod.ts";
+import { pathsOf } from "../data/files.ts";
 import { generateFrames } from "../data/frames.ts";
 import type { Settings } from "../settings.ts";
 import { repeat, timed } from "../timing.ts";
-import type { Contender, Outcome, Question } from "../workload.ts";
+import type { Contender, Outcome, QueryWorkload, Question, Tables } from "../workload.ts";
 import { checksumOnDevice, checksumOnHost } from "./lacuna_checksum.ts";
 import type { Open } from "./mod.ts";
 
@@ -11,30 +12,46 @@ import type { Open } from "./mod.ts";
 const LIMIT_PER_ROW = 2 ** 31 / 1e9, LEAST_LIMIT = 2 ** 24;
 
 export const open: Open = async (workload, settings, contender) => {
-  const frames = await generateFrames(workload.tables);
+  const frames = await framesOf(workload, settings);
   if (contender === "cpu" || contender === "gpu" || contender === "auto") {
-    return (question) => fromHost(question, frames, contender, settings);
+    return (question) => toHost(question, frames, contender, settings);
   }
   const start = await timed(() => openEngine(contender, workload.rows));
-  const engine = start.value, device = deviceOf(engine);
-  if (contender === "streamed") {
-    return async (question) => ({
-      ...await fromHost(question, frames, engine, settings),
-      extraBytes: device.peakBytes,
-    });
-  }
-
-  const resident: Record<string, GpuFrame> = {};
+  const engine = start.value, device = deviceOf(engine), tables: Tables = { ...frames };
   const upload = await timed(async () => {
-    for (const name in frames) resident[name] = await frames[name].toGpu({ engine });
+    if (contender === "streamed" || workload.onHost) return;
+    for (const name in frames) tables[name] = await frames[name].toGpu({ engine });
   });
-  return async (question) => ({
-    ...await fromDevice(question, resident, engine, settings),
-    startMs: start.ms,
-    uploadMs: upload.ms,
-    engine: `Lacuna on ${device.info.adapter}`,
-  });
+  return async (question) => {
+    const held = device.peakBytes = device.bytesInUse;
+    const outcome = await (question.large ? toDevice : toHost)(question, tables, engine, settings);
+    const extraBytes = device.peakBytes - held;
+    const reads = contender === "streamed" ? undefined : question.reads;
+    const inputBytes = reads?.reduce((bytes, name) => {
+      const before = device.bytesInUse;
+      using column = (tables.x as GpuFrame).column(name), _copy = column.copy();
+      return bytes + device.bytesInUse - before;
+    }, 0);
+    return {
+      extraBytes,
+      ...outcome,
+      inputBytes,
+      startMs: start.ms,
+      uploadMs: upload.ms,
+      engine: `Lacuna on ${device.info.adapter}`,
+    };
+  };
 };
+
+async function framesOf(
+  { tables, files }: QueryWorkload,
+  { data }: Settings,
+): Promise<Record<string, DataFrame>> {
+  if (files === undefined) return generateFrames(tables!);
+  const frames: Record<string, DataFrame> = {};
+  for (const [name, path] of pathsOf(files, data!)) frames[name] = await readParquet(path);
+  return frames;
+}
 
 function openEngine(contender: Contender, rows: number): Promise<Gpu> {
   if (contender === "streamed") {
@@ -47,52 +64,45 @@ function openEngine(contender: Contender, rows: number): Promise<Gpu> {
   );
 }
 
-async function fromHost(
+/** The last run's result is the one checked, since it has met whatever the others left behind. */
+async function toHost(
   question: Question,
-  frames: Record<string, DataFrame>,
+  tables: Tables,
   engine: "cpu" | "gpu" | "auto" | Gpu,
   settings: Settings,
 ): Promise<Outcome> {
-  const run = (count: number) => timed(() => question.lacuna(frames, count).collect({ engine }));
-  const first = await run(0);
-  const outcome = await repeat(async (count) => (await run(count)).ms, first.ms, settings, {
-    compiles: engine !== "cpu",
-  });
-  if (settings.explain) console.error(await question.lacuna(frames, 0).explain({ engine }));
-  return { ...outcome, checksum: checksumOnHost(first.value) };
+  let result: DataFrame | undefined;
+  const run = async (count: number): Promise<number> =>
+    (await timed(async () => result = await question.lacuna(tables, count).collect({ engine }))).ms;
+  const outcome = await repeat([run], settings);
+  if (settings.explain) {
+    console.error(await question.lacuna(tables, 0).explain({ engine, analyze: true }));
+  }
+  return { ...outcome, checksum: checksumOnHost(result!, question.order) };
 }
 
-async function fromDevice(
+async function toDevice(
   question: Question,
-  frames: Record<string, GpuFrame>,
+  tables: Tables,
   engine: Gpu,
   settings: Settings,
 ): Promise<Outcome> {
-  const device = deviceOf(engine), query = (count: number) => question.lacuna(frames, count);
+  const device = deviceOf(engine), held = device.bytesInUse;
+  let last: GpuFrame | undefined;
   const run = async (count: number): Promise<number> => {
-    if (!question.large) return (await timed(() => query(count).collect({ engine }))).ms;
-    const { ms, value } = await timed(async () => {
-      const result = await query(count).toGpu({ engine });
+    last?.dispose();
+    const { ms } = await timed(async () => {
+      last = await question.lacuna(tables, count).toGpu({ engine });
       // Reading a row back waits for whatever work is still queued.
-      await result.slice(-1).select(result.columnNames.at(-1)!).collect({ engine });
-      return result;
+      await last.slice(-1).select(last.columnNames.at(-1)!).collect({ engine });
     });
-    value.dispose();
     return ms;
   };
-
-  const held = device.peakBytes = device.bytesInUse;
-  const outcome = await repeat(run, await run(-1), settings, { compiles: true });
-  const extraBytes = device.peakBytes - held;
-  if (settings.explain) console.error(await query(0).explain({ engine, analyze: true }));
-  // A warm run with a constant not seen before is the one to check.
-  const checksum = question.large
-    ? await checksumOnDevice(query(0), question.sortedBy, engine)
-    : checksumOnHost(await query(0).collect({ engine }));
-  const inputBytes = question.reads?.reduce((bytes, name) => {
-    const before = device.bytesInUse;
-    using column = frames.x.column(name), _copy = column.copy();
-    return bytes + device.bytesInUse - before;
-  }, 0);
-  return { ...outcome, checksum, inputBytes, extraBytes };
+  const outcome = await repeat([run], settings), extraBytes = device.peakBytes - held;
+  using result = last!;
+  const checksum = await checksumOnDevice(result, question.sortedBy, engine);
+  if (settings.explain) {
+    console.error(await question.lacuna(tables, 0).explain({ engine, analyze: true }));
+  }
+  return { ...outcome, extraBytes, checksum };
 }

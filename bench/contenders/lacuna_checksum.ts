@@ -1,21 +1,22 @@
-import { count, type DataFrame, type Gpu, lit, type Query, when } from "../../mod.ts";
+import { count, type DataFrame, type Gpu, type GpuFrame, lit, when } from "../../mod.ts";
 import { type Checksum, checksumOf, MODULUS, sumName, WEIGHTS } from "../checksum.ts";
 
-export function checksumOnHost(frame: DataFrame): Checksum {
-  return checksumOf(frame.columnNames.map((name) => (
+export function checksumOnHost(frame: DataFrame, order?: readonly string[]): Checksum {
+  const columns = frame.columnNames.map((name) => (
     { name, float: frame.types[name] === "f64", values: frame.column(name).toArray() }
-  )));
+  ));
+  return checksumOf(columns, order);
 }
 
 /** The checksum of a result too large to download. It throws if `sortedBy` ever descends. */
 export async function checksumOnDevice(
-  query: Query,
+  result: GpuFrame,
   sortedBy: string | undefined,
   engine: Gpu,
 ): Promise<Checksum> {
-  using result = await query.toGpu({ engine });
   if (sortedBy !== undefined) {
-    const descents = await result.derive((c) => ({ key: c[sortedBy].fillMissing(Infinity) }))
+    const last = result.types[sortedBy] === "string" ? "\u{10ffff}" : Infinity;
+    const descents = await result.derive((c) => ({ key: c[sortedBy].fillMissing(last) }))
       .filter((c) => c.key.lt(c.key.lag())).select("key").head(1).collect({ engine });
     if (descents.rowCount > 0) throw new RangeError(`Cannot accept a sort: ${sortedBy} descends`);
   }

@@ -1,4 +1,5 @@
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { labelSql, quoted } from "./files.ts";
 import { codesSql, type ColumnSpec, type TableSpec, type TableSpecs } from "./generate.ts";
 
 const BLOCK = 2 ** 23;
@@ -28,6 +29,13 @@ export async function generateDatabase(specs: TableSpecs): Promise<DuckDBConnect
   return db;
 }
 
+/** An in-memory DuckDB with a table for each file. */
+export async function loadFiles(paths: [table: string, path: string][]): Promise<DuckDBConnection> {
+  const db = await (await DuckDBInstance.create(":memory:")).connect();
+  for (const [table, path] of paths) await db.run(`create table ${table} as from ${quoted(path)}`);
+  return db;
+}
+
 function tableSql({ rows, columns }: TableSpec): string {
   const numbers = `select n + range::ubigint as i from block, range(0, ${rows}, ${BLOCK})
     where i < ${rows}`;
@@ -38,7 +46,9 @@ function tableSql({ rows, columns }: TableSpec): string {
   return `select ${values} from (${codesSql(columns, numbers)}) ${joins.join(" ")}`;
 }
 
-function valueSql({ name, type }: ColumnSpec): string {
+function valueSql(spec: ColumnSpec): string {
+  const { name, type } = spec;
+  if (type === "plain") return labelSql(spec);
   if (type === "i32") return name;
   if (type === "f64") return `${name}::double / 1e6`;
   if (type === "text") return `${name}_labels.label`;

@@ -1,6 +1,6 @@
 import * as arrow from "apache-arrow";
 import { type DataFrame, fromArrow } from "../../mod.ts";
-import { type ColumnSpec, type Generated, labelsOf, type TableSpecs } from "./generate.ts";
+import { bytesOf, type ColumnSpec, type Generated, type TableSpecs } from "./generate.ts";
 import { generateTables } from "./generate_tables.ts";
 
 /** The tables as Lacuna frames, by way of Arrow, which hands over bitmaps and dictionaries whole. */
@@ -20,21 +20,20 @@ function dataOf(spec: ColumnSpec, { values, validity }: Generated): arrow.Data {
     case "f64":
       return arrow.makeData({ type: new arrow.Float64(), ...parts });
     case "text": {
-      const dictionary = arrow.makeVector(textOf(labelsOf(spec)));
+      const codes = new Int32Array(spec.count).map((_, i) => spec.first + i);
+      const dictionary = arrow.makeVector(
+        arrow.makeData({ type: new arrow.Utf8(), ...bytesOf(codes, spec.digits!) }),
+      );
       const type = new arrow.Dictionary(dictionary.type, new arrow.Int32());
       return arrow.makeData({ type, dictionary, ...parts });
+    }
+    case "plain": {
+      const bytes = bytesOf(values as Int32Array, spec.digits!);
+      return arrow.makeData({ type: new arrow.Utf8(), ...parts, ...bytes });
     }
     case "union":
       return unionOf(values as Int32Array);
   }
-}
-
-/** ASCII text. Arrow's own builder takes seconds for a million strings. */
-function textOf(labels: readonly string[]): arrow.Data<arrow.Utf8> {
-  const valueOffsets = new Int32Array(labels.length + 1);
-  labels.forEach((label, i) => valueOffsets[i + 1] = valueOffsets[i] + label.length);
-  const data = new TextEncoder().encode(labels.join(""));
-  return arrow.makeData({ type: new arrow.Utf8(), valueOffsets, data });
 }
 
 /** A dense union. Arrow keeps a missing row in a member: here, the first. */

@@ -4,10 +4,11 @@
 export interface ColumnSpec {
   readonly name: string;
   /**
-   * An `f64` is its code in millionths, and text is `id` and the code. A union takes its member
-   * (`i32`, `i64`, `f32` or `f64`) from the code's last two bits, and its value from the others.
+   * An `f64` is its code in millionths, and `text` is `id` and the code, held in a dictionary.
+   * `plain` is the same with no dictionary. A union takes its member (`i32`, `i64`, `f32` or `f64`)
+   * from the code's last two bits, and its value from the others.
    */
-  readonly type: "i32" | "f64" | "text" | "union";
+  readonly type: "i32" | "f64" | "text" | "plain" | "union";
   readonly count: number;
   readonly first: number;
   /** Columns with one seed and count hold the same codes. */
@@ -62,6 +63,26 @@ export function generateColumn(spec: ColumnSpec, rows: number): Generated {
     }
   }
   return { values, validity };
+}
+
+/** The UTF-8 of each code's text, end to end. A missing row has none. */
+export function bytesOf(
+  codes: Int32Array,
+  digits: number,
+): { data: Uint8Array; valueOffsets: Int32Array } {
+  const data = new Uint8Array(codes.length * (2 + digits));
+  const valueOffsets = new Int32Array(codes.length + 1);
+  for (let row = 0, end = 0; row < codes.length; row++) {
+    if (codes[row] >= 0) {
+      data[end++] = 105, data[end++] = 100;
+      for (let i = digits - 1, code = codes[row]; i >= 0; i--, code = code / 10 | 0) {
+        data[end + i] = 48 + code % 10;
+      }
+      end += digits;
+    }
+    valueOffsets[row + 1] = end;
+  }
+  return { data, valueOffsets };
 }
 
 /** The text of each code of a text column, in order. */

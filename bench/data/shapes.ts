@@ -44,13 +44,13 @@ export function uniqueKeys(name: string, count: number): ColumnSpec {
   return codes(name, 0, count, { first: 1 + Math.round(count / 10), stride: 2_654_435_761 });
 }
 
-/** `id4` and `id5` are `id1` and `id2` as text. The original's text copy of `id3` is left out. */
+/** `id4` to `id6` are `id1` to `id3` as text. `id6` differs on every row. */
 export function joinTables(rows: number, missing: number): TableSpecs {
   const few = Math.max(10, Math.round(rows / 1e6)), some = Math.max(10, Math.round(rows / 1e3));
   const withText = (...keys: ColumnSpec[]): ColumnSpec[] => [
     ...keys,
-    ...keys.slice(0, 2).map((key, i): ColumnSpec => (
-      { ...key, name: `id${4 + i}`, type: "text", digits: 7 }
+    ...keys.map((key, i): ColumnSpec => (
+      { ...key, name: `id${4 + i}`, type: i < 2 ? "text" : "plain", digits: i < 2 ? 7 : 10 }
     )),
   ];
   const right = (length: number, ...keys: ColumnSpec[]): TableSpec => (

@@ -36,5 +36,6 @@ export const JOIN: readonly Question[] = [
     "id2",
     "id4",
     "id5",
+    "id6",
   ]),
 ];

@@ -1,34 +1,44 @@
+import type { Contender } from "../workload.ts";
 import { formatRatio } from "./columns.ts";
-import { headOf, type Results } from "./results.ts";
+import { headOf, type Results, type Row, type Run } from "./results.ts";
 import { sizeOf } from "./tables.ts";
 
-const SUITES = ["core", "groupby", "join", "sort"];
-const SERIES = [
-  { contender: "native", label: "Lacuna", colour: "#0072b2" },
-  { contender: "duckdb", label: "DuckDB", colour: "#e69f00" },
-  { contender: "polars", label: "Polars", colour: "#767676" },
-] as const;
-const WIDTH = 860, LEFT = 310, RIGHT = 780, TOP = 64, STEP = 22;
+const SUITES = ["core", "groupby", "join", "sort", "text", "tpch", "files", "tpch-files"];
+const SERIES: readonly { contenders: Contender[]; label: string; colour: string }[] = [
+  { contenders: ["native", "scan"], label: "Lacuna", colour: "#0072b2" },
+  { contenders: ["duckdb"], label: "DuckDB", colour: "#e69f00" },
+  { contenders: ["polars"], label: "Polars", colour: "#767676" },
+];
+const WIDTH = 980, LEFT = 430, RIGHT = 900, TOP = 64, STEP = 18;
 
 /** An SVG dot plot of each query's time beside the peers', on a logarithmic axis. */
 export function drawChart(results: Results): string {
-  const drawable = SUITES.flatMap((suite) =>
-    results.rows.filter((row) => headOf(row).suite === suite)
-  )
-    .filter((row) => SERIES.some(({ contender }) => results.msOf(row, contender)));
-  const [largest] = drawable.toSorted((a, b) =>
-    headOf(b).rows - headOf(a).rows || headOf(b).missing - headOf(a).missing
-  );
-  const rows = drawable.filter((row) => sizeOf(row) === sizeOf(largest));
-  const times = rows.map((row) => SERIES.map(({ contender }) => results.msOf(row, contender)));
-  const powers = times.flat().flatMap((ms) => ms ? Math.log10(ms) : []);
+  // Each suite is drawn at its largest size.
+  const rows = SUITES.flatMap((suite) => {
+    const all = results.rows.filter((row) => headOf(row).suite === suite);
+    const [largest] = all.toSorted((a, b) =>
+      headOf(b).rows - headOf(a).rows || headOf(b).missing - headOf(a).missing
+    );
+    return all.filter((row) => sizeOf(row) === sizeOf(largest));
+  });
+  const timesOf = (run: Run) => (row: Row): (number | undefined)[] =>
+    SERIES.map(({ contenders }) =>
+      contenders.map((each) => results.msOf(row, each, run)).find(Boolean)
+    );
+  const times = rows.map(timesOf("ms")), firsts = rows.map(timesOf("firstMs"));
+  const powers = [...times, ...firsts].flat().flatMap((ms) => ms ? Math.log10(ms) : []);
   const low = Math.floor(Math.min(0, ...powers)), high = Math.ceil(Math.max(1, ...powers));
   const xOf = (ms: number): number =>
     Math.round(LEFT + (RIGHT - LEFT) * (Math.log10(ms) - low) / (high - low));
   const bottom = TOP + STEP * rows.length;
 
   const marks = [
-    text(12, 22, `Time per query${largest ? `: ${sizeOf(largest)}` : ""}`, "start"),
+    text(
+      12,
+      22,
+      "Time per query. A ring is the first run, and a dot the median of later ones.",
+      "start",
+    ),
     text(WIDTH - 12, 48, "Faster peer ÷ Lacuna", "end"),
     ...SERIES.flatMap(({ label, colour }, i) => [
       dot(LEFT + 90 * i, 44, colour),
@@ -43,8 +53,9 @@ export function drawChart(results: Results): string {
     const y = TOP + STEP * i + STEP / 2, [ours, ...peers] = times[i];
     const lead = Math.min(...peers.map((ms) => ms ?? Infinity)) / ours!;
     marks.push(
-      text(LEFT - 14, y + 4, headOf(row).title, "end"),
+      text(LEFT - 14, y + 4, `${headOf(row).suite}: ${headOf(row).title}`, "end"),
       line(LEFT, y, RIGHT, y),
+      ...firsts[i].flatMap((ms, at) => ms ? dot(xOf(ms), y, SERIES[at].colour, "none") : []),
       ...times[i].flatMap((ms, at) => ms ? dot(xOf(ms), y, SERIES[at].colour) : []),
       text(WIDTH - 12, y + 4, Number.isFinite(lead) ? formatRatio(lead) : "", "end"),
     );
@@ -59,8 +70,8 @@ function text(x: number, y: number, content: string, anchor: string): string {
   return `<text x="${x}" y="${y}" text-anchor="${anchor}">${escaped}</text>`;
 }
 
-function dot(x: number, y: number, colour: string): string {
-  return `<circle cx="${x}" cy="${y}" r="5" fill="${colour}"/>`;
+function dot(x: number, y: number, colour: string, fill = colour): string {
+  return `<circle cx="${x}" cy="${y}" r="4" fill="${fill}" stroke="${colour}"/>`;
 }
 
 function line(x1: number, y1: number, x2: number, y2: number): string {

@@ -1,15 +1,15 @@
 import type { Contender, Outcome } from "../workload.ts";
-import { formatMs, headOf, type Results, type Row } from "./results.ts";
+import { formatMs, headOf, type Results, type Row, type Run } from "./results.ts";
 
 /** A column of a table. A cell is `undefined` where it has nothing to show. */
 export interface Column {
   readonly heading: string;
   cell(row: Row, results: Results): string | undefined;
-  /** For a column of ratios, whose geometric mean a table may give. */
-  ratio?(row: Row, results: Results): number | undefined;
+  /** What the column shows for all rows together: a total of times, or a geometric mean of ratios. */
+  summary?(rows: readonly Row[], results: Results): string | undefined;
 }
 
-type Value = (row: Row, results: Results) => number | undefined;
+export type Value = (row: Row, results: Results) => number | undefined;
 type Figure = { [K in keyof Outcome]-?: Outcome[K] extends number | undefined ? K : never };
 
 export function formatRatio(ratio: number): string {
@@ -26,20 +26,23 @@ function column(heading: string, value: Value, format: (value: number) => string
   };
 }
 
-export const ms = (contender: Contender): Value => (row, results) => results.msOf(row, contender);
-
 export function figure(contender: Contender, name: Figure[keyof Outcome]): Value {
   return (row) => row.get(contender)?.[name];
 }
 
 /** The time of the fastest of `contenders`. */
-export function fastest(...contenders: Contender[]): Value {
+export function fastest(run: Run, ...contenders: Contender[]): Value {
   return (row, results) =>
-    Math.min(...contenders.map((each) => results.msOf(row, each) ?? Infinity));
+    Math.min(...contenders.map((each) => results.msOf(row, each, run) ?? Infinity));
 }
 
+export const ms = (contender: Contender): Value => fastest("ms", contender);
+
 export function over(top: Value, bottom: Value): Value {
-  return (row, results) => top(row, results)! / bottom(row, results)! || undefined;
+  return (row, results) => {
+    const quotient = top(row, results)! / bottom(row, results)!;
+    return quotient > 0 && quotient < Infinity ? quotient : undefined;
+  };
 }
 
 /** `value` in the row of the question's baseline. */
@@ -59,12 +62,34 @@ export function ofTenfold(value: Value): Value {
   };
 }
 
+/** Nothing if any row lacks its value, as a figure for the rest would flatter. */
+function sumOver(
+  rows: readonly Row[],
+  value: (row: Row) => number | undefined,
+): number | undefined {
+  const sum = rows.reduce((total, row) => total + (value(row) ?? NaN), 0);
+  return Number.isFinite(sum) ? sum : undefined;
+}
+
 export function time(heading: string, value: Value): Column {
-  return column(heading, value, formatMs);
+  return {
+    ...column(heading, value, formatMs),
+    summary(rows, results) {
+      const total = sumOver(rows, (row) => value(row, results));
+      return total === undefined ? undefined : formatMs(total);
+    },
+  };
 }
 
 export function ratio(heading: string, top: Value, bottom: Value): Column {
-  return { ...column(heading, over(top, bottom), formatRatio), ratio: over(top, bottom) };
+  const value = over(top, bottom);
+  return {
+    ...column(heading, value, formatRatio),
+    summary(rows, results) {
+      const logs = sumOver(rows, (row) => Math.log(value(row, results)!));
+      return logs === undefined ? undefined : formatRatio(Math.exp(logs / rows.length));
+    },
+  };
 }
 
 export function percent(heading: string, value: Value): Column {

@@ -11,47 +11,90 @@ import {
   ratio,
   time,
 } from "./columns.ts";
+import type { Contender } from "../workload.ts";
 
 export interface Layout {
   readonly note: string;
   readonly columns: readonly Column[];
-  /** Whether each table ends with the geometric mean of its ratios. */
-  readonly mean?: boolean;
+  /** Whether each table ends with the totals of its times and the geometric means of its ratios. */
+  readonly summary?: boolean;
+}
+
+const NAMES: Partial<Record<Contender, string>> = {
+  native: "Lacuna",
+  portable: "Portable",
+  standard: "Standard readback",
+  cpu: "CPU engine",
+  gpu: '"gpu"',
+  auto: '"auto"',
+  scan: "By scan",
+  read: "By read",
+  duckdb: "DuckDB",
+  polars: "Polars",
+  arquero: "Arquero",
+};
+
+/** Later runs, then first runs: each time, and how many times as fast ours are as the fastest peer. */
+function race(...ours: Contender[]): Column[] {
+  const peers: Contender[] = ["duckdb", "polars", "arquero"];
+  return (["ms", "firstMs"] as const).flatMap((run) => {
+    const label = (text: string): string => run === "ms" ? text : `${text}, first`;
+    return [
+      ...[...ours, ...peers].map((each) => time(label(NAMES[each]!), fastest(run, each))),
+      ...ours.map((each) =>
+        ratio(label(`Peer ÷ ${NAMES[each]}`), fastest(run, ...peers), fastest(run, each))
+      ),
+    ];
+  });
 }
 
 /** What the table of each suite shows. `bandwidth` is the device's peak, in GB/s. */
 export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
   const native = ms("native"), input = figure("native", "inputBytes");
-  const lacuna = time("Lacuna", native), duckdb = time("DuckDB", ms("duckdb"));
-  const polars = time("Polars", ms("polars")), arquero = time("Arquero", ms("arquero"));
-  const beatsDuckdb = ratio("DuckDB ÷ Lacuna", ms("duckdb"), native);
-  const peers = [
-    lacuna,
-    duckdb,
-    polars,
-    ratio("Faster peer ÷ Lacuna", fastest("duckdb", "polars"), native),
+  const lacuna = time("Lacuna", native),
+    first = time("Lacuna, first", fastest("firstMs", "native"));
+  const duckdb = [
+    time("DuckDB", ms("duckdb")),
+    time("DuckDB, first", fastest("firstMs", "duckdb")),
   ];
-  const paired = [lacuna, ratio("÷ its baseline", native, ofBaseline(native)), duckdb, beatsDuckdb];
+  const peers = [
+    ...race("native", "portable", "standard", "cpu", "gpu", "auto"),
+    ratio("Portable ÷ native", ms("portable"), native),
+  ];
+  const paired = [...peers, ratio("÷ its baseline", native, ofBaseline(native))];
+  const scripts = [
+    ...race("scan", "read"),
+    mebibytes("Files", figure("duckdb", "fileBytes")),
+    ...(["scan", "read", "duckdb"] as const)
+      .map((each) => mebibytes(`${NAMES[each]}, peak`, figure(each, "peakBytes"))),
+  ];
   const speed = over(over(input, native), () => 1e6);
-  const extra = figure("native", "extraBytes"), peak = figure("auto", "peakBytes");
+  const extra = figure("native", "extraBytes");
   const cold = (["startMs", "uploadMs", "firstMs"] as const).map((name) => figure("native", name));
-  const resident = "Input resident on every side, warm, from building the query to its result.";
+  const resident = "Input resident on every side, from building the query to its result.";
+  const process = "The whole life of a process with default options, on files in the page cache.";
+  const derived = "Derived from TPC-H, and no official result.";
 
   return {
     core: {
       note: `${resident} GB/s is the device memory of the columns read, over the whole time.`,
       columns: [
         ...peers,
-        time("Portable", ms("portable")),
-        ratio("Portable ÷ native", ms("portable"), native),
-        time("Standard readback", ms("standard")),
         time("GB/s", speed),
         percent("Of peak bandwidth", over(speed, () => bandwidth)),
       ],
     },
-    groupby: { note: `${resident} Groups come in any order.`, columns: peers, mean: true },
-    join: { note: `${resident} About 90% of keys match.`, columns: peers, mean: true },
+    groupby: { note: `${resident} Groups come in any order.`, columns: peers, summary: true },
+    join: { note: `${resident} About 90% of keys match.`, columns: peers, summary: true },
     sort: { note: `${resident} Only Lacuna's sort is stable.`, columns: peers },
+    text: { note: `${resident} DuckDB holds plain text.`, columns: peers, summary: true },
+    upload: {
+      note: "From a column in host memory to one on the device.",
+      columns: [lacuna, first, ratio("÷ its baseline", native, ofBaseline(native))],
+    },
+    tpch: { note: `${derived} ${resident}`, columns: peers, summary: true },
+    files: { note: process, columns: scripts, summary: true },
+    "tpch-files": { note: `${derived} ${process}`, columns: scripts },
     unions: { note: `${resident} A row's baseline is the row above it.`, columns: paired },
     skew: { note: `${resident} The baseline is the uniform case.`, columns: paired },
     scaling: {
@@ -59,6 +102,7 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
         "Extra memory is the query's peak on the device, its result included, at the larger size.",
       columns: [
         lacuna,
+        first,
         time("On ten times the rows", ofTenfold(native)),
         ratio("Growth", ofTenfold(native), native),
         mebibytes("Extra memory", ofTenfold(extra)),
@@ -71,7 +115,7 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
       columns: [
         ...["Start-up", "Upload", "First query"].map((heading, i) => time(heading, cold[i])),
         time("In all", (...at) => cold.reduce((total, part) => total + part(...at)!, 0)),
-        time("Warm", native),
+        time("Later queries", native),
         time("CPU engine, first query", figure("cpu", "firstMs")),
         time("DuckDB, first query", figure("duckdb", "firstMs")),
       ],
@@ -80,48 +124,29 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
       note: "One query in a fresh process, from host columns to a host result.",
       columns: [
         ...(["auto", "cpu", "gpu"] as const).map((engine) => time(`"${engine}"`, ms(engine))),
-        ratio("Auto ÷ the better", ms("auto"), fastest("cpu", "gpu")),
+        time('"auto", first', fastest("firstMs", "auto")),
+        ratio("Auto ÷ the better", ms("auto"), fastest("ms", "cpu", "gpu")),
       ],
     },
-    cpu: {
-      note: resident,
-      columns: [
-        time("CPU engine", ms("cpu")),
-        arquero,
-        ratio("Arquero ÷ Lacuna", ms("arquero"), ms("cpu")),
-        duckdb,
-      ],
-    },
+    cpu: { note: resident, columns: peers },
     load: {
       note: "The whole life of a process.",
       columns: [
         time("Lacuna", ms("auto")),
+        time("Lacuna, first", fastest("firstMs", "auto")),
         ratio("÷ an empty script", ms("auto"), ofBaseline(ms("auto"))),
-        duckdb,
-      ],
-    },
-    csv: {
-      note: "The whole life of a process. Peak is resident memory; added is over the first row.",
-      columns: [
-        time("Lacuna", ms("auto")),
-        duckdb,
-        polars,
-        arquero,
-        ratio("Lacuna ÷ DuckDB", ms("auto"), ms("duckdb")),
-        ratio("Arquero ÷ Lacuna", ms("arquero"), ms("auto")),
-        mebibytes("Files", over(figure("auto", "fileBytes"), () => 1)),
-        mebibytes("Peak", peak),
-        mebibytes("Added", (...at) => peak(...at)! - ofBaseline(peak)(...at)!),
+        ...duckdb,
       ],
     },
     billion: {
       note: "Streamed is from host memory, under a memoryLimit of 2 GiB for a billion rows.",
       columns: [
         time("Resident", native),
+        time("Resident, first", fastest("firstMs", "native")),
         time("Upload", figure("native", "uploadMs")),
         time("Streamed", ms("streamed")),
         mebibytes("Streamed peak", figure("streamed", "extraBytes")),
-        duckdb,
+        ...duckdb,
       ],
     },
   };

@@ -4,6 +4,9 @@ import { type Contender, isPeer, type Result, rowKey } from "../workload.ts";
 /** The results of one question at one size, by contender. */
 export type Row = ReadonlyMap<Contender, Result>;
 
+/** The median of the later runs, or the first. */
+export type Run = "ms" | "firstMs";
+
 export function formatMs(ms: number): string {
   return ms >= 100 ? Math.round(ms).toLocaleString("en-US") : ms.toPrecision(3);
 }
@@ -49,9 +52,9 @@ export class Results {
   }
 
   /** A contender's time, if it counts. */
-  msOf(row: Row | undefined, contender: Contender): number | undefined {
+  msOf(row: Row | undefined, contender: Contender, run: Run = "ms"): number | undefined {
     const result = row?.get(contender);
-    return result && this.faultOf(result) === undefined ? result.ms : undefined;
+    return result && this.faultOf(result) === undefined ? result[run] : undefined;
   }
 
   #expected(result: Result): Result["checksum"] {

@@ -1,5 +1,4 @@
 import { isPeer } from "../workload.ts";
-import { type Column, formatRatio } from "./columns.ts";
 import { type Layout, layoutsOf } from "./layouts.ts";
 import { headOf, type Results, type Row } from "./results.ts";
 
@@ -9,7 +8,9 @@ export function drawTables(results: Results, bandwidth?: number): string {
     [...new Set(results.all.flatMap((result) => result[key] ?? []))].join("; ");
   const parts = [
     `${[distinct("host"), distinct("engine")].filter(Boolean).join(". ")}.`,
-    "Times are in milliseconds: the median, or the best where a query is too slow for four runs. " +
+    `Times are in milliseconds. "First" is the first run, and the others are the median of ${
+      laterRuns(results)
+    }. ` +
     "† marks a result that stays on the device, as the peers' results stay in their memory.",
   ];
   for (const [suite, layout] of Object.entries(layoutsOf(bandwidth))) {
@@ -23,8 +24,8 @@ export function drawTables(results: Results, bandwidth?: number): string {
 }
 
 export function sizeOf(row: Row): string {
-  const { rows, missing } = headOf(row);
-  return `${rows.toLocaleString("en-US")} rows, ${100 * missing}% missing`;
+  const { rows, missing, size } = headOf(row);
+  return size ?? `${rows.toLocaleString("en-US")} rows, ${100 * missing}% missing`;
 }
 
 function drawTable(size: string, rows: Row[], layout: Layout, results: Results): string {
@@ -41,8 +42,12 @@ function drawTable(size: string, rows: Row[], layout: Layout, results: Results):
       ];
     }),
   ];
-  if (layout.mean) {
-    lines.push(["Geometric mean", ...columns.map((each) => meanOf(each, rows, results)), ""]);
+  if (layout.summary) {
+    lines.push([
+      "Total, or geometric mean",
+      ...columns.map((each) => each.summary?.(rows, results) ?? ""),
+      "",
+    ]);
   }
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
@@ -57,8 +62,9 @@ function verdictOf(row: Row, results: Results): string {
   return results.isChecked(ours[0]) ? "right" : "unchecked";
 }
 
-/** Empty if any row lacks its ratio, as a mean of the rest would flatter. */
-function meanOf({ ratio }: Column, rows: Row[], results: Results): string {
-  const logs = rows.reduce((total, row) => total + Math.log(ratio?.(row, results) ?? NaN), 0);
-  return Number.isFinite(logs) ? formatRatio(Math.exp(logs / rows.length)) : "";
+function laterRuns(results: Results): string {
+  const counts = [...new Set(results.all.flatMap(({ runs }) => runs ?? []))].sort();
+  return counts.map((runs) => runs > 2 ? `runs 2 to ${runs}` : `run ${runs} alone`).join(
+    ", or of ",
+  );
 }

@@ -1,8 +1,18 @@
-/** Prints a script's answer and its peak memory, as the line that the benchmark reads. */
-export function finish(columns: Record<string, unknown[]>): void {
-  const plain = (_: string, value: unknown): unknown =>
-    typeof value === "bigint" ? Number(value) : value;
-  console.log(JSON.stringify({ columns, peakBytes: 1024 * peakKibibytes() }, plain));
+import type { Checksum } from "../checksum.ts";
+
+/** Prints a script's peak memory and its answer's checksum, as the line that the benchmark reads. */
+export async function finish(check: () => Promise<Checksum>): Promise<void> {
+  const start = performance.now(), peakBytes = 1024 * peakKibibytes(), checksum = await check();
+  console.log(JSON.stringify({ checksum, peakBytes, checkMs: performance.now() - start }));
+}
+
+/** One checksum of several answers. */
+export function combine(checksums: readonly Checksum[]): Checksum {
+  return Object.fromEntries(
+    checksums.flatMap((checksum, i) =>
+      Object.entries(checksum).map(([name, value]) => [`${name} of answer ${i + 1}`, value])
+    ),
+  );
 }
 
 /** On Linux, `maxRSS` starts from what the parent process held. */

@@ -1,4 +1,0 @@
-import "../../mod.ts";
-import { finish } from "./finish.ts";
-
-finish({});
