@@ -66,6 +66,21 @@ const DIRECTIVES: ReadonlyMap<string, Directive> = new Map<string, Directive>([
   ["%%", ["%", () => ({})]],
 ]);
 
+/**
+ * Where numbers touch, only their widths tell them apart, so each must be written in full. The hour
+ * of `930pm` is the exception, as the minutes after it are.
+ */
+const IN_FULL = new Map<string, readonly [first: string, later: string]>([
+  ...["%m", "%H", "%M", "%S"].map((token) => [token, ["\\d\\d", "\\d\\d"]] as const),
+  ...["%d", "%e"].map((token) => [token, [" ?\\d\\d", "[ \\d]\\d"]] as const),
+  ["%j", ["\\d{3}", "\\d{3}"]],
+  ["%I", ["1[0-2]|0?[1-9]", "1[0-2]|0[1-9]"]],
+]);
+
+function isNumber(token = ""): boolean {
+  return /^(?:\d|%[YymdejHIMSf])$/.test(token);
+}
+
 const SHORTHANDS: ReadonlyMap<string, readonly string[]> = new Map([
   ["%F", ["%Y", "-", "%m", "-", "%d"]],
   ["%T", ["%H", ":", "%M", ":", "%S"]],
@@ -102,7 +117,7 @@ function momentOf(fields: Fields): Moment | undefined {
 export function datePattern(format: string): { pattern: RegExp; directives: string[] } {
   const directives: string[] = [];
   const tokens = (format.match(/%.?|\s+|./gs) ?? []).flatMap((t) => SHORTHANDS.get(t) ?? t);
-  const pieces = tokens.map((token) => {
+  const pieces = tokens.map((token, i) => {
     if (token[0] !== "%") return token.trim() === "" ? "\\s+" : RegExp.escape(token);
     const directive = DIRECTIVES.get(token);
     if (directive === undefined) {
@@ -112,7 +127,8 @@ export function datePattern(format: string): { pattern: RegExp; directives: stri
       );
     }
     directives.push(token);
-    return `(${directive[0]})`;
+    const later = isNumber(tokens[i - 1]), touches = later || isNumber(tokens[i + 1]);
+    return `(${touches && IN_FULL.get(token)?.[+later] || directive[0]})`;
   });
   const pattern = new RegExp(`^${pieces.join("").replace(/^\\s\+|\\s\+$/g, "")}$`, "i");
   return { pattern, directives };

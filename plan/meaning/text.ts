@@ -3,6 +3,7 @@ import { formatScalar } from "../../columns/format_scalar.ts";
 import { MISSING_TEXTS, parseScalar } from "../../columns/parse_scalar.ts";
 import { MICROS_PER_DAY, type ScalarType } from "../../columns/types.ts";
 import type { TextOp } from "../operators.ts";
+import { forHost } from "../pattern/code_points.ts";
 import { compileDateFormat } from "./date_format.ts";
 import type { Outcome, Rule } from "./rule.ts";
 
@@ -21,15 +22,6 @@ function split(text: string, separator: string): string[] {
 
 function replaceText(text: string, found: string, by: string): string {
   return (found === "" ? ["", ...text, ""] : text.split(found)).join(by);
-}
-
-/** The first match, by a private copy of `pattern` that remembers nothing between texts. */
-function searcher(pattern: RegExp): (text: string) => RegExpExecArray | null {
-  const copy = new RegExp(pattern);
-  return (text) => {
-    copy.lastIndex = 0;
-    return copy.exec(text);
-  };
 }
 
 /** Reads text as a CSV field: spaces round it are dropped, and nothing or `NA` is missing. */
@@ -51,17 +43,17 @@ export const TEXT_RULES: Record<TextOp, Rule> = {
   concat: () => (a: string, b: string) => a + b,
   substring: () => substring,
   matches: ({ options }) => {
-    const search = searcher(options.pattern!);
-    return (text: string) => search(text) !== null;
+    const pattern = forHost(options.pattern!);
+    return (text: string) => pattern.test(text);
   },
   replace: ({ options: { pattern } }) => {
     if (pattern === undefined) return replaceText;
-    const everyMatch = new RegExp(pattern, pattern.global ? pattern.flags : `${pattern.flags}g`);
+    const everyMatch = forHost(pattern, "g");
     return (text: string, by: string) => text.replace(everyMatch, by);
   },
   extract: ({ options }) => {
-    const search = searcher(options.pattern!);
-    return (text: string) => search(text)?.[options.index!] ?? null;
+    const pattern = forHost(options.pattern!);
+    return (text: string) => pattern.exec(text)?.[options.index!] ?? null;
   },
   splitPart: () => (text: string, separator: string, index: number) =>
     split(text, separator)[index] ?? null,

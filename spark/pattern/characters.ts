@@ -20,12 +20,10 @@ const CONTROLS: Readonly<Record<string, string>> = {
   0: "\0",
 };
 
-/** The source of a pattern for one escape, with or without the `u` flag. */
-export function escapePattern(unicode: boolean): string {
-  const pair = String.raw`u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}`;
-  const braced = unicode ? String.raw`|[upP]\{[^}]*\}` : "";
-  return String.raw`\\(?:${pair}|u[\da-fA-F]{4}|x[\da-fA-F]{2}|c[a-zA-Z]|\d+${braced}|[^])`;
-}
+const PAIR = String.raw`u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}`;
+/** The source of a pattern for one escape, under the `u` flag. */
+export const ESCAPE: string = String
+  .raw`\\(?:${PAIR}|u[\da-fA-F]{4}|x[\da-fA-F]{2}|c[a-zA-Z]|\d+|[upP]\{[^}]*\}|[^])`;
 
 /** One character, or a set of them in Java's syntax. */
 type Atom = { readonly char: string } | { readonly set: string };
@@ -45,7 +43,6 @@ function atomOf(token: string): Atom | undefined {
   if (token.length === 2) return { char: CONTROLS[letter] ?? letter };
   if (letter === "p" || letter === "P") return propertyOf(token);
   if (letter === "c") return { char: String.fromCharCode(token.charCodeAt(2) % 32) };
-  if (letter !== "u" && letter !== "x") return { char: token.slice(1) };
   const char = String.fromCodePoint(...token.match(/[\da-f]+/gi)!.map((hex) => parseInt(hex, 16)));
   return char.isWellFormed() ? { char } : undefined;
 }
@@ -59,16 +56,15 @@ export function translateCharacter(token: string): string | undefined {
 }
 
 /** A class in brackets, or `undefined` where Java has nothing that means the same. */
-export function translateClass(token: string, unicode: boolean): string | undefined {
+export function translateClass(token: string): string | undefined {
   const negated = token[1] === "^", body = token.slice(negated ? 2 : 1, -1);
   if (body === "") return negated ? "(?s:.)" : "(?:(?!))";
-  const one = `(${escapePattern(unicode)}|[^])`;
+  const one = `(${ESCAPE}|[^])`;
   let items = "";
   for (const [, first, last] of body.matchAll(new RegExp(`${one}(?:-${one})?`, "gu"))) {
     const from = atomOf(first), to = last === undefined ? from : atomOf(last);
     if (from === undefined || to === undefined) return undefined;
-    const dash = "char" in from && "char" in to ? "-" : quote("-");
-    items += last === undefined ? write(from) : write(from) + dash + write(to);
+    items += last === undefined ? write(from) : `${write(from)}-${write(to)}`;
   }
   return `[${negated ? "^" : ""}${items}]`;
 }

@@ -1,5 +1,6 @@
+import { byCodePoint } from "../../plan/pattern/code_points.ts";
 import { Unsupported } from "../lower/context.ts";
-import { escapePattern, translateCharacter, translateClass } from "./characters.ts";
+import { ESCAPE, translateCharacter, translateClass } from "./characters.ts";
 
 // Spark runs Java's regular expressions. What cannot be made to mean the same is refused.
 
@@ -14,12 +15,10 @@ const WHOLE_CHARACTER = "(?![\\x{dc00}-\\x{dfff}])";
 /** Java looks behind by code point only if the pattern goes on to hold a surrogate pair. */
 const LOOK_BY_CODE_POINT = "\u{10000}{0}";
 
-function tokensOf({ source, unicode }: RegExp): string[] {
+function tokensOf({ source }: RegExp): string[] {
   const group = String.raw`\((?:\?(?:<?[=!]|<[^>]*>|[^:]*:))?`;
   const quantifier = String.raw`(?:[*+?]|\{\d+(?:,\d*)?\})\??`;
-  const token = String.raw`${
-    escapePattern(unicode)
-  }|\[(?:\\[^]|[^\]\\])*\]|${group}|${quantifier}|[^]`;
+  const token = String.raw`${ESCAPE}|\[(?:\\[^]|[^\]\\])*\]|${group}|${quantifier}|[^]`;
   return source.match(new RegExp(token, "gu"))!;
 }
 
@@ -27,7 +26,7 @@ const captures = (token: string): boolean => /^\((?:\?<[^=!].*)?$/.test(token);
 
 function translateToken(token: string, pattern: RegExp): string | undefined {
   if (token === "|" || QUANTIFIER.test(token)) return token;
-  if (token[0] === "[") return translateClass(token, pattern.unicode);
+  if (token[0] === "[") return translateClass(token);
   switch (token) {
     case ".":
       return pattern.dotAll ? "(?s:.)" : IN_LINE;
@@ -63,10 +62,11 @@ function isShared(tokens: readonly string[], next: string, flags: string, use: U
  * `pattern` for Java, where group `n` is named `gn`. The empty group `mark` takes part in a match
  * exactly when group `marked` does.
  */
-export function translatePattern(pattern: RegExp, use: Use, marked?: number): string {
+export function translatePattern(given: RegExp, use: Use, marked?: number): string {
   const refuse = (part: string): never => {
-    throw new Unsupported(`${part} in the regular expression ${pattern}`);
+    throw new Unsupported(`${part} in the regular expression ${given}`);
   };
+  const pattern = byCodePoint(given);
   if (pattern.unicodeSets) refuse("the flag v");
   const tokens = tokensOf(pattern), open: { at: number; number?: number }[] = [];
   let count = 0;
@@ -90,7 +90,7 @@ export function translatePattern(pattern: RegExp, use: Use, marked?: number): st
 
 /** A replacement in Java's syntax, and whether it reads a group. */
 export function translateReplacement(by: string, pattern: RegExp): { text: string; use: Use } {
-  const names = tokensOf(pattern).filter(captures).map((token) => token.slice(3, -1));
+  const names = tokensOf(byCodePoint(pattern)).filter(captures).map((token) => token.slice(3, -1));
   const escape = (text: string): string => text.replace(/[\\$\d]/g, "\\$&");
   let use: Use = "extent";
   const group = (number: number): string => {

@@ -53,7 +53,7 @@ Deno.test("a port where Spark does not listen is an error", async () => {
 });
 
 Deno.test("regular expressions that Java would read otherwise are refused", () => {
-  for (const pattern of [/(a)?\1/, /(?<=a+)b/, /[\w--a]/v, /\p{Emoji}/u, /(?i:a)/, /\ud800/]) {
+  for (const pattern of [/(a)?\1/, /(?<=a+)b/, /[\w--a]/v, /\p{Emoji}/u, /(?i:a)/u, /\ud800/]) {
     throws(() => translatePattern(pattern, "presence"), Unsupported, `${pattern}`);
   }
   throws(() => translatePattern(/(|a)*/, "extent"), Unsupported);

@@ -54,6 +54,11 @@ const PATTERNS = [
     /[\v\b\0]/,
     /\u00e9|\x41|\cJ|\u{1F600}/u,
     /\e|\h|\A/,
+    /^(.)(.)?/,
+    /\B/,
+    // deno-lint-ignore no-invalid-regexp
+    /(?i:a)b|k/,
+    /[\u0080-\uffff]{2}|\ud83d[\ude00-\ude4f]/,
     /(?<!a)b(?=\n|$)/,
     new RegExp("(?:ab)+?|[]"),
   ],
@@ -130,6 +135,8 @@ const FORMATS: Record<string, string[]> = {
   "%Y-%j %I:%M %p": ["2020-366 12:05 AM", "2021-366 1:05 pm", "2021-0 1:05 pm", "1969-32 12:00 pm"],
   "%FT%T.%f%z": ["1970-01-01T00:10:00.123456789+01:30", "2020-01-01t23:59:59.5z"]
     .concat("2020-01-01T23:60:00.0-05", "2020-01-01T23:00:00.0-05"),
+  "%Y%m%d": ["202011", "2020111", "20200101"],
+  "%I%M%p": ["115pm", "1115pm", "15pm"],
   "%H%% (%b)": ["7% (jun)", "24% (jun)"],
 };
 const LENIENT = { invalid: "missing" } as const;
