@@ -17,6 +17,7 @@ export const CSV_FLAGS = [
 const TEXT = { type: "string" } as const;
 const OPTIONS = {
   help: { type: "boolean", short: "h" },
+  version: { type: "boolean", short: "V" },
   rows: { type: "string", short: "n" },
   spreadsheet: { type: "boolean" },
   compression: TEXT,
@@ -42,7 +43,7 @@ const COMMANDS = {
 };
 
 export interface Command {
-  readonly name: keyof typeof COMMANDS | "help";
+  readonly name: keyof typeof COMMANDS | "help" | "version";
   readonly files: readonly string[];
   readonly flags: Flags;
 }
@@ -67,6 +68,7 @@ function split(args: string[]): { positionals: string[]; values: Flags } {
 export function parseCommand(args: string[]): Command {
   const { positionals: [given, ...files], values: flags } = split(args);
   if (flags.help || given === "help") return { name: "help", files, flags };
+  if (flags.version) return { name: "version", files, flags };
   if (!Object.hasOwn(COMMANDS, given)) {
     const found = given === undefined ? "No command is given" : `There is no command "${given}"`;
     throw new UsageError(`${found}. The commands are ${Object.keys(COMMANDS).join(", ")}`);

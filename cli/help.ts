@@ -1,11 +1,15 @@
 import { CSV_FLAGS } from "./arguments.ts";
 
+/** That of deno.json, which a published package does not carry. A test keeps the two alike. */
+export const VERSION = "0.1.0";
+
 export const HELP = `Usage: lacuna COMMAND [OPTIONS]
 
   describe FILE    Each column's type, missing and distinct values, mean, sd and quartiles
   head FILE        The first rows
   convert IN OUT   Writes a file in another format
   doctor           The GPU adapter, its profile and limits, and how to get one working
+  --version        The version of Lacuna
 
 A file is a path, or - for standard input or output. Input may also be a URL, or a folder of Parquet
 files. The name gives the format: .csv, .parquet, .arrow, .feather, .json or .jsonl, then perhaps
@@ -47,6 +51,10 @@ export function adviseOnCommandLine(message: string): string {
     .replace(
       /(?<=[Uu]se )read(Csv|Parquet|Arrow|Json)\b/,
       (_, name) => `--from ${name.toLowerCase()}`,
+    )
+    .replace(
+      /(?<=Use )write(Csv|Parquet|Arrow|Json)\b/,
+      (_, name) => `--to ${name.toLowerCase()}`,
     )
     .replace("`lines: true`", "--from jsonl");
   const ownWords = reworded.slice(reworded.indexOf(": ")).replace(/"(?:[^"\\]|\\.)*"/g, "");

@@ -8,13 +8,15 @@ import { labelOf } from "../io/source.ts";
 import { type Command, parseCommand, UsageError } from "./arguments.ts";
 import { convert, describe, head } from "./commands.ts";
 import { doctor } from "./doctor.ts";
-import { adviseOnCommandLine, HELP } from "./help.ts";
+import { adviseOnCommandLine, HELP, VERSION } from "./help.ts";
 import { clearProgress, print } from "./terminal.ts";
 
 async function run({ name, files, flags }: Command): Promise<void> {
   switch (name) {
     case "help":
       return await print(HELP);
+    case "version":
+      return await print(`lacuna ${VERSION}`);
     case "describe":
       return await print(await describe(files[0], flags));
     case "head":

@@ -14,7 +14,7 @@ import {
   placeOf,
   valueMessage,
 } from "./place.ts";
-import { isRecord, showValue } from "./show_value.ts";
+import { isRecord, quote, showValue } from "./show_value.ts";
 import {
   type DataType,
   isList,
@@ -39,7 +39,7 @@ export function columnOfValues(
   name?: string,
 ): ColumnData {
   if (!isSequence(values)) {
-    const column = name === undefined ? "a column" : `column ${JSON.stringify(name)}`;
+    const column = name === undefined ? "a column" : `column ${quote(name)}`;
     throw new TypeError(`Cannot make ${column} from ${showValue(values)}: it is not an array`);
   }
   const place = placeOf(name);

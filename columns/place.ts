@@ -1,4 +1,4 @@
-import { isRecord, showValue } from "./show_value.ts";
+import { isRecord, quote, showValue } from "./show_value.ts";
 
 /** Where a run of nested values came from, for error messages. */
 export interface Place {
@@ -28,7 +28,7 @@ export function elementPlace(place: Place, size: number): Place {
 
 /** Says that value number `index` at `place` is `value`, and what is wrong with that. */
 export function valueMessage(place: Place, index: number, value: unknown, problem: string): string {
-  const column = place.name === undefined ? "the column" : `column ${JSON.stringify(place.name)}`;
+  const column = place.name === undefined ? "the column" : `column ${quote(place.name)}`;
   const path = place.path.length === 0 ? "" : ` in ${place.path.join(".")}`;
   return `Cannot make ${column}: row ${place.rowOf(index)} has ${
     showValue(value)

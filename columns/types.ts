@@ -1,3 +1,5 @@
+import { escapeControls } from "./show_value.ts";
+
 /** Whole numbers. `int` is a safe integer stored in 64 bits; `i64` and `u64` are bigints. */
 export type IntegerType = "i8" | "u8" | "i16" | "u16" | "i32" | "u32" | "int" | "i64" | "u64";
 /** IEEE binary32 and binary64. */
@@ -80,6 +82,12 @@ export function partsOf(type: StructType | UnionType): [name: string, type: Data
   return Object.entries(isStruct(type) ? type.struct : type.union);
 }
 
+/** Whether a type that is stored as another occurs anywhere in `type`. */
+export function holdsLogical(type: DataType): boolean {
+  if (isScalar(type)) return type === "date" || type === "timestamp";
+  return isList(type) ? holdsLogical(type.list) : partsOf(type).some(([, it]) => holdsLogical(it));
+}
+
 /** Whether a list occurs anywhere in `type`. */
 export function holdsList(type: DataType): boolean {
   if (isScalar(type)) return false;
@@ -104,6 +112,6 @@ export function sameType(a: DataType, b: DataType): boolean {
 export function formatType(type: DataType): string {
   if (isScalar(type)) return type;
   if (isList(type)) return `list<${formatType(type.list)}, ${type.size}>`;
-  const parts = partsOf(type).map(([name, part]) => `${name}: ${formatType(part)}`);
+  const parts = partsOf(type).map(([name, part]) => `${escapeControls(name)}: ${formatType(part)}`);
   return isStruct(type) ? `struct<${parts.join(", ")}>` : `union<${parts.join(" | ")}>`;
 }

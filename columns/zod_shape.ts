@@ -1,4 +1,5 @@
 import { MAX_TYPE_DEPTH, MAX_TYPE_PARTS } from "./check_type.ts";
+import { quote } from "./show_value.ts";
 import { type DataType, sameType } from "./types.ts";
 
 /** What Lacuna reads of a zod 4 schema, classic or mini, so that zod need not be imported. */
@@ -68,7 +69,7 @@ export function rowShapeOf(schema: unknown): Shape {
 }
 
 function refusal(path: readonly string[], reason: string): TypeError {
-  const subject = path.length === 0 ? "" : ` of ${JSON.stringify(path.join("."))}`;
+  const subject = path.length === 0 ? "" : ` of ${quote(path.join("."))}`;
   return new TypeError(`Cannot use the schema${subject}: ${reason}`);
 }
 

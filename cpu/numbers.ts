@@ -121,5 +121,7 @@ export function withoutNegativeZero(data: ColumnData): ColumnData {
 
 /** The point `h` of the way from `a` to `b`, as a quantile gives it. */
 export function interpolate(a: number, b: number, h: number): number {
-  return (a === b ? a : a + (b - a) * h) + 0;
+  if (h === 0 || a === b) return a + 0;
+  // Weights keep an infinity, and cannot overflow as the difference can.
+  return (Number.isFinite(b - a) ? a + (b - a) * h : a * (1 - h) + b * h) + 0;
 }

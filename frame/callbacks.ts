@@ -4,18 +4,32 @@ import type { Named, Schema } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
 import { fieldOf, indexOf, namesOf, valueOf } from "../plan/verbs/schema.ts";
-import { Expr, nodeOf, watchUses } from "./expr.ts";
-import { shortCircuitIn } from "./short_circuit.ts";
+import { checkOperators, Expr, nodeOf, watchUses } from "./expr.ts";
 
 // Runs the callbacks of verbs, and catches JavaScript's operators where they would fail silently.
 
 /** The `c` of a callback. A proxy can name the nearest column to a misspelt one. */
-function columnsOf(action: string, schema: Schema): unknown {
+function columnsOf(action: string, schema: Schema, callback: object): unknown {
+  // The callback has not returned yet, so only its source tells which columns it makes.
+  const makes = (name: string): boolean =>
+    action !== "filter" &&
+    String(callback).matchAll(/[{,]\s*(?:(["'])(.*?)\1|([^\s{},:]+))\s*:/g)
+      .some((key) => (key[2] ?? key[3]) === name);
   const index = indexOf(schema);
   let listed = false;
   return new Proxy({}, {
     get(_, name): Expr | undefined {
       if (typeof name === "symbol") return undefined;
+      if (!index.has(name) && makes(name)) {
+        throw new RangeError(
+          `Cannot ${action}: ${
+            quote(name)
+          } is made in this same call, which sees only the columns ` +
+            `from before it. To use it, ${
+              action === "derive" ? "chain two derives" : "chain a derive"
+            }, or keep its expression in a const`,
+        );
+      }
       const column = new Expr(valueOf(fieldOf(schema, name, action)));
       // Code that lists every column has not asked for each as a test.
       if (listed) nodeOf(action, column);
@@ -43,14 +57,8 @@ function run<T>(
   if (typeof callback !== "function") {
     throw argumentError(action, "a callback, such as (c) => …", callback);
   }
-  const operator = shortCircuitIn(callback);
-  if (operator !== undefined) {
-    throw new TypeError(
-      `Cannot ${action}: JavaScript's ${operator} follows an expression, so its right side would ` +
-        `never be used. Use or for tests, and fillMissing for missing values`,
-    );
-  }
-  const [result, swallowed] = watchUses(() => read(callback(columnsOf(action, schema))));
+  checkOperators(action, callback, "columns");
+  const [result, swallowed] = watchUses(() => read(callback(columnsOf(action, schema, callback))));
   if (swallowed === undefined) return result;
   throw new TypeError(
     `Cannot ${action}: ${

@@ -192,6 +192,7 @@ export async function writeCsv<Row>(
     await writeWhole(
       target,
       encodeCsv(plan.schema, planBatches(plan, run), spreadsheet, run.signal),
+      { format: "Csv", signal: run.signal },
     );
   });
 }

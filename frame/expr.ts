@@ -2,7 +2,9 @@ import type { Expr as Node } from "../plan/expr.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { showOperand } from "../plan/typing/build.ts";
 import { literalOf } from "../plan/typing/literals.ts";
+import { asWritten } from "../plan/typing/written.ts";
 import { METHODS } from "./methods.ts";
+import { shortCircuitIn } from "./short_circuit.ts";
 import type { AggregateMethods, WindowMethods } from "./types/group_methods.ts";
 import type { NestedMethods } from "./types/nested_methods.ts";
 import type { Typed } from "./types/operands.ts";
@@ -103,12 +105,44 @@ export function watchUses<T>(build: () => T): [result: T, swallowed: Node | unde
   }
 }
 
+/** Throws if the source of `callback` has `||` or `??` after an expression. */
+export function checkOperators(
+  action: string,
+  callback: object,
+  parameter: "columns" | "expression",
+): void {
+  const isMethod = (name: string): boolean => Object.hasOwn(METHODS, name) || name === "otherwise";
+  const operator = shortCircuitIn(callback, parameter, isMethod);
+  if (operator === undefined) return;
+  throw new TypeError(
+    `Cannot ${action}: JavaScript's ${operator} follows an expression, so its right side would ` +
+      `never be used. Use or for tests, and fillMissing for missing values`,
+  );
+}
+
+/** The expression that `rule` makes for a call of `name`. It turns operands into nodes by `node`. */
+export function lowerCall(
+  name: string,
+  self: Node | undefined,
+  args: readonly unknown[],
+  rule: (node: (operand: unknown) => Node) => Node | object,
+): Expr {
+  const operands = new Map<unknown, Node>();
+  const result = rule((operand) => {
+    // A map would take -0 for 0, so each operand's node is made afresh.
+    const node = nodeOf(`use ${name}`, operand);
+    operands.set(operand, node);
+    return node;
+  });
+  // A few methods, such as `rolling`, give an object of further methods.
+  if (!("kind" in result)) return result as Expr;
+  return new Expr(asWritten(result, { name, self, args, operands }));
+}
+
 for (const [name, [most, lower]] of Object.entries(METHODS)) {
   const action = `use ${name}`;
-  const context = {
-    node: (operand: unknown): Node => nodeOf(action, operand),
-    wrap: (node: Node): Expr => new Expr(node),
-  };
+  const wrap = (node: Node): Expr => new Expr(node);
+  const check = (callback: object): void => checkOperators(action, callback, "expression");
   Object.defineProperty(Expr.prototype, name, {
     value(this: Expr, ...args: unknown[]): unknown {
       // An ignored argument, as in `a.and(b, c)`, would be a wrong answer.
@@ -118,8 +152,8 @@ for (const [name, [most, lower]] of Object.entries(METHODS)) {
             `argument${most === 1 ? "" : "s"}, and was given ${args.length}`,
         );
       }
-      const result = lower(context.node(this), args, context);
-      return "kind" in result ? new Expr(result) : result;
+      const self = nodeOf(action, this);
+      return lowerCall(name, self, args, (node) => lower(self, args, { node, wrap, check }));
     },
   });
 }

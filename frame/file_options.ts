@@ -15,6 +15,13 @@ export interface FileOptions<Schema = RowSchema, Types = ColumnTypes> {
   readonly schema?: Schema;
 }
 
+/** How to read Arrow IPC. */
+export interface ReadArrowOptions<Schema = RowSchema, Types = ColumnTypes>
+  extends FileOptions<Schema, Types> {
+  /** Told of a stream that has no end marker. `console.warn` by default. */
+  readonly onWarning?: (message: string) => void;
+}
+
 /** How to read JSON. */
 export interface ReadJsonOptions<Schema = RowSchema, Types = ColumnTypes>
   extends FileOptions<Schema, Types> {

@@ -1,5 +1,6 @@
 import type { Table } from "../columns/column_data.ts";
 import { checkTable } from "../columns/zod.ts";
+import type { Format } from "../io/endings.ts";
 import type { Target } from "../io/sink.ts";
 import type { Source } from "../io/source.ts";
 import type { BatchSource } from "../plan/engine.ts";
@@ -14,6 +15,7 @@ import type { DataFrame } from "./data_frame.ts";
 import {
   type FileOptions,
   type FileRow,
+  type ReadArrowOptions,
   type ReadJsonOptions,
   selectionOf,
   type WriteArrowOptions,
@@ -104,11 +106,15 @@ export async function readArrow<
   const Types extends ColumnTypes = ColumnTypes,
 >(
   source: Source,
-  options?: FileOptions<Schema, Types>,
+  options?: ReadArrowOptions<Schema, Types>,
 ): Promise<DataFrame<FileRow<Row, Schema, Types>>> {
-  const selection = selectionOf("read Arrow", options);
+  const action = "read Arrow", selection = selectionOf(action, options, ["onWarning"]);
+  const { onWarning = console.warn } = options ?? {};
+  if (typeof onWarning !== "function") {
+    throw argumentError(action, "onWarning as a function", onWarning);
+  }
   const { readArrowTable } = await import("../io/arrow/read.ts");
-  return checkedFrame(await readArrowTable(source, selection), options?.schema);
+  return checkedFrame(await readArrowTable(source, selection, onWarning), options?.schema);
 }
 
 /**
@@ -162,7 +168,7 @@ export async function writeParquet(
   const codec = checkChoice(action, "compression", compression, ["none", "snappy", "gzip", "zstd"]);
   const rows = checkWhole(action, "rowGroupSize", rowGroupSize, 1, 2 ** 31 - 1);
   await write(
-    action,
+    "Parquet",
     frame,
     target,
     options,
@@ -192,7 +198,7 @@ export async function writeArrow(
   const { format = usual } = checkOptions(action, options, [...RUN_OPTIONS, "format"]);
   const checked = checkChoice(action, "format", format, ["file", "stream"]);
   await write(
-    action,
+    "Arrow",
     frame,
     target,
     options,
@@ -225,7 +231,7 @@ export async function writeJson(
   ]);
   const checked = checkFlag(action, "lines", lines);
   await write(
-    action,
+    "Json",
     frame,
     target,
     options,
@@ -263,27 +269,19 @@ function checkedSource(source: BatchSource, schema: RowSchema | undefined): Batc
 }
 
 async function write(
-  action: string,
+  format: Format,
   frame: Frame<AnyRow>,
   target: Target,
   { engine, signal, onProgress }: CollectOptions = {},
   encode: (batches: AsyncIterable<Table>) => Promise<AsyncIterable<Uint8Array>>,
 ): Promise<void> {
-  const plan = planOf(frame, action);
+  const plan = planOf(frame, `write ${format === "Json" ? "JSON" : format}`);
   await whileInUse(plan, async () => {
     const [{ planBatches }, { writeWhole }] = await Promise.all([
       import("./execute.ts"),
       import("../io/sink.ts"),
     ]);
     const chunks = await encode(planBatches(plan, { engine, signal, onProgress }));
-    await writeWhole(
-      target,
-      async function* () {
-        for await (const chunk of chunks) {
-          signal?.throwIfAborted();
-          yield chunk;
-        }
-      }(),
-    );
+    await writeWhole(target, chunks, { format, signal });
   });
 }

@@ -6,7 +6,7 @@ import { extreme } from "../plan/typing/logic.ts";
 import * as nested from "../plan/typing/nested.ts";
 import * as windows from "../plan/typing/windows.ts";
 import { namedNodes } from "./callbacks.ts";
-import { Expr, nodeOf } from "./expr.ts";
+import { Expr, lowerCall, nodeOf } from "./expr.ts";
 import type { AggregateOptions, Summable } from "./types/group_methods.ts";
 import type { Chosen, Like, Numeric, Operand, Plain, Typed, ValueOf } from "./types/operands.ts";
 import type { Outputs, ValuesOf } from "./types/rows.ts";
@@ -73,7 +73,7 @@ export function rowNumber(): Expr<number> {
  * ```
  */
 export function least<A extends readonly Operand<Plain>[]>(...values: A): Expr<Chosen<A[number]>> {
-  return new Expr(extreme("least", nodesOf("least", values)));
+  return lowerCall("least", undefined, values, (node) => extreme("least", values.map(node)));
 }
 
 /**
@@ -89,7 +89,7 @@ export function least<A extends readonly Operand<Plain>[]>(...values: A): Expr<C
 export function greatest<A extends readonly Operand<Plain>[]>(
   ...values: A
 ): Expr<Chosen<A[number]>> {
-  return new Expr(extreme("greatest", nodesOf("greatest", values)));
+  return lowerCall("greatest", undefined, values, (node) => extreme("greatest", values.map(node)));
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { DeviceTable } from "../plan/engine.ts";
+import { RelationshipError } from "../plan/errors.ts";
 import type { Plan } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 
@@ -37,6 +38,9 @@ export async function whileInUse<T>(plan: Plan, work: () => Promise<T>): Promise
   for (const table of tables) readers.set(table, (readers.get(table) ?? 0) + 1);
   try {
     return await work();
+  } catch (error) {
+    if (!(error instanceof RelationshipError)) throw error;
+    throw await (await import("./repeated_key.ts")).withRepeatedKey(error, plan);
   } finally {
     for (const table of tables) {
       readers.set(table, readers.get(table)! - 1);

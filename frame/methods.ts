@@ -17,6 +17,8 @@ import type { Rolling } from "./types/group_methods.ts";
 interface Context {
   node(operand: unknown): Node;
   wrap(node: Node): Expr;
+  /** Refuses JavaScript's `||` and `??` in a callback that takes an expression. */
+  check(callback: object): void;
 }
 
 /** The most arguments that a method takes, and its type rule. */
@@ -48,10 +50,11 @@ function candidates(values: unknown, { node }: Context): Node[] {
   return Array.from(values as Iterable<unknown>, (value) => node(value));
 }
 
-function match(self: Node, [arms]: unknown[], { node, wrap }: Context): Node {
+function match(self: Node, [arms]: unknown[], { node, wrap, check }: Context): Node {
   const expected = "{ Tag: (member) => value }";
   const builders = entriesOf("use match", expected, arms).map(([tag, arm]) => {
     if (typeof arm !== "function") throw argumentError("use match", `a function for ${tag}`, arm);
+    check(arm);
     const build = (member: Node): Node => {
       const given = wrap(member);
       // An arm need not use its member, even a `bool` one.

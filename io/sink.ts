@@ -1,3 +1,5 @@
+import { checkEnding, type Format } from "./endings.ts";
+import { type Chunks, replaceFile, statOf } from "./replace_file.ts";
 import { isGzipped, labelOf, locate } from "./source.ts";
 
 /**
@@ -14,65 +16,61 @@ import { isGzipped, labelOf, locate } from "./source.ts";
  */
 export type Target = string | URL | WritableStream<Uint8Array>;
 
-type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
+export interface WriteOptions {
+  /** What the bytes are, which a file's name must not contradict. */
+  readonly format?: Format;
+  readonly signal?: AbortSignal;
+}
 
 /** Writes `chunks` in order. A file is replaced only once the last of them is on disk. */
-export async function writeWhole(target: Target, chunks: Chunks): Promise<void> {
-  if (target instanceof WritableStream) return await ReadableStream.from(chunks).pipeTo(target);
+export async function writeWhole(
+  target: Target,
+  chunks: Chunks,
+  { format, signal }: WriteOptions = {},
+): Promise<void> {
+  if (target instanceof WritableStream) return await writeStream(target, chunks, signal);
   const path = await pathOf(target);
-  const old = await describe(path);
-  if (old?.info.isDirectory) throw new TypeError(`Cannot write ${path}: it is a folder`);
+  if (format !== undefined) checkEnding(path, format);
   const bytes = isGzipped(path) ? compress(chunks) : chunks;
+  const old = await statOf(path);
+  if (old?.isDirectory) throw new TypeError(`Cannot write ${path}: it is a folder`);
+  if (old?.isFile !== false) return await replaceFile(path, old, bytes, signal);
   // A pipe or a device has no old contents to keep, and must not be replaced.
-  if (old?.info.isFile === false) return await pour(path, { write: true }, bytes);
+  const pipe = await unlessAborted(Deno.open(path, { write: true }), signal);
+  await writeStream(pipe.writable, bytes, signal);
+}
 
-  const destination = old?.realPath ?? path;
-  const draft = `${destination}.${crypto.randomUUID().slice(0, 8)}.tmp`;
-  const mayRename = [draft, destination].every((it) =>
-    isAllowed("read", it) && isAllowed("write", it)
-  );
-  if (!mayRename) {
-    // The old file then survives any failure but the disk's own.
-    const whole = await Array.fromAsync(bytes);
-    return await pour(path, { write: true, create: true, truncate: true }, whole);
-  }
+/** `pipeTo` will not do: once aborted, it still waits for a write that may never end. */
+async function writeStream(
+  stream: WritableStream<Uint8Array>,
+  chunks: Chunks,
+  signal?: AbortSignal,
+): Promise<void> {
+  const writer = stream.getWriter();
   try {
-    await pour(
-      draft,
-      { write: true, createNew: true, mode: old?.info.mode ?? undefined },
-      bytes,
-      path,
-    );
-    await Deno.rename(draft, destination);
+    for await (const chunk of chunks) await unlessAborted(writer.write(chunk), signal);
+    await unlessAborted(writer.close(), signal);
   } catch (error) {
-    await Deno.remove(draft).catch(() => {});
+    await unlessAborted(writer.abort(error), signal).catch(() => {});
     throw error;
+  } finally {
+    writer.releaseLock();
   }
+}
+
+function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  if (signal === undefined) return work;
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(signal.reason);
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+  });
 }
 
 function compress(chunks: Chunks): ReadableStream<Uint8Array> {
   const bytes = ReadableStream.from(chunks) as ReadableStream<Uint8Array<ArrayBuffer>>;
   return bytes.pipeThrough(new CompressionStream("gzip"));
-}
-
-async function pour(
-  path: string,
-  options: Deno.OpenOptions,
-  chunks: Chunks,
-  label = path,
-): Promise<void> {
-  using file = await Deno.open(path, options).catch((error) => {
-    if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new Deno.errors.NotFound(`Cannot write ${label}: its folder does not exist`);
-  });
-  for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length;) at += await file.write(chunk.subarray(at));
-  }
-  if (options.createNew) await file.syncData();
-}
-
-function isAllowed(name: "read" | "write", path: string): boolean {
-  return Deno.permissions.querySync({ name, path }).state === "granted";
 }
 
 async function pathOf(target: string | URL): Promise<string> {
@@ -85,19 +83,4 @@ async function pathOf(target: string | URL): Promise<string> {
   throw new TypeError(
     `Cannot write to ${found}: a target is a path, a file: URL or a WritableStream`,
   );
-}
-
-/** What is at `path` now, through any links, as far as the script is allowed to see. */
-async function describe(
-  path: string,
-): Promise<{ info: Deno.FileInfo; realPath: string } | undefined> {
-  if (!isAllowed("read", path)) return undefined;
-  try {
-    const info = await Deno.stat(path);
-    const linked = info.isFile && (await Deno.lstat(path)).isSymlink;
-    return { info, realPath: linked ? await Deno.realPath(path) : path };
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return undefined;
-    throw error;
-  }
 }

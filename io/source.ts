@@ -65,7 +65,8 @@ export async function openStream(
   const stream = isLocal(location)
     ? (await openFile(location)).readable
     : await download(location, signal);
-  return isGzipped(location) ? decompress(stream, labelOf(source)) : stream;
+  if (!isGzipped(location)) return stream;
+  return (await import("./gunzip.ts")).gunzip(stream, labelOf(source));
 }
 
 /** All of the source's bytes. */
@@ -104,21 +105,4 @@ async function download(
   throw new Error(
     `Cannot read ${labelOf(url)}: the server answered ${response.status} ${response.statusText}`,
   );
-}
-
-function decompress(
-  stream: ReadableStream<Uint8Array<ArrayBuffer>>,
-  label: string,
-): ReadableStream<Uint8Array> {
-  const reader = stream.pipeThrough(new DecompressionStream("gzip")).getReader();
-  return new ReadableStream({
-    async pull(controller): Promise<void> {
-      const { done, value } = await reader.read().catch((cause: Error) => {
-        throw new SyntaxError(`Cannot read ${label} as gzip: ${cause.message}`, { cause });
-      });
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-    cancel: (reason) => reader.cancel(reason),
-  });
 }

@@ -1,3 +1,4 @@
+import { escapeControls } from "../columns/show_value.ts";
 import { formatType } from "../columns/types.ts";
 import type { Expr } from "./expr.ts";
 import type { JoinNode } from "./plan.ts";
@@ -7,16 +8,20 @@ import { printExpr } from "./print_expr.ts";
 
 /** A value of `expr` lies outside its type. */
 export function overflowError(expr: Expr): RangeError {
+  if (expr.failure) return new RangeError(`Cannot ${expr.failure}`);
   return new RangeError(
     `Cannot compute ${printExpr(expr)}: a result does not fit in ${formatType(expr.type)}`,
   );
 }
 
+/** An engine knows only that some key repeats. Finding which takes a query of its own. */
+export class RelationshipError extends RangeError {}
+
 /** A key repeats on a side where the join's `relationship` forbids it. */
 export function relationshipError(join: JoinNode, side: "left" | "right"): RangeError {
-  return new RangeError(
-    `Cannot join as ${join.relationship}: a value of ${join.leftKeys.join(", ")} repeats in the ` +
-      `${side} frame`,
+  const keys = escapeControls(join.leftKeys.join(", "));
+  return new RelationshipError(
+    `Cannot join as ${join.relationship}: a value of ${keys} repeats in the ${side} frame`,
   );
 }
 

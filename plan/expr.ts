@@ -2,14 +2,22 @@ import type { Scalar } from "../columns/column_data.ts";
 import type { DataType, NumberType } from "../columns/types.ts";
 import type { AggregateOp, Op, WindowOp } from "./operators.ts";
 
-export interface ColumnExpr {
+/** What messages say of a node that a type rule made. It has no bearing on any value. */
+interface Wording {
+  /** The user's call, if this node gives its result. */
+  readonly written?: string;
+  /** What follows "Cannot" in the error, if the node's result does not fit. */
+  readonly failure?: string;
+}
+
+export interface ColumnExpr extends Wording {
   readonly kind: "column";
   readonly type: DataType;
   readonly name: string;
 }
 
 /** A constant. Only the missing one can have a type with parts. */
-export interface LiteralExpr {
+export interface LiteralExpr extends Wording {
   readonly kind: "literal";
   readonly type: DataType;
   readonly value: Scalar | null;
@@ -26,7 +34,7 @@ export interface CallOptions {
   readonly implicit?: true;
 }
 
-export interface CallExpr {
+export interface CallExpr extends Wording {
   readonly kind: "call";
   readonly type: DataType;
   readonly op: Op;
@@ -38,7 +46,7 @@ export interface CallExpr {
  * The value of the first branch whose test is true. A row evaluates no later test and no other
  * value. Every value has the result's type, which holds no list.
  */
-export interface CaseExpr {
+export interface CaseExpr extends Wording {
   readonly kind: "case";
   readonly type: DataType;
   readonly branches: readonly { readonly test: Expr; readonly value: Expr }[];
@@ -49,7 +57,7 @@ export interface CaseExpr {
  * The value of the one arm that lists the subject's member, or missing with the subject. The arms
  * cover every member, and reach it through `as`. Values are typed as those of a case.
  */
-export interface MatchExpr {
+export interface MatchExpr extends Wording {
   readonly kind: "match";
   readonly type: DataType;
   readonly subject: Expr;
@@ -73,7 +81,7 @@ export interface UserFunction {
 }
 
 /** A call of WGSL. Operands have the parameters' types; a missing by-value one gives missing. */
-export interface UserExpr {
+export interface UserExpr extends Wording {
   readonly kind: "user";
   readonly type: ShaderType;
   readonly fn: UserFunction;
@@ -81,7 +89,7 @@ export interface UserExpr {
 }
 
 /** In an aggregate node, one value per group; in a window node, that value on each of its rows. */
-export interface AggregateExpr {
+export interface AggregateExpr extends Wording {
   readonly kind: "aggregate";
   readonly type: DataType;
   readonly op: AggregateOp;
@@ -90,7 +98,7 @@ export interface AggregateExpr {
   readonly keepMissing?: boolean;
 }
 
-export interface WindowExpr {
+export interface WindowExpr extends Wording {
   readonly kind: "window";
   readonly type: DataType;
   readonly op: WindowOp;

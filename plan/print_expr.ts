@@ -19,6 +19,11 @@ export function printExpr(expr: Expr): string {
   return new Printer().print(expr);
 }
 
+/** `expr` as it stands before a method's name. */
+export function printReceiver(expr: Expr): string {
+  return new Printer().receiver(expr);
+}
+
 /** A column's name, quoted if it could be mistaken for something else. */
 export function printName(name: string): string {
   return isPlain(name) ? name : quote(name);
@@ -29,6 +34,7 @@ class Printer {
 
   print(expr: Expr): string {
     if (this.#nodesLeft-- <= 0) return "…";
+    if (expr.written !== undefined) return expr.written;
     switch (expr.kind) {
       case "column":
         return isPlain(expr.name) ? expr.name : `c[${quote(expr.name)}]`;
@@ -76,7 +82,7 @@ class Printer {
         return this.#method(op, args, [clip(String(pattern)), String(index)]);
       case "replace":
         if (pattern === undefined) return this.#method(op, args);
-        return `${this.#receiver(args[0])}.replace(${clip(String(pattern))}, ${
+        return `${this.receiver(args[0])}.replace(${clip(String(pattern))}, ${
           this.print(args[1])
         })`;
       case "is":
@@ -100,7 +106,7 @@ class Printer {
   }
 
   #match({ subject, arms }: MatchExpr): string {
-    const receiver = this.#receiver(subject), tags = partNames(subject.type);
+    const receiver = this.receiver(subject), tags = partNames(subject.type);
     const entries = abridge(arms, ({ members, value }) => {
       return `${members.length === 1 ? printName(tags[members[0]]) : "_"}: ${this.print(value)}`;
     });
@@ -126,12 +132,12 @@ class Printer {
   }
 
   #method(name: string, args: readonly Expr[], settings: readonly string[] = []): string {
-    const receiver = this.#receiver(args[0]);
+    const receiver = this.receiver(args[0]);
     return `${receiver}.${name}(${this.#list(args.slice(1)).concat(settings).join(", ")})`;
   }
 
-  #receiver(expr: Expr): string {
-    while (expr.kind === "call" && expr.options.implicit) expr = expr.args[0];
+  receiver(expr: Expr): string {
+    while (expr.kind === "call" && expr.options.implicit && !expr.written) expr = expr.args[0];
     return expr.kind === "literal" ? `lit(${this.print(expr)})` : this.print(expr);
   }
 

@@ -14,6 +14,7 @@ import type {
 } from "apache-arrow";
 import { MAX_TYPE_DEPTH } from "../check_type.ts";
 import { missingColumn } from "../missing.ts";
+import { quote } from "../show_value.ts";
 import { type DataType, isList, isScalar, isUnion, partsOf } from "../types.ts";
 import { ID, nameOfArrowType, nameOfField } from "./arrow_types.ts";
 import { converting } from "./convert.ts";
@@ -126,7 +127,7 @@ function nestedDecoder(type: ArrowType, wanted: DataType | undefined, choose: Ch
   // Some writers name no member of a union.
   const repeated = repeatedName(fields);
   if (repeated !== undefined && !native) {
-    throw new Refusal(TypeError, `it has two fields named ${JSON.stringify(repeated)}`);
+    throw new Refusal(TypeError, `it has two fields named ${quote(repeated)}`);
   }
 
   const found = new Map<string, Part>();

@@ -3,7 +3,7 @@ import { checkType } from "../check_type.ts";
 import type { ColumnData, Table } from "../column_data.ts";
 import { concatColumns } from "../concat.ts";
 import { missingColumn } from "../missing.ts";
-import { showValue } from "../show_value.ts";
+import { quote, showValue } from "../show_value.ts";
 import { type DataType, formatType, sameType } from "../types.ts";
 import { nameOfArrowType, nameOfField, notedType } from "./arrow_types.ts";
 import { decoderOf, repeatedName } from "./choose_decoder.ts";
@@ -45,7 +45,7 @@ export class ColumnReader {
       return step();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const name = JSON.stringify(this.name);
+      const name = quote(this.name);
       const problem = `Cannot read column ${name} of ${this.#origin?.label ?? "the Arrow data"}`;
       if (!this.#origin) throw new error.kind(`${problem}: ${error.message}`);
       const ways = error.ways.map(([type, effect]) =>

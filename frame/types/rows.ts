@@ -188,6 +188,9 @@ export type Summary = {
   median: number | null;
   q75: number | null;
   max: number | null;
+  /** The extremes of dates and timestamps. Only a frame that has such a column gets these two. */
+  earliest?: Date | null;
+  latest?: Date | null;
 };
 
 type ValuesIn<Given> = {

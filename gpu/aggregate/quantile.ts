@@ -55,8 +55,13 @@ export async function quantiles(
 
     const pass = new RowPass(job, "interpolate quantiles", slots);
     const { count, place } = locate(pass), a = pass.read(below), b = pass.read(above);
-    const step = `f64_mul(f64_sub(${b}, ${a}), f64_sub(${place}, f64_floor(${place})))`;
-    const value = pass.let(`select(f64_add(${a}, ${step}), ${a}, f64_eq(${a}, ${b}))`);
+    const h = pass.let(`f64_sub(${place}, f64_floor(${place}))`);
+    const gap = pass.let(`f64_sub(${b}, ${a})`);
+    // Weights keep an infinity, and cannot overflow as the difference can.
+    const weighted = `f64_add(f64_mul(${a}, f64_sub(f64_from_u32(1u), ${h})), f64_mul(${b}, ${h}))`;
+    const stepped = `f64_add(${a}, f64_mul(${gap}, ${h}))`;
+    const between = `select(${weighted}, ${stepped}, f64_is_finite(${gap}))`;
+    const value = pass.let(`select(${between}, ${a}, f64_eq(${a}, ${b}))`);
     const words = wordsOf(pass, "f64", `select(${value}, vec2u(), f64_is_zero(${value}))`);
     const result = storeValue(pass, "f64", { present: `(${count} != 0u)`, words });
     runPass(pass);

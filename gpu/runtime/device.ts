@@ -33,6 +33,16 @@ const LIMITS = [
 ] as const;
 type Limits = Record<typeof LIMITS[number], number>;
 
+/**
+ * Metal silently skips a dispatch of more threads than a heavy pipeline allows. Of its 31 buffer
+ * slots, the uniform and wgpu's hidden table of sizes take two.
+ */
+const APPLE_LIMITS: Partial<Limits> = {
+  maxStorageBuffersPerShaderStage: 29,
+  maxComputeInvocationsPerWorkgroup: 256,
+  maxComputeWorkgroupSizeX: 256,
+};
+
 /** More bindings than this gain nothing, and only lengthen compilation. */
 const MOST_BINDINGS = 48;
 
@@ -54,6 +64,20 @@ function limitsOf(limits: GPUSupportedLimits): Limits {
   return Object.fromEntries(LIMITS.map((name) => [name, limits[name]])) as Limits;
 }
 
+/** Metal gives Deno no vendor, only a name such as "Apple M2", or on an older Mac "AMD Radeon". */
+function isApple({ info }: GPUAdapter): boolean {
+  const names = `${info.vendor} ${info.architecture} ${info.description}`;
+  return /\b(apple|metal)\b/i.test(names) || /^(Mac|iP)/.test(navigator.platform);
+}
+
+/** The most that the adapter can really do, which on Metal is less than it offers. */
+function limitsToRequest(adapter: GPUAdapter): Limits {
+  const limits = limitsOf(adapter.limits);
+  if (!isApple(adapter)) return limits;
+  for (const name of LIMITS) limits[name] = Math.min(limits[name], APPLE_LIMITS[name] ?? Infinity);
+  return limits;
+}
+
 export async function openDevice(profile: Profile): Promise<OpenDevice> {
   if (navigator.gpu === undefined) {
     throw new Error("Cannot open a GPU: WebGPU is off. Run Deno with --unstable-webgpu");
@@ -73,7 +97,7 @@ export async function openDevice(profile: Profile): Promise<OpenDevice> {
     try {
       device = await adapter.requestDevice({
         requiredFeatures: [...features, ...timestamps ? [TIMESTAMPS] : []] as GPUFeatureName[],
-        requiredLimits: profile === "native" ? limitsOf(adapter.limits) : {},
+        requiredLimits: profile === "native" ? limitsToRequest(adapter) : {},
       });
     } catch (cause) {
       if (i + 1 < choices.length) continue;

@@ -13,13 +13,18 @@ import { damagedFile } from "../signature.ts";
 import { labelOf, readBytes, type Source } from "../source.ts";
 import { checkFraming } from "./check_framing.ts";
 import { withCodecs } from "./codecs.ts";
+import type { FieldName } from "./metadata.ts";
 
 /** Reads Arrow IPC, as a file or a stream. */
-export async function readArrowTable(source: Source, selection: Selection): Promise<Table> {
+export async function readArrowTable(
+  source: Source,
+  selection: Selection,
+  warn: (message: string) => void,
+): Promise<Table> {
   const label = labelOf(source);
   // Columns may share these bytes, so they must not be the caller's.
   const bytes = source instanceof Uint8Array ? new Uint8Array(source) : await readBytes(source);
-  checkFraming(bytes, label);
+  const framing = checkFraming(bytes, label);
   const guarded = <T>(step: () => T): T => {
     try {
       return withCodecs(step);
@@ -30,6 +35,7 @@ export async function readArrowTable(source: Source, selection: Selection): Prom
 
   const stream = guarded(() => RecordBatchReader.from(bytes).open());
   const fields: readonly Field[] = guarded(() => stream.schema.fields);
+  guarded(() => restoreNames(fields, framing.fields));
   const indexOf = new Map(fields.map((field, i) => [nameOfField(field), i]));
   const picked = selectNames(fields.map(nameOfField), selection, label)
     .map((name) => indexOf.get(name)!);
@@ -45,5 +51,19 @@ export async function readArrowTable(source: Source, selection: Selection): Prom
     if (numRows > 0) readers.forEach((reader, i) => reader.add(data.children[picked[i]]));
     rowCount += numRows;
   }
-  return tableOfReaders(readers, rowCount);
+  const table = tableOfReaders(readers, rowCount);
+  if (framing.unended) {
+    warn(
+      `Read ${rowCount} rows of ${label}, but the Arrow stream has no end marker. If its writer ` +
+        "was stopped or is still running, later rows are missing",
+    );
+  }
+  return table;
+}
+
+function restoreNames(fields: readonly Field[], names: readonly FieldName[]): void {
+  fields.forEach((field, i) => {
+    Object.assign(field, { name: names[i].name });
+    restoreNames(field.type.children ?? [], names[i].children);
+  });
 }

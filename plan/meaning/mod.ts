@@ -1,4 +1,5 @@
 import type { Scalar } from "../../columns/column_data.ts";
+import { quote } from "../../columns/show_value.ts";
 import { formatType } from "../../columns/types.ts";
 import { overflowError } from "../errors.ts";
 import type { CallExpr } from "../expr.ts";
@@ -56,9 +57,9 @@ export function failureOf(call: CallExpr, first: Scalar | null): RangeError {
   if (typeof first !== "string") return overflowError(call);
   const shown = first.length > QUOTED_LENGTH ? `${first.slice(0, QUOTED_LENGTH)}…` : first;
   const { format } = call.options;
-  const wanted = formatType(call.type) + (format ? ` in the format ${JSON.stringify(format)}` : "");
+  const wanted = formatType(call.type) + (format ? ` in the format ${quote(format)}` : "");
   return new RangeError(
-    `Cannot compute ${printExpr(call)}: ${JSON.stringify(shown)} does not read as ${wanted}. ` +
+    `Cannot compute ${printExpr(call)}: ${quote(shown)} does not read as ${wanted}. ` +
       `Pass { invalid: "missing" } to make such text missing`,
   );
 }

@@ -60,3 +60,12 @@ export function operand(action: string, family: Family, expr: Expr): Expr {
   if (!family.has(expr.type)) throw operandError(action, family.name, expr);
   return expr;
 }
+
+/** `value`, but on a row where `fails` is true the query throws `Cannot <failure>`. */
+export function unless(fails: Expr, failure: string, value: Expr): Expr {
+  // Engines know one way to fail: an overflow. Here it is that of 256 in a byte.
+  const flag = safeCast(fails, "int");
+  const scaled = callExpr("mul", "int", [flag, literalExpr(256, "int")]);
+  const checked = Object.freeze({ ...callExpr("cast", "u8", [scaled]), failure });
+  return ifElse(test("eq", checked, literalExpr(1, "u8")), literalExpr(null, value.type), value);
+}

@@ -21,16 +21,18 @@ function editDistance(a: string, b: string): number {
   return previous[b.length];
 }
 
-function nearestName(name: string, known: readonly string[]): string {
+/** The one of `known` that `name` seems a slip for, if any. */
+function nearestName(name: string, known: readonly string[]): string | undefined {
   const fold = (text: string): string => text.slice(0, COMPARED).toLowerCase();
   const wanted = fold(name);
-  let nearest = known[0], least = Infinity;
+  let nearest: string | undefined, least = Infinity;
   for (const candidate of known) {
     const folded = fold(candidate);
     // Leaving off part of a name, as `mass` for `body_mass_g`, is one slip however long the part.
     const partial = wanted.length > 2 && folded.includes(wanted) ? 1.5 : Infinity;
     const distance = Math.min(editDistance(wanted, folded), partial);
-    if (distance < least) [nearest, least] = [candidate, distance];
+    const near = partial < Infinity || distance <= Math.max(wanted.length, folded.length) / 3;
+    if (near && distance < least) [nearest, least] = [candidate, distance];
   }
   return nearest;
 }
@@ -50,7 +52,11 @@ export function unknownName(
 ): RangeError {
   const problem = `Cannot ${action}: there is no ${what} ${quote(name)}`;
   if (known.length === 0) return new RangeError(`${problem}, nor any other`);
-  const nearest = quote(nearestName(name, known));
+  const nearest = nearestName(name, known);
+  if (nearest === undefined) {
+    const lead = known.length > 1 ? "The choices are" : "There is only";
+    return new RangeError(`${problem}. ${lead} ${listNames(known)}`);
+  }
   const choices = known.length > 1 ? ` The choices are ${listNames(known)}` : "";
-  return new RangeError(`${problem}. Did you mean ${nearest}?${choices}`);
+  return new RangeError(`${problem}. Did you mean ${quote(nearest)}?${choices}`);
 }

@@ -1,9 +1,10 @@
 import { quote } from "../../columns/show_value.ts";
-import { isFloat, isNumber } from "../../columns/types.ts";
+import { type DataType, isFloat, isNumber } from "../../columns/types.ts";
 import { callExpr, columnExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Field, JoinKind, Named, Plan } from "../plan.ts";
 import { checkChoice, checkOptions, checkText, entriesOf } from "../typing/arguments.ts";
-import { ifElse, safeCast, test } from "../typing/build.ts";
+import { ifElse, safeCast, test, unless } from "../typing/build.ts";
+import { compare } from "../typing/compare.ts";
 import { convert, unifiedType, unify } from "../typing/convert.ts";
 import { isBig } from "../typing/literals.ts";
 import { projectNode } from "./nodes.ts";
@@ -44,12 +45,21 @@ function comparableKeys(pair: KeyPair): Expr[] {
   return unify("join", keys);
 }
 
+/** A key as `type`. One that this would round throws, since two keys could become one. */
+function widened(key: Expr, type: DataType, name: string): Expr {
+  const wide = convert("join", key, type);
+  if (!isBig(key.type) || type !== "f64") return wide;
+  const reason = `join on ${quote(name)}: the other frame's key makes it f64, which cannot hold ` +
+    `one of its ${key.type} values exactly. Use cast on one of the keys`;
+  return unless(compare("ne", key, wide), reason, wide);
+}
+
 /** The key that the result shows, where a row may come from the right frame alone. */
 function mergedKey(how: JoinKind, [left, right]: KeyPair, rightName: string): Expr {
   const type = unifiedType("join", [valueOf(left), valueOf(right)]);
-  const fromRight = convert("join", valueOf({ ...right, name: rightName }), type);
+  const fromRight = widened(valueOf({ ...right, name: rightName }), type, right.name);
   if (how === "right" || left.blank) return fromRight;
-  const fromLeft = convert("join", valueOf(left), type);
+  const fromLeft = widened(valueOf(left), type, left.name);
   return ifElse(test("isMissing", fromLeft), fromRight, fromLeft);
 }
 

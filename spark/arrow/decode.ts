@@ -13,6 +13,7 @@ import {
   type StructType,
 } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
+import type { Batch } from "../connect/protocol.ts";
 import { fieldName, STORAGE, storedFields } from "../lower/storage.ts";
 import { recode } from "./recode.ts";
 
@@ -40,11 +41,17 @@ function restore(stored: ColumnData, type: DataType): ColumnData {
 }
 
 /** The Arrow streams of a result, whose columns are those of `schema` by position. */
-export function decodeTable(streams: readonly Uint8Array[], schema: Schema): Table {
+export function decodeTable(batches: readonly Batch[], schema: Schema): Table {
   let readers: ColumnReader[] | undefined, rowCount = 0;
-  for (const stream of streams) {
+  for (const { data: stream, rowCount: stated = 0, startOffset = rowCount } of batches) {
     // Typed arrays need their bytes aligned, which those inside a message are not.
     const table = tableFromIPC(new Uint8Array(stream));
+    if (startOffset !== rowCount || stated !== table.numRows) {
+      throw new Error(
+        `Cannot read Spark's result: a batch should hold ${stated} rows from row ${startOffset}, ` +
+          `and holds ${table.numRows} from row ${rowCount}`,
+      );
+    }
     readers ??= table.schema.fields.map((field, i) =>
       new ColumnReader(field, {
         label: "Spark's result",

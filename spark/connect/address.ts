@@ -7,6 +7,8 @@ export interface Address {
   readonly userId?: string;
   readonly userAgent?: string;
   readonly sessionId?: string;
+  /** The largest request or response, in bytes. */
+  readonly maxMessageBytes?: number;
   /** The other parameters, which travel as headers. */
   readonly headers: ReadonlyMap<string, string>;
 }
@@ -36,6 +38,10 @@ export function parseAddress(url: string): Address {
   if (ssl !== "true" && ssl !== "false") throw invalid("use_ssl is neither true nor false");
   const token = take("token");
   if (token === "") throw invalid("its token is empty");
+  const size = take("grpc_max_message_size");
+  if (size !== undefined && !(/^\d+$/.test(size) && +size > 0 && +size < 2 ** 31)) {
+    throw invalid("grpc_max_message_size is not a number of bytes under 2 GiB");
+  }
   return {
     endpoint: `${host}:${port}`,
     // As in Spark's own clients, a token never leaves the machine in the clear.
@@ -44,6 +50,7 @@ export function parseAddress(url: string): Address {
     userId: take("user_id"),
     userAgent: take("user_agent"),
     sessionId: take("session_id"),
+    ...size !== undefined && { maxMessageBytes: +size },
     headers,
   };
 }
@@ -57,6 +64,18 @@ function parseParameter(text: string): [name: string, value: string] {
   } catch {
     throw invalid("a parameter has a % that starts no escape");
   }
-  if (/[^ -~]/.test(value)) throw invalid("a parameter is not printable ASCII");
-  return [parts[1].toLowerCase(), value];
+  const name = parts[1].toLowerCase();
+  // These two travel inside messages. A header takes nothing but ASCII.
+  const isFreeText = name === "user_id" || name === "user_agent";
+  if (!isFreeText && /[^ -~]/.test(value)) throw invalid("a parameter is not printable ASCII");
+  return [name, value];
+}
+
+/** PySpark's default. The server keys a session by user too, so another would join nothing. */
+export function defaultUser(): string | undefined {
+  for (const variable of ["SPARK_USER", "USER"]) {
+    if (Deno.permissions.querySync({ name: "env", variable }).state !== "granted") continue;
+    const user = Deno.env.get(variable);
+    if (user !== undefined) return user;
+  }
 }

@@ -4,21 +4,21 @@ import { type ChannelOptions, Client, credentials, Metadata } from "@grpc/grpc-j
 import type { Address } from "./address.ts";
 
 const OPTIONS: ChannelOptions = {
-  "grpc.max_receive_message_length": -1,
   "grpc.service_config_disable_resolution": 1,
   "grpc.use_local_subchannel_pool": 1,
   "grpc.enable_retries": 0,
 };
 
-export function createClient({ endpoint, tls }: Address): Client {
+export function createClient({ endpoint, tls, maxMessageBytes = -1 }: Address): Client {
+  const options = { ...OPTIONS, "grpc.max_receive_message_length": maxMessageBytes };
   const target = `dns:${endpoint}`, host = endpoint.replace(/^\[|\]?:\d+$/g, "");
-  if (!tls) return new Client(target, credentials.createInsecure(), OPTIONS);
+  if (!tls) return new Client(target, credentials.createInsecure(), options);
   const secure = credentials.createSsl(null, null, null, {
     checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
   });
   // gRPC would announce an IP address as the server's name, which TLS forbids.
   const name = isIP(host) ? { "grpc.ssl_target_name_override": "spark.invalid" } : {};
-  return new Client(target, secure, { ...OPTIONS, ...name });
+  return new Client(target, secure, { ...options, ...name });
 }
 
 /** The headers of each call. */

@@ -95,7 +95,9 @@ message ExecutePlanRequest {
 }
 message ExecutePlanResponse {
   optional Batch batch = 2; optional Progress progress = 18;
-  message Batch { optional bytes data = 2; }
+  message Batch {
+    optional int64 rowCount = 1; optional bytes data = 2; optional int64 startOffset = 3;
+  }
   message Progress { repeated Stage stages = 1; }
   message Stage { optional int64 bytesRead = 4; }
 }

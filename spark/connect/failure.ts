@@ -11,6 +11,9 @@ export function describeFailure(error: Partial<ServiceError>, causes: readonly s
   if (code === status.UNAVAILABLE || code === status.CANCELLED || said.includes("RST_STREAM")) {
     return `the connection failed (${said})`;
   }
+  if (code === status.RESOURCE_EXHAUSTED && said.includes("larger than max")) {
+    return `a response is larger than grpc_max_message_size (${said})`;
+  }
   if (said.includes("INVALID_HANDLE.SESSION")) {
     return "the session has expired or the server has restarted. Call spark() again";
   }

@@ -19,9 +19,17 @@ export interface SparkField {
   readonly nullable: boolean;
 }
 
+/** Some rows of a result, as an Arrow stream. A count of zero is left out on the wire. */
+export interface Batch {
+  readonly data: Uint8Array;
+  readonly rowCount?: number;
+  /** The number of rows before it. */
+  readonly startOffset?: number;
+}
+
 /** The calls that Lacuna makes, and what it reads of their answers. */
 export interface Responses {
-  ExecutePlan: { batch?: { data: Uint8Array }; progress?: { stages: { bytesRead?: number }[] } };
+  ExecutePlan: { batch?: Batch; progress?: { stages: { bytesRead?: number }[] } };
   AnalyzePlan: {
     schema?: { type: SparkType };
     explain?: { text: string };

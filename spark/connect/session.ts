@@ -1,10 +1,11 @@
 import { Buffer } from "node:buffer";
 import { type Client, type ServiceError, status } from "@grpc/grpc-js";
 import type { Progress, RunOptions } from "../../plan/engine.ts";
-import type { Address } from "./address.ts";
+import { type Address, defaultUser } from "./address.ts";
 import { createClient, metadataOf } from "./channel.ts";
 import { describeFailure } from "./failure.ts";
 import {
+  type Batch,
   decodeResponse,
   encodeRequest,
   errorIdOf,
@@ -18,6 +19,9 @@ import { SETTINGS } from "./settings.ts";
 const SERVICE = "/spark.connect.SparkConnectService/";
 const INTERRUPT_BY_OPERATION = 3;
 const EXPLAIN_SIMPLE = 1;
+const INTERRUPT_ATTEMPTS = 10;
+/** So many in a row, and the server counts as lost. */
+const MISSED_HEARTBEATS = 3;
 /** The largest request that a Spark server takes, unless it was set otherwise. */
 const MAX_REQUEST_BYTES = 128 * 2 ** 20;
 
@@ -39,7 +43,7 @@ export class Session {
 
   private constructor(address: Address, patience: number) {
     this.endpoint = address.endpoint;
-    this.#address = address;
+    this.#address = { ...address, userId: address.userId ?? defaultUser() };
     this.#patience = patience;
     this.#id = address.sessionId ?? crypto.randomUUID();
     this.#client = createClient(address);
@@ -48,8 +52,10 @@ export class Session {
   /** Connects. A server that leaves a trivial call unanswered for `patience` ms counts as lost. */
   static async open(address: Address, patience = 30_000): Promise<Session> {
     const session = new Session(address, patience);
+    let answered = false;
     try {
       const { version, serverSessionId } = await session.#ping();
+      answered = true;
       if (!(parseInt(version!.text) >= 4)) {
         throw new Error(`it runs Spark ${version!.text}, and Lacuna needs Spark 4`);
       }
@@ -59,8 +65,11 @@ export class Session {
       await session.#call("Config", { operation: { set: { pairs } } }, patience);
       return session;
     } catch (error) {
-      session.#client.close();
-      throw await session.#failure("connect to", error as Error);
+      const failure = await session.#failure("connect to", error as Error);
+      // Any call that reached the server has made a session there.
+      if ((error as ServiceError).code === status.UNAVAILABLE && !answered) session.#client.close();
+      else await session.close();
+      throw failure;
     }
   }
 
@@ -77,13 +86,13 @@ export class Session {
   }
 
   /** The whole result of `relation` as Arrow streams, or an error. */
-  async execute(relation: Message, { signal, onProgress }: JobOptions = {}): Promise<Uint8Array[]> {
+  async execute(relation: Message, { signal, onProgress }: JobOptions = {}): Promise<Batch[]> {
     const operationId = crypto.randomUUID();
     const request = this.#encode("ExecutePlan", { plan: { root: relation }, operationId });
     const failing = new AbortController();
-    const stream = (signal: AbortSignal): Promise<Uint8Array[]> =>
+    const stream = (signal: AbortSignal): Promise<Batch[]> =>
       new Promise((resolve, reject) => {
-        const batches: Uint8Array[] = [];
+        const batches: Batch[] = [];
         const call = this.#client.makeServerStreamRequest(
           `${SERVICE}ExecutePlan`,
           () => request,
@@ -92,7 +101,7 @@ export class Session {
           metadataOf(this.#address),
         );
         call.on("data", ({ batch, progress }: Responses["ExecutePlan"]) => {
-          if (batch) batches.push(batch.data);
+          if (batch) batches.push(batch);
           if (!progress?.stages.length) return;
           const done = progress.stages.reduce((sum, { bytesRead = 0 }) => sum + bytesRead, 0);
           try {
@@ -108,7 +117,7 @@ export class Session {
         signal.addEventListener("abort", () => call.cancel());
       });
     const stops = signal ? [signal, failing.signal] : [failing.signal];
-    return await this.#watch(stream, stops, () => this.#interrupt(operationId));
+    return await this.#watch(stream, stops, (attempts) => this.#interrupt(operationId, attempts));
   }
 
   /** Stops running queries and frees the session, unless the connection string named it. */
@@ -131,7 +140,7 @@ export class Session {
   async #watch<T>(
     start: (signal: AbortSignal) => Promise<T>,
     signals: readonly AbortSignal[] = [],
-    stopJob?: () => Promise<void>,
+    stopJob?: (attempts: number) => Promise<void>,
   ): Promise<T> {
     const stop = AbortSignal.any([this.#closing.signal, ...signals]);
     stop.throwIfAborted();
@@ -139,11 +148,18 @@ export class Session {
     const { promise: givenUp, reject } = Promise.withResolvers<never>();
     stop.addEventListener("abort", reject, { signal: done.signal });
     // gRPC's own keep-alive will not do: Spark hangs up on clients that ping it often.
-    const heartbeat = setInterval(() => this.#ping(done.signal).catch(reject), this.#patience / 3);
+    let missed = 0;
+    const beat = (): Promise<unknown> =>
+      this.#ping(done.signal).then(
+        () => missed = 0,
+        (error) => ++missed >= MISSED_HEARTBEATS && reject(error),
+      );
+    const heartbeat = setInterval(beat, this.#patience / 3);
     const work = Promise.race([start(done.signal), givenUp]).catch(async (error) => {
-      if (!stop.aborted) throw await this.#failure("run the query on", error);
-      await stopJob?.();
-      throw stop.reason;
+      const reason = stop.aborted ? stop.reason : await this.#failure("run the query on", error);
+      // A job outlives a broken call. Only one that was given up can still be on its way.
+      await stopJob?.(stop.aborted ? INTERRUPT_ATTEMPTS : 1);
+      throw reason;
     });
     this.#running.add(work);
     try {
@@ -155,13 +171,13 @@ export class Session {
     }
   }
 
-  async #interrupt(operationId: string): Promise<void> {
+  async #interrupt(operationId: string, attempts: number): Promise<void> {
     const request = { type: INTERRUPT_BY_OPERATION, operationId };
     // The interruption can overtake the query, and then finds nothing to stop.
-    for (let attempt = 0; attempt < 10; attempt++) {
+    for (let attempt = 0; attempt < attempts; attempt++) {
+      if (attempt > 0) await new Promise((resolve) => setTimeout(resolve, 100));
       const answer = await this.#call("Interrupt", request, this.#patience / 6).catch(() => null);
       if (answer === null || answer.interrupted.length > 0) return;
-      await new Promise((resolve) => setTimeout(resolve, 100));
     }
   }
 
@@ -198,12 +214,14 @@ export class Session {
       clientType: this.#address.userAgent ?? "lacuna",
       ...fields,
     });
-    if (bytes.length > MAX_REQUEST_BYTES) {
+    const { maxMessageBytes = MAX_REQUEST_BYTES } = this.#address;
+    if (bytes.length > maxMessageBytes) {
+      const [size, limit] = [bytes.length, maxMessageBytes]
+        .map((count) => Math.ceil(count / 2 ** 20 * 100) / 100);
       throw new RangeError(
-        `Cannot send the query to Spark: with its local frames it takes ${
-          Math.ceil(bytes.length / 2 ** 20)
-        } MiB, and Spark takes ${MAX_REQUEST_BYTES / 2 ** 20}. Write them with writeParquet to ` +
-          "where the cluster can scan them",
+        `Cannot send the query to Spark: with its local frames it takes ${size} MiB, and Spark ` +
+          `takes ${limit}. Write them with writeParquet to where the cluster can scan them, or ` +
+          "raise grpc_max_message_size if the server allows more",
       );
     }
     return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -116,7 +116,10 @@ function quantile([x]: readonly Term[], { expr, rows, keys, reduce }: Groups): T
   );
   const h = fn("%", positionOf(reduce(fn("count", x))), double(1));
   const settled = fn("or", fn("==", h, 0), fn("==", a, b));
-  return unsigned(choose(settled, a, fn("+", a, fn("*", fn("-", b, a), h))));
+  const gap = fn("-", b, a), stepped = fn("+", a, fn("*", gap, h));
+  const weighted = fn("+", fn("*", a, fn("-", double(1), h)), fn("*", b, h));
+  const between = choose(fn("<", fn("abs", gap), double(Infinity)), stepped, weighted);
+  return unsigned(choose(settled, a, between));
 }
 
 function countDistinct([x]: readonly Term[], groups: Groups): Term {

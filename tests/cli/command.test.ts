@@ -30,6 +30,14 @@ const BIG_ROWS = 170_000;
 const bigCsv = () =>
   "n,note\n" + Array.from({ length: BIG_ROWS }, (_, i) => `${i},${"x".repeat(100)}\n`).join("");
 
+Deno.test("--version gives the package's version", async () => {
+  const { version } = JSON.parse(
+    await Deno.readTextFile(new URL("../../deno.json", import.meta.url)),
+  );
+  using folder = folderWith({});
+  assert.equal(await folder.output("--version"), `lacuna ${version}\n`);
+});
+
 Deno.test("head prints every row asked for, and describe every column", async () => {
   const names = Array.from({ length: 50 }, (_, i) => `c${i}`);
   using folder = folderWith({

@@ -30,10 +30,11 @@ async function loadedWith(...roots: string[]): Promise<string[]> {
   return Array.from(loaded, (specifier) => specifier.replace(ROOT.href, ""));
 }
 
-Deno.test("importing the library loads no package, engine or file format", async () => {
+Deno.test("importing the library loads no engine or file format, and one small package", async () => {
   const paths = await loadedWith("mod.ts");
   assert.ok(paths.includes("plan/verbs/join.ts"));
-  assert.deepEqual(paths.filter((path) => !/^(mod.ts|frame\/|plan\/|columns\/)/.test(path)), []);
+  const others = paths.filter((path) => !/^(mod.ts|frame\/|plan\/|columns\/)/.test(path));
+  assert.deepEqual(others.map((path) => path.split("@")[0]), ["npm:get-east-asian-width"]);
 });
 
 Deno.test("a small query needs only --allow-read, and never asks for an adapter", async () => {

@@ -97,9 +97,19 @@ for (const { name, read, write } of FORMATS) {
     using files = scratch();
     await write(frame, files.path(name));
     const bytes = await Deno.readFile(files.path(name));
+    const unended: number[] = [];
     for (let length = 0; length < bytes.length - 1; length++) {
-      await rejects(read(bytes.subarray(0, length)), /^SyntaxError: Cannot read the given bytes/);
+      // A stream may stop after any whole message: here its schema, or its one batch.
+      const onWarning = (message: string) => {
+        ok(/no end marker/.test(message));
+        throw new SyntaxError(`Cannot read the given bytes at ${unended.push(length)}`);
+      };
+      await rejects(
+        read(bytes.subarray(0, length), name === "x.arrows" ? { onWarning } as never : {}),
+        /^SyntaxError: Cannot read the given bytes/,
+      );
     }
+    equal(unended.length, name === "x.arrows" ? 2 : 0);
     for (const other of FORMATS.filter((other) => other.read !== read)) {
       await rejects(other.read(files.path(name)), new RegExp(`${name}.*use ${read.name}`));
     }
