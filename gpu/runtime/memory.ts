@@ -63,6 +63,8 @@ interface MemoryOptions {
 export class Memory {
   bytesInUse = 0;
   peakBytes = 0;
+  /** Each releases blocks that are held only to save time. They are called when memory is short. */
+  readonly caches: Set<() => void> = new Set();
   readonly #idle = new Map<number, GPUBuffer[]>();
   readonly #refused = new WeakSet<GPUBuffer>();
   #idleBytes = 0;
@@ -77,6 +79,7 @@ export class Memory {
     const { limit, bufferBytes } = this.options;
     const step = Math.max(256, 2 ** (Math.floor(Math.log2(wanted)) - 4));
     const bytes = Math.min(roundUp(Math.max(wanted, 1), step), bufferBytes);
+    if (this.bytesInUse + bytes > limit) this.#dropCaches();
     if (this.bytesInUse + bytes > limit) {
       throw new CapacityError(
         `Cannot allocate ${formatBytes(bytes)} on the GPU: ${formatBytes(this.bytesInUse)} are ` +
@@ -129,6 +132,7 @@ export class Memory {
         if (!error) return undefined;
         // By now the buffer may be in the pool, or in use again. The pool may also be what is in the way.
         this.#refused.add(block.buffer);
+        this.#dropCaches();
         this.trim();
         return block.failure = new OutOfMemoryError(
           `Cannot allocate ${formatBytes(size)} on the GPU: it is out of memory, with ` +
@@ -137,6 +141,10 @@ export class Memory {
       }),
     );
     return block;
+  }
+
+  #dropCaches(): void {
+    for (const drop of this.caches) drop();
   }
 
   #destroy(buffer: GPUBuffer): void {
