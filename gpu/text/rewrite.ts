@@ -21,7 +21,15 @@ import {
 } from "./pieces.ts";
 
 /** Prepares the kernel for one chunk. What it allocates is freed when that chunk is done. */
-type Prepare = (pieces: Pieces) => TextKernel | Promise<TextKernel>;
+type Prepare<K = TextKernel> = (pieces: Pieces) => K | Promise<K>;
+
+export interface Rewrite extends TextKernel {
+  /** Wraps the writing of each new chunk. `run` does it, with some buffers exchanged. */
+  readonly fill?: (
+    target: TextChunk,
+    run: (buffers: TextKernel["buffers"]) => void,
+  ) => Promise<void>;
+}
 
 const LONGEST = /* wgsl */ `
 fn each(p: Piece) {
@@ -113,7 +121,7 @@ fn each(p: Piece) {
 export async function rewriteTexts(
   job: Job,
   { chunks }: DeviceTexts,
-  prepare: Prepare,
+  prepare: Prepare<Rewrite>,
   pieceBytes: number = PIECE_BYTES,
 ): Promise<DeviceTexts> {
   const parts: TextChunk[] = [];
@@ -121,10 +129,11 @@ export async function rewriteTexts(
     const mark = job.mark(), pieces = piecesOf(job, chunk, pieceBytes);
     const kernel = await prepare(pieces), code = rewriting(kernel);
     const places = zeroedPlane(job, pieces.count + 1);
-    const run = (target?: TextChunk): void => {
+    const run = (target?: TextChunk, exchanged?: TextKernel["buffers"]): void => {
       const from = chunk.first + (target?.first ?? 0);
       const buffers = {
         ...kernel.buffers,
+        ...exchanged,
         places: { region: whole(places), access: "write" },
         out: { region: target?.bytes ?? job.allocate(4), access: "atomic" },
       } as const;
@@ -134,7 +143,10 @@ export async function rewriteTexts(
     };
     run();
     const texts = await layOut(job, entrySizes(job, pieces, places), chunk.count);
-    texts.chunks.forEach((target) => run(target));
+    for (const target of texts.chunks) {
+      if (kernel.fill) await kernel.fill(target, (buffers) => run(target, buffers));
+      else run(target);
+    }
     parts.push(...texts.chunks);
     job.freeSince(mark, blocksOfTexts(texts));
   }
