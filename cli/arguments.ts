@@ -11,6 +11,8 @@ export const CSV_FLAGS = [
   "header",
   "skip",
   "trim",
+  "quote",
+  "dateFormat",
   "encoding",
 ] as const;
 
@@ -34,11 +36,11 @@ export type Flags = {
   readonly [Name in Flag]?: typeof OPTIONS[Name]["type"] extends "string" ? string : boolean;
 };
 
-const READING: readonly Flag[] = ["from", "columns", "types", ...CSV_FLAGS];
+const READING: readonly Flag[] = ["from", "columns", "types", "spreadsheet", ...CSV_FLAGS];
 const COMMANDS = {
   describe: { files: ["FILE"], flags: READING },
   head: { files: ["FILE"], flags: [...READING, "rows"] },
-  convert: { files: ["IN", "OUT"], flags: [...READING, "to", "compression", "spreadsheet"] },
+  convert: { files: ["IN", "OUT"], flags: [...READING, "to", "compression"] },
   doctor: { files: [], flags: [] },
 };
 
@@ -51,7 +53,8 @@ export interface Command {
 function split(args: string[]): { positionals: string[]; values: Flags } {
   try {
     const { positionals, values, tokens } = parseArgs({
-      args,
+      // A flag has its option's name, and that one's usual spelling works too.
+      args: args.map((arg) => arg.replace(/^--date-format\b/, "--dateFormat")),
       options: OPTIONS,
       allowPositionals: true,
       tokens: true,

@@ -1,6 +1,6 @@
 import { DataFrame } from "../mod.ts";
 import { type Flags, wholeNumber } from "./arguments.ts";
-import { openInput, writerOf } from "./files.ts";
+import { flagsBySide, openInput, writerOf } from "./files.ts";
 import { clearProgress, progressBar } from "./terminal.ts";
 
 const WHOLE = { rows: Infinity, columns: Infinity };
@@ -40,8 +40,8 @@ function withoutTitle(frame: DataFrame): string {
 }
 
 export async function convert(from: string, to: string, flags: Flags): Promise<void> {
-  const write = writerOf(to, flags);
-  const { frame } = await openInput(from, flags);
+  const { input, output } = await flagsBySide(from, to, flags), write = writerOf(to, output);
+  const { frame } = await openInput(from, input);
   if (to === "-") {
     clearProgress();
     // A bar among the rows would garble them.

@@ -16,11 +16,13 @@ import {
   writeParquet,
 } from "../mod.ts";
 import { choice, CSV_FLAGS, type Flags, refuseFlags, UsageError } from "./arguments.ts";
+import { adviseOnCommandLine } from "./help.ts";
 import { readOptions } from "./read_options.ts";
-import { progressBar } from "./terminal.ts";
+import { clearProgress, progressBar } from "./terminal.ts";
 
 const ENDINGS = {
   csv: /\.csv(\.gz)?$/i,
+  tsv: /\.tsv(\.gz)?$/i,
   parquet: /\.(parquet|pq)(\.gz)?$/i,
   arrow: /\.(arrows?|feather|ipc)(\.gz)?$/i,
   json: /\.json(\.gz)?$/i,
@@ -72,21 +74,58 @@ async function startOfCsv(path: string, options: CsvOptions): Promise<DataFrame 
   );
 }
 
-/** Opens a file, a URL or `-`, of which `rows` are needed. A large file is streamed if it can be. */
-export async function openInput(name: string, flags: Flags, rows = Infinity): Promise<Input> {
+function isDelimited(format: Format | undefined): boolean {
+  return format === "csv" || format === "tsv";
+}
+
+async function sourceOf(
+  name: string,
+  flags: Flags,
+): Promise<{ info?: Deno.FileInfo; format: Format }> {
   // Whatever stops this, the reader says better.
   const info = name === "-" ? undefined : await Deno.stat(name).catch(() => undefined);
-  const format = formatOf(name, "from", flags) ?? (info?.isDirectory ? "parquet" : "csv");
-  if (format !== "csv") refuseFlags(flags, CSV_FLAGS, `${format} input`);
+  return { info, format: formatOf(name, "from", flags) ?? (info?.isDirectory ? "parquet" : "csv") };
+}
+
+function targetFormat(name: string, flags: Flags): Format | undefined {
+  return formatOf(name, "to", flags) ?? (name === "-" ? "csv" : undefined);
+}
+
+/** `--spreadsheet` is for each side that is CSV, and `--delimiter` for the first that is. */
+export async function flagsBySide(
+  from: string,
+  to: string,
+  flags: Flags,
+): Promise<{ input: Flags; output: Flags }> {
+  const { spreadsheet, delimiter: _, ...neither } = flags;
+  const writes = isDelimited(targetFormat(to, flags));
+  if (isDelimited((await sourceOf(from, flags)).format)) {
+    return { input: flags, output: writes ? { ...neither, spreadsheet } : neither };
+  }
+  return { input: writes ? neither : flags, output: flags };
+}
+
+function warn(message: string): void {
+  clearProgress();
+  console.error(`lacuna: ${adviseOnCommandLine(message)}`);
+}
+
+/** Opens a file, a URL or `-`, of which `rows` are needed. A large file is streamed if it can be. */
+export async function openInput(name: string, flags: Flags, rows = Infinity): Promise<Input> {
+  const { info, format } = await sourceOf(name, flags);
+  if (!isDelimited(format)) refuseFlags(flags, [...CSV_FLAGS, "spreadsheet"], `${format} input`);
   const source = name === "-" ? Deno.stdin.readable : name;
   const options = readOptions(flags), gzipped = /\.gz$/i.test(name);
   const whole = (frame: Frame): Input => ({ frame, streamedBytes: 0 });
   switch (format) {
-    case "csv": {
+    case "csv":
+    case "tsv": {
       const bytes = info?.isFile ? info.size * (gzipped ? COMPRESSION : 1) : 0;
-      const shown = { ...options, onProgress: progressBar("Reading") };
+      const tabs = flags.from === "tsv" && { delimiter: "\t" };
+      const given = { ...tabs, ...options, spreadsheet: flags.spreadsheet, onWarning: warn };
+      const shown = { ...given, onProgress: progressBar("Reading") };
       if (bytes < LEAST_SCANNED_BYTES) return whole(await readCsv(source, shown));
-      const start = rows < Infinity ? await startOfCsv(name, options) : undefined;
+      const start = rows < Infinity ? await startOfCsv(name, given) : undefined;
       if (start && start.rowCount > rows) return { ...whole(start), firstRows: start.rowCount };
       return { frame: await scanCsv(name, shown), streamedBytes: bytes };
     }
@@ -111,17 +150,18 @@ export function writerOf(
   name: string,
   flags: Flags,
 ): (frame: Frame, options: CollectOptions) => Promise<void> {
-  const format = formatOf(name, "to", flags) ?? (name === "-" ? "csv" : undefined);
+  const format = targetFormat(name, flags);
   if (format === undefined) {
     throw new UsageError(`The name ${name} tells no format. Give --to: ${FORMATS.join(", ")}`);
   }
-  if (format !== "csv") refuseFlags(flags, ["spreadsheet"], `${format} output`);
+  if (!isDelimited(format)) refuseFlags(flags, ["spreadsheet"], `${format} output`);
   if (format !== "parquet") refuseFlags(flags, ["compression"], `${format} output`);
   const { spreadsheet, compression: codec = "snappy" } = flags;
   const compression = choice("compression", codec, ["none", "snappy", "gzip", "zstd"]);
+  const { delimiter = format === "tsv" ? "\t" : "," } = readOptions(flags);
   const target = name === "-" ? Deno.stdout.writable : name;
   return (frame, options) => {
-    if (format === "csv") return writeCsv(frame, target, { ...options, spreadsheet });
+    if (isDelimited(format)) return writeCsv(frame, target, { ...options, spreadsheet, delimiter });
     if (format === "parquet") return writeParquet(frame, target, { ...options, compression });
     if (format === "arrow") return writeArrow(frame, target, options);
     return writeJson(frame, target, { ...options, lines: format === "jsonl" });

@@ -12,11 +12,11 @@ export const HELP = `Usage: lacuna COMMAND [OPTIONS]
   --version        The version of Lacuna
 
 A file is a path, or - for standard input or output. Input may also be a URL, or a folder of Parquet
-files. The name gives the format: .csv, .parquet, .arrow, .feather, .json or .jsonl, then perhaps
-.gz. Any other input is read as CSV.
+files. The name gives the format: .csv, .tsv, .parquet, .arrow, .feather, .json or .jsonl, then
+perhaps .gz. Any other input is read as CSV.
 
 Input:
-  --from FORMAT       csv, parquet, arrow, json or jsonl
+  --from FORMAT       csv, tsv, parquet, arrow, json or jsonl
   --columns A,B       Only these columns, in this order
   --types A=T,B=T     Types for some columns, as in zip=string,day=date
   -n, --rows N        How many rows head shows (10)
@@ -28,6 +28,9 @@ CSV input:
   --header A,B        Names for a file that has no header, or false to number its columns
   --skip N            Lines above the table
   --trim false        Keeps the spaces round fields
+  --quote false       Takes a quote for a character like any other
+  --spreadsheet       Reads 14/03/2024, 1,072.25 and n/a as a spreadsheet shows them
+  --dateFormat F      How dates are written, as in %d/%m/%Y
   --encoding LABEL    Such as windows-1252 or utf-16le (utf-8)
 
 A list may be JSON instead: --columns '["a,b"]', --missing '{"age": ["-99"]}'.
@@ -36,12 +39,15 @@ Output of convert:
   --to FORMAT         As --from
   --compression NAME  For Parquet: none, snappy, gzip or zstd (snappy)
   --spreadsheet       For CSV: text that a spreadsheet would run as a formula stays text
+  --delimiter C       For CSV, if the input is not CSV
 
 Exit code: 0 done, 1 failed, 2 wrong usage, 130 interrupted.`;
 
 // An option's name, where it is not the plain word of "the header" or "3 columns".
 const OPTION_NAMED = new RegExp(
-  `(?<!\\b(?:the|a|no|two|same|\\d+) )\\b(?:${[...CSV_FLAGS, "columns", "types"].join("|")})\\b`,
+  `(?<!\\b(?:the|a|no|two|same|unclosed|closing|not|A|\\d+) )\\b(?:${
+    [...CSV_FLAGS, "columns", "types", "spreadsheet"].join("|")
+  })\\b`,
   "g",
 );
 

@@ -28,6 +28,8 @@ const VALUES: Record<string, (text: string) => unknown> = {
   header: (text) => text === "true" || text === "false" ? text === "true" : list("header", text),
   skip: (text) => wholeNumber("skip", text),
   trim: (text) => choice("trim", text, ["true", "false"]) === "true",
+  quote: (text) => choice("quote", text, ["true", "false"]) === "true",
+  dateFormat: (text) => text,
   encoding: (text) => text,
 };
 

@@ -49,6 +49,17 @@ export interface CsvOptions<
   readonly skip?: number;
   /** `false` keeps the spaces round unquoted fields. */
   readonly trim?: boolean;
+  /** `false` if no field is quoted, so that a quote is a character like any other. */
+  readonly quote?: boolean;
+  /**
+   * Reads the file as a spreadsheet shows it: `14/03/2024` is a date, `1,072.25` a number and `n/a`
+   * among them missing. Empty rows and empty unnamed columns go. A column with two readings throws.
+   */
+  readonly spreadsheet?: boolean;
+  /** How dates are written, such as `"%d/%m/%Y"`, with the directives of `parseDate`. */
+  readonly dateFormat?: string;
+  /** Told once of columns that look like dates or numbers but are text; by default `console.warn`. */
+  readonly onWarning?: (message: string) => void;
   /** A label that `TextDecoder` knows; UTF-8 by default. */
   readonly encoding?: string;
   /** Stops the reading that this call does, and rejects with the signal's reason. */
@@ -102,7 +113,8 @@ export async function readCsv(source: Source, options?: CsvOptions): Promise<Dat
 
 /**
  * A query that streams one or more CSV files with the same columns, in bounded memory. This call
- * reads them once to find their types, unless `schema` or `types` gives every one.
+ * reads them once to find their types, unless `schema` or `types` gives every one. A path may be a
+ * folder or a glob, and a folder such as `year=2024` gives its files a column.
  *
  * @example
  * ```ts
@@ -158,6 +170,8 @@ export async function scanCsv(
 export interface WriteCsvOptions extends CollectOptions {
   /** Writes for a spreadsheet: text that would run as a formula gets a `'` before it. */
   readonly spreadsheet?: boolean;
+  /** One ASCII character; by default a tab if the name ends in `.tsv`, and otherwise a comma. */
+  readonly delimiter?: string;
 }
 
 /**
@@ -179,19 +193,21 @@ export async function writeCsv<Row>(
   options?: WriteCsvOptions,
 ): Promise<void> {
   const action = "write CSV", plan = planOf(frame, action);
-  checkOptions(action, options, ["spreadsheet", "engine", "signal", "onProgress"]);
-  const { spreadsheet = false, ...run } = options ?? {};
+  checkOptions(action, options, ["spreadsheet", "delimiter", "engine", "signal", "onProgress"]);
+  const { spreadsheet = false, delimiter: given, ...run } = options ?? {};
   checkFlag(action, "spreadsheet", spreadsheet);
   await whileInUse(plan, async () => {
-    const [{ checkWritable, encodeCsv }, { writeWhole }, { planBatches }] = await Promise.all([
-      import("../io/csv/write.ts"),
-      import("../io/sink.ts"),
-      import("./execute.ts"),
-    ]);
+    const [{ checkWritable, delimiterFor, encodeCsv }, { writeWhole }, { planBatches }] =
+      await Promise.all([
+        import("../io/csv/write.ts"),
+        import("../io/sink.ts"),
+        import("./execute.ts"),
+      ]);
     checkWritable(plan.schema);
+    const settings = { delimiter: delimiterFor(target, given), spreadsheet, signal: run.signal };
     await writeWhole(
       target,
-      encodeCsv(plan.schema, planBatches(plan, run), spreadsheet, run.signal),
+      encodeCsv(plan.schema, planBatches(plan, run), settings),
       { format: "Csv", signal: run.signal },
     );
   });

@@ -41,7 +41,7 @@ export class Cluster {
   /** The rows of CSV files or folders, in no order. The cluster reads them once to find types. */
   async scanCsv<Row = AnyRow>(
     paths: string | readonly string[],
-    options?: Omit<CsvOptions, "schema">,
+    options?: Omit<CsvOptions, "schema" | "spreadsheet" | "dateFormat" | "quote" | "onWarning">,
   ): Promise<Query<Row>> {
     return await (await sources()).scanCsv(this.#engine, paths, options);
   }

@@ -8,6 +8,7 @@ import type { SparkEngine } from "../spark/mod.ts";
 import type { CsvFiles, CsvLayout } from "../spark/sources/csv_records.ts";
 import { csvTable } from "../spark/sources/csv_table.ts";
 import type { RemoteTable } from "../spark/sources/remote_table.ts";
+import type { CsvOptions } from "./csv.ts";
 
 // The cluster reads the files. The local reader's rules settle their layout and types.
 
@@ -40,6 +41,18 @@ export async function openCsv(
   const settings = settingsOf(options), { encoding } = settings;
   if (settings.schema !== undefined) {
     throw new TypeError(`Cannot read ${label}: Spark cannot check a zod schema. Pass \`types\``);
+  }
+  const unsupported = Object.entries({
+    "spreadsheet: true": settings.spreadsheet,
+    "quote: false": !settings.quote,
+    dateFormat: settings.dateFormat !== undefined,
+    onWarning: (options as CsvOptions | undefined)?.onWarning !== undefined,
+  }).find(([, given]) => given);
+  if (unsupported !== undefined) {
+    throw new TypeError(
+      `Cannot read ${label}: Spark has no \`${unsupported[0]}\`. Use readCsv or scanCsv, or ` +
+        "convert the text in a query",
+    );
   }
   if (encoding.startsWith("utf-16")) {
     throw new RangeError(`Cannot read ${label}: Spark cannot split ${encoding} into lines`);

@@ -1,10 +1,10 @@
-import { formatType } from "../../columns/types.ts";
 import type { Progress, RunOptions } from "../../plan/engine.ts";
 import { ForwardReader } from "./input.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import { MAX_RECORD_BYTES } from "./limits.ts";
 import type { Block, BlockTask, Fault } from "./parse_block.ts";
+import type { TextBudget } from "./read_texts.ts";
 import { declaredTypeOf, doubtfulColumn, parsedTypeOf, type Selected } from "./selection.ts";
 
 /** How files are cut up and who parses the pieces. */
@@ -12,7 +12,9 @@ export interface Pass extends RunOptions {
   readonly blockBytes: number;
   /** How many blocks to have under way. */
   readonly ahead: number;
-  readonly remember: number;
+  readonly budget: TextBudget;
+  /** Asks for a survey of each column in place of its kinds and values. */
+  readonly survey?: boolean;
   readonly parse: (task: BlockTask) => Promise<Block>;
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -40,13 +42,13 @@ export async function* blocksOf(
   pass: Pass,
 ): AsyncGenerator<PlacedBlock> {
   const sizes = files.map(({ input }) => input.size);
-  const total = sizes.includes(undefined) ? undefined : sizes.reduce((a, b) => a! + b!);
+  const total = sizes.includes(undefined) ? undefined : sizes.reduce((a, b) => a! + b!, 0);
   const open = new Set<Cursor>(), queue: Stretch[] = [];
   const stretches = (async function* (): AsyncGenerator<Stretch> {
     for (const file of files) {
       const cursor = new Cursor(file, columns, pass);
       open.add(cursor);
-      yield* cursor.stretches();
+      yield* cursor.stretches(file === files[0]);
     }
   })();
   const fill = async (length: number): Promise<void> => {
@@ -96,11 +98,12 @@ class Cursor {
     return Math.ceil(this.pass.blockBytes / 64);
   }
 
-  async *stretches(): AsyncGenerator<Stretch> {
+  /** A `first` file begins with a short block, which soon gives its types. */
+  async *stretches(first: boolean): AsyncGenerator<Stretch> {
     const { start } = this.file, { blockBytes, parse } = this.pass;
     for (let from = start, last = false; !last;) {
       const exact = from === start;
-      let limit = from + (exact ? Math.ceil(blockBytes / 16) : blockBytes);
+      let limit = from + (exact && first ? Math.ceil(blockBytes / 16) : blockBytes);
       // The byte before tells whether a line begins at `from` itself.
       const task = await this.#task(exact ? from : from - 1, limit, limit + this.#overhang, exact);
       const { extent } = task;
@@ -140,7 +143,8 @@ class Cursor {
   #learn({ columns: parts }: Block): boolean {
     let agrees = true;
     this.columns.forEach((column, i) => {
-      const { kinds, type, grouping } = parts[i];
+      const { kinds, type, grouping, text } = parts[i];
+      if (text !== undefined && text.codes === undefined) column.plain = true;
       column.kinds |= kinds;
       if (grouping) column.grouping ??= { ...grouping, file: this.file };
       const wanted = parsedTypeOf(column);
@@ -151,25 +155,32 @@ class Cursor {
   }
 
   async #task(from: number, limit: number, to: number, exact: boolean): Promise<BlockTask> {
-    const { dialect, decimal, names: { length: width } } = this.file;
+    const { dialect, decimal, spelling, names: { length: width } } = this.file;
     const extent = await this.reader.extent(from, to);
     const columns = this.columns.map((column, i) => ({
+      name: column.name,
       index: this.#indices[i],
       declared: declaredTypeOf(column),
       kinds: column.kinds,
+      style: column.style,
       missing: width === 1 ? [...column.missing, ""] : column.missing,
       keep: column.keep,
+      plain: column.plain === true,
     }));
-    const { remember } = this.pass;
-    return { extent, from, limit, exact, dialect, decimal, width, columns, remember };
+    const { budget, survey } = this.pass, how = { dialect, decimal, spelling, budget, survey };
+    return { extent, from, limit, exact, width, columns, ...how };
   }
 
   async #errorOf(fault: Fault): Promise<Error> {
-    const { recordError, valueError } = await import("./faults.ts");
-    if (!("column" in fault)) return await recordError(this.file, fault.offset);
-    const { name, type } = this.columns[fault.column];
-    const problem = `which is not ${formatType(type!)}. If it means no value, list it in missing`;
-    return await valueError(this.file, name, fault, problem);
+    if ("column" in fault && fault.undecodable) {
+      const { name } = this.columns[fault.column];
+      return await (await import("./faults.ts")).undecodableError(this.file, name, fault.offset);
+    }
+    if ("column" in fault) {
+      const { typeError } = await import("./type_error.ts");
+      return await typeError(this.file, this.columns[fault.column], fault);
+    }
+    return await (await import("./faults.ts")).recordError(this.file, fault.offset);
   }
 }
 
@@ -178,6 +189,6 @@ async function checkMarks(columns: readonly Selected[]): Promise<void> {
   if (doubtful === undefined) return;
   const { name, grouping } = doubtful;
   const problem = "in a file with decimal commas, so its point could group digits. " +
-    'Give decimal: "," to keep such numbers as text, or decimal: "." to keep those with commas';
+    'Give decimal: "," with spreadsheet: true to read it so, or decimal: "." if it does not';
   throw await (await import("./faults.ts")).valueError(grouping!.file, name, grouping!, problem);
 }

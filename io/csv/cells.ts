@@ -1,6 +1,6 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
 import { lenient } from "./record.ts";
-import { QUOTE, type Records, type Sealed, SPACE } from "./split.ts";
+import { type Dialect, QUOTE, type Records, type Sealed, SPACE } from "./split.ts";
 
 /** The texts that stand for a missing value, as bytes. */
 export class Markers {
@@ -45,14 +45,14 @@ export class Cells {
     readonly index: number,
     readonly stride: number,
     readonly markers: Markers,
-    readonly trim: boolean,
+    readonly dialect: Dialect,
   ) {}
 
   /** Finds a field's value inside its spaces and quotes, and says whether it marks a missing one. */
   narrow(start: number, end: number): number {
-    const { bytes } = this.data, { trim } = this;
+    const { bytes } = this.data, { trim, quote } = this.dialect;
     while (trim && start < end && bytes[start] === SPACE) start++;
-    const quoted = start < end && bytes[start] === QUOTE;
+    const quoted = quote && start < end && bytes[start] === QUOTE;
     if (quoted) {
       start++;
       while (bytes[--end] !== QUOTE);
@@ -71,8 +71,8 @@ export class Cells {
     return this.records.bounds[row * this.stride + this.index] + 1;
   }
 
-  narrowTo(row: number): void {
-    this.narrow(this.startOf(row), this.records.bounds[row * this.stride + this.index + 1]);
+  narrowTo(row: number): number {
+    return this.narrow(this.startOf(row), this.records.bounds[row * this.stride + this.index + 1]);
   }
 
   textAt(row: number): string {

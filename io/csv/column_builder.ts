@@ -1,53 +1,22 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
-import { ARRAY_OF, type ColumnData, type FixedArray } from "../../columns/column_data.ts";
+import type { ColumnData, FixedArray } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/missing.ts";
-import { type Texts, textsOf } from "../../columns/text/texts.ts";
+import { textColumn, toPlain } from "../../columns/text/encodings.ts";
+import { makeOffsets, type Texts, textSize } from "../../columns/text/texts.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { ColumnPart } from "./parse_block.ts";
 import type { Move } from "./parsers.ts";
-import { release } from "./release.ts";
-import { TextTable } from "./text_table.ts";
+import { allocate, release } from "./memory.ts";
+import type { TextMerger } from "./text_merger.ts";
 
-// The collector does not count shared memory, and would let dead columns pile up. An ordinary
-// buffer of the same size makes it count, and costs nothing while it is never touched.
-const ballast = new WeakMap<ArrayBufferLike, ArrayBuffer>();
-
-function allocate(type: ScalarType, length: number, shared: boolean): FixedArray {
-  const Stored = (type === "string" ? Int32Array : ARRAY_OF[type]) as Int32ArrayConstructor;
-  if (!shared) return new Stored(length);
-  const buffer = new SharedArrayBuffer(length * Stored.BYTES_PER_ELEMENT);
-  ballast.set(buffer, new ArrayBuffer(buffer.byteLength));
-  return new Stored(buffer);
-}
-
-/** One dictionary for the text that several parsers have each given codes of their own. */
-export class TextMerger {
-  readonly table = new TextTable();
-  readonly #recodings = new Map<number, Int32Array>();
-  readonly #byPart = new WeakMap<ColumnPart, Int32Array>();
-
-  constructor(readonly shared: boolean) {}
-
-  /** Every part must come here in its parser's order, even if it is then thrown away. */
-  absorb(parser: number, part: ColumnPart): void {
-    if (part.texts === undefined) return;
-    const { first, count, entries } = part.texts;
-    let recoding = first === 0 ? undefined : this.#recodings.get(parser);
-    if (recoding === undefined || recoding.length < count) {
-      const larger = allocate("string", 2 * count + 1, this.shared) as Int32Array;
-      if (recoding) larger.set(recoding);
-      this.#recodings.set(parser, recoding = larger);
-    }
-    this.table.absorb(entries, recoding);
-    release(entries);
-    this.#byPart.set(part, recoding);
-  }
-
-  recodingOf(part: ColumnPart): Int32Array | undefined {
-    return this.#byPart.get(part);
-  }
+/** The rows of one block. Plain text waits here, since its size is known only at the end. */
+interface Run {
+  readonly at: number;
+  readonly length: number;
+  readonly validity: Bitmap | null;
+  readonly texts: Texts | undefined;
 }
 
 /** Gathers the parts of one column, for as long as they are of one type. */
@@ -56,7 +25,7 @@ export class ColumnBuilder {
   #target: FixedArray | undefined;
   #length = 0;
   #kinds = 0;
-  readonly #runs: { length: number; validity: Bitmap | null }[] = [];
+  readonly #runs: Run[] = [];
 
   constructor(readonly merger: TextMerger) {}
 
@@ -76,42 +45,49 @@ export class ColumnBuilder {
 
   /** Adds a part, and returns the move that brings its values. */
   add(part: ColumnPart, rows: number, capacity: number): Move[] {
-    const at = this.#length, { type, values, validity, kinds } = part;
+    const at = this.#length, { type, values, validity, kinds, text } = part;
     this.#length += rows;
     this.#kinds |= kinds;
-    this.#runs.push({ length: rows, validity });
+    this.#runs.push({ at, length: rows, validity, texts: values ? undefined : text?.texts });
+    if (values || text) this.#type = type;
     if (values === undefined) return [];
-    this.#type = type;
     this.#target ??= allocate(type!, capacity, this.merger.shared);
     return [{ values, recoding: this.merger.recodingOf(part), target: this.#target, at }];
   }
 
-  /** The column, once every move is done. Throws a `TypeError` if its text is not UTF-8. */
+  /** The column, once every move is done. */
   finish(type: ScalarType | undefined): ColumnData {
     const length = this.#length, values = this.#target?.subarray(0, length);
-    if (values === undefined) return missingColumn(type ?? "bool", length);
+    if (this.#type === undefined) return missingColumn(type ?? "bool", length);
     // A struct with no fields is nothing but its validity.
-    const { validity } = concatColumns(
-      this.#runs.map((run) => ({ ...run, kind: "struct", type: { struct: {} }, fields: [] })),
-    );
-    return columnOf(type!, values, validity, () => textsOf(this.merger.table.decode(), true));
+    const { validity } = concatColumns(this.#runs.map(({ length, validity }) => (
+      { length, validity, kind: "struct", type: { struct: {} }, fields: [] }
+    )));
+    if (type !== "string") return { kind: "fixed", type: type!, length, validity, values: values! };
+    const dictionary = this.merger.dictionary(), codes = values as Int32Array | undefined;
+    if (this.#runs.every(({ texts }) => !texts)) return textColumn(dictionary, codes!, validity);
+    // The rows before the text was found not to repeat have codes.
+    const parts = this.#runs.map(({ at, length, validity, texts }) => {
+      if (texts !== undefined) return texts;
+      const own = codes?.subarray(at, at + length) ?? new Int32Array(length);
+      return toPlain(textColumn(dictionary, own, validity)).texts;
+    });
+    return textColumn(joinTexts(parts, length), null, validity);
   }
 }
 
-export function columnOf(
-  type: ScalarType,
-  values: FixedArray,
-  validity: Bitmap | null,
-  decode: () => Texts,
-): ColumnData {
-  const { length } = values;
-  if (type !== "string") return { kind: "fixed", type, length, validity, values };
-  return {
-    kind: "text",
-    type,
-    length,
-    validity,
-    codes: values as Int32Array,
-    texts: decode(),
-  };
+/** `parts` end to end. Each is freed once it is copied, so that the text is never held twice. */
+function joinTexts(parts: readonly Texts[], count: number): Texts {
+  if (parts.length === 1) return parts[0];
+  const size = parts.reduce((sum, part) => sum + textSize(part), 0);
+  const bytes = new Uint8Array(size), offsets = makeOffsets(count, size);
+  let row = 0;
+  for (const { bytes: source, offsets: ends } of parts) {
+    const at = offsets[row];
+    bytes.set(source.subarray(0, ends[ends.length - 1]), at);
+    for (let i = 1; i < ends.length; i++) offsets[++row] = ends[i] + at;
+    release(source);
+    release(ends);
+  }
+  return { bytes, offsets, distinct: false };
 }

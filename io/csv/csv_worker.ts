@@ -8,7 +8,7 @@ import { serve, workerNumber } from "../../platform/serve.ts";
 import { type Block, BlockParser } from "./parse_block.ts";
 import { move } from "./parsers.ts";
 import type { Request } from "./pool.ts";
-import { release } from "./release.ts";
+import { release } from "./memory.ts";
 
 const parser = new BlockParser(workerNumber());
 
@@ -16,8 +16,9 @@ serve<Request, Block | void>((request, transfer) => {
   if ("moves" in request) return request.moves.forEach(move);
   const { extent } = request.task, block = parser.parse(request.task);
   if ("bytes" in extent) release(extent.bytes);
-  for (const array of block.columns.flatMap(({ values, texts }) => [values, texts?.entries])) {
-    if (array) transfer.push(array.buffer);
+  for (const { values, text } of block.columns) {
+    if (values) transfer.push(values.buffer);
+    if (text) transfer.push(text.texts.bytes.buffer, text.texts.offsets.buffer);
   }
   return block;
 });

@@ -6,9 +6,12 @@ import type { Sighting } from "./parse_block.ts";
 import { lenient, type LooseRecord, readRecord, textOf } from "./record.ts";
 import { CR, type Dialect, LF, PADDING, seal } from "./split.ts";
 
+const GIVE_ENCODING =
+  'If it is text, give its encoding, such as encoding: "windows-1252" or "utf-16le"';
+
 // Lines are counted only once something is wrong, by reading the file again up to that place.
 
-async function lineAt(input: Input, offset: number, { newline }: Dialect): Promise<number> {
+export async function lineAt(input: Input, offset: number, { newline }: Dialect): Promise<number> {
   let line = 1;
   for await (const chunk of chunksOf(input)) {
     const end = Math.min(chunk.length, offset);
@@ -42,11 +45,24 @@ export async function encodingError(input: Input): Promise<SyntaxError | undefin
   } catch (cause) {
     if (!(cause instanceof TypeError)) throw cause;
     return new SyntaxError(
-      `Cannot read ${input.label}: line ${line} is not valid ${input.encoding.toUpperCase()}. If ` +
-        'it is text, give its encoding, such as encoding: "windows-1252" or "utf-16le"',
+      `Cannot read ${input.label}: line ${line} is not valid ${input.encoding.toUpperCase()}. ` +
+        GIVE_ENCODING,
       { cause },
     );
   }
+}
+
+/** Says that the named column's field at `offset` is not UTF-8. */
+export async function undecodableError(
+  file: CsvFile,
+  name: string,
+  offset: number,
+): Promise<Error> {
+  const line = await lineAt(file.input, offset, file.dialect);
+  return new SyntaxError(
+    `Cannot read ${file.input.label}: line ${line} is not valid UTF-8, in column ` +
+      `${showValue(name)}. ${GIVE_ENCODING}`,
+  );
 }
 
 export type HeadFault =
@@ -57,6 +73,7 @@ export type HeadFault =
   | "misquoted"
   | "title"
   | "commas"
+  | "delimiters"
   | "trailing";
 
 /** Why the first `records` of a file, whose places count from `from`, give no header. */
@@ -65,7 +82,8 @@ export async function headError(
   fault: HeadFault,
   from: number,
   dialect: Dialect,
-  [first, second]: readonly LooseRecord[],
+  [first, ...rows]: readonly LooseRecord[],
+  rival?: Dialect,
 ): Promise<Error> {
   const start = `Cannot read ${input.label}:`;
   if (fault === "empty") return new SyntaxError(`${start} it has no header and no rows`);
@@ -85,18 +103,26 @@ export async function headError(
         `${start} line ${line}, ${show(first, dialect)}, could be the header or a title. Give ` +
           "skip as the number of lines above the header, even if that is 0",
       );
+    case "delimiters": {
+      const [one, other] = [dialect, rival!].map((it) => String.fromCharCode(it.delimiter));
+      return new SyntaxError(
+        `${start} line ${line}, ${show(first, dialect)}, and those below it split as evenly at ` +
+          `${showValue(one)} as at ${showValue(other)}. Give delimiter`,
+      );
+    }
     case "commas":
       return new SyntaxError(
         `${start} below the one name on line ${line}, ${
-          show(second, dialect)
+          show(rows.find(({ fields }) => fields.length > 1)!, dialect)
         } could be one number ` +
-          'or a row name and a value. Give decimal: "," for a decimal comma, or delimiter: ","',
+          'or a row name and a value. Give decimal: "," for a decimal comma, decimal: "." if it ' +
+          'groups digits, or delimiter: ","',
       );
     case "trailing":
       return new SyntaxError(
         `${start} the rows end in a delimiter and the header on line ${line} does not, so the ` +
           `column without a name could be the first or the last. Give skip: ${line} and header as ` +
-          `an array of ${second.fields.length} names`,
+          `an array of ${rows[0].fields.length} names`,
       );
   }
 }
@@ -113,7 +139,7 @@ export async function tooLongError(input: Input, dialect: Dialect, at: number): 
       at,
       dialect,
     )} is longer ` +
-      `than ${MAX_RECORD_BYTES / 2 ** 20} MiB. It may have an unclosed quote`,
+      `than ${MAX_RECORD_BYTES / 2 ** 20} MiB. It may have an unclosed quote; see quote: false`,
   );
 }
 
@@ -131,7 +157,8 @@ async function quoteError(
       `${column}, has an unclosed quote${
         unclosed ? "" : ", or text after its closing quote,"
       } in ` +
-      `${showValue(lenient.decode(fields[field]))}. A quote inside quotes is written twice`,
+      `${showValue(lenient.decode(fields[field]))}. A quote inside quotes is written twice. ` +
+      "If the file does not quote its fields, give quote: false",
   );
 }
 
@@ -148,10 +175,11 @@ export async function recordError(file: CsvFile, offset: number): Promise<Error>
   const advice = offset - file.start < 4 * file.rowBytes || names.length === 1
     ? ". If there are lines above the header, give skip; if the fields are split wrongly, delimiter"
     : "";
+  const commas = names.length === 1 ? "; if a comma is part of a number, decimal" : "";
   return new SyntaxError(
     `Cannot read ${input.label}: line ${await lineAt(input, offset, dialect)}, ` +
       `${show(record, dialect)}, has ${count} field${count === 1 ? "" : "s"} instead of ` +
-      `${names.length}: ${detail}${advice}`,
+      `${names.length}: ${detail}${advice}${commas}`,
   );
 }
 
@@ -189,9 +217,9 @@ export async function rowError(
   problem: string,
 ): Promise<TypeError> {
   const record = await recordAt(file, offset);
-  if (name !== undefined) {
+  if (name !== undefined && file.names.includes(name)) {
     const field = record.fields[file.names.indexOf(name)];
-    const sighting = { offset: offset + field.byteOffset, text: textOf(field) };
+    const sighting = { offset: offset + field.byteOffset, text: textOf(field, file.dialect) };
     return await valueError(file, name, sighting, problem);
   }
   const line = await lineAt(file.input, offset, file.dialect);

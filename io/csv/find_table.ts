@@ -2,7 +2,7 @@ import { MISSING_TEXTS } from "../../columns/parse_scalar.ts";
 import { kindsOf, typeOfKinds } from "./kinds.ts";
 import { MAX_COLUMNS } from "./limits.ts";
 import { type LooseRecord, readRecord, textOf } from "./record.ts";
-import type { Dialect, Sealed } from "./split.ts";
+import { type Dialect, pastEmptyRecord, type Sealed } from "./split.ts";
 
 /** What the first lines of a file are, if a given delimiter splits them. */
 export interface Reading {
@@ -20,7 +20,8 @@ export interface Reading {
 const SAMPLE_RECORDS = 100, SAMPLE_FIELDS = 4 * MAX_COLUMNS;
 
 // From the best fit to the worst. A fraction is added to order the readings of one class.
-const EVEN = 0, STARTS_EVEN = 1, TITLED = 2, MOSTLY_EVEN = 3, ONE_COLUMN = 4, UNEVEN = 5;
+const EVEN = 0, STARTS_EVEN = 1, MISQUOTED = 2, TITLED = 3, MOSTLY_EVEN = 4;
+const ONE_COLUMN = 5, UNEVEN = 6;
 
 /** With `titles`, lines above the header are looked for. */
 export function readingOf(head: Sealed, dialect: Dialect, titles: boolean): Reading {
@@ -43,14 +44,30 @@ export function readingOf(head: Sealed, dialect: Dialect, titles: boolean): Read
     (width === 1 || (rest.length > 1 && values(rest[1]) > 0));
   const usual = usualWidth(rest) ?? width;
   const odd = sample.filter((record) => widthOf(record) !== usual).length / (sample.length + 1);
+  // Text seldom holds tabs, so they divide even rows that are ragged.
+  const tabbed = dialect.delimiter === 0x09 &&
+    2 * rest.filter(({ fields }) => fields.length > 1).length > rest.length;
   let misfit = UNEVEN;
   if (width > 1 && isRegular(sample)) misfit = EVEN;
   else if (width > 1 && (short || widthOf(rest[0]) === width)) misfit = STARTS_EVEN + odd;
+  else if (isRegularUnquoted(head, dialect, sample)) misfit = MISQUOTED;
   else if (short && (comma || values(rest[0]) > 0)) misfit = TITLED;
   else if (usual > (width > 1 ? 1 : 2) && odd < 0.5) misfit = MOSTLY_EVEN + odd;
+  else if (width > 1 && tabbed) misfit = ONE_COLUMN - 0.5;
   else if (comma && width > 0) misfit = ONE_COLUMN;
   else if (width > 1) misfit = ONE_COLUMN + 0.5;
   return { dialect, records: sample, short, unclear, misfit };
+}
+
+/** Whether `sample` has stray quotes, and is a regular table if they are only characters. */
+function isRegularUnquoted(
+  head: Sealed,
+  dialect: Dialect,
+  sample: readonly LooseRecord[],
+): boolean {
+  if (!sample.some(({ misquoted }) => misquoted)) return false;
+  const bare = sampleOf(head, { ...dialect, quote: false });
+  return widthOf(bare[0]) > 1 && isRegular(bare);
 }
 
 /** The first records that are whole and not blank. */
@@ -61,6 +78,9 @@ function sampleOf(head: Sealed, dialect: Dialect): LooseRecord[] {
     if (!head.final && !tooWide && (record.end > head.size || record.misquoted?.unclosed)) break;
     at = record.end;
     if (record.fields.length === 1 && record.fields[0].every((byte) => byte === 0x20)) continue;
+    // An empty row helps to tell a title from the header, and is in the way anywhere else.
+    const empty = dialect.skipEmpty && pastEmptyRecord(head.bytes, record.start, dialect) > 0;
+    if (empty && (sample.length === 0 || filled(sample.at(-1)!) > 1)) continue;
     fields += record.fields.length;
     if (sample.push(record) === SAMPLE_RECORDS || tooWide) break;
   }

@@ -9,6 +9,7 @@ import {
 } from "../source.ts";
 import type { Source } from "../source.ts";
 import type { Extent } from "./parse_block.ts";
+import { readExactly } from "./read_exactly.ts";
 
 /** A file's text as UTF-8, which can be read any number of times. */
 export interface Input {
@@ -84,6 +85,14 @@ export async function decoding<T>(input: Input, decode: () => T): Promise<T> {
   }
 }
 
+/** Bytes `[from, to)` of an input whose size is known. */
+export function readPart({ path, source }: Input, from: number, to: number): Uint8Array {
+  if (path === undefined) return (source as Uint8Array).subarray(from, to);
+  const bytes = new Uint8Array(to - from);
+  readExactly(path, from, bytes);
+  return bytes;
+}
+
 /** Any part of an input, for a reader that moves forwards. */
 export class ForwardReader {
   #chunks: Uint8Array[] = [];
@@ -104,6 +113,12 @@ export class ForwardReader {
 
   /** A copy of as much of `[from, to)` as there is. */
   async read(from: number, to: number): Promise<Uint8Array<ArrayBuffer>> {
+    const { path, size } = this.input;
+    if (size !== undefined) {
+      const part = readPart(this.input, Math.min(from, size), Math.min(to, size));
+      // A Node buffer's own `slice` would not copy.
+      return path === undefined ? new Uint8Array(part) : part as Uint8Array<ArrayBuffer>;
+    }
     this.#rest ??= chunksOf(this.input);
     while (this.#end < to) {
       const { done, value } = await this.#rest.next();

@@ -14,6 +14,8 @@ export const QUOTED_MISSING = 512;
 export const ROW_NAMES = 1024;
 /** Decimal marks, where either may occur. A point such as that of `1.234` could group digits. */
 export const COMMA = 2048, POINT = 4096, GROUPING_POINT = 8192;
+/** A plus and so many digits that it may be a phone number. */
+export const PHONE = 16384;
 
 /** The decimal mark of a file. Semicolons come with both. */
 export type Decimal = "." | "," | "either";
@@ -50,7 +52,8 @@ export function kindsOf(text: string, decimal: Decimal): number {
   }
   if (/^[+-]?0\d/.test(text)) return TEXT;
   if (/^[+-]?\d+$/.test(text)) {
-    if (Number.isSafeInteger(number)) return number === (number | 0) ? I32 : INT;
+    const phone = /^\+\d{7,15}$/.test(text) ? PHONE : 0;
+    if (Number.isSafeInteger(number)) return (number === (number | 0) ? I32 : INT) | phone;
     const whole = BigInt(text);
     return (BigInt.asIntN(64, whole) === whole ? I64 : FLOAT) |
       (BigInt(number) === whole ? 0 : INEXACT);

@@ -1,38 +1,46 @@
+import { markAt, otherFormat } from "../signature.ts";
 import type { HeadFault } from "./faults.ts";
-import { type Reading, readingOf } from "./find_table.ts";
+import { bestReading, COMMA, DELIMITERS, judgeCommas, SEMICOLON, TAB } from "./find_delimiter.ts";
+import type { Reading } from "./find_table.ts";
 import { decoding, ForwardReader, type Input } from "./input.ts";
 import type { Decimal } from "./kinds.ts";
 import { MAX_COLUMNS, MAX_RECORD_BYTES } from "./limits.ts";
-import { findNewline, skipLines } from "./lines.ts";
-import { lenient, type LooseRecord, textOf } from "./record.ts";
-import type { Settings } from "./settings.ts";
-import { type Dialect, PADDING, QUOTE, seal, type Sealed } from "./split.ts";
-import { strict } from "./text_table.ts";
+import { findNewline, linesPastQuotes, skipLines } from "./lines.ts";
+import { type LooseRecord, strict, textOf } from "./record.ts";
+import { isTsv, type Settings } from "./settings.ts";
+import type { SpellingOptions } from "./spellings.ts";
+import { type Dialect, PADDING, seal, type Sealed } from "./split.ts";
 
 /** A file whose first lines have been understood. */
 export interface CsvFile {
   readonly input: Input;
   readonly dialect: Dialect;
   readonly decimal: Decimal;
+  readonly spelling: SpellingOptions;
   readonly names: readonly string[];
+  /** The names that were made up, for columns that have none. */
+  readonly unnamed: ReadonlySet<string>;
+  /** The first rows, and whether there are no others. */
+  readonly sample: readonly LooseRecord[];
+  readonly sampledWhole: boolean;
   /** Where the rows begin. */
   readonly start: number;
   /** The bytes in a row, by the first few. */
   readonly rowBytes: number;
 }
 
-const COMMA = 0x2c, SEMICOLON = 0x3b;
 const HEAD_BYTES = 2 ** 16, ENOUGH_RECORDS = 4;
 
 export async function layoutOf(input: Input, settings: Settings): Promise<CsvFile> {
+  const { trim, quote, spreadsheet: skipEmpty, skip = 0 } = settings;
   await using reader = new ForwardReader(input);
-  const opening = await reader.read(0, HEAD_BYTES), newline = findNewline(opening);
+  await checkFormat(reader, settings);
+  const opening = await reader.read(0, HEAD_BYTES), newline = findNewline(opening, quote);
   const marked = opening[0] === 0xef && opening[1] === 0xbb && opening[2] === 0xbf;
-  let from = await skipLines(reader, marked ? 3 : 0, settings.skip ?? 0, newline);
+  if (skip > 0 && quote) await checkSkip(input, marked ? 3 : 0, newline, settings);
+  let from = await skipLines(reader, marked ? 3 : 0, skip, newline);
   // Excel's way to state the delimiter.
-  const stated = /^sep=([!#-~\t])[\r\n]/.exec(
-    String.fromCharCode(...await reader.read(from, from + 6)),
-  );
+  const stated = /^sep=([!#-~\t])[\r\n]/.exec(markAt(await reader.read(from, from + 6), 0, 6));
   if (stated) from = await skipLines(reader, from, 1, newline);
   const delimiter = settings.delimiter ?? stated?.[1];
 
@@ -40,94 +48,101 @@ export async function layoutOf(input: Input, settings: Settings): Promise<CsvFil
     const bytes = await reader.read(from, from + size), { length } = bytes;
     const padded = new Uint8Array(bytes.buffer.transfer(length + PADDING));
     const head = seal(padded, length, length < size, newline);
-    const reading = bestReading(head, newline, delimiter, settings), { records } = reading;
+    const found = bestReading(head, { newline, trim, quote, skipEmpty }, delimiter, settings);
+    const { records } = found.reading;
     const tooWide = records.some((record) => record.fields.length > MAX_COLUMNS);
     if (head.final || tooWide || records.length >= ENOUGH_RECORDS || size > MAX_RECORD_BYTES) {
-      return await settle(input, settings, { head, from, reading, guessed: !delimiter });
+      return await settle(input, settings, { head, from, ...found, guessed: !delimiter });
     }
   }
 }
 
-function bestReading(
-  head: Sealed,
+/** Throws if the input is a file of another format. With a delimiter, any text is taken for CSV. */
+async function checkFormat(reader: ForwardReader, { delimiter }: Settings): Promise<void> {
+  const { input } = reader, decoded = input.encoding !== "utf-8";
+  // A decoder would change or refuse the bytes that tell a format.
+  await using saved = new ForwardReader({ ...input, encoding: "utf-8" });
+  const head = await (decoded ? saved : reader).read(0, HEAD_BYTES);
+  const error = await otherFormat(input.label, head, delimiter === undefined);
+  if (error !== undefined) throw error;
+}
+
+async function checkSkip(
+  input: Input,
+  from: number,
   newline: number,
-  delimiter: string | undefined,
-  { decimal, header, skip, trim }: Settings,
-): Reading {
-  const candidates = Array.from(delimiter ?? (decimal === "," ? ";\t|," : ",;\t|"))
-    .map((character) => character.charCodeAt(0))
-    .filter((byte, i) => i === 0 || head.bytes.includes(byte));
-  const titles = header === true && skip === undefined;
-  return candidates
-    .map((delimiter) => readingOf(head, { delimiter, newline, trim }, titles))
-    // A comma that is the decimal mark needs a clear case to be the delimiter too.
-    .filter((it, i) =>
-      i === 0 || decimal !== "," || it.dialect.delimiter !== COMMA || it.misfit === 0
-    )
-    .reduce((best, reading) => reading.misfit < best.misfit ? reading : best);
+  settings: Settings,
+): Promise<void> {
+  const { skip, delimiter = DELIMITERS } = settings;
+  await using reader = new ForwardReader(input);
+  const lines = await linesPastQuotes(reader, from, skip!, newline, delimiter);
+  if (lines === undefined) return;
+  throw new SyntaxError(
+    `Cannot read ${input.label}: skip: ${skip} ends inside a quoted field, whose record runs to ` +
+      `line ${lines}. skip counts lines, so give ${lines} to pass that record`,
+  );
 }
 
 interface Finding {
   readonly head: Sealed;
   readonly from: number;
   readonly reading: Reading;
+  readonly rival?: Reading;
   readonly guessed: boolean;
 }
 
 async function settle(input: Input, settings: Settings, finding: Finding): Promise<CsvFile> {
-  const { head, from, reading } = finding, { header } = settings;
+  const { head, from, reading } = finding, { header, spreadsheet, decimal, dateFormat } = settings;
   const [first, ...rows] = reading.records;
   let { dialect, short } = reading;
   const refuse = async (cause: HeadFault): Promise<never> => {
     const { headError } = await import("./faults.ts");
-    throw await headError(input, cause, from, dialect, reading.records);
+    throw await headError(input, cause, from, dialect, reading.records, finding.rival?.dialect);
   };
   if (first === undefined && !head.final) await refuse("too long");
   if (first === undefined && typeof header === "boolean") await refuse("empty");
   if (first?.fields.length > MAX_COLUMNS) await refuse("too wide");
   const texts = await decoding(
     input,
-    () => first?.fields.map((field) => textOf(field, dialect.trim, strict)) ?? [],
+    () => first?.fields.map((field) => textOf(field, dialect, strict)) ?? [],
   );
   if (texts.some((text) => text.includes("\0"))) await refuse("not text");
+  if (finding.rival !== undefined) await refuse("delimiters");
 
   let names = typeof header === "boolean" ? texts.map((_, i) => `column${i + 1}`) : header;
+  let written: readonly string[] = header === false ? [] : names;
   if (header === true) {
+    const oneName = finding.guessed && texts.length === 1 && dialect.delimiter === COMMA;
+    // A file of one column has no tab to find.
+    const tabbed = oneName && !short && isTsv(input.label);
+    if (tabbed) dialect = { ...dialect, delimiter: TAB };
     if (reading.unclear) await refuse("title");
     if (first.misquoted) await refuse("misquoted");
-    if (finding.guessed && texts.length === 1 && dialect.delimiter === COMMA) {
-      const commas = judgeCommas(first, rows);
+    if (oneName) {
+      const commas = judgeCommas(first, rows, decimal);
       if (commas === "unclear") await refuse("commas");
-      if (commas === "decimal") [dialect, short] = [{ ...dialect, delimiter: SEMICOLON }, false];
+      if (commas === "number") [dialect, short] = [{ ...dialect, delimiter: SEMICOLON }, false];
     }
-    if (short && rows.every(({ fields }) => fields.at(-1)!.length === 0)) await refuse("trailing");
-    names = namesOf(short ? ["", ...texts] : texts);
+    const trailing = short && rows.every(({ fields }) => fields.at(-1)!.length === 0);
+    // A spreadsheet writes no row names.
+    if (trailing && !spreadsheet) await refuse("trailing");
+    written = trailing ? [...texts, ""] : short ? ["", ...texts] : texts;
+    names = namesOf(written);
   }
   if (names.length === 0) await refuse("empty");
   const end = Math.min(reading.records.at(-1)?.end ?? 0, head.size);
   return {
     input,
     dialect,
-    decimal: settings.decimal ?? (dialect.delimiter === SEMICOLON ? "either" : "."),
+    decimal: decimal ?? (dialect.delimiter === SEMICOLON ? "either" : "."),
+    spelling: { spreadsheet, decimal, dateFormat },
     names,
+    unnamed: new Set(names.filter((_, i) => !written[i])),
+    sample: header === true ? rows : reading.records,
+    sampledWhole: head.final && end === head.size,
     start: from + (header === true ? Math.min(first.end, head.size) : 0),
     rowBytes: Math.max(1, rows.length === 0 ? end : (end - rows[0].start) / rows.length),
   };
-}
-
-/** Under a header of one field, `4,25` is a row name and a value, or it is one number. */
-function judgeCommas(header: LooseRecord, rows: LooseRecord[]): "decimal" | "unclear" | undefined {
-  const lines = rows.map(({ fields }) => fields.map((field) => lenient.decode(field)).join());
-  const numeric = lines.every((line) =>
-    /^(?:-?\d+(?:,\d+)?(?:e[+-]\d+)?|NA|NaN|-?Inf)$/.test(line)
-  );
-  if (!numeric || !lines.some((line) => line.includes(","))) return undefined;
-  // R quotes row names whenever it quotes the header.
-  const quoted = header.fields[0][0] === QUOTE;
-  if (quoted && lines.some((line) => /,(?!\d{3}$)/.test(line))) return "decimal";
-  if (!lines.every((line) => line.includes(","))) return undefined;
-  const counted = lines.every((line, i) => line.startsWith(`${i + 1},`));
-  return counted && !lines.every((line) => /,\d{3}$/.test(line)) ? undefined : "unclear";
 }
 
 function namesOf(texts: readonly string[]): string[] {

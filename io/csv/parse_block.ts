@@ -2,8 +2,11 @@ import type { Bitmap } from "../../columns/bitmap.ts";
 import type { FixedArray } from "../../columns/column_data.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import { Cells, Markers } from "./cells.ts";
+import { readExactly } from "./read_exactly.ts";
 import type { Decimal } from "./kinds.ts";
-import { readTexts, ValueReader } from "./read_cells.ts";
+import { ValueReader } from "./read_cells.ts";
+import { invalidRow, type TextBudget, type TextPart, TextReader } from "./read_texts.ts";
+import { Speller, type SpellingOptions, type Style } from "./spellings.ts";
 import {
   type Dialect,
   PADDING,
@@ -13,17 +16,22 @@ import {
   splitRecords,
   unescapeQuotes,
 } from "./split.ts";
-import { TextTable } from "./text_table.ts";
+import { type Survey, surveyCells } from "./survey.ts";
 
 interface ColumnTask {
+  readonly name: string;
   /** The field's place in each record. */
   readonly index: number;
   readonly declared: ScalarType | undefined;
   /** The kinds that earlier blocks held. */
   readonly kinds: number;
+  /** How its values are spelt, if they may be other than plain. */
+  readonly style?: Style;
   readonly missing: readonly string[];
   /** Whether the values are wanted, or only their kinds. */
   readonly keep: boolean;
+  /** Whether its text is known not to repeat. */
+  readonly plain: boolean;
 }
 
 /** Bytes of a file, or where a parser can read them. */
@@ -44,9 +52,11 @@ interface SplitTask {
 
 export interface BlockTask extends SplitTask {
   readonly decimal: Decimal;
+  readonly spelling: SpellingOptions;
+  /** Asks how each column could be read, in place of its kinds and values. */
+  readonly survey?: boolean;
   readonly columns: readonly ColumnTask[];
-  /** How many bytes of text may keep the codes that this parser gave them in earlier blocks. */
-  readonly remember: number;
+  readonly budget: TextBudget;
 }
 
 /** A value, and where in the file it is. */
@@ -60,15 +70,18 @@ export interface ColumnPart {
   readonly type: ScalarType | undefined;
   readonly kinds: number;
   readonly validity: Bitmap | null;
+  /** For text, its codes if it has any. */
   readonly values?: FixedArray;
-  /** The codes from `first` up to `count` are new, and `entries` holds their text. */
-  readonly texts?: { readonly first: number; readonly count: number; readonly entries: Int32Array };
+  readonly text?: TextPart;
   /** A number whose point could group digits. */
   readonly grouping?: Sighting;
+  readonly survey?: Survey;
 }
 
 /** What stopped a block: a malformed record, or a value that is not of its column's type. */
-export type Fault = { readonly offset: number } | (Sighting & { readonly column: number });
+export type Fault =
+  | { readonly offset: number }
+  | (Sighting & { readonly column: number; readonly undecodable: boolean });
 
 export interface Block {
   readonly parser: number;
@@ -85,8 +98,7 @@ const GUESSES = 200, TELLING_ROWS = 4;
 export class BlockParser {
   #bytes = new Uint8Array(0);
   #bounds: Int32Array = new Int32Array(1024);
-  readonly #tables = new Map<number, TextTable>();
-  #tableBytes = 0;
+  readonly #texts = new TextReader();
   readonly #markers = new Map<string, Markers>();
 
   constructor(readonly id: number) {}
@@ -95,24 +107,41 @@ export class BlockParser {
     const data = this.#load(task), { from } = task;
     const { start, records } = this.#split(task, data);
     const place = { parser: this.id, start: from + start, end: from + records.end };
-    const failed = (fault: Fault): Block => ({ ...place, rows: 0, columns: [], fault });
     unescapeQuotes(data.bytes, records);
 
-    const readers: ValueReader[] = [];
+    const speller = new Speller(task.spelling), { dialect, decimal, width } = task;
+    const cellsOf = ({ index, missing }: ColumnTask): Cells =>
+      new Cells(data, records, index, width + 1, this.#markersOf(missing), dialect);
     let fault: Fault | undefined = records.faulty ? { offset: place.end } : undefined;
-    for (const [i, column] of task.columns.entries()) {
-      const markers = this.#markersOf(column.missing), { trim } = task.dialect;
-      const cells = new Cells(data, records, column.index, task.width + 1, markers, trim);
-      const reader = new ValueReader(cells, task.decimal, column.declared, column.kinds);
-      readers.push(reader);
-      const row = readWidening(reader);
-      if (row !== undefined && !(fault && fault.offset < from + cells.startOf(row))) {
-        fault = { ...sight(cells, row, from), column: i };
-      }
+    if (task.survey && !fault) {
+      const columns = task.columns.map((column): ColumnPart => {
+        const survey = surveyCells(cellsOf(column), from, speller, decimal);
+        return { type: undefined, kinds: 0, validity: null, survey };
+      });
+      return { ...place, rows: records.rows, columns };
     }
-    if (fault) return failed(fault);
-    const columns = readers.map((reader, i) => this.#partOf(reader, task, task.columns[i].keep));
-    return { ...place, rows: records.rows, columns };
+    const columns = task.columns.map((column, i): ColumnPart => {
+      const cells = cellsOf(column), { declared, style } = column;
+      const reader = style === undefined
+        ? new ValueReader(cells, decimal, declared, column.kinds)
+        : new ValueReader(cells, speller.markOf(style), declared, column.kinds, { speller, style });
+      let row = readWidening(reader), text: TextPart | undefined;
+      const { type, kinds, groupingRow } = reader;
+      if (column.keep && type === "string") {
+        text = this.#texts.read(column.name, cells, column.plain, task.budget);
+        row = invalidRow(cells, text.texts);
+      }
+      if (row !== undefined && !(fault && fault.offset < from + cells.startOf(row))) {
+        fault = { ...sight(cells, row, from), column: i, undecodable: text !== undefined };
+      }
+      const grouping = groupingRow === undefined ? undefined : sight(cells, groupingRow, from);
+      if (!column.keep) return { type, kinds, grouping, validity: null };
+      const validity = cells.takeValidity();
+      return { type, kinds, grouping, validity, text, values: text ? text.codes : reader.values };
+    });
+    if (fault === undefined) return { ...place, rows: records.rows, columns };
+    this.#texts.forgetAll();
+    return { ...place, rows: 0, columns: [], fault };
   }
 
   /** Where each of the block's records begins. */
@@ -146,26 +175,6 @@ export class BlockParser {
     if (!this.#markers.has(key)) this.#markers.set(key, new Markers(missing));
     return this.#markers.get(key)!;
   }
-
-  #partOf(reader: ValueReader, { from, remember }: BlockTask, keep: boolean): ColumnPart {
-    const { cells, type, kinds, groupingRow } = reader;
-    const grouping = groupingRow === undefined ? undefined : sight(cells, groupingRow, from);
-    if (!keep) return { type, kinds, grouping, validity: null };
-    if (type !== "string") {
-      return { type, kinds, grouping, validity: cells.takeValidity(), values: reader.values };
-    }
-    const table = this.#tables.get(cells.index) ?? new TextTable(), first = table.count;
-    const before = table.byteLength, values = readTexts(cells, table);
-    const texts = { first, count: table.count, entries: table.takeEntries() };
-    this.#tables.set(cells.index, table);
-    this.#tableBytes += table.byteLength - before;
-    if (this.#tableBytes > remember) {
-      this.#tables.delete(cells.index);
-      this.#tableBytes -= table.byteLength;
-      table.release();
-    }
-    return { type, kinds, validity: cells.takeValidity(), values, texts };
-  }
 }
 
 /** Starts again under a wider type until one fits. Returns a row that breaks a declared type. */
@@ -179,14 +188,4 @@ function readWidening(reader: ValueReader): number | undefined {
 
 function sight(cells: Cells, row: number, from: number): Sighting {
   return { offset: from + cells.startOf(row), text: cells.textAt(row) };
-}
-
-function readExactly(path: string, offset: number, into: Uint8Array): void {
-  using file = Deno.openSync(path.startsWith("file://") ? new URL(path) : path);
-  file.seekSync(offset, Deno.SeekMode.Start);
-  for (let at = 0; at < into.length;) {
-    const count = file.readSync(into.subarray(at));
-    if (count === null) throw new Error(`Cannot read ${path}: it shrank while it was being read`);
-    at += count;
-  }
 }

@@ -1,7 +1,7 @@
 import type { FixedArray } from "../../columns/column_data.ts";
 import type { CsvFile } from "./layout.ts";
 import { type Block, BlockParser, type BlockTask } from "./parse_block.ts";
-import { release } from "./release.ts";
+import { release } from "./memory.ts";
 
 /** Asks for a block's `values` to be moved into `target`, through `recoding` if they are codes. */
 export interface Move {
@@ -38,6 +38,12 @@ const MOST_SHARED_COLUMNS = 2000;
 /** How much larger text usually is than its compressed form. */
 export const COMPRESSION = 4;
 
+/** About how many rows a file has, by its first few. */
+export function estimatedRowsOf({ input, start, rowBytes }: CsvFile): number {
+  const size = input.size ?? input.storedSize * COMPRESSION;
+  return Math.ceil(Math.max(0, size - start) / rowBytes);
+}
+
 export function divisionOf(files: readonly CsvFile[], columnCount: number): Division {
   const bytes = files.reduce(
     (sum, { input }) => sum + (input.size ?? input.storedSize * COMPRESSION),
@@ -72,6 +78,11 @@ export function move({ values, recoding, target, at }: Move): void {
   release(values);
 }
 
-function recode(codes: Int32Array, recoding: Int32Array, target: Int32Array, at: number): void {
+export function recode(
+  codes: Int32Array,
+  recoding: Int32Array,
+  target: Int32Array,
+  at: number,
+): void {
   for (let row = 0; row < codes.length; row++) target[at + row] = recoding[codes[row]];
 }

@@ -2,16 +2,26 @@ import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { isScalar } from "../../columns/types.ts";
 import type { Source } from "../source.ts";
 import { blocksOf } from "./blocks.ts";
-import { ColumnBuilder, TextMerger } from "./column_builder.ts";
+import { ColumnBuilder } from "./column_builder.ts";
 import type { Span } from "./conform.ts";
-import { decoding, inputOf } from "./input.ts";
+import { inputOf } from "./input.ts";
 import { type CsvFile, layoutOf } from "./layout.ts";
 import type { Block, BlockTask } from "./parse_block.ts";
-import { COMPRESSION, type Division, divisionOf, type Parsers, startParsers } from "./parsers.ts";
+import {
+  COMPRESSION,
+  type Division,
+  divisionOf,
+  estimatedRowsOf,
+  type Parsers,
+  startParsers,
+} from "./parsers.ts";
 import { parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { type Settings, settingsOf } from "./settings.ts";
+import { UnsettledStyle } from "./spellings.ts";
+import { warnOfColumns } from "./suspects.ts";
+import { TextMerger } from "./text_merger.ts";
 
-const REMEMBERED_BYTES = 12 * 2 ** 20;
+const REMEMBERED_BYTES = 24 * 2 ** 20;
 
 /** Reads a whole file. `division` is for tests. */
 export async function readTable(
@@ -19,12 +29,34 @@ export async function readTable(
   options?: unknown,
   division?: Division,
 ): Promise<Table> {
-  const settings = settingsOf(options), { schema } = settings;
+  const settings = settingsOf(options);
   const file = await layoutOf(
     await inputOf(source, settings.encoding, true, settings.signal),
     settings,
   );
-  const selected = await selectColumns([file], settings);
+  let selected = await selectColumns([file], settings);
+  const settle = async (): Promise<Selected[]> =>
+    await (await import("./settle_styles.ts")).settleStyles([file], selected, settings);
+  if (settings.spreadsheet || settings.dateFormat !== undefined) selected = await settle();
+  let table: Table;
+  try {
+    table = await readColumns(file, selected, settings, division);
+  } catch (error) {
+    if (!(error instanceof UnsettledStyle)) throw error;
+    selected = await selectColumns([file], settings);
+    table = await readColumns(file, selected = await settle(), settings, division);
+  }
+  await warnOfColumns([file], selected, settings);
+  return table;
+}
+
+async function readColumns(
+  file: CsvFile,
+  selected: readonly Selected[],
+  settings: Settings,
+  division: Division | undefined,
+): Promise<Table> {
+  const { schema } = settings;
   const { blockBytes, workers } = division ?? divisionOf([file], selected.length);
   const builders = new Map<Selected, ColumnBuilder>();
   let spans: Span[];
@@ -45,7 +77,7 @@ export async function readTable(
     column.name,
     builders.get(column)!.finish(parsedTypeOf(column)),
   ];
-  const columns = new Map(await decoding(file.input, () => selected.map(finish)));
+  const columns = new Map(selected.map(finish));
   const table = { rowCount: spans.reduce((sum, { rows }) => sum + rows, 0), columns };
   if (schema === undefined && selected.every(({ type }) => !type || isScalar(type))) return table;
   return await (await import("./conform.ts")).conform(table, selected, schema, file, spans);
@@ -82,7 +114,8 @@ async function gather(
     );
 
   const spans: Span[] = [], { ahead } = parsers;
-  const pass = { blockBytes, ahead, remember: REMEMBERED_BYTES, parse, signal, onProgress };
+  const budget = { rows: estimatedRowsOf(file), bytes: REMEMBERED_BYTES };
+  const pass = { blockBytes, ahead, budget, parse, signal, onProgress };
   let rowCount = 0, capacity = 0;
   for await (const { start, end, rows, columns: parts } of blocksOf([file], columns, pass)) {
     spans.push({ start, end, rows });

@@ -2,7 +2,7 @@ import { ARRAY_OF, type FixedArray } from "../../columns/column_data.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
 import { type FixedType, INTEGER_RANGE, isInteger, type ScalarType } from "../../columns/types.ts";
 import { setInteger, wordsOf } from "../../columns/words.ts";
-import { BARE_MARKER, type Cells, PRESENT, QUOTED_MARKER } from "./cells.ts";
+import { type Cells, PRESENT, QUOTED_MARKER } from "./cells.ts";
 import {
   COMMA,
   type Decimal,
@@ -23,38 +23,10 @@ import {
   plainLong,
   plainTimestamp,
 } from "./plain_values.ts";
+import { meansNoValue, type Speller, type Style } from "./spellings.ts";
 import { SPACE } from "./split.ts";
-import { queue, QUEUE_LENGTH, type TextTable } from "./text_table.ts";
 
-/** The code of each row's text. */
-export function readTexts(cells: Cells, table: TextTable): Int32Array {
-  const { rows } = cells.records, codes = new Int32Array(rows);
-  for (let row = 0; row < rows; row += QUEUE_LENGTH) {
-    const count = queueTexts(cells, row, Math.min(row + QUEUE_LENGTH, rows));
-    table.encode(cells.data.view, count, codes);
-  }
-  return codes;
-}
-
-function queueTexts(cells: Cells, from: number, to: number): number {
-  const { bytes } = cells.data, { bounds } = cells.records;
-  const { stride } = cells, { leads } = cells.markers;
-  let count = 0;
-  for (let row = from, at = from * stride + cells.index; row < to; row++, at += stride) {
-    let start = bounds[at] + 1, end = bounds[at + 1];
-    if (start === end || leads[bytes[start]] === 1 || bytes[end - 1] === SPACE) {
-      if (cells.narrow(start, end) === BARE_MARKER) {
-        cells.setMissing(row);
-        continue;
-      }
-      ({ start, end } = cells);
-    }
-    queue[3 * count] = start;
-    queue[3 * count + 1] = end;
-    queue[3 * count++ + 2] = row;
-  }
-  return count;
-}
+type Value = number | bigint | boolean;
 
 const enum Form {
   None,
@@ -85,6 +57,7 @@ export class ValueReader {
     readonly decimal: Decimal,
     readonly declared: ScalarType | undefined,
     public kinds: number,
+    readonly spelling?: { readonly speller: Speller; readonly style: Style },
   ) {}
 
   get type(): ScalarType | undefined {
@@ -94,7 +67,10 @@ export class ValueReader {
   /** Reads every row as `type`, or returns the first row that is not one. */
   read(type: FixedType | undefined): number | undefined {
     const { rows } = this.cells.records;
-    const form = type === undefined ? Form.None : FORMS[type] ?? Form.Integer;
+    // Under a format, even what looks like a plain date may be another one.
+    const formatted = this.spelling?.speller.options.dateFormat !== undefined &&
+      (type === "date" || type === "timestamp");
+    const form = type === undefined || formatted ? Form.None : FORMS[type] ?? Form.Integer;
     const [least, greatest] = type && isInteger(type)
       ? INTEGER_RANGE[type].map(Number)
       : [-Infinity, Infinity];
@@ -114,11 +90,9 @@ export class ValueReader {
       if (row === rows) break;
       const value = this.#readUnusual(row, type);
       if (value === undefined) return row;
-      wide[row] = type === "int"
-        ? BigInt(value)
-        : type === "bool"
-        ? Number(value)
-        : value as number;
+      if (value === null) this.cells.setMissing(row);
+      else if (type === "int") wide[row] = BigInt(value);
+      else wide[row] = type === "bool" ? Number(value) : value as number;
     }
     const Stored = type && ARRAY_OF[type];
     this.values = !Stored || wide instanceof Stored
@@ -126,8 +100,9 @@ export class ValueReader {
       : new (Stored as Int32ArrayConstructor)(wide as Int32Array);
   }
 
-  #readUnusual(row: number, type: FixedType | undefined): number | bigint | boolean | undefined {
-    const { cells } = this;
+  /** `null` for a spreadsheet's word for no value. */
+  #readUnusual(row: number, type: FixedType | undefined): Value | null | undefined {
+    const { cells, spelling } = this;
     // Once one is inexact, long integers can teach nothing more.
     if (type === "i64" && (this.declared !== undefined || this.kinds & INEXACT)) {
       cells.narrowTo(row);
@@ -135,12 +110,17 @@ export class ValueReader {
       if (long !== undefined) return long;
     }
     const text = cells.textAt(row);
+    if (spelling !== undefined) {
+      const { speller, style } = spelling;
+      if (speller.options.spreadsheet && meansNoValue(text)) return null;
+      return speller.parse(text, style, type!) as Value | undefined;
+    }
     if (this.declared === undefined || this.decimal === "either") {
       this.kinds |= kindsOf(text, this.decimal);
       if (this.kinds & GROUPING_POINT) this.groupingRow ??= row;
       if (this.type !== type) return undefined;
     }
-    return parseScalar(withPoint(text, this.decimal), type!) as number | bigint | boolean;
+    return parseScalar(withPoint(text, this.decimal), type!) as Value | undefined;
   }
 
   /** Whether the field is missing. If not, `cells` says where its value is. */

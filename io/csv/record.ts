@@ -31,12 +31,19 @@ export function readRecord(data: Sealed, start: number, dialect: Dialect): Loose
 /** Decodes text that is only looked at or shown, never kept. */
 export const lenient: TextDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+/** Decodes text that is kept. */
+export const strict: TextDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
 /** A field's text, without its quotes or the spaces round it. */
-export function textOf(field: Uint8Array, trim = true, decoder: TextDecoder = lenient): string {
+export function textOf(
+  field: Uint8Array,
+  { trim, quote }: Pick<Dialect, "trim" | "quote"> = { trim: true, quote: true },
+  decoder: TextDecoder = lenient,
+): string {
   let from = 0, to = field.length;
   while (trim && from < to && field[from] === SPACE) from++;
   while (trim && to > from && field[to - 1] === SPACE) to--;
   const text = decoder.decode(field.subarray(from, to));
-  if (text[0] !== '"') return text;
+  if (!quote || text[0] !== '"') return text;
   return text.slice(1, text.lastIndexOf('"') || undefined).replaceAll('""', '"');
 }

@@ -1,20 +1,16 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { sliceTable } from "../../columns/slice.ts";
 import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
 import type { Field } from "../../plan/plan.ts";
-import { isLocal } from "../source.ts";
-import { blocksOf, type Pass, type PlacedBlock } from "./blocks.ts";
-import { columnOf } from "./column_builder.ts";
+import { mayPass } from "../dataset/skip.ts";
 import { conform } from "./conform.ts";
-import { decoding, inputOf } from "./input.ts";
-import { type CsvFile, layoutOf } from "./layout.ts";
-import { COMPRESSION, type Division, divisionOf, type Parsers, startParsers } from "./parsers.ts";
-import { ScanTexts } from "./scan_texts.ts";
-import { parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
+import { type Division, estimatedRowsOf } from "./parsers.ts";
+import { openFiles } from "./scan_files.ts";
+import { ScanPasses } from "./scan_passes.ts";
+import { chosenNames, parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { settingsOf } from "./settings.ts";
-
-/** How long the workers that found the types wait, compiled and warm, for the first query. */
-const LINGER_MS = 500;
-const REMEMBERED_BYTES = 3 * 2 ** 20;
+import { UnsettledStyle } from "./spellings.ts";
+import { warnOfColumns } from "./suspects.ts";
 
 /** Files with the same columns as one source of batches. `division` is for tests. */
 export async function scanFiles(
@@ -22,105 +18,82 @@ export async function scanFiles(
   options?: unknown,
   division?: Division,
 ): Promise<BatchSource> {
-  const settings = settingsOf(options), files: CsvFile[] = [];
-  for (const path of paths) {
-    files.push(
-      await layoutOf(await inputOf(path, settings.encoding, false, settings.signal), settings),
-    );
-  }
-  const stamps = files.map(stampOf);
-  const selected = await selectColumns(files, settings);
-  const { blockBytes, workers } = division ?? divisionOf(files, selected.length);
-  let spare: { parsers: Parsers; timer: ReturnType<typeof setTimeout> } | undefined;
-
-  /** Without `texts`, this is the pass that finds types. */
-  async function* pass(
-    columns: readonly Selected[],
-    { signal, onProgress }: Pick<Pass, "signal" | "onProgress">,
-    texts?: readonly ScanTexts[],
-  ): AsyncGenerator<PlacedBlock> {
-    signal?.throwIfAborted();
-    const parsers = spare?.parsers ?? await startParsers(workers);
-    clearTimeout(spare?.timer);
-    spare = undefined;
-    const parse: Pass["parse"] = async (task) => {
-      const block = await parsers.parse(task);
-      block.columns.forEach((part, i) => texts?.[i].absorb(block.parser, part));
-      return block;
-    };
-    const dispose = (): void => {
-      spare = undefined;
-      parsers[Symbol.dispose]();
-    };
-    try {
-      const how = {
-        blockBytes,
-        ahead: parsers.ahead,
-        remember: REMEMBERED_BYTES,
-        parse,
-        signal,
-        onProgress,
-      };
-      yield* blocksOf(files, columns, how);
-      if (!texts && workers > 0) spare = { parsers, timer: setTimeout(dispose, LINGER_MS) };
-    } finally {
-      if (spare?.parsers !== parsers) dispose();
-    }
-  }
+  const settings = settingsOf(options), passes = new ScanPasses(division);
+  const { files, partitions, checkUnchanged } = await openFiles(paths, settings);
+  const keys = partitions.fields.filter(({ name }) => !files[0].names.includes(name));
+  let selected = await selectColumns(files, settings, keys.map(({ name }) => name));
+  const styles = (): Promise<typeof import("./settle_styles.ts")> => import("./settle_styles.ts");
+  let settled = settings.spreadsheet || settings.dateFormat !== undefined;
+  if (settled) selected = await (await styles()).settleStyles(files, selected, settings);
 
   const untyped = selected.filter((column) => column.type === undefined);
-  let estimatedRows = 0;
-  if (untyped.length > 0) {
-    for (const column of untyped) column.keep = false;
-    for await (const { rows } of pass(untyped, settings)) estimatedRows += rows;
-  } else {
-    for (const { input, start, rowBytes } of files) {
-      const size = input.size ?? input.storedSize * COMPRESSION;
-      estimatedRows += Math.ceil(Math.max(0, size - start) / rowBytes);
-    }
-  }
+  const estimatedRows = untyped.length > 0
+    ? await passes.findKinds(files, untyped, settings)
+    : files.reduce((sum, file) => sum + estimatedRowsOf(file), 0);
+  await warnOfColumns(files, selected, settings);
 
-  const schema = selected.map((column): Field => {
-    const { name } = column, type = column.type ?? parsedTypeOf(column);
-    return type === undefined ? { name, type: "bool", blank: true } : { name, type };
-  });
-  const typed = new Map(selected.map((column, i) => [column.name, { ...column, ...schema[i] }]));
+  const fields = new Map([...selected.map(fieldOf), ...keys].map((field) => [field.name, field]));
+  const schema = (await chosenNames(settings))?.map((name) => fields.get(name)!) ??
+    [...fields.values()];
+  let byName = new Map(selected.map((column) => [column.name, column]));
   // A rule about whole rows can only be checked with every column at hand.
   const checksRows = settings.schema !== undefined &&
     (await import("../../columns/zod_shape.ts")).rowShapeOf(settings.schema).refined;
 
-  async function* batches(request: BatchRequest): AsyncGenerator<Table> {
-    const changed = files.find((file, i) => stampOf(file) !== stamps[i]);
-    if (changed) {
-      throw new Error(`Cannot read ${changed.input.label}: it has changed since scanCsv`);
-    }
-    const names = checksRows ? [...typed.keys()] : request.columns;
-    const columns = names.map((name) => ({ ...typed.get(name)!, keep: true }));
-    const texts = names.map(() => new ScanTexts());
-    for await (const block of pass(columns, request, texts)) {
-      const { file } = block,
-        parsed = await decoding(file.input, () => tableOf(block, names, texts));
-      const table = await conform(parsed, columns, settings.schema, file, [block]);
+  async function* read(request: BatchRequest, names: readonly string[]): AsyncGenerator<Table> {
+    const columns = names.filter((name) => byName.has(name))
+      .map((name) => ({ ...byName.get(name)!, ...fields.get(name), keep: true }));
+    const places = new Map(files.map((file, i) => [file, i]));
+    const kept = files.filter((_, i) =>
+      request.filters.every((test) =>
+        // A column that is in the files too is read from them, whatever its folder says.
+        mayPass(test, (name) => byName.has(name) ? undefined : partitions.boundsOf(name, i))
+      )
+    );
+    for await (const [block, parsed] of passes.tables(kept, columns, request)) {
+      const { file, rows: rowCount } = block;
+      const columnOf = (name: string): ColumnData =>
+        parsed.columns.get(name) ?? partitions.columnOf(name, places.get(file)!, rowCount);
+      const whole = { rowCount, columns: new Map(names.map((name) => [name, columnOf(name)])) };
+      const table = await conform(whole, columns, settings.schema, file, [block]);
       const wanted = request.columns.map((name) => [name, table.columns.get(name)!] as const);
-      yield { rowCount: table.rowCount, columns: new Map(wanted) };
+      yield { rowCount, columns: new Map(wanted) };
     }
   }
 
+  async function* batches(request: BatchRequest): AsyncGenerator<Table> {
+    checkUnchanged();
+    const names = checksRows ? schema.map(({ name }) => name) : request.columns;
+    const mayRetry = !settled;
+    let given = 0;
+    try {
+      for await (const table of read(request, names)) {
+        given += table.rowCount;
+        yield table;
+      }
+      return;
+    } catch (error) {
+      if (!(error instanceof UnsettledStyle && mayRetry)) throw error;
+    }
+    // No pass has seen the columns whose types were given, and one of them is not plain.
+    const { settleStyles, checkNotMisled } = await styles();
+    const copies = selected.map((column) => ({ ...column }));
+    await settleStyles(files, copies, { ...settings, signal: request.signal });
+    [byName, settled] = [new Map(copies.map((column) => [column.name, column])), true];
+    if (given > 0) await checkNotMisled(names.flatMap((name) => byName.get(name) ?? []));
+    for await (const table of read(request, names)) {
+      if (given < table.rowCount) yield sliceTable(table, given, table.rowCount);
+      given = Math.max(0, given - table.rowCount);
+    }
+  }
+
+  const bytes = files.reduce((sum, { input }) => sum + input.storedSize, 0);
   const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
-  return { label: files[0].input.label + others, schema, estimatedRows, batches };
+  const label = files[0].input.label + others;
+  return { label, schema, estimatedRows, batches, fileSize: () => ({ format: "csv", bytes }) };
 }
 
-/** Tells whether a local file is still the one whose header, size and types were found. */
-function stampOf({ input: { source } }: CsvFile): string | undefined {
-  if (source instanceof Uint8Array || !isLocal(source)) return undefined;
-  const { size, mtime } = Deno.statSync(source);
-  return `${size} ${mtime?.getTime()}`;
-}
-
-function tableOf(block: PlacedBlock, names: readonly string[], texts: readonly ScanTexts[]): Table {
-  const columns = block.columns.map((part, i): [string, ColumnData] => [
-    names[i],
-    columnOf(part.type!, part.values!, part.validity, () => texts[i].dictionaryOf(part)),
-  ]);
-  return { rowCount: block.rows, columns: new Map(columns) };
+function fieldOf(column: Selected): Field {
+  const { name } = column, type = column.type ?? parsedTypeOf(column);
+  return type === undefined ? { name, type: "bool", blank: true } : { name, type };
 }

@@ -2,7 +2,7 @@ import { showValue } from "../../columns/show_value.ts";
 import {
   type DataType,
   formatType,
-  isFloat,
+  isNumber,
   isScalar,
   isUnion,
   partsOf,
@@ -13,16 +13,23 @@ import { COMMA, GROUPING_POINT, POINT, ROW_NAMES, typeOfKinds } from "./kinds.ts
 import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";
 import type { Settings } from "./settings.ts";
+import type { Style } from "./spellings.ts";
 
 /** A column that is read, and what has been learnt of it so far. */
 export interface Selected {
   readonly name: string;
-  /** The type that the caller gave. */
-  readonly type: DataType | undefined;
+  /** The type that the caller gave, or that came with `style`. */
+  type: DataType | undefined;
+  /** How its values are spelt, once a survey has said. Until then only plain ones are read. */
+  style?: Style;
+  /** In a column with decimal commas, the first number that has another value when read plainly. */
+  misleading?: Sighting & { readonly file: CsvFile };
   readonly missing: readonly string[];
   kinds: number;
   /** Whether its values are wanted, or only its type. */
   keep: boolean;
+  /** Whether its text has been found not to repeat. */
+  plain?: boolean;
   /** The first number whose point could group digits. */
   grouping?: Sighting & { readonly file: CsvFile };
 }
@@ -39,23 +46,41 @@ export function parsedTypeOf(column: Selected): ScalarType | undefined {
 
 /** A column whose points could group digits: beside decimal commas, `1.234` may be over a thousand. */
 export function doubtfulColumn(columns: readonly Selected[]): Selected | undefined {
-  const floats = columns.filter((column) => isFloat(parsedTypeOf(column) ?? "bool"));
-  if (!floats.some(({ kinds }) => kinds & COMMA)) return undefined;
-  return floats.find(({ kinds }) => kinds & GROUPING_POINT && !(kinds & POINT));
+  const numbers = columns.filter((column) => isNumber(parsedTypeOf(column) ?? "bool"));
+  if (!numbers.some(({ kinds }) => kinds & COMMA)) return undefined;
+  return numbers.find(({ kinds }) => kinds & GROUPING_POINT && !(kinds & POINT));
 }
 
-/** The columns that `settings` asks of every one of `files`, in the order of the result. */
-export async function selectColumns(files: CsvFile[], settings: Settings): Promise<Selected[]> {
-  const described = settings.schema === undefined
-    ? undefined
-    : (await import("../../columns/zod.ts")).typesOfSchema(settings.schema);
-  const chosen = settings.columns ?? (described && [...described.keys()]);
-  const [first] = files, names = chosen ?? first.names;
+/** The types that the caller's schema gives, if there is one. */
+export async function describedTypes(
+  { schema }: Settings,
+): Promise<ReadonlyMap<string, DataType> | undefined> {
+  if (schema !== undefined) return (await import("../../columns/zod.ts")).typesOfSchema(schema);
+}
+
+/** The columns that the caller asks for, if not for all. */
+export async function chosenNames(settings: Settings): Promise<readonly string[] | undefined> {
+  return settings.columns ?? (await describedTypes(settings))?.keys().toArray();
+}
+
+/**
+ * The columns that `settings` asks of every one of `files`, in the order of the result. It may also
+ * name `others`, which come from elsewhere and are left out.
+ */
+export async function selectColumns(
+  files: readonly CsvFile[],
+  settings: Settings,
+  others: readonly string[] = [],
+): Promise<Selected[]> {
+  const described = await describedTypes(settings), chosen = await chosenNames(settings);
+  const [first] = files, names = chosen?.filter((name) => !others.includes(name)) ?? first.names;
   for (const file of files) {
+    if (file !== first && file.names === first.names) continue;
     const known = new Set(file.names), action = `read ${file.input.label}`;
     const mentioned = file === first ? [...settings.types, ...settings.missingByColumn] : [];
     for (const name of [...names, ...mentioned.map(([name]) => name)]) {
-      if (!known.has(name)) throw unknownName(action, "column", name, file.names);
+      if (known.has(name) || others.includes(name)) continue;
+      throw unknownName(action, "column", name, [...file.names, ...others]);
     }
     if (chosen === undefined && known.size > names.length) {
       for (const name of names) known.delete(name);

@@ -3,6 +3,7 @@ import { MISSING_TEXTS } from "../../columns/parse_scalar.ts";
 import { showValue } from "../../columns/show_value.ts";
 import type { DataType } from "../../columns/types.ts";
 import type { Progress } from "../../plan/engine.ts";
+import { compileDateFormat } from "../../plan/meaning/date_format.ts";
 import {
   argumentError,
   checkChoice,
@@ -25,7 +26,11 @@ export interface Settings {
   readonly header: boolean | readonly string[];
   readonly skip?: number;
   readonly trim: boolean;
+  readonly quote: boolean;
+  readonly spreadsheet: boolean;
+  readonly dateFormat?: string;
   readonly encoding: string;
+  readonly onWarning: (message: string) => void;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -41,7 +46,11 @@ const NAMES = [
   "header",
   "skip",
   "trim",
+  "quote",
+  "spreadsheet",
+  "dateFormat",
   "encoding",
+  "onWarning",
   "signal",
   "onProgress",
 ] as const;
@@ -50,6 +59,10 @@ export function settingsOf(options: unknown): Settings {
   const given = checkOptions(ACTION, options, NAMES);
   const { types = {}, missing = MISSING_TEXTS, header = true, trim = true } = given;
   const { columns, delimiter, decimal, skip, signal, onProgress } = given;
+  const { quote = true, spreadsheet = false, dateFormat, onWarning = console.warn } = given;
+  if (typeof onWarning !== "function") {
+    throw argumentError(ACTION, "onWarning as a function", onWarning);
+  }
   if (signal !== undefined && !(signal instanceof AbortSignal)) {
     throw argumentError(ACTION, "signal as an AbortSignal", signal);
   }
@@ -67,7 +80,7 @@ export function settingsOf(options: unknown): Settings {
     columns: columns === undefined ? undefined : checkNames("columns", columns),
     missing: Array.isArray(missing) ? checkTexts("missing", missing) : MISSING_TEXTS,
     missingByColumn: new Map(missingEntries.map(([name, it]) => [name, checkTexts("missing", it)])),
-    delimiter: delimiter === undefined ? undefined : checkDelimiter(delimiter),
+    delimiter: delimiter === undefined ? undefined : checkDelimiter(ACTION, delimiter),
     decimal: decimal === undefined
       ? undefined
       : checkChoice(ACTION, "decimal mark", decimal, [".", ","] as const),
@@ -76,6 +89,10 @@ export function settingsOf(options: unknown): Settings {
       : checkFlag(ACTION, "header as an array of names or", header),
     skip: skip === undefined ? undefined : checkWhole(ACTION, "skip", skip, 0, 2 ** 53 - 1),
     trim: checkFlag(ACTION, "trim", trim),
+    quote: checkFlag(ACTION, "quote", quote),
+    spreadsheet: checkFlag(ACTION, "spreadsheet", spreadsheet),
+    dateFormat: dateFormat === undefined ? undefined : checkDateFormat(dateFormat),
+    onWarning: (message) => onWarning(message),
     encoding: checkEncoding(given.encoding ?? "utf-8"),
     signal,
     onProgress: onProgress as Settings["onProgress"],
@@ -94,11 +111,25 @@ function checkNames(what: string, value: unknown): string[] {
   throw new RangeError(`Cannot ${ACTION}: ${what} names ${showValue(repeat)} twice`);
 }
 
-function checkDelimiter(value: unknown): string {
-  const text = checkText(ACTION, "delimiter", value);
+function checkDateFormat(value: unknown): string {
+  const format = checkText(ACTION, "dateFormat", value);
+  compileDateFormat(format);
+  if (/%[YyF]/.test(format)) return format;
+  throw new RangeError(
+    `Cannot ${ACTION}: dateFormat ${showValue(format)} has no year. Write it as in "%d/%m/%Y"`,
+  );
+}
+
+/** Whether a file's name says that tabs divide its fields. */
+export function isTsv(name: string): boolean {
+  return /\.tsv(?:\.gz)?$/i.test(name);
+}
+
+export function checkDelimiter(action: string, value: unknown): string {
+  const text = checkText(action, "delimiter", value);
   if (text.length === 1 && text < "\x80" && !'"\r\n'.includes(text)) return text;
   throw new RangeError(
-    `Cannot ${ACTION}: delimiter must be one ASCII character other than a quote or a line end, ` +
+    `Cannot ${action}: delimiter must be one ASCII character other than a quote or a line end, ` +
       `not ${showValue(text)}`,
   );
 }

@@ -9,6 +9,10 @@ export interface Dialect {
   readonly delimiter: number;
   readonly newline: number;
   readonly trim: boolean;
+  /** Whether a quote may enclose a field. */
+  readonly quote: boolean;
+  /** Whether a record whose fields are all empty is passed over. */
+  readonly skipEmpty: boolean;
 }
 
 /** `size` bytes of a file, then a newline and a quote that stop every search. */
@@ -45,7 +49,7 @@ export const UNCLOSED = -1, TEXT_AFTER_QUOTE = -2;
 export function skipQuoted(data: Sealed, at: number, dialect: Dialect, escaped: number[]): number {
   const { bytes, view } = data, { delimiter, newline } = dialect;
   if (dialect.trim && delimiter !== SPACE) { while (bytes[at] === SPACE) at++; }
-  if (bytes[at] !== QUOTE) return at;
+  if (bytes[at] !== QUOTE || !dialect.quote) return at;
   const open = at;
   let doubled = false;
   for (at++;; at++) {
@@ -83,12 +87,20 @@ export function splitRecords(
   width: number,
   bounds: Int32Array,
 ): Records {
-  const { bytes, view, size, final } = data, { newline } = dialect;
+  const { bytes, view, size, final } = data, { newline, skipEmpty } = dialect;
   const delimiters = Math.imul(dialect.delimiter, 0x01010101);
   const newlines = Math.imul(newline, 0x01010101);
   const escaped: number[] = [];
   let rows = 0, end = start, faulty = false;
   while (end < limit) {
+    if (skipEmpty) {
+      const next = pastEmptyRecord(bytes, end, dialect);
+      if (next > size && !final) break;
+      if (next > 0) {
+        end = next;
+        continue;
+      }
+    }
     const first = rows * (width + 1), last = first + width;
     if (last >= bounds.length) bounds = enlarge(bounds, last + 1);
     let at = end | 0, slot = first | 0;
@@ -118,6 +130,17 @@ export function splitRecords(
     end = at;
   }
   return { rows, bounds, end: Math.min(end, size), faulty, escaped };
+}
+
+/** Where the next record begins if all the fields at `at` are empty, and otherwise 0. */
+export function pastEmptyRecord(bytes: Uint8Array, at: number, dialect: Dialect): number {
+  for (let quotes = dialect.quote; bytes[at] !== dialect.newline; at++) {
+    if (bytes[at] === dialect.delimiter) quotes = dialect.quote;
+    else if (quotes && bytes[at] === QUOTE && bytes[at + 1] === QUOTE) {
+      [at, quotes] = [at + 1, false];
+    } else if (bytes[at] !== SPACE && bytes[at] !== CR) return 0;
+  }
+  return at + 1;
 }
 
 function enlarge(bounds: Int32Array, length: number): Int32Array {

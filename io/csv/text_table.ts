@@ -1,5 +1,6 @@
 import { rehashed } from "../../columns/hash_slots.ts";
-import { release } from "./release.ts";
+import { type Texts, TextsBuilder } from "../../columns/text/texts.ts";
+import { release } from "./memory.ts";
 
 const HEADER_WORDS = 2;
 const LARGE_WORDS = 1 << 14;
@@ -10,18 +11,18 @@ export const QUEUE_LENGTH = 128;
 export const queue: Int32Array = new Int32Array(3 * QUEUE_LENGTH);
 const hashes = new Int32Array(QUEUE_LENGTH + 1);
 
-/** Decodes text that is kept. */
-export const strict: TextDecoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-
 /** Gives each distinct run of bytes a code, in order of first appearance, without decoding it. */
 export class TextTable {
   count = 0;
+  /** How many texts have been given codes, and how many entries {@link takeTexts} has given. */
+  seen = 0;
+  taken = 0;
   /** For each entry: its code, its length in bytes, then its bytes, with zeros to a whole word. */
   #words = new Int32Array(16);
   #used = 0;
   /** Pairs of a hash and one more than its entry's place in `#words`. */
   #slots: Int32Array = new Int32Array(16);
-  #taken = 0;
+  #takenWords = 0;
   // A file cannot be made to collide under a seed that it does not know.
   readonly #seed = Math.random() * 2 ** 32 | 0;
 
@@ -35,6 +36,7 @@ export class TextTable {
    */
   encode(view: DataView, count: number, codes: Int32Array): void {
     const seed = this.#seed;
+    this.seen += count;
     for (let i = 0; i < count; i++) hashes[i] = hashOf(view, queue[3 * i], queue[3 * i + 1], seed);
     if (this.count > CACHED_ENTRIES) this.#warm(count);
     let slots = this.#slots, words = this.#words, mask = slots.length - 2;
@@ -98,28 +100,17 @@ export class TextTable {
     release(this.#slots);
   }
 
-  /** A copy of the entries added since the last call. */
-  takeEntries(): Int32Array {
-    return this.#words.slice(this.#taken, this.#taken = this.#used);
-  }
-
-  /** Adds another table's `entries`, and sets `recoding` from their codes there to those here. */
-  absorb(entries: Int32Array, recoding: Int32Array): void {
-    const view = new DataView(entries.buffer);
-    for (let at = 0; at < entries.length;) {
-      let count = 0;
-      for (; count < QUEUE_LENGTH && at < entries.length; count++) {
-        queue[3 * count] = (at + HEADER_WORDS) * 4;
-        queue[3 * count + 1] = queue[3 * count] + entries[at + 1];
-        queue[3 * count + 2] = entries[at];
-        at += entryWords(entries[at + 1]);
-      }
-      this.encode(view, count, recoding);
+  /** A copy of the texts added since the last call. */
+  takeTexts(): Texts {
+    const words = this.#words, source = new DataView(words.buffer);
+    const builder = new TextsBuilder(this.count - this.taken, 4 * (this.#used - this.#takenWords));
+    for (let at = this.#takenWords; at < this.#used; at += entryWords(words[at + 1])) {
+      const start = 4 * (at + HEADER_WORDS);
+      builder.add(source, start, start + words[at + 1]);
     }
-  }
-
-  decode(): string[] {
-    return decodeEntries(this.#words.subarray(0, this.#used));
+    this.taken = this.count;
+    this.#takenWords = this.#used;
+    return builder.snapshot(true);
   }
 }
 
@@ -157,25 +148,4 @@ function holds(
 
 function entryWords(length: number): number {
   return HEADER_WORDS + (length >> 2) + 1;
-}
-
-/** The text of each entry. Throws a `TypeError` if one is not UTF-8. */
-export function decodeEntries(entries: Int32Array): string[] {
-  const texts: string[] = [];
-  for (let from = 0, to = 0; from < entries.length; from = to) {
-    while (to < entries.length && to - from < LARGE_WORDS) to += entryWords(entries[to + 1]);
-    // One call decodes a run of ASCII entries, once their headers are blanked.
-    const run = entries.slice(from, to), bytes = new Uint8Array(run.buffer);
-    for (let at = 0; at < run.length; at += entryWords(entries[from + at + 1])) {
-      run[at] = run[at + 1] = 0;
-    }
-    let bits = 0;
-    for (let at = 0; at < run.length; at++) bits |= run[at];
-    const ascii = (bits & 0x80808080) === 0 ? strict.decode(bytes) : undefined;
-    for (let at = 0; at < run.length; at += entryWords(entries[from + at + 1])) {
-      const start = (at + HEADER_WORDS) * 4, end = start + entries[from + at + 1];
-      texts.push(ascii?.slice(start, end) ?? strict.decode(bytes.subarray(start, end)));
-    }
-  }
-  return texts;
 }

@@ -1,23 +1,30 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, FixedData, Table, UnionData } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
-import { MISSING_TEXTS } from "../../columns/parse_scalar.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { showValue } from "../../columns/show_value.ts";
-import { mapEntries } from "../../columns/text/encodings.ts";
-import { textAt } from "../../columns/text/texts.ts";
+import { textsOf } from "../../columns/text/texts.ts";
 import { formatType, isInteger, type ScalarType } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
+import type { Target } from "../sink.ts";
+import { labelOf } from "../source.ts";
 import { memberOf } from "./conform.ts";
+import { FieldOutput } from "./field_output.ts";
 import { fitsField } from "./selection.ts";
+import { checkDelimiter, isTsv } from "./settings.ts";
 import { LF } from "./split.ts";
 
-/** Gives the field for a present row. */
-type Writer = (row: number) => string;
+/** How a file is written. */
+export interface WriteSettings {
+  readonly delimiter: string;
+  readonly spreadsheet: boolean;
+  readonly signal?: AbortSignal;
+}
 
-const CHUNK_BYTES = 2 ** 20, COMMA = 0x2c;
-const NEEDS_QUOTES = /[",;\t|\r\n]|^[ \ufeff]| $|^sep=/;
-const RUNS_AS_FORMULA = /^(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
+/** Adds the field of a present row. */
+type Writer = (row: number) => void;
+
+const CHUNK_BYTES = 2 ** 20;
 
 /** Throws unless every column fits in a field. */
 export function checkWritable(schema: Schema): void {
@@ -31,24 +38,35 @@ export function checkWritable(schema: Schema): void {
   }
 }
 
+/** The delimiter that is `given`, or else the one that the target's name implies. */
+export function delimiterFor(target: Target, given: unknown): string {
+  if (given !== undefined) return checkDelimiter("write CSV", given);
+  const named = typeof target === "string" || target instanceof URL;
+  return named && isTsv(labelOf(target)) ? "\t" : ",";
+}
+
 /** The bytes of a file that holds `batches`. */
 export async function* encodeCsv(
   schema: Schema,
   batches: AsyncIterable<Table>,
-  spreadsheet: boolean,
-  signal?: AbortSignal,
+  { delimiter, spreadsheet, signal }: WriteSettings,
 ): AsyncGenerator<Uint8Array> {
-  const output = new Output();
-  const header = schema.map(({ name }) => textField(name, name, spreadsheet)).join();
+  const between = delimiter.charCodeAt(0), output = new FieldOutput(between, spreadsheet);
+  const last = schema.length - 1, names = textsOf(schema.map(({ name }) => name));
   // Without a byte-order mark, Excel takes the file to be in the system's encoding.
-  output.add(spreadsheet ? `\ufeff${header}` : header, LF);
+  if (spreadsheet) { for (const byte of [0xef, 0xbb, 0xbf]) output.addByte(byte); }
+  schema.forEach(({ name }, i) => {
+    output.textWriter(names, name)(i);
+    output.addByte(i < last ? between : LF);
+  });
   for await (const table of batches) {
     const columns = schema.map(({ name }) => table.columns.get(name)!);
-    const writers = columns.map((data, i) => writerOf(data, schema[i].name, spreadsheet));
-    const validities = columns.map(({ validity }) => validity), last = writers.length - 1;
+    const writers = columns.map((data, i) => writerOf(data, schema[i].name, output));
+    const validities = columns.map(({ validity }) => validity);
     for (let row = 0; row < table.rowCount; row++) {
       for (let i = 0; i <= last; i++) {
-        output.add(isPresent(validities[i], row) ? writers[i](row) : "", i < last ? COMMA : LF);
+        if (isPresent(validities[i], row)) writers[i](row);
+        output.addByte(i < last ? between : LF);
       }
       if (output.length < CHUNK_BYTES) continue;
       yield output.take();
@@ -58,53 +76,17 @@ export async function* encodeCsv(
   if (output.length > 0) yield output.take();
 }
 
-/** Gathers fields as UTF-8, which is much faster than joining them as strings. */
-class Output {
-  length = 0;
-  #bytes = new Uint8Array(1024);
-  readonly #encoder = new TextEncoder();
-
-  add(field: string, separator: number): void {
-    const most = this.length + 3 * field.length + 1;
-    if (most > this.#bytes.length) {
-      this.#bytes = new Uint8Array(this.#bytes.buffer.transfer(2 * most));
-    }
-    const bytes = this.#bytes;
-    let at = this.length, units = 0;
-    for (let i = 0; i < field.length; i++) units |= bytes[at++] = field.charCodeAt(i);
-    if (units > 0x7f) {
-      at = this.length + this.#encoder.encodeInto(field, bytes.subarray(this.length)).written;
-    }
-    bytes[at] = separator;
-    this.length = at + 1;
+function writerOf(data: ColumnData, name: string, output: FieldOutput): Writer {
+  if (data.kind === "fixed") {
+    const format = formatterOf(data, output.spreadsheet);
+    return (row) => output.addAscii(format(row));
   }
-
-  take(): Uint8Array {
-    const chunk = this.#bytes.slice(0, this.length);
-    this.length = 0;
-    return chunk;
-  }
+  if (data.kind !== "text") return unionWriter(data as UnionData, name, output);
+  const { codes } = data, write = output.textWriter(data.texts, name);
+  return codes === null ? write : (row) => write(codes[row]);
 }
 
-function writerOf(data: ColumnData, name: string, spreadsheet: boolean): Writer {
-  if (data.kind === "fixed") return fixedWriter(data, spreadsheet);
-  if (data.kind !== "text") return unionWriter(data as UnionData, name, spreadsheet);
-  return mapEntries(data, (entry) => textField(textAt(data.texts, entry), name, spreadsheet));
-}
-
-function textField(text: string, name: string, spreadsheet: boolean): string {
-  if (!text.isWellFormed()) {
-    throw new TypeError(
-      `Cannot write CSV: column ${showValue(name)} has ${showValue(text)}, with half of a ` +
-        "surrogate pair, which UTF-8 cannot hold",
-    );
-  }
-  const guarded = spreadsheet && RUNS_AS_FORMULA.test(text) ? `'${text}` : text;
-  const bare = !NEEDS_QUOTES.test(guarded) && !MISSING_TEXTS.includes(guarded);
-  return bare ? guarded : `"${guarded.replaceAll('"', '""')}"`;
-}
-
-function fixedWriter(data: FixedData, spreadsheet: boolean): Writer {
+function formatterOf(data: FixedData, spreadsheet: boolean): (row: number) => string {
   const { type, values } = data;
   if (type === "f64" || type === "f32") {
     return (row) => {
@@ -114,22 +96,23 @@ function fixedWriter(data: FixedData, spreadsheet: boolean): Writer {
     };
   }
   if (isInteger(type) && type !== "int") return (row) => `${values[row]}`;
-  const write: Writer = (row) => formatScalar(scalarAt(data, row)!, type);
+  const write = (row: number): string => formatScalar(scalarAt(data, row)!, type);
   if (!spreadsheet || (type !== "date" && type !== "timestamp")) return write;
   // Spreadsheets know neither `T` nor `Z`, and a year with a sign would start a formula.
   return (row) => write(row).replace("T", " ").replace("Z", "").replace(/^[+-]/, "'$&");
 }
 
-function unionWriter(data: UnionData, name: string, spreadsheet: boolean): Writer {
+function unionWriter(data: UnionData, name: string, output: FieldOutput): Writer {
   const { type, tags, offsets, members } = data;
-  const writers = members.map((member) => writerOf(member, name, spreadsheet));
+  const writers = members.map((member) => writerOf(member, name, output));
   const types = Object.values(type.union) as ScalarType[], names = Object.keys(type.union);
   return (row) => {
-    const tag = tags[row], field = writers[tag](offsets[row]);
-    if (spreadsheet) return field;
-    const text = types[tag] === "string" ? scalarAt(members[tag], offsets[row]) as string : field;
+    const tag = tags[row];
+    writers[tag](offsets[row]);
+    if (output.spreadsheet) return;
+    const text = formatScalar(scalarAt(members[tag], offsets[row])!, types[tag]);
     const [read] = memberOf(text, types, ".");
-    if (read === tag) return field;
+    if (read === tag) return;
     throw new TypeError(
       `Cannot write CSV: in column ${showValue(name)}, ${showValue(text)} is tagged ` +
         `${showValue(names[tag])} but would read back as ${

@@ -46,7 +46,8 @@ export async function listFiles(
   return lists.flat();
 }
 
-function statOf(path: string | URL): Deno.FileInfo | undefined {
+/** `undefined` if there is nothing to be seen at `path`. */
+export function statOf(path: string | URL): Deno.FileInfo | undefined {
   try {
     return Deno.statSync(path);
   } catch {

@@ -119,6 +119,21 @@ Deno.test("each CSV option is a flag", async () => {
   ]);
 });
 
+Deno.test("a spreadsheet's file gets a warning whose flags read it", async () => {
+  using folder = folderWith({ "a.tsv": 'day\tsum\ttitle\n01/02/2024\t1,072.25\t"Blue" Monday\n' });
+  assert.match((await folder.run("head a.tsv")).err, /See --quote in/);
+  const { code, err } = await folder.run("head a.tsv --quote false");
+  assert.equal(code, 0);
+  assert.match(err, /"day" looks like dates.*See --spreadsheet, --dateFormat/s);
+  await folder.output("convert a.tsv b.arrow --quote false --spreadsheet --date-format %d/%m/%Y");
+  const expected = 'day\tsum\ttitle\n2024-02-01\t1072.25\t"""Blue"" Monday"\n';
+  assert.equal(await folder.output("convert b.arrow - --to tsv"), expected);
+  assert.equal(
+    await folder.output("convert b.arrow - --delimiter |"),
+    expected.replace(/\t/g, "|"),
+  );
+});
+
 Deno.test("an error's advice can be followed", async () => {
   using folder = folderWith({
     "latin.csv": Uint8Array.from("city\nOrl\xe9ans\n", (letter) => letter.charCodeAt(0)),

@@ -9,6 +9,7 @@ import { bytesOf, scalarsOf } from "./csv_support.ts";
 import { scratch } from "./files_support.ts";
 
 const WHOLE: Division = { blockBytes: 2 ** 24, workers: 0 };
+const QUIET = { onWarning() {} };
 const PIECES = [
   "x",
   "é",
@@ -75,7 +76,7 @@ function randomFile(random: Random, rows: number) {
 }
 
 async function scanned(path: string, division: Division) {
-  const source = await scanFiles([path], {}, division);
+  const source = await scanFiles([path], QUIET, division);
   const columns = source.schema.map(({ name }) => name);
   return concatTables(await Array.fromAsync(source.batches({ columns, filters: [] })));
 }
@@ -85,7 +86,7 @@ Deno.test("random files read to their values at any block size", async () => {
     const random = new Random(seed),
       { bytes, expected } = randomFile(random, random.between(1, 40));
     for (const division of [WHOLE, { blockBytes: random.between(1, 200), workers: 0 }]) {
-      deepStrictEqual(scalarsOf(await readTable(bytes, {}, division)), expected, `seed ${seed}`);
+      deepStrictEqual(scalarsOf(await readTable(bytes, QUIET, division)), expected, `seed ${seed}`);
     }
   }
 });
@@ -97,7 +98,7 @@ Deno.test("workers read and scan random files to their values", async () => {
     const division = { blockBytes: random.between(50, 2000), workers: random.between(1, 3) };
     const path = files.path(seed % 3 ? "plain.csv" : "packed.csv.gz");
     Deno.writeFileSync(path, seed % 3 ? bytes : gzipSync(bytes));
-    deepStrictEqual(scalarsOf(await readTable(path, {}, division)), expected, `seed ${seed}`);
+    deepStrictEqual(scalarsOf(await readTable(path, QUIET, division)), expected, `seed ${seed}`);
     if (seed % 2) {
       deepStrictEqual(scalarsOf(await scanned(path, division)), expected, `seed ${seed}`);
     }
@@ -116,7 +117,7 @@ Deno.test("a damaged file gives the same rows or the same clear error at any blo
       bytes[random.between(0, bytes.length)] = random.pick([...bytesOf('"",;\n\r 0-.\0'), 0xff]);
     }
     const outcome = (division: Division) =>
-      readTable(bytes, {}, division).then(scalarsOf, (error: Error) => error.message);
+      readTable(bytes, QUIET, division).then(scalarsOf, (error: Error) => error.message);
     const expected = await outcome(WHOLE);
     const division = { blockBytes: random.between(1, 60), workers: 0 };
     deepStrictEqual(await outcome(division), expected, `seed ${seed}`);

@@ -119,7 +119,7 @@ Deno.test("headers are named", async () => {
   deepStrictEqual(await names("1,2\n", { header: false }), ["column1", "column2"]);
   deepStrictEqual(await names("a,,\n1,2,3\n4,5,6", { skip: 0 }), ["a", "column2", "column3"]);
   deepStrictEqual(await names('"a\n""b""", c\n', { trim: false }), ['a\n"b"', " c"]);
-  deepStrictEqual(await names("a;b,c\n1;2,3\n"), ["a;b", "c"]);
+  deepStrictEqual(await names("a;b,c\nx;y,z\n"), ["a;b", "c"]);
   const [row] = (await readCsv(bytesOf("__proto__,constructor\n1,2\n"))).toRows();
   deepStrictEqual(Object.entries(row), [["__proto__", 1], ["constructor", 2]]);
 });

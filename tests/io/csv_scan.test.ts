@@ -1,10 +1,15 @@
 import { deepStrictEqual, ok, rejects } from "node:assert/strict";
 import { gzipSync } from "node:zlib";
 import { z } from "zod";
+import type { TextData } from "../../columns/column_data.ts";
+import { concatTables } from "../../columns/concat.ts";
+import { textCount } from "../../columns/text/texts.ts";
+import { readTable } from "../../io/csv/read.ts";
 import { scanFiles } from "../../io/csv/scan.ts";
 import { count, readCsv, scanCsv } from "../../mod.ts";
 import type { Progress } from "../../plan/engine.ts";
 import { testEngines } from "../support/engines.ts";
+import { scalarsOf } from "./csv_support.ts";
 import { contents, scratch } from "./files_support.ts";
 
 function withFiles(texts: Record<string, string>) {
@@ -119,4 +124,60 @@ Deno.test({
       }
     }
   },
+});
+
+testEngines(
+  "folders and globs are scanned, and partitions are columns that prune",
+  async (engine) => {
+    using files = scratch();
+    const texts = {
+      "year=2023/a.csv": "k,v\na,1\nb,2\n",
+      "year=2024/deep/b.csv": "k,v\na,3\n",
+      "year=2024/c.tsv": "v\tk\n4\tb\n",
+      "year=2025/d.csv": "k,v\nbroken\n",
+      "year=2024/_SUCCESS": "",
+    };
+    for (const [name, text] of Object.entries(texts)) {
+      Deno.mkdirSync(files.path(name.replace(/[^/]*$/, "")), { recursive: true });
+      Deno.writeTextFileSync(files.path(name), text);
+    }
+    const all = await scanCsv(files.folder, { types: { k: "string", v: "i32" } });
+    deepStrictEqual(contents(await all.filter((c) => c.year.lt(2025)).collect({ engine })), {
+      k: ["string", ["a", "b", "b", "a"]],
+      v: ["i32", [1, 2, 4, 3]],
+      year: ["i32", [2023, 2023, 2024, 2024]],
+    });
+    deepStrictEqual((await all.filter((c) => c.year.gt(2030)).collect({ engine })).rowCount, 0);
+    await rejects(all.collect({ engine }), /d\.csv: line 2/);
+    const schema = z.object({ year: z.string(), v: z.int32() });
+    const some = await scanCsv(files.path("year=202[34]/**/*.csv"), { schema });
+    deepStrictEqual(Object.entries(contents(await some.collect({ engine }))), [
+      ["year", ["string", ["2023", "2023", "2024"]]],
+      ["v", ["i32", [1, 2, 3]]],
+    ]);
+  },
+);
+
+Deno.test("text gets a dictionary only where it repeats, however the file is divided", async () => {
+  const rows = Array.from({ length: 30_000 }, (_, i) => [
+    i % 11 === 0 || i < 500 ? null : `é "${i}"`,
+    `k${i % 50}`,
+  ]);
+  const lines = rows.map(([a, b]) => `${a === null ? "" : `"${a.replaceAll('"', '""')}"`},${b}\n`);
+  using files = withFiles({ "1.csv": `a,b\n${lines.join("")}` });
+  for (
+    const division of [undefined, { blockBytes: 3000, workers: 0 }, { blockBytes: 9e4, workers: 2 }]
+  ) {
+    const table = await readTable(files.paths[0], {}, division);
+    const [a, b] = table.columns.values() as Iterable<TextData>;
+    deepStrictEqual([a.codes, textCount(b.texts), b.texts.distinct], [null, 50, true]);
+    const source = await scanFiles(files.paths, {}, division);
+    const batches = await Array.fromAsync(source.batches({ columns: ["a", "b"], filters: [] }));
+    for (const result of [table, concatTables(batches)]) {
+      deepStrictEqual(
+        scalarsOf(result).map((it) => it.values),
+        [0, 1].map((i) => rows.map((row) => row[i])),
+      );
+    }
+  }
 });

@@ -7,7 +7,15 @@ export const bytesOf = (text: string) => new TextEncoder().encode(text);
 
 /** Each column's type and values. */
 export async function read(text: string | Uint8Array, options?: CsvOptions) {
-  return contents(await readCsv(typeof text === "string" ? bytesOf(text) : text, options));
+  const bytes = typeof text === "string" ? bytesOf(text) : text;
+  return contents(await readCsv(bytes, { onWarning() {}, ...options }));
+}
+
+/** The warnings that reading gives. */
+export async function warnings(text: string, options?: CsvOptions) {
+  const given: string[] = [];
+  await read(text, { ...options, onWarning: (message) => given.push(message) });
+  return given;
 }
 
 /** Each column's name, type and stored values. */

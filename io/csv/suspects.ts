@@ -1,0 +1,88 @@
+import { isNumber } from "../../columns/types.ts";
+import { markAt } from "../signature.ts";
+import { readPart } from "./input.ts";
+import { COMMA, GROUPING_POINT, PHONE, POINT, ROW_NAMES } from "./kinds.ts";
+import type { CsvFile } from "./layout.ts";
+import type { Sighting } from "./parse_block.ts";
+import { textOf } from "./record.ts";
+import { parsedTypeOf, type Selected } from "./selection.ts";
+import type { Settings } from "./settings.ts";
+import { Speller } from "./spellings.ts";
+import { emptySurvey, noteCell } from "./survey.ts";
+
+/** What labels a row of sums. */
+export const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)\b/i;
+
+/** A units row and a total row are not values. */
+export const FEW_OTHERS = 2;
+const TAIL_BYTES = 4096;
+
+/**
+ * Gives the one warning for columns that were read otherwise than they look. Call it once their
+ * `kinds` are final. It reads the files again only for a column that their first rows leave in doubt.
+ */
+export async function warnOfColumns(
+  files: readonly CsvFile[],
+  columns: readonly Selected[],
+  settings: Settings,
+): Promise<void> {
+  const suspects = suspectsOf(files, columns), total = totalRowOf(files[0], columns);
+  if (suspects.length === 0 && total === undefined) return;
+  const { columnWarnings, totalWarning } = await import("./warnings.ts");
+  const lines = suspects.length > 0 ? await columnWarnings(files, suspects, settings) : [];
+  if (total !== undefined && !lines.some((line) => line.includes("total row"))) {
+    lines.push(await totalWarning(files[0], total));
+  }
+  const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
+  if (lines.length === 0) return;
+  settings.onWarning(`In ${files[0].input.label}${others}:\n  ${lines.join("\n  ")}`);
+}
+
+/** The columns that may deserve a warning, by their kinds and the first rows of the first file. */
+function suspectsOf(files: readonly CsvFile[], columns: readonly Selected[]): Selected[] {
+  const file = { ...files[0], sampledWhole: files[0].sampledWhole && files.length === 1 };
+  const points = columns.some((it) => parsedTypeOf(it) === "f64" && it.kinds & POINT);
+  const indices = new Map(file.names.map((name, index) => [name, index]));
+  const speller = new Speller(file.spelling);
+  return columns.filter((column) => {
+    const { kinds, name } = column, type = parsedTypeOf(column);
+    if (column.type !== undefined && column.style === undefined) return false;
+    if (type !== "string") {
+      if (kinds & PHONE) return true;
+      if (type !== "f64" || column.style !== undefined) return false;
+      return points ? (kinds & COMMA) !== 0 : (kinds & GROUPING_POINT) !== 0;
+    }
+    return !(kinds & ROW_NAMES) && mayBeValues(file, indices.get(name)!, column, speller);
+  });
+}
+
+/** The label of a last row of totals, in a column that is text anyway. */
+function totalRowOf(file: CsvFile, columns: readonly Selected[]): Sighting | undefined {
+  const { input, dialect, start, names } = file, { size } = input;
+  if (size === undefined || !columns.some((it) => isNumber(parsedTypeOf(it) ?? "bool"))) return;
+  const from = Math.max(start, size - TAIL_BYTES);
+  const tail = readPart(input, from, size), text = markAt(tail, 0, tail.length);
+  const mark = RegExp.escape(String.fromCharCode(dialect.delimiter));
+  const label = new RegExp(`^(${mark}*)"?((?:grand )?totals?:?)"?${mark}.*`, "gim");
+  const found = [...text.matchAll(label)], [last] = found;
+  // A word that labels other rows too is a category.
+  if (found.length !== 1 || last.index === 0) return;
+  if (/\w/.test(text.slice(last.index + last[0].length))) return;
+  const column = columns.find(({ name }) => name === names[last[1].length]);
+  return column?.type === undefined ? { offset: from + last.index, text: last[2] } : undefined;
+}
+
+function mayBeValues(file: CsvFile, index: number, column: Selected, speller: Speller): boolean {
+  const survey = emptySurvey();
+  let values = 0, others = 0;
+  for (const { fields } of file.sample) {
+    const text = fields[index] === undefined ? "" : textOf(fields[index], file.dialect);
+    if (text === "" || column.missing.includes(text)) continue;
+    const count = noteCell(survey, { offset: 0, text }, speller, file.decimal);
+    if (count === "others") others++;
+    else if (count !== undefined) values++;
+    if (others > FEW_OTHERS + values) return false;
+  }
+  // A short file has been seen whole.
+  return values > 0 || !file.sampledWhole;
+}
