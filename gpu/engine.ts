@@ -1,7 +1,9 @@
 import type { Table } from "../columns/column_data.ts";
 import { takeColumn } from "../columns/take.ts";
 import type {
+  ColumnStatistics,
   DecodeOptions,
+  DeviceColumn,
   DeviceEngine,
   DeviceInfo,
   DeviceTable,
@@ -12,6 +14,7 @@ import type {
 import type { Plan, ScanNode } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 import { decoderOf } from "./decode/mod.ts";
+import { statisticsOf } from "./join/statistics.ts";
 import { type Rows, storeColumns, storeRows } from "./primitives/rows.ts";
 import { ResidentColumn } from "./resident_column.ts";
 import { type Job, type JobOptions, runJob } from "./runtime/job.ts";
@@ -94,6 +97,18 @@ export class GpuEngine implements DeviceEngine {
       });
       return { engine: this, rowCount: count, columns: new Map(resident) };
     });
+  }
+
+  statistics(
+    columns: readonly DeviceColumn[],
+    keys: readonly boolean[],
+  ): Promise<ColumnStatistics[]> {
+    const stored = columns.map((column) => (column as ResidentColumn).stored);
+    return runJob(
+      this.#runtime,
+      { inputs: blocksOf(stored) },
+      (job) => statisticsOf(job, stored, keys),
+    );
   }
 
   async *decode(encoded: Encoded, options: DecodeOptions): AsyncGenerator<DeviceTable> {

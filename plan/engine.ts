@@ -91,6 +91,15 @@ export interface DeviceTable {
   readonly columns: ReadonlyMap<string, DeviceColumn>;
 }
 
+/** What the planner knows of a column. Only `unique` is certain; the rest may be estimates. */
+export interface ColumnStatistics {
+  readonly distinct: number;
+  readonly min?: number;
+  readonly max?: number;
+  /** Whether it is sure to have no missing value and no repeat. Absent if that was not checked. */
+  readonly unique?: boolean;
+}
+
 export interface DeviceInfo {
   readonly adapter: string;
   readonly software: boolean;
@@ -118,6 +127,11 @@ export interface DeviceEngine extends Engine {
    * columns, and may run queries between batches or stop early.
    */
   decode(encoded: Encoded, options: DecodeOptions): AsyncIterable<DeviceTable>;
+  /** The statistics of some of its columns, of which those marked in `keys` are checked for repeats. */
+  statistics(
+    columns: readonly DeviceColumn[],
+    keys: readonly boolean[],
+  ): Promise<ColumnStatistics[]>;
   /** Frees the device. Its columns can no longer be used. */
   dispose(): void;
 }

@@ -123,6 +123,10 @@ export interface JoinNode extends Node {
   readonly rightKeys: readonly string[];
   /** Throws if a complete key repeats on the right, or for `one-to-one` on either side. */
   readonly relationship?: "many-to-one" | "one-to-one";
+  /** `false` if its rows may come in any order. */
+  readonly ordered?: boolean;
+  /** A side in which no key repeats. It is the right one if both are such. */
+  readonly unique?: "left" | "right";
 }
 
 /** Inputs with the same names and types in the same order, end to end. */

@@ -56,8 +56,9 @@ export function printStep(node: Plan): string {
       const on = node.leftKeys.map((key, i) =>
         `${printName(key)} = ${printName(node.rightKeys[i])}`
       );
-      const check = node.relationship === undefined ? "" : `, ${node.relationship}`;
-      return `join ${node.how} on ${on.join(", ")}${check}`;
+      const unique = node.unique && `${node.unique} unique`;
+      const notes = [node.relationship, unique, node.ordered === false && "unordered"];
+      return `join ${node.how} on ${[...on, ...notes.filter(Boolean)].join(", ")}`;
     }
     case "concat":
     case "describe":

@@ -4,10 +4,10 @@ import { type FileSpecs, pathsOf, quoted } from "./files.ts";
 
 /** Writes those of `files` that `folder` lacks, all at once, with DuckDB's default options. */
 export async function writeFiles(files: FileSpecs, folder: string): Promise<void> {
+  for (const { reads } of Object.values(files)) if (reads) await writeFiles(reads, folder);
   await Promise.all(
     pathsOf(files, folder).filter(([, path]) => !existsSync(path)).map(async ([table, path]) => {
       const { reads = {}, setup, query } = files[table];
-      await writeFiles(reads, folder);
       const instance = await DuckDBInstance.create(), db = await instance.connect();
       for (const [view, from] of pathsOf(reads, folder)) {
         await db.run(`create view ${view} as from ${quoted(from)}`);

@@ -1,7 +1,15 @@
 import { isFloat } from "../../columns/types.ts";
 import { inputsOf, type JoinNode, type Plan, type Schema, withInputs } from "../plan.ts";
-import { type Condition, conditionsOf, filtered, MAX_CONDITIONS, renamed } from "./conditions.ts";
-import { foldGraph, graphOf, readsOtherRows } from "./walk.ts";
+import { indexOf } from "../verbs/schema.ts";
+import {
+  type Condition,
+  conditionsOf,
+  filtered,
+  impliedBy,
+  MAX_CONDITIONS,
+  renamed,
+} from "./conditions.ts";
+import { copiesOf, foldGraph, graphOf, readsOtherRows } from "./walk.ts";
 
 /**
  * Moves each condition of a filter towards the scans, so that the steps between see fewer rows.
@@ -13,6 +21,9 @@ import { foldGraph, graphOf, readsOtherRows } from "./walk.ts";
  *     scan j, b                        filter b.gt(2)
  *                                        scan j, b
  * ```
+ *
+ * A condition on a join's keys goes to both sides. An `or` that reads both sides stays above, and
+ * each side is given what it implies there.
  *
  * A filter that can throw stays whole and in place, and none passes it: it must see exactly the
  * rows that reach it as written. So does one that calls WGSL, which not every engine below it
@@ -77,10 +88,7 @@ function routeOf(node: Plan, conditions: readonly Condition[]): Route {
     case "concat":
       return { above: [], below: inputsOf(node).map(() => conditions) };
     case "project": {
-      const copies = new Map<string, string>();
-      for (const { name, expr } of node.columns) {
-        if (expr.kind === "column") copies.set(name, expr.name);
-      }
+      const copies = copiesOf(node);
       const { above, below } = routeByColumns(conditions, [copies]);
       return { above, below: [below[0].map((condition) => renamed(condition, copies))] };
     }
@@ -101,8 +109,31 @@ function routeOf(node: Plan, conditions: readonly Condition[]): Route {
       return routeByColumns(conditions, [kept]);
     }
     case "join":
-      return routeByColumns(conditions, openSides(node));
+      return routeJoin(node, conditions);
   }
+}
+
+function routeJoin(join: JoinNode, conditions: readonly Condition[]): Route {
+  const sides = openSides(join), { above, below } = routeByColumns(conditions, sides);
+  // A join shows its keys under their left names, so conditions on them arrive on that side.
+  const twins = new Map<string, string>();
+  if (join.how !== "right" && join.how !== "full" && join.relationship === undefined) {
+    join.leftKeys.forEach((key, i) => {
+      if (!isFloat(indexOf(join.left.schema).get(key)!.type)) twins.set(key, join.rightKeys[i]);
+    });
+  }
+  const onKeys = below[0].filter(({ reads }) => reads.every((name) => twins.has(name)));
+  const copied = [[], onKeys.map((condition) => renamed(condition, twins))];
+  return {
+    above,
+    below: sides.map((names, i) => {
+      const implied = names ? above.flatMap((condition) => impliedBy(condition, names)) : [];
+      return [...below[i], ...copied[i], ...implied].slice(
+        0,
+        Math.max(below[i].length, MAX_CONDITIONS),
+      );
+    }),
+  };
 }
 
 /** The columns of each side of `join` that may lose rows, or `null` for one that may not. */

@@ -1,5 +1,6 @@
+import { isInteger } from "../../columns/types.ts";
 import { type Expr, nodesOf } from "../expr.ts";
-import { expressionsOf, inputsOf, type Plan, withInputs } from "../plan.ts";
+import { expressionsOf, inputsOf, type Plan, type ProjectNode, withInputs } from "../plan.ts";
 
 /** The distinct nodes of a plan. */
 export interface PlanGraph {
@@ -76,6 +77,19 @@ export function mapExpressions(node: Plan, rewrite: (expr: Expr) => Expr): Plan 
   const columns = node.columns.map(({ name, expr }) => ({ name, expr: rewrite(expr) }));
   if (columns.every(({ expr }, i) => expr === node.columns[i].expr)) return node;
   return Object.freeze({ ...node, columns }) as Plan;
+}
+
+/** For each column that `node` only copies, its name in the input. With `widened`, integers may widen. */
+export function copiesOf({ columns }: ProjectNode, widened = false): Map<string, string> {
+  const copies = new Map<string, string>();
+  for (const { name, expr } of columns) {
+    const isCast = widened && expr.kind === "call" && expr.op === "cast" && expr.options.implicit;
+    const from = isCast && isInteger(expr.type) && isInteger(expr.args[0].type)
+      ? expr.args[0]
+      : expr;
+    if (from.kind === "column") copies.set(name, from.name);
+  }
+  return copies;
 }
 
 /** Whether `node` calls a user function whose values change when other rows are removed. */

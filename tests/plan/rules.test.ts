@@ -77,7 +77,7 @@ plans(
 );
 
 plans(
-  "no condition enters a side that is padded",
+  "only conditions on the keys enter a side that is padded",
   t.join(small, { on: "k", how: "left" }).filter((c) => c.b.isMissing().and(c.k.gt(1))).select("b"),
   `
   project b
@@ -86,7 +86,8 @@ plans(
         filter k.gt(1)
           scan k (3 rows)
         project b, "right.k" = k
-          scan k, b (1 row)`,
+          filter k.gt(1)
+            scan k, b (1 row)`,
 );
 
 plans(
