@@ -1,7 +1,13 @@
 import { checkType } from "../columns/check_type.ts";
 import { typesOfSchema } from "../columns/zod.ts";
 import type { Selection } from "../io/selection.ts";
-import { argumentError, checkOptions, checkText, entriesOf } from "../plan/typing/arguments.ts";
+import {
+  argumentError,
+  checkChoice,
+  checkOptions,
+  checkText,
+  entriesOf,
+} from "../plan/typing/arguments.ts";
 import type { CollectOptions } from "./options.ts";
 import type { AnyRow, ColumnTypes, RowOfSchema, RowSchema, WithTypes } from "./types/values.ts";
 
@@ -15,9 +21,16 @@ export interface FileOptions<Schema = RowSchema, Types = ColumnTypes> {
   readonly schema?: Schema;
 }
 
+/** How to read Parquet. */
+export interface ReadParquetOptions<Schema = RowSchema, Types = ColumnTypes>
+  extends FileOptions<Schema, Types> {
+  /** `"number"` reads 64-bit integers as `int`, unless `types` names the column. */
+  readonly integers?: "bigint" | "number";
+}
+
 /** How to read Arrow IPC. */
 export interface ReadArrowOptions<Schema = RowSchema, Types = ColumnTypes>
-  extends FileOptions<Schema, Types> {
+  extends ReadParquetOptions<Schema, Types> {
   /** Told of a stream that has no end marker. `console.warn` by default. */
   readonly onWarning?: (message: string) => void;
 }
@@ -57,7 +70,7 @@ export type FileRow<Row, Schema, Types> = WithTypes<
 
 /** Checks a reader's options, of which `others` are its own. */
 export function selectionOf(action: string, options: AnyRow, others: string[] = []): Selection {
-  const { columns, types, schema } = checkOptions(action, options, [
+  const { columns, types, schema, integers = "bigint" } = checkOptions(action, options, [
     "columns",
     "types",
     "schema",
@@ -74,5 +87,9 @@ export function selectionOf(action: string, options: AnyRow, others: string[] = 
   for (const [name, type] of entriesOf(action, "types as { name: type }", types ?? {})) {
     chosen.set(name, checkType(type));
   }
-  return { columns: wanted && [...wanted], types: chosen };
+  return {
+    columns: wanted && [...wanted],
+    types: chosen,
+    integers: checkChoice(action, "integers", integers, ["bigint", "number"] as const),
+  };
 }

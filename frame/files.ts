@@ -13,10 +13,10 @@ import {
 } from "../plan/typing/arguments.ts";
 import type { DataFrame } from "./data_frame.ts";
 import {
-  type FileOptions,
   type FileRow,
   type ReadArrowOptions,
   type ReadJsonOptions,
+  type ReadParquetOptions,
   selectionOf,
   type WriteArrowOptions,
   type WriteJsonOptions,
@@ -48,16 +48,16 @@ export async function readParquet<
   const Types extends ColumnTypes = ColumnTypes,
 >(
   source: Source,
-  options?: FileOptions<Schema, Types>,
+  options?: ReadParquetOptions<Schema, Types>,
 ): Promise<DataFrame<FileRow<Row, Schema, Types>>> {
-  const selection = selectionOf("read Parquet", options);
+  const selection = selectionOf("read Parquet", options, ["integers"]);
   const { readParquetTable } = await import("../io/parquet/read.ts");
   return checkedFrame(await readParquetTable(source, selection), options?.schema);
 }
 
 /**
- * A query over Parquet files, or folders of them. It reads a row group at a time, and skips the
- * columns and row groups that the query cannot need.
+ * A query over Parquet files, folders or globs. Folders such as `year=2024` become columns. It
+ * reads a few row groups at a time, and skips the files, columns and rows that it cannot need.
  *
  * @example
  * ```ts
@@ -76,9 +76,10 @@ export async function scanParquet<
   const Types extends ColumnTypes = ColumnTypes,
 >(
   paths: string | URL | readonly (string | URL)[],
-  options?: FileOptions<Schema, Types>,
+  options?: ReadParquetOptions<Schema, Types>,
 ): Promise<Query<FileRow<Row, Schema, Types>>> {
-  const action = "scan Parquet", selection = selectionOf(action, options), given = [paths].flat();
+  const action = "scan Parquet", selection = selectionOf(action, options, ["integers"]);
+  const given = [paths].flat();
   if (
     given.length === 0 || !given.every((path) => typeof path === "string" || path instanceof URL)
   ) {
@@ -108,7 +109,7 @@ export async function readArrow<
   source: Source,
   options?: ReadArrowOptions<Schema, Types>,
 ): Promise<DataFrame<FileRow<Row, Schema, Types>>> {
-  const action = "read Arrow", selection = selectionOf(action, options, ["onWarning"]);
+  const action = "read Arrow", selection = selectionOf(action, options, ["integers", "onWarning"]);
   const { onWarning = console.warn } = options ?? {};
   if (typeof onWarning !== "function") {
     throw argumentError(action, "onWarning as a function", onWarning);
@@ -257,6 +258,7 @@ function checkedSource(source: BatchSource, schema: RowSchema | undefined): Batc
   if (schema === undefined) return source;
   return {
     ...source,
+    encoded: () => ({ reason: "a schema checks its values" }),
     async *batches(request) {
       let firstRow = 0;
       for await (const batch of source.batches({ ...request, filters: [] })) {

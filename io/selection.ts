@@ -2,10 +2,11 @@ import { quote } from "../columns/show_value.ts";
 import type { DataType } from "../columns/types.ts";
 import { unknownName } from "../plan/typing/names.ts";
 
-/** The `columns` and `types` options of a reader. */
+/** The `columns`, `types` and `integers` options of a reader. */
 export interface Selection {
   readonly columns?: readonly string[];
   readonly types: ReadonlyMap<string, DataType>;
+  readonly integers?: "bigint" | "number";
 }
 
 /** The columns to read, of those that a file has. Throws if the selection names another. */

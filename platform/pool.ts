@@ -137,7 +137,7 @@ export class Pool<Request, Reply> implements Disposable {
 }
 
 /** Lets messages in. A timer would idle for a millisecond or more. */
-function nextTask(): Promise<void> {
+export function nextTask(): Promise<void> {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {
     port1.onmessage = (): void => resolve(port1.close());

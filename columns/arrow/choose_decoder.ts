@@ -30,15 +30,22 @@ import * as numbers from "./decode_numbers.ts";
 import { dictionaryDecoder, textDecoder, uuidDecoder } from "./decode_text.ts";
 import { type Decoder, Refusal } from "./decoder.ts";
 
+/** How values may differ from those that are stored. */
+export interface Reading {
+  /** From one type of number or time to another that is wanted. */
+  readonly converted?: boolean;
+  /** From 64-bit integers to `int`, where no type is wanted. */
+  readonly numbers?: boolean;
+}
+
 /**
  * The decoder of an Arrow type. Where there are several readings, it is the one that gives `wanted`
- * if any does; otherwise it is the one that loses nothing. `converted` values may also change from
- * one type of number or time to another.
+ * if any does; otherwise it is the one that loses nothing.
  */
 export function decoderOf(
   type: ArrowType,
   wanted: DataType | undefined,
-  values: "stored" | "converted",
+  reading: Reading,
   depth = 0,
 ): Decoder {
   if (depth > MAX_TYPE_DEPTH) {
@@ -47,9 +54,16 @@ export function decoderOf(
   const decoder = closestDecoder(
     type,
     wanted,
-    (part, as) => decoderOf(part, as, values, depth + 1),
+    (part, as) => decoderOf(part, as, reading, depth + 1),
   );
-  return values === "converted" ? converting(decoder, wanted) : decoder;
+  if (reading.numbers && wanted === undefined && isBigint(decoder.type)) {
+    return decoderOf(type, "int", reading, depth);
+  }
+  return reading.converted ? converting(decoder, wanted) : decoder;
+}
+
+export function isBigint(type: DataType): boolean {
+  return type === "i64" || type === "u64";
 }
 
 type Choose = (type: ArrowType, wanted: DataType | undefined) => Decoder;

@@ -1,6 +1,6 @@
 import type { Data, Date_, Float, Int, Timestamp } from "apache-arrow";
 import { type Bitmap, isPresent, unpackBitmap } from "../bitmap.ts";
-import { ARRAY_OF, type FixedArray, type FixedData } from "../column_data.ts";
+import { ARRAY_OF, type BigArray, type FixedArray, type FixedData } from "../column_data.ts";
 import { MILLISECONDS_PER_DAY } from "../to_values.ts";
 import type { DataType, FixedType } from "../types.ts";
 import { firstUnsafeRow } from "../views.ts";
@@ -32,13 +32,17 @@ export function boolDecoder(): Decoder {
 export function intDecoder({ isSigned, bitWidth }: Int, wanted?: DataType): Decoder | undefined {
   const type = `${isSigned ? "i" : "u"}${bitWidth}` as FixedType;
   if (!Object.hasOwn(ARRAY_OF, type)) return undefined;
-  if (type !== "i64" || wanted !== "int") return fixedDecoder(type);
+  if (bitWidth !== 64 || wanted !== "int") return fixedDecoder(type);
   return fixedDecoder("int", (data, validity) => {
-    const values = storageOf<BigInt64Array>(data, validity);
-    const row = firstUnsafeRow({ values, validity, length: data.length } as FixedData);
+    const stored = storageOf<BigArray>(data, validity), words = wordsOf(stored);
+    const values = new BigInt64Array(stored.buffer, stored.byteOffset, stored.length);
+    let row = firstUnsafeRow({ values, validity, length: data.length } as FixedData);
+    for (let at = 0; !isSigned && row < 0 && at < values.length; at++) {
+      if (words[2 * at + 1] < 0 && isPresent(validity, at)) row = at;
+    }
     if (row < 0) return values;
-    const problem = `it holds ${values[row]}, which is not a safe integer`;
-    throw new Refusal(RangeError, problem, [["i64", "gives bigints"]]);
+    const problem = `it holds ${stored[row]}, which is not a safe integer`;
+    throw new Refusal(RangeError, problem, [[type, "gives bigints"]]);
   });
 }
 
@@ -76,7 +80,7 @@ export function timestampDecoder({ unit }: Timestamp, wanted?: DataType): Decode
 
 const RAW_COUNT = ["i64", "keeps the stored count"] as const;
 
-function scalingDecoder(factor: number): Decoder {
+export function scalingDecoder(factor: number): Decoder {
   return fixedDecoder("timestamp", (data, validity) => {
     const counts = storageOf<BigInt64Array>(data, validity), from = wordsOf(counts);
     const micros = new BigInt64Array(data.length), to = wordsOf(micros);

@@ -4,15 +4,25 @@ import type { ColumnData, Table } from "../column_data.ts";
 import { concatColumns } from "../concat.ts";
 import { missingColumn } from "../missing.ts";
 import { quote, showValue } from "../show_value.ts";
-import { type DataType, formatType, sameType } from "../types.ts";
+import {
+  type DataType,
+  formatType,
+  isList,
+  isScalar,
+  isStruct,
+  partsOf,
+  sameType,
+} from "../types.ts";
 import { nameOfArrowType, nameOfField, notedType } from "./arrow_types.ts";
-import { decoderOf, repeatedName } from "./choose_decoder.ts";
+import { decoderOf, isBigint, repeatedName } from "./choose_decoder.ts";
+import { periodDecoder } from "./decode_periods.ts";
 import { type Decoder, decodeWithin, Refusal } from "./decoder.ts";
 
-/** The file that Arrow data came from, and the `types` option of its reader. */
+/** The file that Arrow data came from, and the options of its reader. */
 export interface Origin {
   readonly label: string;
   readonly types: ReadonlyMap<string, DataType>;
+  readonly integers?: "bigint" | "number";
 }
 
 /** Reads one Arrow column, a chunk at a time. */
@@ -27,7 +37,8 @@ export class ColumnReader {
   constructor(field: Field, origin?: Origin) {
     this.name = nameOfField(field);
     this.#origin = origin;
-    this.#decoder = this.#explaining(() => chooseDecoder(field, origin?.types.get(this.name)));
+    const asked = origin?.types.get(this.name), numbers = origin?.integers === "number";
+    this.#decoder = this.#explaining(() => chooseDecoder(field, asked, numbers));
     this.type = this.#decoder.type;
   }
 
@@ -59,13 +70,17 @@ export class ColumnReader {
   }
 }
 
-function chooseDecoder(field: Field, asked: DataType | undefined): Decoder {
+function chooseDecoder(field: Field, asked: DataType | undefined, numbers: boolean): Decoder {
+  const period = periodDecoder(field, asked);
+  if (period !== undefined) return period;
   const noted = asked === undefined ? notedType(field) : undefined;
   // Another program may have changed the column and kept its metadata.
-  const asNoted = noted && decoderOf(field.type, noted, "stored");
-  if (asNoted && sameType(asNoted.type, noted)) return asNoted;
+  const asNoted = noted && decoderOf(field.type, noted, {});
+  if (asNoted && sameType(asNoted.type, noted)) {
+    return numbers ? decoderOf(field.type, withNumbers(noted), { converted: true }) : asNoted;
+  }
 
-  const decoder = decoderOf(field.type, asked, "converted");
+  const decoder = decoderOf(field.type, asked, { converted: true, numbers });
   if (asked !== undefined && !sameType(decoder.type, asked)) {
     throw new Refusal(
       TypeError,
@@ -80,6 +95,13 @@ function chooseDecoder(field: Field, asked: DataType | undefined): Decoder {
     throw new Refusal(TypeError, `Lacuna lacks the type ${nameOfArrowType(field.type)}: ${reason}`);
   }
   return decoder;
+}
+
+function withNumbers(type: DataType): DataType {
+  if (isScalar(type)) return isBigint(type) ? "int" : type;
+  if (isList(type)) return { ...type, list: withNumbers(type.list) };
+  const parts = Object.fromEntries(partsOf(type).map(([name, part]) => [name, withNumbers(part)]));
+  return isStruct(type) ? { struct: parts } : { ...type, union: parts };
 }
 
 /** The table that `readers` have read. */

@@ -71,7 +71,7 @@ function checkStream(view: DataView): Framing {
 }
 
 /** Throws unless `view` begins with a sound schema. Gives the position after it. */
-export function checkSchemaMessage(view: DataView): number {
+function checkSchemaMessage(view: DataView): number {
   return checkMessage(view, 0, [SCHEMA]).end;
 }
 

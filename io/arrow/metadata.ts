@@ -23,7 +23,7 @@ export class Metadata {
 
   constructor(whole: DataView, start: number, size: number) {
     this.view = new DataView(whole.buffer, whole.byteOffset + start, size);
-    this.root = this.#follow(0);
+    this.root = this.follow(0);
     this.#room = size;
   }
 
@@ -38,7 +38,7 @@ export class Metadata {
   }
 
   child(table: number, slot: number): number {
-    return this.#follow(this.slot(table, slot) ?? -1);
+    return this.follow(this.slot(table, slot) ?? -1);
   }
 
   /** The position of each item of a vector. */
@@ -73,18 +73,18 @@ export class Metadata {
     if (depth > MAX_DEPTH) throw new SyntaxError("its types nest too deep");
     this.items(table, slot + 1);
     return this.items(table, slot).map((item) => {
-      const field = this.#follow(item);
-      return { name: this.#name(field), children: this.#fields(field, 5, depth + 1) };
+      const field = this.follow(item);
+      return { name: this.text(field, 0), children: this.#fields(field, 5, depth + 1) };
     });
   }
 
-  #name(field: number): string {
-    if (this.slot(field, 0) === undefined) return "";
-    const { view } = this, start = this.child(field, 0), length = view.getUint32(start, true);
+  text(table: number, slot: number): string {
+    if (this.slot(table, slot) === undefined) return "";
+    const { view } = this, start = this.child(table, slot), length = view.getUint32(start, true);
     return decoder.decode(new Uint8Array(view.buffer, view.byteOffset + start + 4, length));
   }
 
-  #follow(at: number): number {
+  follow(at: number): number {
     return at + this.view.getInt32(at, true);
   }
 }

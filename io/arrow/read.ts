@@ -8,6 +8,7 @@ import {
 import { nameOfField } from "../../columns/arrow/arrow_types.ts";
 import { ColumnReader, tableOfReaders } from "../../columns/arrow/from_arrow.ts";
 import type { Table } from "../../columns/column_data.ts";
+import { indexColumn, type RangeIndex, rangeIndexOf } from "../pandas.ts";
 import { type Selection, selectNames } from "../selection.ts";
 import { damagedFile } from "../signature.ts";
 import { labelOf, readBytes, type Source } from "../source.ts";
@@ -37,9 +38,12 @@ export async function readArrowTable(
   const fields: readonly Field[] = guarded(() => stream.schema.fields);
   guarded(() => restoreNames(fields, framing.fields));
   const indexOf = new Map(fields.map((field, i) => [nameOfField(field), i]));
-  const picked = selectNames(fields.map(nameOfField), selection, label)
-    .map((name) => indexOf.get(name)!);
-  const readers = picked.map((i) => new ColumnReader(fields[i], { label, types: selection.types }));
+  const stored = fields.map(nameOfField), index = rangeIndexOf(stream.schema.metadata, stored);
+  const namesWith = (index: RangeIndex | undefined): readonly string[] =>
+    selectNames(index ? [...stored, index.name] : stored, selection, label);
+  const picked = namesWith(index).flatMap((name) => indexOf.get(name) ?? []);
+  const origin = { ...selection, label };
+  const readers = picked.map((i) => new ColumnReader(fields[i], origin));
   // apache-arrow fails on a batch with Polars' 128-bit integers, even if they are not wanted.
   for (const field of fields) {
     if (!DataType.isInt(field.type) || field.type.bitWidth <= 64) continue;
@@ -51,14 +55,17 @@ export async function readArrowTable(
     if (numRows > 0) readers.forEach((reader, i) => reader.add(data.children[picked[i]]));
     rowCount += numRows;
   }
-  const table = tableOfReaders(readers, rowCount);
+  const { columns } = tableOfReaders(readers, rowCount);
+  const named = namesWith(index?.length === rowCount ? index : undefined).map((name) =>
+    [name, columns.get(name) ?? indexColumn(index!, 0, rowCount, origin)] as const
+  );
   if (framing.unended) {
     warn(
       `Read ${rowCount} rows of ${label}, but the Arrow stream has no end marker. If its writer ` +
         "was stopped or is still running, later rows are missing",
     );
   }
-  return table;
+  return { rowCount, columns: new Map(named) };
 }
 
 function restoreNames(fields: readonly Field[], names: readonly FieldName[]): void {

@@ -79,7 +79,7 @@ function compare(
 }
 
 /** -1, 0 or 1. A number and a bigint compare exactly. */
-function order(a: Scalar, b: Scalar): number {
+export function order(a: Scalar, b: Scalar): number {
   if (typeof a === "string") return Math.sign(compareText(a, b as string));
   if (Number.isNaN(a) || Number.isNaN(b)) return +Number.isNaN(a) - +Number.isNaN(b);
   return a < b ? -1 : +(a > b);

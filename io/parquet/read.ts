@@ -1,64 +1,59 @@
-import type { ColumnData, Table } from "../../columns/column_data.ts";
+import {
+  ARRAY_OF,
+  type ColumnData,
+  type FixedArray,
+  type Table,
+} from "../../columns/column_data.ts";
+import { missingColumn } from "../../columns/missing.ts";
+import type { DataType, FixedType } from "../../columns/types.ts";
+import { checkRows } from "../../plan/size.ts";
 import { type Selection, selectNames } from "../selection.ts";
 import type { Source } from "../source.ts";
-import { ParquetColumn } from "./column.ts";
-import {
-  CHUNK,
-  chunksOf,
-  type Footer,
-  META,
-  type RandomAccess,
-  readFooter,
-  rowCountOf,
-} from "./footer.ts";
-import { hintsOf } from "./hints.ts";
-import { openInput } from "./input.ts";
-import type { Struct } from "./thrift.ts";
+import { openSource, type ParquetFile } from "./input.ts";
+import type { Piece } from "./pieces.ts";
+import { TableFile } from "./table_file.ts";
+import { joinParts } from "./tasks.ts";
+import { decodeRuns, runsOf, workersFor } from "./threads.ts";
 
-// Small row groups are decoded together, up to about this size.
-const RUN_ROWS = 2 ** 16, RUN_BYTES = 4 * 2 ** 20;
-
-export async function readParquetTable(source: Source, selection: Selection): Promise<Table> {
-  using input = await openInput(source);
-  const footer = await readFooter(input);
-  const columns = columnsOf(footer, selection, input.label);
-  return await readRuns(input, columns, runsOf(footer.groups, columns));
-}
-
-/** The columns of a file that `selection` asks for. Throws if Lacuna lacks the type of one. */
-export function columnsOf(footer: Footer, selection: Selection, label: string): ParquetColumn[] {
-  const stored = new Map(footer.columns.map((column) => [column.name, column]));
-  const hints = hintsOf(footer.file), origin = { label, types: selection.types };
-  return selectNames(footer.columns.map(({ name }) => name), selection, label)
-    .map((name) => new ParquetColumn(footer, stored.get(name)!, hints.get(name), origin));
-}
-
-export function runsOf(groups: readonly Struct[], columns: readonly ParquetColumn[]): Struct[][] {
-  const runs: Struct[][] = [];
-  let rows = Infinity, bytes = 0;
-  for (const group of groups) {
-    const size = columns.flatMap(({ stored }) => chunksOf(group, stored))
-      .reduce((sum, chunk) => sum + (chunk.struct(CHUNK.meta).number(META.fullSize) ?? 0), 0);
-    [rows, bytes] = [rows + rowCountOf(group), bytes + size];
-    if (rows > RUN_ROWS || bytes > RUN_BYTES) {
-      runs.push([]);
-      [rows, bytes] = [rowCountOf(group), size];
-    }
-    runs.at(-1)!.push(group);
-  }
-  return runs;
-}
-
-/** Reads a column at a time, so that only one is ever held both in pieces and whole. */
-export async function readRuns(
-  input: RandomAccess,
-  columns: readonly ParquetColumn[],
-  runs: readonly (readonly Struct[])[],
+/** `workerCount` is for tests. */
+export async function readParquetTable(
+  source: Source,
+  selection: Selection,
+  workerCount?: number,
 ): Promise<Table> {
-  const read = new Map<string, ColumnData>();
-  for (const column of columns) read.set(column.stored.name, await column.read(input, runs));
-  return {
-    rowCount: runs.flat().reduce((sum, group) => sum + rowCountOf(group), 0),
-    columns: read,
-  };
+  const table = await openTable(source, selection), { file, footer: { groups, rows } } = table;
+  const names = selectNames(table.names, selection, file.label);
+  const columns = names.map((name) => table.wanted(name));
+  checkRows(`read ${file.label}`, rows);
+  const piecesOf = (file: ParquetFile): Piece[] =>
+    groups.map(({ rows }, group) => (
+      { file, rows, from: 0, to: rows, parts: names.map((name) => table.partOf(name, group)) }
+    ));
+  let runs = runsOf(piecesOf(file));
+  const workers = workerCount ?? workersFor(runs);
+  if (workers > 0 && "bytes" in file) {
+    const bytes = new Uint8Array(new SharedArrayBuffer(file.size));
+    bytes.set(file.bytes);
+    runs = runsOf(piecesOf({ ...file, bytes }));
+  }
+
+  const targets = columns.map(({ type }) => targetOf(type, rows, workers > 0));
+  const parts = columns.map(({ type }): ColumnData[] => [missingColumn(type, 0)]);
+  for await (const run of decodeRuns(columns, runs, workers, targets)) {
+    run.columns.forEach((data, i) => parts[i].push(data));
+  }
+  // Each column's parts are let go as soon as it is whole.
+  const whole = names.map((name, i) => [name, joinParts(parts[i].splice(0), targets[i])] as const);
+  return { rowCount: rows, columns: new Map(whole) };
+}
+
+export async function openTable(source: Source, selection: Selection): Promise<TableFile> {
+  using input = await openSource(source);
+  return new TableFile(input, selection);
+}
+
+function targetOf(type: DataType, rows: number, shared: boolean): FixedArray | undefined {
+  if (typeof type !== "string" || !Object.hasOwn(ARRAY_OF, type)) return undefined;
+  const kind = ARRAY_OF[type as FixedType], size = rows * kind.BYTES_PER_ELEMENT;
+  return new kind(new (shared ? SharedArrayBuffer : ArrayBuffer)(size) as ArrayBuffer);
 }

@@ -1,8 +1,18 @@
-import { DataType as ArrowType, List, tableToIPC } from "apache-arrow";
+import {
+  DataType as ArrowType,
+  type Field,
+  List,
+  RecordBatchStreamWriter,
+  type Table as ArrowTable,
+  tableToIPC,
+} from "apache-arrow";
+import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
+import { serializeTCompactProtocol, ThriftStruct } from "hyparquet-writer/src/thrift.js";
 import * as wasm from "parquet-wasm/bundler";
 import { arrowOfTable } from "../../columns/arrow/to_arrow.ts";
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { encodeText, viewOf } from "../../columns/text/utf8.ts";
 import {
   type DataType,
   formatType,
@@ -11,22 +21,17 @@ import {
   isScalar,
   partsOf,
 } from "../../columns/types.ts";
-import { mapTypes } from "../arrow/schemas.ts";
+import { mapTypes, schemaToWrite } from "../arrow/schemas.ts";
 import { regroup } from "../regroup.ts";
-import {
-  CHUNK,
-  chunksOf,
-  encodeFooter,
-  type Footer,
-  MARK_BYTES,
-  META,
-  packGroup,
-  parseFooter,
-  rangeOf,
-  STATISTICS,
-} from "./footer.ts";
-import { hintsOf, withHints } from "./hints.ts";
-import { type Struct, WIRE } from "./thrift.ts";
+import { chunkOf, MARK, readStruct, type Struct } from "./footer.ts";
+import { HINTS_KEY } from "./hints.ts";
+import { columnsOfSchema, leavesOf } from "./schema.ts";
+
+/** Thrift's compact types. The serialiser tells the others from JavaScript's own. */
+const BYTE = 3, TRUE = 1, FALSE = 2;
+/** The fields of ColumnChunk and of ColumnMetaData that point to indexes, which are left out. */
+const INDEXES = { field_4: undefined, field_5: undefined, field_6: undefined, field_7: undefined };
+const POINTERS = { field_10: undefined, field_14: undefined, field_15: undefined };
 
 const CODECS = {
   none: wasm.Compression.UNCOMPRESSED,
@@ -45,26 +50,77 @@ export async function* parquetChunks(
   groupRows: number,
 ): AsyncGenerator<Uint8Array> {
   const groups: Struct[] = [];
-  let first: Footer | undefined, end = MARK_BYTES.length;
+  let first: { file: Struct; fields: Field[] } | undefined, end = MARK.length;
   for await (const table of regroup(batches, groupRows)) {
     if (first === undefined) {
       checkColumns(table);
-      yield MARK_BYTES.slice();
+      yield encodeText(MARK).slice();
     }
-    const bytes = encodeGroup(table, CODECS[compression]);
-    const length = new DataView(bytes.buffer, bytes.byteOffset).getUint32(bytes.length - 8, true);
-    const footer = parseFooter(bytes.subarray(-8 - length, -8).slice(), bytes.length);
-    first ??= footer;
-    for (const group of footer.groups) {
-      const chunks = footer.columns.flatMap((column) =>
-        chunksOf(group, column).map((chunk) => withNanCount(chunk, table.columns.get(column.name)!))
-      );
-      for (const [start, size] of chunks.map(rangeOf)) yield bytes.slice(start, start + size);
-      [groups[groups.length], end] = packGroup(group, chunks, end);
+    const arrow = arrowOfTable(table, { text: "utf8", unions: "struct" });
+    const bytes = encodeGroup(arrow, CODECS[compression]), view = viewOf(bytes);
+    const start = bytes.length - 8 - view.getUint32(bytes.length - 8, true);
+    // What is kept of the footer must not keep the pages alive.
+    const file = readStruct({ view: viewOf(bytes.slice(start)), offset: 0 });
+    first ??= { file, fields: arrow.schema.fields };
+    const data = [...table.columns.values()];
+    const owners = columnsOfSchema(file.field_2, []).flatMap((node, i) =>
+      leavesOf(node).map(() => data[i])
+    );
+    for (const group of table.rowCount > 0 ? file.field_4 as Struct[] : []) {
+      const groupStart = end, chunks: Struct[] = [];
+      for (const [leaf, chunk] of (group.field_1 as Struct[]).entries()) {
+        const { start, size } = chunkOf(chunk);
+        yield bytes.slice(start, start + size);
+        chunks.push(moved(withNanCount(chunk, owners[leaf]), BigInt(end - start)));
+        end += size;
+      }
+      const { field_2, field_3 } = group;
+      groups.push({
+        field_1: chunks,
+        field_2,
+        field_3,
+        field_5: BigInt(groupStart),
+        field_6: BigInt(end - groupStart),
+      });
     }
   }
-  const fields = [...hintsOf(first!.file).values()].map((field) => mapTypes(field, unsized));
-  yield encodeFooter(withHints(first!.file, fields), groups);
+  yield encodeFooter(first!.file, first!.fields, groups);
+}
+
+/** A ColumnChunk whose pages lie `by` bytes later. */
+function moved(chunk: Struct, by: bigint): Struct {
+  const meta: Struct = chunk.field_3, { field_9: data, field_11: dictionary } = meta;
+  const offsets = { field_9: data + by, field_11: dictionary ? dictionary + by : undefined };
+  return { ...chunk, field_2: 0n, field_3: { ...meta, ...offsets, ...POINTERS }, ...INDEXES };
+}
+
+/** The bytes that end a file of `groups`. */
+function encodeFooter(
+  file: Struct,
+  fields: readonly Field[],
+  groups: readonly Struct[],
+): Uint8Array {
+  const schema = schemaToWrite(fields.map((field) => mapTypes(field, unsized)));
+  const hints = new RecordBatchStreamWriter().reset(undefined, schema).finish().toUint8Array(true);
+  const writer = new ByteWriter();
+  serializeTCompactProtocol(writer, {
+    ...file,
+    field_2: file.field_2.map(withByteWidth),
+    field_3: groups.reduce((sum, group) => sum + group.field_3, 0n),
+    field_4: groups,
+    field_5: [{ field_1: HINTS_KEY, field_2: hints.toBase64() }],
+  });
+  writer.appendUint32(writer.offset);
+  writer.appendBytes(encodeText(MARK));
+  return writer.getBytes();
+}
+
+/** A SchemaElement as it was before reading: an integer's width is one byte, and not a varint. */
+function withByteWidth(element: Struct): Struct {
+  const { field_1: bits, field_2: signed } = element.field_10?.field_10 ?? {};
+  if (bits === undefined) return element;
+  const integer = new ThriftStruct([[1, BYTE, bits], [2, signed ? TRUE : FALSE, signed]]);
+  return { ...element, field_10: { field_10: integer } };
 }
 
 /** pyarrow cannot read a missing list of fixed size. The column's metadata keeps the size. */
@@ -89,22 +145,21 @@ function holdsEmptyStruct(type: DataType): boolean {
   return partsOf(type).length === 0 || partsOf(type).some(([, part]) => holdsEmptyStruct(part));
 }
 
-function encodeGroup(table: Table, codec: wasm.Compression): Uint8Array {
-  const ipc = tableToIPC(arrowOfTable(table, { text: "utf8", unions: "struct" }));
+function encodeGroup(table: ArrowTable, codec: wasm.Compression): Uint8Array {
+  const ipc = tableToIPC(table);
   const properties = new wasm.WriterPropertiesBuilder().setCompression(codec)
     .setStatisticsEnabled(wasm.EnabledStatistics.Chunk)
-    .setMaxRowGroupSize(Math.max(1, table.rowCount)).build();
+    .setMaxRowGroupSize(Math.max(1, table.numRows)).build();
   return wasm.writeParquet(wasm.Table.fromIPCStream(ipc), properties);
 }
 
 /** Limits leave NaN out, so a reader can skip by the upper one only if it knows there is none. */
 function withNanCount(chunk: Struct, column: ColumnData): Struct {
   if (column.kind !== "fixed" || !isFloat(column.type)) return chunk;
-  const { values, validity } = column, meta = chunk.struct(CHUNK.meta);
+  const { values, validity } = column, meta: Struct = chunk.field_3;
   let nans = 0;
   for (let row = 0; row < values.length; row++) {
     if (Number.isNaN(values[row]) && isPresent(validity, row)) nans++;
   }
-  const statistics = meta.struct(META.statistics).with(STATISTICS.nans, WIRE.i64, nans);
-  return chunk.with(CHUNK.meta, WIRE.struct, meta.with(META.statistics, WIRE.struct, statistics));
+  return { ...chunk, field_3: { ...meta, field_12: { ...meta.field_12, field_9: BigInt(nans) } } };
 }

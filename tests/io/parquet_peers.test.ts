@@ -2,13 +2,7 @@ import { deepStrictEqual, rejects } from "node:assert/strict";
 import pl from "nodejs-polars";
 import { column, fromColumns, readParquet, writeParquet } from "../../mod.ts";
 import { contents, duck, scratch } from "./files_support.ts";
-
-/** A file of the rows of `query`, as DuckDB writes it. */
-async function duckFile(query: string, options = "") {
-  using files = scratch();
-  await duck(`copy (${query}) to '${files.path("x")}' (format parquet ${options})`);
-  return await Deno.readFile(files.path("x"));
-}
+import { duckFile } from "./parquet_support.ts";
 
 Deno.test("DuckDB's types read from Parquet", async () => {
   const day = new Date("1969-12-31"), time = new Date("2024-02-29T01:02:03Z");

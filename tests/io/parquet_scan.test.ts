@@ -17,6 +17,7 @@ import type { FilterNode, ScanNode } from "../../plan/plan.ts";
 import { arbitraryType, arbitraryValue, seeded } from "../support/arbitrary_columns.ts";
 import { testEngines } from "../support/engines.ts";
 import { duck, scratch } from "./files_support.ts";
+import { duckFile, fixture, withFooter } from "./parquet_support.ts";
 
 // deno-lint-ignore no-explicit-any
 type Test = (c: any) => Expr<boolean | null>;
@@ -192,4 +193,118 @@ Deno.test("a scan reports progress, and stops on a signal with its file closed",
   deepStrictEqual([done.length > 1, done.at(-1)], [true, total]);
   const controller = new AbortController(), onProgress = () => controller.abort(new Error("stop"));
   await rejects(sum.collect({ signal: controller.signal, onProgress }), /stop/);
+});
+
+testEngines("statistics that cannot be true skip nothing", async (engine) => {
+  const decimals = await scanParquet(fixture("min_above_max.parquet"));
+  for (const test of [(c) => c.d.lt(0), (c) => c.d.gt(0)] as Test[]) {
+    equal((await decimals.filter(test).collect({ engine })).rowCount, 2);
+  }
+  using files = scratch();
+  const bytes = await duckFile(
+    "select * from (values (1, 'abc'), (4000000000::uinteger, 'abd')) t(x, s)",
+  );
+  const cases: [leaf: number, statistics: object, Test][] = [
+    [
+      0,
+      { field_5: Uint8Array.of(1, 0, 0, 0), field_6: Uint8Array.of(0, 40, 107, 238) },
+      (c) => c.x.eq(1),
+    ],
+    [0, { field_5: new Uint8Array(), field_6: new Uint8Array() }, (c) => c.x.eq(1)],
+    [0, { field_3: 2n }, (c) => c.x.eq(1)],
+    [
+      1,
+      { field_5: Uint8Array.of(97, 98), field_6: Uint8Array.of(97), field_7: false },
+      (c) => c.s.eq("abd"),
+    ],
+  ];
+  for (const [leaf, statistics, test] of cases) {
+    const file = withFooter(
+      bytes,
+      (file) => Object.assign(file.field_4[0].field_1[leaf].field_3.field_12, statistics),
+    );
+    await Deno.writeFile(files.path("x"), file);
+    equal(
+      (await (await scanParquet(files.path("x"))).filter(test).collect({ engine })).rowCount,
+      1,
+    );
+  }
+});
+
+testEngines("pages are skipped by their own statistics", async (engine) => {
+  const path = fixture("page_index.parquet"), scan = await scanParquet(path);
+  const cases: [Test, rows: number][] = [
+    [(c) => c.i.eq(2500), 1000],
+    [(c) => c.i.between(999, 1000), 2000],
+    [(c) => c.i.ge(5990).and(c.s.isPresent()), 1000],
+    [(c) => c.s.eq("k3"), 6000],
+  ];
+  for (const [test, rows] of cases) {
+    equal(await rowsRead(scan, test), rows, String(test));
+    for (const names of [["i", "s"], ["p"]]) {
+      deepStrictEqual(
+        (await scan.filter(test).select(...names).collect({ engine })).toRows(),
+        (await (await readParquet(path)).filter(test).select(...names).collect()).toRows(),
+      );
+    }
+  }
+});
+
+testEngines("a column with no values combines with any type", async (engine) => {
+  using files = scratch();
+  const values = ["null::double", "'a'", "null::int", "null", "null::struct(a int)"];
+  await duck(
+    ...values.map((value, i) => `copy (select ${value} k) to '${files.path(`${i}.parquet`)}'`),
+  );
+  const frame = await (await scanParquet(files.folder)).collect({ engine });
+  deepStrictEqual([frame.types, frame.column("k").toArray()], [{ k: "string" }, [
+    null,
+    "a",
+    null,
+    null,
+    null,
+  ]]);
+});
+
+testEngines("no file under a folder is passed over, whatever its name", async (engine) => {
+  using files = scratch();
+  await Deno.mkdir(files.path("2023"));
+  for (const [x, name] of ["2023/b.parquet", "a.parquet", "c.parq", "part-0"].entries()) {
+    await writeParquet(fromColumns({ x: [x] }), files.path(name));
+  }
+  await Deno.writeTextFile(files.path("README"), "notes");
+  const read = async (path: string) =>
+    (await (await scanParquet(path)).collect({ engine })).column("x").toArray();
+  deepStrictEqual(await read(files.folder), [0, 1, 2, 3]);
+  deepStrictEqual(await read(files.path("**/*.parquet")), [0, 1]);
+});
+
+testEngines("partitions become columns, and prune files", async (engine) => {
+  using files = scratch();
+  const query =
+    "select i::int x, 2022 + (i % 3)::int as year, ['a/b', null][i % 2 + 1] k from range(12) t(i)";
+  for (const [name, more] of [["bare", ""], ["both", ", write_partition_columns"]]) {
+    await duck(
+      `copy (${query}) to '${files.path(name)}' (format parquet, partition_by (year, k)${more})`,
+    );
+    for (const path of [name, `${name}/*/*/*.parquet`]) {
+      const scan = await scanParquet(files.path(path));
+      deepStrictEqual((await scan.sort("x").collect({ engine })).toRows(), await duck(query));
+      equal(await rowsRead(scan, (c) => c.year.eq(2023).and(c.k.isMissing())), 2);
+    }
+  }
+  const years = await scanParquet(files.path("bare"), {
+    columns: ["year"],
+    types: { year: "string" },
+  });
+  deepStrictEqual(
+    (await years.distinct().collect({ engine })).toRows(),
+    ["2022", "2023", "2024"].map((year) => ({ year })),
+  );
+  deepStrictEqual((await scanParquet(files.path("bare/year=2022"))).columnNames, ["x", "k"]);
+
+  await Deno.writeTextFile(files.path("bare/year=2024/unfinished.parquet"), "PAR1");
+  const scan = await scanParquet(files.path("bare"));
+  equal((await scan.filter((c) => c.year.lt(2024)).collect({ engine })).rowCount, 8);
+  await rejects(scan.collect({ engine }), /unfinished\.parquet.*cut short/);
 });

@@ -1,0 +1,83 @@
+import { decompressLz4, decompressLz4Raw } from "hyparquet-compressors/src/lz4.js";
+import { snappyUncompressor } from "hysnappy";
+import { Cursor } from "./decode/cursor.ts";
+
+/** parquet.thrift's CompressionCodec. `hadoopLz4` has a frame round LZ4's blocks. */
+export const CODEC = {
+  none: 0,
+  snappy: 1,
+  gzip: 2,
+  lzo: 3,
+  brotli: 4,
+  hadoopLz4: 5,
+  zstd: 6,
+  lz4: 7,
+} as const;
+
+/** The most bytes that one stands for, in the codecs whose output is allocated before it is known. */
+const MOST_GAIN = new Map<number, number>([[CODEC.none, 1], [CODEC.snappy, 22], [
+  CODEC.hadoopLz4,
+  255,
+], [CODEC.lz4, 255]]);
+
+let snappy: ReturnType<typeof snappyUncompressor> | undefined;
+
+/** Loading it takes 25 ms, and most files do without. */
+function zlib(): typeof import("node:zlib") {
+  return process.getBuiltinModule("node:zlib");
+}
+
+export function checksumOf(bytes: Uint8Array): number {
+  return zlib().crc32(bytes);
+}
+
+/** Throws if `size` bytes of `codec` cannot stand for `fullSize`. */
+export function checkFullSize(codec: number, size: number, fullSize: number): void {
+  const gain = MOST_GAIN.get(codec) ?? Infinity;
+  if (codec === CODEC.none ? fullSize === size : fullSize <= gain * size) return;
+  throw new SyntaxError(`a page of ${size} bytes claims to hold ${fullSize}`);
+}
+
+export function decompress(codec: number, bytes: Uint8Array, fullSize: number): Uint8Array {
+  const full = undo(codec, bytes, fullSize);
+  if (full.length !== fullSize) throw new SyntaxError("a page is not of its stated size");
+  return new Uint8Array(full.buffer, full.byteOffset, fullSize);
+}
+
+function undo(codec: number, bytes: Uint8Array, fullSize: number): Uint8Array {
+  // One piece of output saves a copy, but a damaged size must not be allocated.
+  const chunkSize = Math.max(64, Math.min(fullSize + 1, 64 * bytes.length));
+  const options = { maxOutputLength: Math.max(1, fullSize), chunkSize };
+  switch (codec) {
+    case CODEC.none:
+      return bytes;
+    case CODEC.snappy:
+      return undoSnappy(bytes, fullSize);
+    case CODEC.gzip:
+      return zlib().gunzipSync(bytes, options);
+    case CODEC.brotli:
+      return zlib().brotliDecompressSync(bytes, options);
+    case CODEC.zstd:
+      return zlib().zstdDecompressSync(bytes, options);
+    case CODEC.hadoopLz4:
+      return decompressLz4(bytes, fullSize);
+    case CODEC.lz4:
+      return decompressLz4Raw(bytes, fullSize);
+    default:
+      throw new SyntaxError(codec === CODEC.lzo ? "LZO compression" : `compression ${codec}`);
+  }
+}
+
+function undoSnappy(bytes: Uint8Array, fullSize: number): Uint8Array {
+  // hysnappy writes as much as the stream says, and gives back as much as it is asked for.
+  if (new Cursor(bytes).varint() !== fullSize) {
+    throw new SyntaxError("a page is not of its stated size");
+  }
+  try {
+    return (snappy ??= snappyUncompressor())(bytes, fullSize);
+  } catch (error) {
+    // A trap may leave its memory in any state.
+    snappy = undefined;
+    throw error;
+  }
+}
