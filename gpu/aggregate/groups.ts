@@ -36,20 +36,16 @@ export function slotOf(evaluator: Evaluator, { keys, codes }: Groups): string {
   return tupleIndex(evaluator.pass, codes, keys.map((key) => evaluator.use(key)));
 }
 
-/**
- * Groups `rows` by some of its columns. With `ordered`, slots are in key order. With `sampled`, the
- * keys are hashed even if they are dense.
- */
+/** Groups `rows` by some of its columns. With `ordered`, slots are in key order. */
 export async function groupRows(
   job: Job,
   rows: Rows,
   names: readonly string[],
   ordered: boolean,
-  sampled = false,
 ): Promise<Groups> {
   const keysOf = ({ columns }: Rows): Expr[] => names.map((name) => columns.get(name)!);
   const codes = await keyCodes(job, rows, keysOf(rows).map((expr) => ({ expr })));
-  if (!sampled && isDense(job, codes, rows.count)) {
+  if (isDense(job, codes, rows.count)) {
     return { rows, slots: Number(tupleCount(codes)), keys: keysOf(rows), codes };
   }
 

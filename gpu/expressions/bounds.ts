@@ -52,7 +52,7 @@ export class BoundsFinder {
   #unchecked(expr: Expr): Bounds | undefined {
     if (!isScalar(expr.type) || expr.type === "bool") return undefined;
     if (expr.type === "string") {
-      return { min: 0n, max: BigInt(Math.max(dictionaryOf(expr).length - 1, 0)), measured: true };
+      return { min: 0n, max: BigInt(Math.max(dictionaryOf(expr).count - 1, 0)), measured: true };
     }
     const kept = statisticsPath(expr);
     if (kept) return kept.column.stored.statistics.get(kept.path);

@@ -1,11 +1,10 @@
-import { compareText } from "../../columns/dictionary.ts";
 import { partsOf, type UnionType } from "../../columns/types.ts";
 import { type Expr, operandsOf } from "../../plan/expr.ts";
-import { type Dictionary, mergeDictionaries, NO_TEXT } from "../storage/dictionaries.ts";
+import { type Dictionary, listed, mergeDictionaries, NO_TEXT } from "../storage/dictionaries.ts";
 import { holdsText } from "../storage/layout.ts";
 import { isLeaf } from "../storage/stored.ts";
 import { bottomUp } from "./bottom_up.ts";
-import { isTabulated } from "./text_table.ts";
+import { isPrecomputed } from "./precomputed.ts";
 
 const known = new WeakMap<Expr, Dictionary>();
 
@@ -19,10 +18,12 @@ export function dictionaryOf(expr: Expr): Dictionary {
 }
 
 function find(expr: Expr): Dictionary {
-  if (isTabulated(expr)) return expr.table.dictionary;
-  if (expr.kind === "literal") return expr.value === null ? NO_TEXT : [expr.value as string];
+  if (isPrecomputed(expr)) return dictionaryOf(expr.args[0]);
+  if (expr.kind === "literal") {
+    return expr.value === null ? NO_TEXT : listed([expr.value as string]);
+  }
   if (expr.kind === "call" && expr.op === "tag") {
-    return partsOf(expr.args[0].type as UnionType).map(([tag]) => tag).sort(compareText);
+    return listed(partsOf(expr.args[0].type as UnionType).map(([tag]) => tag));
   }
   const sources = expr.kind === "match" ? expr.arms.map(({ value }) => value) : operandsOf(expr);
   return mergeDictionaries(sources.map(dictionaryOf));

@@ -19,9 +19,9 @@ import { LOGIC_OPERATORS } from "./logic.ts";
 import { NESTED_OPERATORS } from "./nested.ts";
 import { NUMBER_OPERATORS } from "./numbers.ts";
 import type { Operator, Result } from "./operator.ts";
+import { isPrecomputed, precomputedValue } from "./precomputed.ts";
 import { recode } from "./recode.ts";
 import { storeValue } from "./store.ts";
-import { isTabulated, lookUpText } from "./text_table.ts";
 import { callUser } from "./user.ts";
 import {
   allOf,
@@ -33,7 +33,7 @@ import {
   type Value,
 } from "./value.ts";
 
-/** Text operators have been made into tables by the time that a pass is written. */
+/** Text operators have been computed by the time that a pass is written. */
 const OPERATORS: Record<Exclude<Op, TextOp>, Operator> = {
   ...LOGIC_OPERATORS,
   ...NUMBER_OPERATORS,
@@ -109,10 +109,7 @@ export class Evaluator {
 
   #call(call: CallExpr): Value {
     const { pass, bounds } = this, args = call.args.map((arg) => this.value(arg));
-    if (isTabulated(call)) {
-      const found = lookUpText(pass, call, args);
-      return { ...found, fault: firstFault(pass, [...args, found].map(({ fault }) => fault)) };
-    }
+    if (isPrecomputed(call)) return precomputedValue(pass, call, args);
     const given = named(pass, allOf(...args.map(({ present }) => present)));
     const result = OPERATORS[call.op as keyof typeof OPERATORS]({
       pass,

@@ -1,10 +1,12 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
 import { type DataType, isFloat, type ScalarType } from "../../columns/types.ts";
+import type { CallExpr, Expr } from "../../plan/expr.ts";
 import type { CompareOp, LogicOp } from "../../plan/operators.ts";
-import { lowerBound, mergeDictionaries, NO_TEXT } from "../storage/dictionaries.ts";
+import { type Listed, mergeDictionaries } from "../storage/dictionaries.ts";
 import { hostWords } from "../storage/host_words.ts";
 import { isSigned, wordCount } from "../storage/layout.ts";
+import { lowerBound } from "../storage/listed_texts.ts";
 import type { FloatBounds } from "../storage/statistics.ts";
 import { dictionaryOf } from "./dictionary_of.ts";
 import type { Operands, Operator } from "./operator.ts";
@@ -19,6 +21,19 @@ function orderedBits(type: DataType, value: Value): string {
   return `(${bits} ^ ${value.words.length === 1 ? "0x80000000u" : "vec2u(0u, 0x80000000u)"})`;
 }
 
+function listOf(expr: Expr): readonly string[] {
+  return (dictionaryOf(expr) as Listed).values;
+}
+
+/** Whether a pass can compute a comparison or `isIn` of text from the codes alone. */
+export function comparesCodes({ op, args }: CallExpr): boolean {
+  const dictionaries = args.map(dictionaryOf), [first, second] = dictionaries;
+  if (first === second && (op === "eq" || op === "ne" ? first.distinct : first.sorted)) return true;
+  if (!dictionaries.every(({ kind }) => kind === "listed")) return false;
+  return args.some(({ kind }) => kind === "literal") ||
+    mergeDictionaries(dictionaries).kind === "listed";
+}
+
 function comparableText({ pass, call: { args: exprs }, args }: Operands): string[] {
   const at = exprs.findLastIndex((expr) => expr.kind === "literal" && expr.value !== null);
   if (at < 0) {
@@ -26,7 +41,7 @@ function comparableText({ pass, call: { args: exprs }, args }: Operands): string
     return args.map((arg, i) => bitsOf(recode(pass, "string", arg, dictionaries[i], merged)));
   }
   // Doubling the codes leaves room between them for a literal that the dictionary lacks.
-  const [text] = dictionaryOf(exprs[at]), dictionary = dictionaryOf(exprs[1 - at]);
+  const [text] = listOf(exprs[at]), dictionary = listOf(exprs[1 - at]);
   const rank = lowerBound(dictionary, text);
   const literal = pass.param(2 * rank + +(dictionary[rank] === text));
   return args.map((arg, i) => i === at ? literal : `(2u * ${bitsOf(arg)} + 1u)`);
@@ -69,7 +84,7 @@ function connective(settling: 0 | 1): Operator {
 const isIn: Operator = ({ pass, call, args: [value] }) => {
   const type = call.args[0].type as ScalarType, values = call.options.values as Scalar[];
   if (type === "string") {
-    const dictionary = dictionaryOf(call.args[0]);
+    const dictionary = listOf(call.args[0]);
     const bits = new Uint32Array((dictionary.length >>> 5) + 1);
     for (const text of values) {
       const code = lowerBound(dictionary, text as string);
@@ -80,7 +95,7 @@ const isIn: Operator = ({ pass, call, args: [value] }) => {
   }
 
   const order = (a: Scalar, b: Scalar): number => +(a > b || a !== a) - +(a < b || b !== b);
-  const table = hostWords(columnOfScalars(values.toSorted(order), type), NO_TEXT);
+  const table = hostWords(columnOfScalars(values.toSorted(order), type));
   const count = wordCount(type), size = pass.param(values.length);
   const keyOf = (words: readonly string[]): string => {
     const bits = orderedBits(type, { present: "true", words });

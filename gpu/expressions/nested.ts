@@ -1,7 +1,7 @@
 import { type DataType, partsOf, type UnionType } from "../../columns/types.ts";
 import type { NestedOp } from "../../plan/operators.ts";
 import type { RowPass } from "../passes/row_pass.ts";
-import { recoding } from "../storage/dictionaries.ts";
+import type { Listed } from "../storage/dictionaries.ts";
 import { layoutOf, wordCount } from "../storage/layout.ts";
 import { dictionaryOf } from "./dictionary_of.ts";
 import type { Operator } from "./operator.ts";
@@ -31,7 +31,8 @@ export function structWords(pass: RowPass, fields: readonly Value[]): string[] {
 export const NESTED_OPERATORS: Record<NestedOp, Operator> = {
   tag: ({ pass, call, args: [union] }) => {
     const tags = partsOf(call.args[0].type as UnionType).map(([tag]) => tag);
-    const codes = Uint32Array.of(0, ...tags.map((tag) => recoding([tag], dictionaryOf(call))[0]));
+    const { values } = dictionaryOf(call) as Listed;
+    const codes = Uint32Array.of(0, ...tags.map((tag) => values.indexOf(tag)));
     return { words: [pass.let(pass.lookUp(codes, union.words[0]))] };
   },
   is: ({ pass, call, args: [union] }) => {

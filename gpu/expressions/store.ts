@@ -19,7 +19,7 @@ export function encodingOf(
   type: ScalarType,
   { dictionary = NO_TEXT, bounds }: Knowledge,
 ): { width: Width; signed: boolean } {
-  const known = type === "string" ? { min: 0n, max: BigInt(dictionary.length) } : bounds;
+  const known = type === "string" ? { min: 0n, max: BigInt(dictionary.count) } : bounds;
   if (known && "min" in known && narrowestWidth(known) < widthOf(type)) {
     return { width: narrowestWidth(known), signed: known.min < 0n };
   }

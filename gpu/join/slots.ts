@@ -1,6 +1,5 @@
 import { isDense } from "../aggregate/groups.ts";
 import { loadValue } from "../expressions/load.ts";
-import { recode } from "../expressions/recode.ts";
 import { allOf, type Value } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { computePlane, runPass } from "../passes/run_pass.ts";
@@ -10,6 +9,7 @@ import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
 import { blocksOfPlanes, NO_ROW, type Plane, whole, zeroedPlane } from "../storage/plane.ts";
 import { leaf, type Stored } from "../storage/stored.ts";
+import { joinCodes } from "../text/keys.ts";
 
 /** The key columns of one side of a join. */
 export interface Side {
@@ -25,21 +25,23 @@ export interface Slotted {
   readonly size: number;
 }
 
+async function withoutText(job: Job, sides: readonly Side[]): Promise<Side[]> {
+  const result = sides.map(({ count, keys }) => ({ count, keys: [...keys] }));
+  for (const [i, key] of sides[0].keys.entries()) {
+    if (key.type !== "string") continue;
+    const codes = await joinCodes(job, key, sides[1]?.keys[i]);
+    codes.forEach((column, side) => result[side].keys[i] = column);
+  }
+  return result;
+}
+
 /** Numbers the keys of `build`, directly if they are dense and else by a hash table. */
 export async function slotKeys(job: Job, build: Side, probe?: Side): Promise<Slotted[]> {
-  const keys = build.keys.map((column) => ({ expr: leaf(column) }));
+  const sides = await withoutText(job, probe ? [build, probe] : [build]);
+  const keys = sides[0].keys.map((column) => ({ expr: leaf(column) }));
   const codes = await keyCodes(job, { count: build.count, filters: [] }, keys);
-  const sides = probe ? [build, probe] : [build];
   const read = (pass: RowPass, side: Side): { values: Value[]; valid: string } => {
-    const values = side.keys.map((column, i) =>
-      recode(
-        pass,
-        column.type,
-        loadValue(pass, column),
-        column.dictionary,
-        build.keys[i].dictionary,
-      )
-    );
+    const values = side.keys.map((column) => loadValue(pass, column));
     return { values, valid: allOf(...values.map((value, i) => codes[i].covers(pass, value))) };
   };
 

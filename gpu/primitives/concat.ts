@@ -42,7 +42,7 @@ function place(
 }
 
 /** The same values, with their text as codes of `dictionary`, which has all of it. */
-export function withDictionary(job: Job, column: Stored, dictionary: Dictionary): Stored {
+function withDictionary(job: Job, column: Stored, dictionary: Dictionary): Stored {
   const { type, length, children } = column;
   if (column.dictionary === dictionary || !holdsText(type)) return column;
   if (children.length > 0) {
@@ -54,6 +54,15 @@ export function withDictionary(job: Job, column: Stored, dictionary: Dictionary)
   const recoded = storeValue(pass, type, value, { dictionary });
   runPass(pass);
   return recoded;
+}
+
+/** The same columns, over one dictionary. */
+export function sharingDictionary(
+  job: Job,
+  columns: readonly Stored[],
+): { children: Stored[]; dictionary: Dictionary } {
+  const dictionary = mergeDictionaries(columns.map((column) => column.dictionary));
+  return { children: columns.map((column) => withDictionary(job, column, dictionary)), dictionary };
 }
 
 function join(job: Job, parts: readonly Stored[], dictionary: Dictionary): Stored {
@@ -90,8 +99,8 @@ function join(job: Job, parts: readonly Stored[], dictionary: Dictionary): Store
 export function concatColumns(job: Job, parts: readonly Stored[]): Stored {
   const filled = parts.filter((part) => part.length > 0);
   if (filled.length <= 1) return filled[0] ?? parts[0];
-  const dictionary = mergeDictionaries(filled.map((part) => part.dictionary));
-  return join(job, filled.map((part) => withDictionary(job, part, dictionary)), dictionary);
+  const { children, dictionary } = sharingDictionary(job, filled);
+  return join(job, children, dictionary);
 }
 
 /** A column of `length` missing values. */

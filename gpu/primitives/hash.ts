@@ -14,9 +14,10 @@ export interface HashKeys {
 
 /** With the table and the result, as many words as core WebGPU's bindings leave room for. */
 const WORDS_AT_ONCE = 3;
-const MOST_LOAD = 0.75;
+/** Only a table that fills a binding is over half full. */
+const MOST_LOAD = 0.9;
 
-const MIX = /* wgsl */ `
+export const HASH_MIX: string = /* wgsl */ `
 fn hash_mix(a: u32) -> u32 {
   let b = (a ^ (a >> 16u)) * 0x7feb352du;
   let c = (b ^ (b >> 15u)) * 0x846ca68bu;
@@ -44,7 +45,7 @@ function search(job: Job, table: Table, keys: HashKeys, inserts: boolean): Plane
   const claim = `let claim = atomicCompareExchangeWeak(&${slot}, 0u, row + 1u);
       if (claim.exchanged) { found = row; break; }
       continue;`;
-  pass.declarations.push(MIX);
+  pass.declarations.push(HASH_MIX);
   pass.do(`var found = ${NO_ROW};
   var slot = u32_mul_wide(${hash}, ${size}).y;
   while (${keys.valid ? `${pass.read(keys.valid)} != 0u` : "true"}) {
@@ -69,7 +70,7 @@ export function matchRows(job: Job, build: HashKeys, probe?: HashKeys): [Plane, 
   if (build.count > MOST_LOAD * most) {
     throw new CapacityError(
       `Cannot hash more than ${
-        (MOST_LOAD * most).toLocaleString("en-US")
+        Math.floor(MOST_LOAD * most).toLocaleString("en-US")
       } rows of sparse keys on ` +
         `this GPU: the table must fit in one binding. Filter first, or use engine: "cpu"`,
     );

@@ -12,6 +12,9 @@ export interface JobOptions {
   readonly lenient?: boolean;
 }
 
+/** The error of one of several ways to fail. */
+export type Failure = (index: number) => Error | Promise<Error>;
+
 /** One query's use of the device. It owns what it allocates, and frees that when it ends. */
 export class Job {
   readonly capabilities: Capabilities;
@@ -19,7 +22,7 @@ export class Job {
   shortage?: string;
   readonly #owned: Block[] = [];
   readonly #pinned: Block[] = [];
-  readonly #faults: { readonly first: number; readonly error: (index: number) => Error }[] = [];
+  readonly #faults: { readonly first: number; readonly error: Failure }[] = [];
   #nextFault = 1;
   #status?: Region;
 
@@ -74,7 +77,7 @@ export class Job {
   }
 
   /** Numbers `count` ways for a row to fail, and gives the first number. None is 0. */
-  fault(error: (index: number) => Error, count = 1): number {
+  fault(error: Failure, count = 1): number {
     const first = this.#nextFault;
     this.#faults.push({ first, error });
     this.#nextFault += count;
@@ -109,7 +112,9 @@ export class Job {
     if (complement === 0) return results;
     const fault = ~complement >>> 0;
     const { first, error } = this.#faults.findLast(({ first }) => first <= fault)!;
-    throw error(fault - first);
+    // Wording the error may take another read.
+    this.#status = undefined;
+    throw await error(fault - first);
   }
 
   async readWords(region: Region): Promise<Uint32Array> {

@@ -4,6 +4,7 @@ import { expandDescribe } from "../../plan/rules/expand_describe.ts";
 import { graphOf } from "../../plan/rules/walk.ts";
 import { applyFilters, blocksOfRows, type Rows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
+import { type Need, withKeys } from "../text/keys.ts";
 import { aggregate, distinct } from "./aggregate.ts";
 import { bind } from "./bind.ts";
 import { join } from "./join.ts";
@@ -41,6 +42,16 @@ const STEPS: { [Kind in StepKind]: Step<Kind> } = {
   unpivot,
 };
 
+/** The columns that a step groups or orders by, and what it needs of those that are text. */
+function keysOf(node: Plan): [name: string, need: Need][] {
+  const inOrder = node.kind === "topK" || node.kind === "aggregate" && node.ordered;
+  const keys = "keys" in node ? node.keys : [], by = "by" in node ? node.by : [];
+  return [
+    ...keys.map((name): [string, Need] => [name, inOrder ? "sorted" : "distinct"]),
+    ...by.map(({ name }): [string, Need] => [name, "sorted"]),
+  ];
+}
+
 /** Records the passes of `plan`, but for what the returned rows leave to compute. */
 export function lower(job: Job, given: Plan, residents: Residents, stays: boolean): Promise<Rows> {
   const plan = expandDescribe(given), { shared } = graphOf(plan), done = new Map<Plan, Rows>();
@@ -49,6 +60,7 @@ export function lower(job: Job, given: Plan, residents: Residents, stays: boolea
     const mark = job.mark(), inputs: Rows[] = [];
     for (const input of inputsOf(node)) inputs.push(await visit(input));
     job.note(() => `step: ${printStep(node)}`);
+    if (inputs.length === 1) inputs[0] = await withKeys(job, inputs[0], keysOf(node));
     const rows = node.kind === "scan"
       ? await scan(job, node, residents, stays)
       : await (STEPS[node.kind as StepKind] as Step<Plan["kind"]>)(job, node, ...inputs);

@@ -1,4 +1,3 @@
-import { compareText } from "../../columns/dictionary.ts";
 import type { ConcatNode, UnpivotNode } from "../../plan/plan.ts";
 import { checkRows } from "../../plan/size.ts";
 import { storeValue } from "../expressions/store.ts";
@@ -8,7 +7,8 @@ import { concatColumns } from "../primitives/concat.ts";
 import { gatherColumn } from "../primitives/gather.ts";
 import { type Rows, rowsOf, type StoredTable, storeRows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
-import { lowerBound } from "../storage/dictionaries.ts";
+import { listed } from "../storage/dictionaries.ts";
+import { lowerBound } from "../storage/listed_texts.ts";
 import type { Stored } from "../storage/stored.ts";
 
 export async function concat(job: Job, { schema }: ConcatNode, ...inputs: Rows[]): Promise<Rows> {
@@ -22,8 +22,8 @@ export async function concat(job: Job, { schema }: ConcatNode, ...inputs: Rows[]
 }
 
 function repeatedNames(job: Job, names: readonly string[], count: number): Stored {
-  const dictionary = [...new Set(names)].sort(compareText);
-  const codes = Uint32Array.from(names, (name) => lowerBound(dictionary, name));
+  const dictionary = listed(names);
+  const codes = Uint32Array.from(names, (name) => lowerBound(dictionary.values, name));
   const pass = new RowPass(job, "repeat column names", count);
   const words = [pass.let(pass.lookUp(codes, `row % ${pass.param(names.length)}`))];
   const column = storeValue(pass, "string", { present: "true", words }, { dictionary });

@@ -7,61 +7,23 @@ import {
   type NumberArray,
   type TextData,
 } from "../../columns/column_data.ts";
-import { sortDictionary } from "../../columns/dictionary.ts";
-import { type DictionaryData, toDictionary } from "../../columns/text/encodings.ts";
-import { textAt, textCount, type Texts, textsOf } from "../../columns/text/texts.ts";
+import type { Texts } from "../../columns/text/texts.ts";
 import { type DataType, isScalar, isStruct, type UnionType } from "../../columns/types.ts";
 import { wordsOf } from "../../columns/words.ts";
-import { type Dictionary, recoding } from "./dictionaries.ts";
 import { layoutOf, widthOf, wordCount } from "./layout.ts";
 
-const hostDictionaries = new WeakMap<Texts, readonly string[]>();
-const hostTexts = new WeakMap<Dictionary, Texts>();
-const coded = new WeakMap<TextData, DictionaryData>();
-
-/** Host text as codes of distinct strings. */
-export function codedText(data: TextData): { codes: Int32Array; dictionary: readonly string[] } {
-  if (!coded.has(data)) coded.set(data, toDictionary(data));
-  const { codes, texts } = coded.get(data)!;
-  if (!hostDictionaries.has(texts)) {
-    hostDictionaries.set(
-      texts,
-      Array.from({ length: textCount(texts) }, (_, i) => textAt(texts, i)),
-    );
-  }
-  return { codes, dictionary: hostDictionaries.get(texts)! };
-}
-
-/** A dictionary as the host keeps it. */
-export function textsOfDictionary(dictionary: Dictionary): Texts {
-  if (!hostTexts.has(dictionary)) {
-    hostTexts.set(dictionary, textsOf(dictionary, true));
-    hostDictionaries.set(hostTexts.get(dictionary)!, dictionary);
-  }
-  return hostTexts.get(dictionary)!;
-}
-
-/** For each code of a host dictionary, its code in `to`; `null` if they are the same. */
-export function hostRecoding(from: readonly string[], to: Dictionary): Uint32Array | null {
-  const { sorted, ranks } = sortDictionary(from);
-  if (sorted === to) return ranks && new Uint32Array(ranks.buffer);
-  const table = recoding(sorted, to);
-  return ranks ? Uint32Array.from(ranks, (rank) => table[rank]) : table;
-}
-
-/** The words of a column that holds no list. Its text becomes codes of `dictionary`. */
-export function hostWords(data: ColumnData, dictionary: Dictionary): Uint32Array {
+/** The words of a column that holds no list. `codesOf` gives those of its text. */
+export function hostWords(data: ColumnData, codesOf?: (text: TextData) => Int32Array): Uint32Array {
   const { length, validity } = data, stride = wordCount(data.type);
   const words = new Uint32Array(length * stride);
   if (data.kind === "fixed") {
     words.set(widthOf(data.type) < 4 ? data.values as NumberArray : wordsOf(data.values));
   } else if (data.kind === "text") {
-    const { codes, dictionary: own } = codedText(data), table = hostRecoding(own, dictionary);
-    for (let row = 0; row < length; row++) words[row] = table?.[codes[row]] ?? codes[row];
+    words.set(codesOf!(data));
   } else if (data.kind === "struct") {
     const { parts, selectorsAt } = layoutOf(data.type);
     data.fields.forEach((field, i) => {
-      const from = hostWords(field, dictionary), count = wordCount(field.type), { at } = parts[i];
+      const from = hostWords(field, codesOf), count = wordCount(field.type), { at } = parts[i];
       for (let row = 0; row < length; row++) {
         if (!isPresent(field.validity, row)) continue;
         for (let j = 0; j < count; j++) words[row * stride + at + j] = from[row * count + j];
@@ -69,7 +31,7 @@ export function hostWords(data: ColumnData, dictionary: Dictionary): Uint32Array
       }
     });
   } else if (data.kind === "union") {
-    const members = data.members.map((member) => hostWords(member, dictionary));
+    const members = data.members.map((member) => hostWords(member, codesOf));
     const counts = data.members.map((member) => wordCount(member.type));
     for (let row = 0; row < length; row++) {
       if (!isPresent(validity, row)) continue;
@@ -86,7 +48,7 @@ export function columnOfWords(
   type: DataType,
   words: Uint32Array,
   starts: Float64Array,
-  dictionary: Dictionary,
+  texts: Texts,
 ): ColumnData {
   const { length } = starts, present = new Uint8Array(length);
   for (let row = 0; row < length; row++) present[row] = +(starts[row] >= 0);
@@ -97,7 +59,7 @@ export function columnOfWords(
       for (let j = 0; present[row] && j < count; j++) own[row * count + j] = words[starts[row] + j];
     }
     if (type === "string") {
-      return { kind: "text", type, ...rows, codes: own, texts: textsOfDictionary(dictionary) };
+      return { kind: "text", type, ...rows, codes: own, texts };
     }
     const values = new ARRAY_OF[type](
       widthOf(type) < 4 ? new ArrayBuffer(length * widthOf(type)) : own.buffer,
@@ -114,7 +76,7 @@ export function columnOfWords(
           ? start + field.at
           : -1
       );
-      return columnOfWords(field.type, words, fieldStarts, dictionary);
+      return columnOfWords(field.type, words, fieldStarts, texts);
     });
     return { kind: "struct", type, ...rows, fields };
   }
@@ -128,8 +90,6 @@ export function columnOfWords(
   for (let row = 0; row < length; row++) {
     if (present[row]) memberStarts[tags[row]][offsets[row]] = starts[row] + 1;
   }
-  const members = parts.map((part, i) =>
-    columnOfWords(part.type, words, memberStarts[i], dictionary)
-  );
+  const members = parts.map((part, i) => columnOfWords(part.type, words, memberStarts[i], texts));
   return { kind: "union", type: type as UnionType, ...rows, tags, offsets, members };
 }

@@ -1,7 +1,7 @@
 import { type DataType, isList } from "../../columns/types.ts";
 import type { ColumnExpr, Expr } from "../../plan/expr.ts";
 import type { Block } from "../runtime/memory.ts";
-import { type Dictionary, NO_TEXT } from "./dictionaries.ts";
+import { blocksOfDictionary, type Dictionary, NO_TEXT } from "./dictionaries.ts";
 import { blocksOfPlanes, type Plane } from "./plane.ts";
 import type { Bounds } from "./statistics.ts";
 
@@ -48,6 +48,7 @@ export function planesOf({ payload, selectors }: Stored): readonly Plane[] {
 export function blocksOf(columns: Iterable<Stored>): Block[] {
   return [...columns].flatMap((column) => [
     ...blocksOfPlanes(planesOf(column)),
+    ...blocksOfDictionary(column.dictionary),
     ...blocksOf(column.children),
   ]);
 }

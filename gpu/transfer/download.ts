@@ -1,16 +1,18 @@
 import { type Bitmap, countMissing } from "../../columns/bitmap.ts";
 import { ARRAY_OF, type ColumnData, type FixedArray } from "../../columns/column_data.ts";
+import type { Texts } from "../../columns/text/texts.ts";
 import { isList, isScalar, isStruct, isUnion, type ScalarType } from "../../columns/types.ts";
 import { packSelectors } from "../primitives/bitmaps.ts";
 import { asWords, type Job } from "../runtime/job.ts";
 import type { Request } from "../runtime/readback.ts";
-import { columnOfWords, textsOfDictionary } from "../storage/host_words.ts";
+import { NO_TEXT } from "../storage/dictionaries.ts";
+import { columnOfWords } from "../storage/host_words.ts";
 import { widthOf, wordCount } from "../storage/layout.ts";
 import { type Plane, regionsOf } from "../storage/plane.ts";
 import type { Stored } from "../storage/stored.ts";
-
-/** Asks for the first `rows` rows of a plane. The result gives them, once all has been read. */
-type Fetch = (plane: Plane, rows: number) => () => Uint8Array;
+import { isPlain } from "../text/columns.ts";
+import { forDownload, requestDictionary } from "./dictionaries.ts";
+import type { Fetch } from "./texts.ts";
 
 const NARROW = {
   1: [Uint8Array, Int8Array],
@@ -42,8 +44,13 @@ function widen(
   return wide;
 }
 
-function unionOf(column: Stored, selectors: Uint8Array, slots: readonly Uint8Array[]): ColumnData {
-  const { type, length, dictionary } = column, stride = wordCount(type);
+function unionOf(
+  column: Stored,
+  selectors: Uint8Array,
+  slots: readonly Uint8Array[],
+  texts: Texts,
+): ColumnData {
+  const { type, length } = column, stride = wordCount(type);
   const words = new Uint32Array(length * stride), starts = new Float64Array(length);
   for (let row = 0; row < length; row++) {
     words[row * stride] = selectors[row];
@@ -55,17 +62,20 @@ function unionOf(column: Stored, selectors: Uint8Array, slots: readonly Uint8Arr
       for (let j = 0; j < count; j++) words[row * stride + 1 + 2 * i + j] = slot[row * count + j];
     }
   });
-  return columnOfWords(type, words, starts, dictionary);
+  return columnOfWords(type, words, starts, texts);
 }
 
 function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
-  const { type, length, selectors, dictionary } = column;
-  const payload = column.payload.map((plane) => fetch(plane, length));
+  const { type, length, selectors } = column, plain = type === "string" && isPlain(column);
+  const rowsOf = (plane: Plane, rows = length): () => Uint8Array =>
+    fetch(regionsOf(plane, 0, rows));
+  const payload = plain ? [] : column.payload.map((plane) => rowsOf(plane));
+  const texts = requestDictionary(column.children.length > 0 ? NO_TEXT : column.dictionary, fetch);
   if (isUnion(type)) {
-    const bytes = fetch(selectors!, length);
-    return () => unionOf(column, bytes(), payload.map((slot) => slot()));
+    const bytes = rowsOf(selectors!);
+    return () => unionOf(column, bytes(), payload.map((slot) => slot()), texts());
   }
-  const bits = selectors && fetch(packSelectors(job, selectors, length), Math.ceil(length / 8));
+  const bits = selectors && rowsOf(packSelectors(job, selectors, length), Math.ceil(length / 8));
   const children = column.children.map((child) => request(job, child, fetch));
   return () => {
     const bitmap: Bitmap | null = bits ? { bytes: bits(), offset: 0 } : null;
@@ -74,28 +84,22 @@ function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
     if (!isScalar(type) && isStruct(type)) {
       return { kind: "struct", type, ...rows, fields: children.map((child) => child()) };
     }
-    const values = widen(column, payload[0]());
-    return type === "string"
-      ? {
-        kind: "text",
-        type,
-        ...rows,
-        codes: values as Int32Array,
-        texts: textsOfDictionary(dictionary),
-      }
-      : { kind: "fixed", type, ...rows, values };
+    if (type !== "string") {
+      return { kind: "fixed", type, ...rows, values: widen(column, payload[0]()) };
+    }
+    const codes = plain ? null : widen(column, payload[0]()) as Int32Array;
+    return { kind: "text", type, ...rows, codes, texts: texts() };
   };
 }
 
 /** Brings columns at offset 0 to the host, together. */
 export async function downloadColumns(job: Job, columns: readonly Stored[]): Promise<ColumnData[]> {
-  const requests: Request[] = [];
-  const builders = columns.map((column) =>
-    request(job, column, (plane, rows) => {
-      const index = requests.push(regionsOf(plane, 0, rows)) - 1;
-      return () => results[index];
-    })
-  );
+  const requests: Request[] = [], builders: (() => ColumnData)[] = [];
+  const fetch: Fetch = (regions) => {
+    const index = requests.push(regions) - 1;
+    return () => results[index];
+  };
+  for (const column of columns) builders.push(request(job, await forDownload(job, column), fetch));
   const results = await job.read(requests);
   return builders.map((build) => build());
 }

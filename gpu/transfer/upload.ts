@@ -1,6 +1,5 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
-import type { ColumnData, UnionData } from "../../columns/column_data.ts";
-import { sortDictionary } from "../../columns/dictionary.ts";
+import type { ColumnData, TextData, UnionData } from "../../columns/column_data.ts";
 import { isScalar } from "../../columns/types.ts";
 import { bytesOf } from "../../columns/words.ts";
 import { BoundsFinder } from "../expressions/bounds.ts";
@@ -9,10 +8,11 @@ import { encodingOf, storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
 import { expandBitmap } from "../primitives/bitmaps.ts";
+import { sharingDictionary } from "../primitives/concat.ts";
 import { measureColumns } from "../primitives/measure.ts";
 import type { Job } from "../runtime/job.ts";
-import { type Dictionary, mergeDictionaries } from "../storage/dictionaries.ts";
-import { codedText, hostRecoding, hostWords } from "../storage/host_words.ts";
+import { mergeDictionaries } from "../storage/dictionaries.ts";
+import { hostWords } from "../storage/host_words.ts";
 import { isSigned, slotWidths, widthOf, wordCount } from "../storage/layout.ts";
 import {
   allocatePlane,
@@ -22,6 +22,8 @@ import {
   type Width,
 } from "../storage/plane.ts";
 import { blocksOf, leaf, type Stored, storedOf } from "../storage/stored.ts";
+import { rowNumbers } from "../text/columns.ts";
+import { codesIn, uploadDictionary } from "./dictionaries.ts";
 
 function fill(job: Job, plane: Plane, data: ArrayBufferView): void {
   const bytes = bytesOf(data);
@@ -29,6 +31,12 @@ function fill(job: Job, plane: Plane, data: ArrayBufferView): void {
   for (const region of regionsOf(plane, 0, bytes.length / plane.width)) {
     job.runtime.recorder.write(region, bytes.subarray(at, at += region.bytes));
   }
+}
+
+export function uploadPlane(job: Job, data: ArrayBufferView, width: Width): Plane {
+  const plane = allocatePlane(job, data.byteLength / width, width);
+  fill(job, plane, data);
+  return plane;
 }
 
 /** Planes of `widths`, and selectors made from a bitmap, which is what crosses the bus. */
@@ -48,21 +56,17 @@ function withSelectors(
   return { payload, selectors };
 }
 
-function dictionariesOf(data: ColumnData): Dictionary[] {
-  switch (data.kind) {
-    case "fixed":
-      return [];
-    case "text":
-      return [sortDictionary(codedText(data).dictionary).sorted];
-    case "list":
-      return dictionariesOf(data.elements);
-    default:
-      return (data.kind === "struct" ? data.fields : data.members).flatMap(dictionariesOf);
-  }
+function textPartsOf(data: ColumnData): TextData[] {
+  if (data.kind === "text") return [data];
+  if (data.kind === "struct") return data.fields.flatMap(textPartsOf);
+  return data.kind === "union" ? data.members.flatMap(textPartsOf) : [];
 }
 
-function uploadUnion(job: Job, data: UnionData, dictionary: Dictionary): Stored {
-  const { type, length } = data, stride = wordCount(type), words = hostWords(data, dictionary);
+function uploadUnion(job: Job, data: UnionData): Stored {
+  const coded = new Map(textPartsOf(data).map((text) => [text, uploadDictionary(job, text)]));
+  const dictionary = mergeDictionaries([...coded.values()].map((part) => part.dictionary));
+  const { type, length } = data, stride = wordCount(type);
+  const words = hostWords(data, (text) => codesIn(coded.get(text)!, dictionary));
   const payload = allocatePlanes(job, length, [...slotWidths(type), 1]), selectors = payload.pop()!;
   payload.forEach((plane, i) => {
     const count = plane.width / 4, slot = new Uint32Array(length * count);
@@ -77,31 +81,35 @@ function uploadUnion(job: Job, data: UnionData, dictionary: Dictionary): Stored 
   return storedOf(type, length, { payload, selectors, dictionary });
 }
 
-function upload(job: Job, data: ColumnData, dictionary: Dictionary): Stored {
-  const { type, length } = data;
-  if (data.kind === "union") return uploadUnion(job, data, dictionary);
-  if (data.kind === "struct" || data.kind === "list") {
-    const parts = data.kind === "struct" ? data.fields : [data.elements];
-    const children = parts.map((part) => upload(job, part, dictionary));
-    return storedOf(type, length, { ...withSelectors(job, data, []), children, dictionary });
-  }
-  const mark = job.mark(), planes = withSelectors(job, data, [widthOf(data.type)]);
-  fill(job, planes.payload[0], data.kind === "text" ? codedText(data).codes : data.values);
-  const raw = storedOf(type, length, { ...planes, signed: isSigned(type), dictionary });
-  if (data.kind === "fixed") return raw;
+function uploadText(job: Job, data: TextData): Stored {
+  const { type, length } = data, { dictionary, codes, ranks } = uploadDictionary(job, data);
+  const mark = job.mark(), planes = withSelectors(job, data, codes ? [4] : []);
+  if (codes) fill(job, planes.payload[0], codes);
+  else planes.payload.push(rowNumbers(job, length));
+  const raw = storedOf(type, length, { ...planes, dictionary });
+  if (!ranks && (!codes || encodingOf(type, { dictionary }).width === 4)) return raw;
 
-  const pass = new RowPass(job, "put text codes in order", length);
+  const pass = new RowPass(job, "narrow text codes", length);
   const { present, words: [code] } = loadValue(pass, raw);
-  const table = hostRecoding(codedText(data).dictionary, dictionary);
-  const words = [table ? pass.let(pass.lookUp(table, code)) : code];
-  const sorted = storeValue(pass, type, { present, words }, { dictionary });
+  const words = [ranks ? pass.let(pass.lookUp(ranks, code)) : code];
+  const narrow = storeValue(pass, type, { present, words }, { dictionary });
   runPass(pass);
-  job.freeSince(mark, blocksOf([sorted]));
-  return sorted;
+  job.freeSince(mark, blocksOf([narrow]));
+  return narrow;
 }
 
 export function uploadColumn(job: Job, data: ColumnData): Stored {
-  return upload(job, data, mergeDictionaries(dictionariesOf(data)));
+  const { type, length } = data;
+  if (data.kind === "text") return uploadText(job, data);
+  if (data.kind === "union") return uploadUnion(job, data);
+  if (data.kind === "fixed") {
+    const planes = withSelectors(job, data, [widthOf(data.type)]);
+    fill(job, planes.payload[0], data.values);
+    return storedOf(type, length, { ...planes, signed: isSigned(type) });
+  }
+  const parts = data.kind === "struct" ? data.fields : [data.elements];
+  const shared = sharingDictionary(job, parts.map((part) => uploadColumn(job, part)));
+  return storedOf(type, length, { ...withSelectors(job, data, []), ...shared });
 }
 
 /** For a column that will stay: gathers its statistics, and stores integers as narrowly as they allow. */

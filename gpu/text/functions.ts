@@ -1,0 +1,43 @@
+import { textsOf } from "../../columns/text/texts.ts";
+import type { CompareOp, TextOp } from "../../plan/operators.ts";
+import { computePlane } from "../passes/run_pass.ts";
+import { NO_ROW } from "../storage/plane.ts";
+import { uploadTexts } from "../transfer/texts.ts";
+import { COMPARISONS } from "./compare.ts";
+import { matchTexts } from "./equality.ts";
+import type { TextFunction } from "./function.ts";
+import { changeCase } from "./letter_case.ts";
+import { length, splitPart, substring, trim } from "./parts.ts";
+import { contains } from "./search.ts";
+import { concat, replaceText } from "./splice.ts";
+
+const isIn: TextFunction = async (job, { options }, cases) => {
+  const wanted = uploadTexts(job, textsOf(options.values!));
+  const [, matches] = await matchTexts(job, wanted, await cases.subject());
+  const values = computePlane(job, "test matches", cases.count, (pass) => {
+    return `u32(${pass.read(matches)} != ${NO_ROW})`;
+  });
+  return { values };
+};
+
+const onHost: TextFunction = () => Promise.resolve({ reason: "it has no kernel" });
+
+export const TEXT_FUNCTIONS: Record<TextOp | CompareOp | "isIn", TextFunction> = {
+  ...COMPARISONS,
+  isIn,
+  lower: changeCase,
+  upper: changeCase,
+  trim,
+  length,
+  contains,
+  concat,
+  substring,
+  splitPart,
+  replace: (job, call, cases) => (call.options.pattern ? onHost : replaceText)(job, call, cases),
+  matches: onHost,
+  extract: onHost,
+  parseDate: onHost,
+  parseTimestamp: onHost,
+  parse: onHost,
+  format: onHost,
+};

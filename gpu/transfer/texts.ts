@@ -1,0 +1,57 @@
+/** Lists of texts between the host and the device. */
+
+import { concatTexts, NO_TEXTS, textCount, type Texts } from "../../columns/text/texts.ts";
+import { bytesOf } from "../../columns/words.ts";
+import { asWords, type Job } from "../runtime/job.ts";
+import type { Request } from "../runtime/readback.ts";
+import {
+  chunkLimits,
+  type DeviceTexts,
+  type TextChunk,
+  textsOfChunks,
+} from "../storage/device_texts.ts";
+import { checkEntrySize } from "../text/lay_out.ts";
+
+/** Asks for some regions. The result gives their bytes, once all has been read. */
+export type Fetch = (request: Request) => () => Uint8Array;
+
+export function uploadTexts(job: Job, texts: Texts): DeviceTexts {
+  const { offsets } = texts, count = textCount(texts), { recorder } = job.runtime;
+  const limits = chunkLimits(job.capabilities.bindingBytes),
+    chunks: Omit<TextChunk, "first">[] = [];
+  for (let first = 0, end = 0; first < count; first = end) {
+    const base = offsets[first], last = Math.min(count, first + limits.count);
+    let longest = 0;
+    for (; end < last && (end === first || offsets[end + 1] - base <= limits.bytes); end++) {
+      longest = Math.max(longest, offsets[end + 1] - offsets[end]);
+    }
+    checkEntrySize(job, longest);
+    const own = offsets.subarray(first, end + 1);
+    const bytes = job.allocate(offsets[end] - base + 8), spans = job.allocate(4 * own.length);
+    recorder.write(bytes, texts.bytes.subarray(base, offsets[end]));
+    recorder.write(spans, bytesOf(own instanceof Int32Array ? own : new Uint32Array(own)));
+    chunks.push({ count: end - first, bytes, spans, stride: 1, base, longest });
+  }
+  return textsOfChunks(chunks);
+}
+
+/** Asks for texts whose chunks have offsets. The result gives them, once all has been read. */
+export function requestTexts(
+  { chunks }: DeviceTexts,
+  distinct: boolean,
+  fetch: Fetch,
+): () => Texts {
+  const parts = chunks.map(({ count, bytes, spans, base }) => {
+    const fetched = [fetch([bytes]), fetch([{ ...spans, bytes: 4 * (count + 1) }])];
+    return (): Texts => {
+      const words = asWords(fetched[1]());
+      const offsets = new Int32Array(words.buffer, words.byteOffset, words.length);
+      for (let i = 0; base !== 0 && i < offsets.length; i++) offsets[i] -= base;
+      return { bytes: fetched[0](), offsets, distinct };
+    };
+  });
+  return () => {
+    const all = parts.map((part) => part());
+    return all.length <= 1 ? all[0] ?? NO_TEXTS : { ...concatTexts(all), distinct };
+  };
+}
