@@ -23,6 +23,7 @@ import { Trace } from "./runtime/trace.ts";
 import { dropsEmptySlots } from "./steps/aggregate.ts";
 import { lower } from "./steps/mod.ts";
 import { blocksOf, type Stored } from "./storage/stored.ts";
+import { compacted } from "./text/columns.ts";
 import { downloadColumns } from "./transfer/download.ts";
 
 /** A group table up to this size crosses the bus whole, which saves a round trip to count its groups. */
@@ -90,7 +91,8 @@ export class GpuEngine implements DeviceEngine {
 
   hold(plan: Plan, { signal }: RunOptions = {}): Promise<DeviceTable> {
     return this.#run(plan, { signal }, true, async (job, rows) => {
-      const { count, columns } = await storeRows(job, rows);
+      const { count, columns: stored } = await storeRows(job, rows), columns = new Map(stored);
+      for (const [name, column] of stored) columns.set(name, await compacted(job, column));
       await job.read([]);
       const resident = plan.schema.map(({ name, blank = false }) => {
         return [name, new ResidentColumn(this, this.#runtime, columns.get(name)!, blank)] as const;

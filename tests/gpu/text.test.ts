@@ -164,7 +164,7 @@ testGpus("text with few distinct values, and tuples of them", async (engine) => 
 });
 
 testGpus("a value of megabytes among short ones", async (engine) => {
-  const size = byDepth(300_000, 10_000_000), run = "a".repeat(size / 10);
+  const size = byDepth(engine, 10_000_000, 300_000), run = "a".repeat(size / 10);
   const long = ` AΣ${"'".repeat(100_000)}${"ß/b ".repeat(size / 5)}${run}b🙂${" ".repeat(100_000)}`;
   const x = [...draw(new Random(SEED), 50, 12), long, "aab", `${long}!`, long];
   await checkFunctions(engine, OF_ONE, x);
