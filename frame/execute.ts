@@ -1,119 +1,68 @@
 import type { Table } from "../columns/column_data.ts";
-import { CapacityError, type DeviceTable } from "../plan/engine.ts";
-import { optimise } from "../plan/optimise.ts";
+import type { DeviceTable } from "../plan/engine.ts";
 import type { Plan } from "../plan/plan.ts";
-import { graphOf } from "../plan/rules/walk.ts";
-import { argumentError, checkChoice, checkOptions } from "../plan/typing/arguments.ts";
-import { scanNode } from "../plan/verbs/nodes.ts";
-import type { SparkEngine } from "../spark/mod.ts";
 import {
-  chooseDevice,
-  chooseEngine,
-  cpuEngine,
-  type LocalChoice,
-  withinReach,
-} from "./choose_engine.ts";
-import { Gpu } from "./gpu.ts";
-import { lazy } from "./lazy.ts";
-import type { CollectOptions } from "./options.ts";
-import * as local from "./stream/mod.ts";
+  argumentError,
+  checkChoice,
+  checkFlag,
+  checkOptions,
+  checkWhole,
+} from "../plan/typing/arguments.ts";
+import * as run from "../run/mod.ts";
+import { deviceOf, Gpu } from "./gpu.ts";
+import type { CollectOptions, ExplainOptions } from "./options.ts";
+import { CLUSTERS } from "./spark_split.ts";
 
-// Runs plans as verbs built them: first any part on a cluster, then the rest on one local engine.
-
-export const sparkSplit: () => Promise<typeof import("./spark_split.ts")> = lazy(() =>
-  import("./spark_split.ts")
-);
+// Checks the options of a query, and hands it to `run/`.
 
 const ACTION = "run the query";
+export const RUN_OPTIONS = ["engine", "signal", "onProgress", "hostMemoryLimit"] as const;
 
-function checkCollectOptions(options: CollectOptions): void {
-  const { signal, onProgress } = checkOptions(ACTION, options, ["engine", "signal", "onProgress"]);
+function requestOf(engine: unknown = "auto"): run.EngineRequest {
+  if (typeof engine === "string") {
+    return checkChoice(ACTION, "engine", engine, ["auto", "cpu", "gpu"] as const);
+  }
+  if (engine instanceof Gpu) return deviceOf(engine);
+  const cluster = CLUSTERS.get(engine as object);
+  if (cluster !== undefined) return cluster;
+  const expected = 'engine as "auto", "cpu", "gpu" or the result of gpu() or spark()';
+  throw argumentError(ACTION, expected, engine);
+}
+
+function readOptions(options: CollectOptions): [run.EngineRequest, CollectOptions] {
+  const { signal, onProgress, hostMemoryLimit } = checkOptions(ACTION, options, RUN_OPTIONS);
   if (signal !== undefined && !(signal instanceof AbortSignal)) {
     throw argumentError(ACTION, "signal as an AbortSignal", signal);
   }
   if (onProgress !== undefined && typeof onProgress !== "function") {
     throw argumentError(ACTION, "onProgress as a function", onProgress);
   }
+  if (hostMemoryLimit !== undefined) {
+    checkWhole(ACTION, "hostMemoryLimit", hostMemoryLimit, 1, Infinity);
+  }
   signal?.throwIfAborted();
-}
-
-/** The cluster that takes part, if any, and the choice of engine for what runs here. */
-export async function readChoice(
-  plan: Plan,
-  engine: unknown = "auto",
-  keepsResult = false,
-): Promise<{ cluster?: SparkEngine; choice: LocalChoice }> {
-  const choice = typeof engine === "string"
-    ? checkChoice(ACTION, "engine", engine, ["auto", "cpu", "gpu"] as const)
-    : engine instanceof Gpu && engine;
-  const remote = graphOf(plan).nodes.some((n) => n.kind === "scan" && n.source.kind === "remote");
-  if (choice && !remote) return { choice };
-  const { CLUSTERS, clusterFor } = await sparkSplit();
-  if (!choice && !CLUSTERS.has(engine as object)) {
-    const expected = 'engine as "auto", "cpu", "gpu" or the result of gpu() or spark()';
-    throw argumentError(ACTION, expected, engine);
-  }
-  // For a result that stays on a device, a local engine only names where it goes.
-  const cluster = clusterFor(plan, choice && keepsResult ? undefined : engine);
-  return { cluster, choice: choice || "auto" };
-}
-
-/** The optimised plan that is left for this machine, once a cluster has run its part. */
-async function localPart(
-  plan: Plan,
-  options: CollectOptions,
-  keepsResult = false,
-): Promise<[rest: Plan, choice: LocalChoice]> {
-  checkCollectOptions(options);
-  const { cluster, choice } = await readChoice(plan, options.engine, keepsResult);
-  if (cluster === undefined) return [optimise(plan), choice];
-  const collectInput = (input: Plan): Promise<Table> =>
-    collectPlan(input, { ...options, engine: "auto" });
-  return [await (await sparkSplit()).bringHome(plan, cluster, collectInput, options), choice];
-}
-
-async function collectLocal(
-  plan: Plan,
-  choice: LocalChoice,
-  { signal, onProgress }: CollectOptions,
-): Promise<Table> {
-  const { engine, optional } = await chooseEngine(plan, choice);
-  const reachable = await withinReach(plan, engine, signal);
-  try {
-    return await local.collectPlan(reachable, engine, { signal, onProgress });
-  } catch (error) {
-    if (!optional || !(error instanceof CapacityError)) throw error;
-    return await local.collectPlan(plan, await cpuEngine(), { signal, onProgress });
-  }
+  return [requestOf(options.engine), options];
 }
 
 /** The result of `plan` in host memory. */
-export async function collectPlan(plan: Plan, options: CollectOptions = {}): Promise<Table> {
-  return await collectLocal(...await localPart(plan, options), options);
+export function collectPlan(plan: Plan, options: CollectOptions = {}): Promise<Table> {
+  return run.collectPlan(plan, ...readOptions(options));
 }
 
-/** The result of `plan` in device memory. `"cpu"` computes it on the host and uploads it. */
-export async function holdPlan(plan: Plan, options: CollectOptions = {}): Promise<DeviceTable> {
-  let [rest, choice] = await localPart(plan, options, true);
-  const { engine } = await chooseDevice(rest, choice);
-  const { signal, onProgress } = options;
-  if (choice === "cpu") {
-    rest = scanNode(
-      { kind: "host", table: await collectLocal(rest, choice, options) },
-      rest.schema,
-    );
-    return await local.holdPlan(rest, engine, { signal });
-  }
-  return await local.holdPlan(await withinReach(rest, engine, signal), engine, {
-    signal,
-    onProgress,
-  });
+/** The result of `plan` in device memory. */
+export function holdPlan(plan: Plan, options: CollectOptions = {}): Promise<DeviceTable> {
+  return run.holdPlan(plan, ...readOptions(options));
 }
 
-/** The result of `plan` as one or more batches, in bounded memory where its steps allow. */
+/** The result of `plan` as one or more batches, in bounded memory. */
 export async function* planBatches(plan: Plan, options: CollectOptions = {}): AsyncIterable<Table> {
-  const [rest, choice] = await localPart(plan, options);
-  const { engine } = await chooseEngine(rest, choice);
-  const { signal, onProgress } = options;
-  yield* local.planBatches(await withinReach(rest, engine, signal), engine, { signal, onProgress });
+  yield* run.planBatches(plan, ...readOptions(options));
+}
+
+export async function explain(plan: Plan, options: ExplainOptions = {}): Promise<string> {
+  checkOptions("explain", options, ["engine", "wgsl", "analyze"]);
+  const wgsl = checkFlag("explain", "wgsl", options.wgsl ?? false);
+  const analyze = checkFlag("explain", "analyze", options.analyze ?? false);
+  const request = requestOf(options.engine);
+  return await (await import("../run/explain.ts")).explain(plan, request, { wgsl, analyze });
 }

@@ -1,11 +1,11 @@
 import type { DeviceInfo } from "../plan/engine.ts";
 import { argumentError, checkChoice, checkOptions, checkWhole } from "../plan/typing/arguments.ts";
-import { lazy } from "./lazy.ts";
+import { lazy } from "../platform/lazy.ts";
 
 export type Device = Awaited<ReturnType<typeof import("../gpu/mod.ts").openGpu>>;
 
 /** The GPU engine's code, which no import of the library loads. */
-export const gpuModule: () => Promise<typeof import("../gpu/mod.ts")> = lazy(() =>
+const gpuModule: () => Promise<typeof import("../gpu/mod.ts")> = lazy(() =>
   import("../gpu/mod.ts")
 );
 

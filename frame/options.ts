@@ -34,6 +34,11 @@ export interface CollectOptions {
   readonly signal?: AbortSignal;
   /** Told how much of the input has been read. */
   readonly onProgress?: (progress: Progress) => void;
+  /**
+   * About the most host memory for rows that are neither input nor result. Past it they go to
+   * temporary files. By default it is half the machine's under `--allow-sys`, and otherwise 4 GiB.
+   */
+  readonly hostMemoryLimit?: number;
 }
 
 /** What `explain` shows. */

@@ -3,9 +3,9 @@ import { checkOptions } from "../plan/typing/arguments.ts";
 import { literalOf } from "../plan/typing/literals.ts";
 import { cellsOf } from "../plan/verbs/pivot.ts";
 import { DataFrame } from "./data_frame.ts";
-import { collectPlan, holdPlan } from "./execute.ts";
+import { collectPlan, holdPlan, RUN_OPTIONS } from "./execute.ts";
 import { GpuFrame } from "./gpu_frame.ts";
-import type { CollectOptions, ExplainOptions } from "./options.ts";
+import type { CollectOptions } from "./options.ts";
 
 // The methods of a frame that run its query. They load with the first of them to be called.
 
@@ -17,13 +17,11 @@ export async function toGpu(plan: Plan, options?: CollectOptions): Promise<GpuFr
   return new GpuFrame(await holdPlan(plan, options));
 }
 
-export async function explain(plan: Plan, options?: ExplainOptions): Promise<string> {
-  return await (await import("./explain.ts")).explain(plan, options);
-}
+export { explain } from "./execute.ts";
 
 export async function pivotWider(plan: Plan, options: unknown): Promise<DataFrame> {
   const action = "use pivotWider";
-  const known = ["namesFrom", "valuesFrom", "fill", "engine", "signal", "onProgress"] as const;
+  const known = ["namesFrom", "valuesFrom", "fill", ...RUN_OPTIONS] as const;
   const { namesFrom, valuesFrom, fill = null, ...rest } = checkOptions(action, options, known);
   const cells = cellsOf(plan, namesFrom, valuesFrom, literalOf(action, fill));
   const table = await collectPlan(cells.plan, rest as CollectOptions);

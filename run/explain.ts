@@ -1,14 +1,12 @@
-import type { DeviceEngine, Engine } from "../plan/engine.ts";
+import type { DeviceEngine, Engine, ExplainOptions } from "../plan/engine.ts";
 import type { UserExpr } from "../plan/expr.ts";
 import { optimise } from "../plan/optimise.ts";
 import type { Plan } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { printPlan, printStep } from "../plan/print_plan.ts";
-import { checkFlag, checkOptions } from "../plan/typing/arguments.ts";
 import { chooseEngine, foreignScans, userCalls, withinReach } from "./choose_engine.ts";
-import { readChoice, sparkSplit } from "./execute.ts";
-import type { ExplainOptions } from "./options.ts";
-import { explainPlan } from "./stream/mod.ts";
+import { clusterOf, type EngineRequest, sparkSplit } from "./mod.ts";
+import { schedulerFor } from "./query.ts";
 
 function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [`${title}:`, ...lines.map((line) => `  ${line}`)];
@@ -30,16 +28,20 @@ function pathOf(call: UserExpr): string {
 }
 
 /** The optimised plan, where its steps run and why, and the engine's own account of them. */
-export async function explain(given: Plan, options: ExplainOptions = {}): Promise<string> {
-  checkOptions("explain", options, ["engine", "wgsl", "analyze"]);
-  const wgsl = checkFlag("explain", "wgsl", options.wgsl ?? false);
-  const analyze = checkFlag("explain", "analyze", options.analyze ?? false);
-  const { cluster, choice } = await readChoice(given, options.engine);
+export async function explain(
+  given: Plan,
+  request: EngineRequest,
+  options: ExplainOptions,
+): Promise<string> {
+  const { cluster, choice } = await clusterOf(given, request);
   if (cluster) return (await (await sparkSplit()).explainSplit(given, cluster)).join("\n");
 
   const plan = optimise(given);
   const { engine, reason } = await chooseEngine(plan, choice);
-  const steps = await explainPlan(await withinReach(plan, engine), engine, { wgsl, analyze });
+  const reachable = await withinReach(plan, engine), scheduler = schedulerFor(reachable, engine);
+  const steps = scheduler.budget.fits(reachable)
+    ? await engine.explain(reachable, options)
+    : await (await import("./explain_batches.ts")).explainBatches(scheduler, reachable, options);
   return [
     ...section("Optimised plan", printPlan(plan).split("\n")),
     ...section("Downloaded from its GPU first", foreignScans(plan, engine).map(printStep)),

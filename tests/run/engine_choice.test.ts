@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { estimateTimes } from "../../frame/auto_rule.ts";
+import { estimateTimes } from "../../run/costs.ts";
 import { planOf, queryOfSource } from "../../frame/internal.ts";
 import { column, count, fromColumns, gpu, wgsl } from "../../mod.ts";
 import { gpuOf, testEngines, testShared } from "../support/engines.ts";
-import { assertColumns } from "./support.ts";
+import { assertColumns } from "../frame/support.ts";
 
 const frame = fromColumns({ k: [1, 2, 3], x: [0.5, null, 2], unused: ["a", "b", "c"] });
 

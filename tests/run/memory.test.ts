@@ -1,10 +1,10 @@
 import { deepStrictEqual, equal, match, ok, rejects } from "node:assert/strict";
 import { deviceOf, planOf } from "../../frame/internal.ts";
-import { collectPlan } from "../../frame/stream/mod.ts";
 import { count, desc, fromColumns, gpu, type Query } from "../../mod.ts";
 import { CapacityError, type DeviceEngine } from "../../plan/engine.ts";
+import { collectOn } from "../../run/query.ts";
 import { testGpus } from "../support/engines.ts";
-import { assertSameFrame, streamOf } from "./stream_support.ts";
+import { assertSameFrame, streamOf } from "./support.ts";
 
 const MEMORY_LIMIT = 4 * 2 ** 20, ROWS = 600_001;
 
@@ -36,12 +36,6 @@ testGpus("a frame larger than memoryLimit streams through the GPU", async (_, pr
     using held = await queries[1].toGpu({ engine });
     assertSameFrame(await held.collect(), await queries[1].collect({ engine: "cpu" }));
   }
-  await rejects(frame.sort("x").collect({ engine }), {
-    message: /^Cannot stream sort by x: .*use engine "cpu", or raise memoryLimit/,
-  });
-  await rejects(frame.join(frame, { on: "x" }).collect({ engine }), {
-    message: /^Cannot stream join .*right frame of a join is held whole/,
-  });
   await rejects(frame.toGpu({ engine }), CapacityError);
 
   const controller = new AbortController(), { signal } = controller;
@@ -60,10 +54,11 @@ testGpus("a device that runs out unexpectedly gets smaller batches", async (_, p
     kind: "gpu",
     memoryLimit: Infinity,
     bytesInUse: 0,
+    info: device.info,
     collect: (plan, options) => device.collect(plan, options),
   } as DeviceEngine;
   const frame = large(), query = frame.derive((c) => ({ x: c.x.neg() }));
-  const { columns } = await collectPlan(planOf(query), silent), found = columns.get("x")!;
+  const { columns } = await collectOn(silent, planOf(query)), found = columns.get("x")!;
   deepStrictEqual(
     found.kind === "fixed" && [...found.values],
     frame.column("x").toArray().map((x) => -x!),

@@ -1,13 +1,12 @@
 import { deepStrictEqual, equal, match, ok, rejects } from "node:assert/strict";
-import type { ColumnData } from "../../columns/column_data.ts";
 import { cpuEngine } from "../../cpu/mod.ts";
-import { planOf, queryOfSource } from "../../frame/internal.ts";
-import { collectPlan, planBatches } from "../../frame/stream/mod.ts";
-import { count, fromColumns, type Query } from "../../mod.ts";
-import type { BatchSource, Engine, Progress } from "../../plan/engine.ts";
+import { planOf } from "../../frame/internal.ts";
+import { fromColumns, type Query } from "../../mod.ts";
+import type { Engine, Progress } from "../../plan/engine.ts";
 import { printExpr } from "../../plan/print_expr.ts";
+import { batchesOn, collectOn } from "../../run/query.ts";
 import { testEngines } from "../support/engines.ts";
-import { streamOf } from "./stream_support.ts";
+import { streamOf } from "./support.ts";
 
 const rows = Array.from({ length: 100 }, (_, row) => row);
 const frame = fromColumns({ x: rows, text: rows.map((row) => `t${row}`), unused: rows });
@@ -39,13 +38,13 @@ Deno.test("exactly one batch is read ahead of the one being computed", async () 
       return await cpuEngine.collect(plan);
     },
   };
-  await collectPlan(planOf(total(query)), slow);
+  await collectOn(slow, planOf(query.filter((c) => c.x.gt(3))));
   deepStrictEqual(begun, [2, 3, 4, 4]);
 });
 
 Deno.test("a result comes out batch by batch, and may be left unfinished", async () => {
   const { query, log } = streamOf(frame, [10]);
-  for await (const batch of planBatches(planOf(query.filter((c) => c.x.gt(3))), cpuEngine)) {
+  for await (const batch of batchesOn(cpuEngine, planOf(query.filter((c) => c.x.gt(3))))) {
     equal(batch.rowCount, 6);
     break;
   }
@@ -80,50 +79,30 @@ testEngines("progress only rises, and ends at the total", async (engine) => {
     return seen.join(", ");
   };
   equal(await progressOf(total(query)), "40/100 rows, 80/100 rows, 100/100 rows");
-  match(await progressOf(total(query.concat(query))), /100\/100 rows, 140\/200 .* 200\/200 rows$/);
+  match(await progressOf(query.concat(query)), /100\/100 rows, 140\/200 .* 200\/200 rows$/);
   equal(await progressOf(total(frame.select("x"))), "100/100 rows");
 });
 
-Deno.test("a step that cannot stream refuses a large input, and names the way out", async () => {
-  const length = 2 ** 20, values = new Float64Array(length);
-  const x: ColumnData = { kind: "fixed", type: "f64", length, validity: null, values };
-  const schema = [{ name: "x", type: "f64" as const }];
-  const stream: BatchSource = {
-    label: "a long stream",
-    schema,
-    estimatedRows: 40 * length,
-    async *batches() {
-      for (let i = 0; i < 40; i++) yield { rowCount: length, columns: new Map([["x", x]]) };
-    },
-  };
-  const query = queryOfSource({ kind: "stream", stream }, schema), engine = "cpu";
-  const refused: [Query, RegExp][] = [
-    [
-      query.sort("x"),
-      /^Cannot stream sort by x: .* over 256 MiB\. Use topK.* call collect\(\) before/,
-    ],
-    [
-      query.aggregate((c) => ({ m: c.x.median() })),
-      /^Cannot stream aggregate m = .*needs every value/,
-    ],
-    [query.derive((c) => ({ y: c.x.lag() })), /^Cannot stream window/],
-    [query.join(query, { on: "x" }), /^Cannot stream join .*right frame of a join is held whole/],
-  ];
-  for (const [step, message] of refused) await rejects(step.collect({ engine }), { message });
-  const counted = await query.aggregate(() => ({ n: count() })).collect({ engine });
-  deepStrictEqual(counted.toRows(), [{ n: 40 * length }]);
+testEngines("a file that fits is read once, however often the query uses it", async (engine) => {
+  const { query, log } = streamOf(frame, [10]), x = query.select("x");
+  deepStrictEqual((await total(x.concat(x)).collect({ engine })).toRows(), [{ x: 9900 }]);
+  equal(log.requests.length, 1);
 });
 
-testEngines("explain says what streams and what does not", async (engine) => {
+testEngines("explain says what each step does with batches", async (engine) => {
   const { query, log } = streamOf(frame, [10]), kept = query.filter((c) => c.x.gt(3));
-  const folded = await total(kept).explain({ engine, wgsl: true });
-  match(folded, /scan x \(test stream\): read in batches\n\s+filter x.gt\(3\): batch by batch/);
-  match(folded, /aggregate x = x.sum\(\): batch by batch; the host merges/);
-  equal(folded.includes("@compute"), engine !== "cpu");
+  const small = await total(kept).explain({ engine, wgsl: true });
+  match(small, /scan x \(test stream\): read in batches.*should all fit, so later steps run once/);
+  equal(small.includes("@compute"), engine !== "cpu");
   ok(log.read <= 2 && log.open === 0);
+
+  const large = streamOf(frame, [10], undefined, 1e10).query.filter((c) => c.x.gt(3));
+  const folded = await total(large).explain({ engine });
+  match(folded, /\(test stream\): read in batches.*\n\s+filter x.gt\(3\): batch by batch/);
+  match(folded, /aggregate x = x.sum\(\): batch by batch, and partial results merge/);
   match(
-    await kept.sort("x").explain({ engine }),
-    /sort by x: cannot stream, as .* call collect\(\)/,
+    await large.sort("x").explain({ engine }),
+    /sort by x: at once if .* otherwise partitioned/,
   );
   match(await kept.explain({ engine, analyze: true }), /The whole query gave 96 rows/);
 });

@@ -14,9 +14,11 @@ import { testInDepth } from "../queries/depth.ts";
 import { type TestEngine, testEngines } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { checkQuery, randomQuery } from "../support/random_query/mod.ts";
-import { assertSameFrame, streamOf } from "./stream_support.ts";
+import { assertSameFrame, streamOf } from "./support.ts";
 
 const SIZES = [13, 0, 1, 50];
+/** Too little to load these streams whole. */
+const SMALL = 12_000;
 const random = new Random(SEED);
 
 function some<T>(length: number, make: (row: number) => T): (T | null)[] {
@@ -45,7 +47,8 @@ const frame: DataFrame = fromColumns({
 /** Checks that the query gives on a stream what it gives on the CPU in one piece. */
 async function check(engine: TestEngine, build: (frame: DataFrame | Query) => Query, of = frame) {
   const { query, log } = streamOf(of, SIZES), expected = await build(of).collect({ engine: "cpu" });
-  assertSameFrame(await build(query).collect({ engine }), expected, String(build));
+  const found = await build(query).collect({ engine, hostMemoryLimit: SMALL });
+  assertSameFrame(found, expected, String(build));
   deepStrictEqual(log.open, 0);
 }
 
@@ -105,11 +108,15 @@ testEngines("a stream with no rows still gives its one row of aggregates", async
 testEngines("only the total of a streamed sum can overflow", async (engine) => {
   const most = Number.MAX_SAFE_INTEGER;
   const streamed = (x: number[]) => streamOf(fromColumns({ x: column(x, "int") }), [2]).query;
-  const sum = (x: number[]) => streamed(x).aggregate((c) => ({ y: c.x.sum() })).collect({ engine });
+  const sum = (x: number[]) =>
+    streamed(x).aggregate((c) => ({ y: c.x.sum() })).collect({ engine, hostMemoryLimit: 200 });
   deepStrictEqual((await sum([most, most, -most, -1])).toRows(), [{ y: most - 1 }]);
   await rejects(sum([most, 0, 1]), /^RangeError: Cannot compute x.sum\(\)/);
   const and = (x: number[]) =>
-    streamed(x).aggregate((c) => ({ y: c.x.bitAndAll() })).collect({ engine });
+    streamed(x).aggregate((c) => ({ y: c.x.bitAndAll() })).collect({
+      engine,
+      hostMemoryLimit: 200,
+    });
   deepStrictEqual((await and([-most, -2, 7])).toRows(), [{ y: 0 }]);
   await rejects(and([-most, -1, -2]), /^RangeError: Cannot compute x.bitAndAll\(\)/);
 });
@@ -147,7 +154,7 @@ testEngines("a stream joins on either side, in every way", async (engine) => {
   );
 });
 
-testInDepth("steps that cannot stream gather a small input", false, async (engine) => {
+testInDepth("steps that need all their input take a stream", false, async (engine) => {
   await check(engine, (from) => from.select("k", "x").sort("x"));
   await check(
     engine,
@@ -162,8 +169,9 @@ testInDepth("steps that cannot stream gather a small input", false, async (engin
 testInDepth("random queries over streams agree with DuckDB", false, async (engine) => {
   for (let seed = SEED; seed < SEED + runs(engine === "cpu" ? 40 : 15); seed++) {
     const query = await randomQuery(seed), { x, y } = query.frames;
+    const hostMemoryLimit = seed % 3 === 0 ? undefined : 2000 + 150 * x.rowCount;
     const sizes = [Math.ceil(x.rowCount / 5), 0, 3];
-    await checkQuery(query, (built) => built.collect({ engine }), {
+    await checkQuery(query, (built) => built.collect({ engine, hostMemoryLimit }), {
       x: seed % 4 === 0 ? x : streamOf(x, sizes).query,
       y: seed % 2 === 0 ? streamOf(y, sizes).query : y,
     });

@@ -1,9 +1,44 @@
 import { type AggregateExpr, type Expr, literalExpr } from "../../plan/expr.ts";
 import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
+import type { AggregateOp } from "../../plan/operators.ts";
 import type { AggregateNode, Named } from "../../plan/plan.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
 import { ifElse, safeCast, test } from "../../plan/typing/build.ts";
 import { namer } from "../../plan/verbs/schema.ts";
+
+/** How the results of an aggregate over several batches become its result over all of them. */
+type Merge =
+  /** That aggregate of the partial results, in the order of their rows. */
+  | AggregateOp
+  /** From a count and exact sums, which are added up, and rounded once at the end. */
+  | "sums"
+  /** They cannot: it needs every value, so its rows are partitioned. */
+  | "never";
+
+export const MERGES: Readonly<Record<AggregateOp, Merge>> = {
+  count: "sum",
+  min: "min",
+  max: "max",
+  first: "first",
+  last: "last",
+  any: "any",
+  all: "all",
+  bitOrAll: "bitOrAll",
+  bitAndAll: "bitAndAll",
+  sum: "sums",
+  mean: "sums",
+  variance: "sums",
+  sd: "sums",
+  cov: "sums",
+  corr: "sums",
+  exactSum: "sums",
+  countDistinct: "never",
+  quantile: "never",
+};
+
+export function merges({ expr }: Named<AggregateExpr>): boolean {
+  return MERGES[expr.op] !== "never";
+}
 
 /** How one aggregate follows from partial ones, which are given by name. */
 type Recipe =
@@ -20,7 +55,7 @@ export interface Partials {
 }
 
 /** An engine widens this with as many limbs as its sums need. */
-const EXACT_SUM = { struct: { special: "f64", exponent: "i32", limb0: "u32" } } as const;
+export const EXACT_SUM = { struct: { special: "f64", exponent: "i32", limb0: "u32" } } as const;
 
 export function partialsOf(node: AggregateNode): Partials {
   const columns: Named<AggregateExpr>[] = [];
@@ -44,8 +79,8 @@ export function partialsOf(node: AggregateNode): Partials {
 
   const recipes = node.columns.map(({ expr }): Recipe => {
     const { op, args } = expr;
-    if (op === "sum" || op === "mean") return fromSums(args[0], [args]);
-    if (Object.hasOwn(MOMENTS, op)) {
+    if (MERGES[op] === "sums") {
+      if (!Object.hasOwn(MOMENTS, op)) return fromSums(args[0], [args]);
       const pair = args.length === 1
         ? args
         : [whereBoth(args[0], args[1]), whereBoth(args[1], args[0])];

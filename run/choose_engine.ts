@@ -5,12 +5,11 @@ import { expressionsOf, type Plan, type ScanNode } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { graphOf, rewritePlan } from "../plan/rules/walk.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
-import { estimateTimes } from "./auto_rule.ts";
-import { type Device, deviceOf, Gpu, gpuModule } from "./gpu.ts";
-import { lazy } from "./lazy.ts";
+import { lazy } from "../platform/lazy.ts";
+import { estimateTimes } from "./costs.ts";
 
 /** An engine on this machine, as `collect` and `toGpu` name one. */
-export type LocalChoice = "auto" | "cpu" | "gpu" | Gpu;
+export type LocalChoice = "auto" | "cpu" | "gpu" | DeviceEngine;
 
 /** The engine for a plan, and the reason as `explain` gives it. */
 export interface Placement<E extends Engine = Engine> {
@@ -26,10 +25,12 @@ export const cpuEngine: () => Promise<Engine> = lazy(async () =>
   (await import("../cpu/mod.ts")).cpuEngine
 );
 
-let shared: Device | undefined, opening: Promise<Device> | undefined;
+const gpuModule = lazy(() => import("../gpu/mod.ts"));
+
+let shared: DeviceEngine | undefined, opening: Promise<DeviceEngine> | undefined;
 
 /** The device that `"gpu"` and `"auto"` share. It lasts as long as the process, unless it is lost. */
-async function sharedDevice(): Promise<Device> {
+async function sharedDevice(): Promise<DeviceEngine> {
   if (shared && !shared.ended) return shared;
   opening ??= gpuModule().then(({ openGpu }) => openGpu()).finally(() => opening = undefined);
   return shared = await opening;
@@ -61,12 +62,12 @@ export async function chooseDevice(
   choice: LocalChoice,
 ): Promise<Placement<DeviceEngine>> {
   const reason = "it was asked for";
-  if (choice instanceof Gpu) return { engine: deviceOf(choice), reason };
+  if (typeof choice !== "string") return { engine: choice, reason };
   return homeOf(plan) ?? { engine: await sharedDevice(), reason };
 }
 
 async function fasterEngine(plan: Plan): Promise<Placement> {
-  const { cpuMs, gpuMs } = estimateTimes(plan, shared !== undefined);
+  const { cpuMs, gpuMs } = estimateTimes(plan, shared?.ended === false);
   const times = `it should take ${Math.ceil(cpuMs)} ms on the CPU and ${Math.ceil(gpuMs)} ms on ` +
     `a GPU, set-up and upload included`;
   if (cpuMs <= gpuMs) return { engine: await cpuEngine(), reason: times };

@@ -22,6 +22,7 @@ export function streamOf(
   frame: DataFrame,
   sizes: readonly number[],
   before?: (batch: number) => unknown,
+  estimatedRows: number = frame.rowCount,
 ): { query: Query; log: Log } {
   const { schema } = planOf(frame), total = frame.rowCount;
   const log: Log = { requests: [], read: 0, open: 0 };
@@ -32,7 +33,7 @@ export function streamOf(
   const stream: BatchSource = {
     label: "test stream",
     schema,
-    estimatedRows: total,
+    estimatedRows,
     async *batches(request): AsyncGenerator<Table> {
       log.requests.push(request);
       log.open++;

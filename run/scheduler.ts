@@ -1,0 +1,114 @@
+import type { Table } from "../columns/column_data.ts";
+import { CapacityError, type Engine, JoinSizeError, SizeLimitError } from "../plan/engine.ts";
+import type { Expr } from "../plan/expr.ts";
+import type { Plan } from "../plan/plan.ts";
+import { graphOf, hasStep, readsOtherRows } from "../plan/rules/walk.ts";
+import { type Batch, deviceView, emptyScan, hostView, joinTables } from "./batches.ts";
+import { Budget, isDevice } from "./budget.ts";
+import type { ProgressMeter } from "./progress.ts";
+import { inputSize } from "./sizes.ts";
+
+/**
+ * Plans over rows in memory whose results, end to end, are those of a larger plan. A piece is work
+ * not yet done, so the steps over one batch still fuse. It can run until the next is asked for.
+ */
+export type Pieces = AsyncIterable<Plan> | Iterable<Plan>;
+
+/** What later steps ask of a step's rows. */
+export interface Demand {
+  /** Tests that every row goes on to meet. */
+  readonly filters?: readonly Expr[];
+  /** Whether their order makes no difference. */
+  readonly unordered?: boolean;
+}
+
+/** What all the schedulers of one query share. */
+export interface QueryState {
+  readonly signal?: AbortSignal;
+  readonly progress: ProgressMeter;
+  /** The bytes that spilled rows take in host memory. */
+  spilledBytes: number;
+}
+
+/** A piece that fails with less input than this does not fail for its size. */
+const SMALLEST_SLICE = 8;
+
+/** Cuts plans into pieces that suit a budget, and runs those on one engine. */
+export class Scheduler {
+  readonly engine: Engine;
+
+  constructor(readonly budget: Budget, readonly query: QueryState) {
+    this.engine = budget.engine;
+  }
+
+  /** The rows of `plan` in at least one piece. */
+  async *pieces(plan: Plan, demand: Demand = {}): AsyncGenerator<Plan> {
+    if (this.budget.fits(plan)) return yield plan;
+    const { piecesOf } = await import("./steps/mod.ts");
+    let none = true;
+    for await (const piece of piecesOf(this, plan, demand)) {
+      this.query.signal?.throwIfAborted();
+      none = false;
+      yield piece;
+    }
+    if (none) yield emptyScan(plan.schema);
+  }
+
+  /** What `run` gives for each piece. A piece that does not fit is cut again, on a lower budget. */
+  async *results<T>(pieces: Pieces, run: (piece: Plan) => Promise<T>): AsyncGenerator<T> {
+    for await (const piece of pieces) {
+      this.query.signal?.throwIfAborted();
+      let result: T;
+      try {
+        result = await run(piece);
+      } catch (error) {
+        yield* this.#retry(piece, error, run);
+        continue;
+      }
+      yield result;
+    }
+  }
+
+  /** As `results`, for a piece that has failed with `error`. It throws that, if size is not why. */
+  #retry<T>(piece: Plan, error: unknown, run: (piece: Plan) => Promise<T>): AsyncGenerator<T> {
+    if (!(error instanceof CapacityError) || error instanceof SizeLimitError) throw error;
+    const { batch, hostMemoryLimit, retry } = this.budget, size = inputSize(piece);
+    const slice = Math.min(retry?.slice ?? Infinity, size) / 2;
+    if (slice < SMALLEST_SLICE) throw error;
+    if (retry && graphOf(piece).nodes.some(readsOtherRows)) {
+      throw new CapacityError(
+        "Cannot run a wgsl() function that reads whole columns: they do not fit on the GPU. " +
+          `Filter first, or raise memoryLimit. (${error.message})`,
+        { cause: error },
+      );
+    }
+    // The steps after a join may see far more rows than the piece reads.
+    const lower = Math.min(batch / 2, Math.max(size / 2, hasStep(piece, "join") ? batch / 4 : 0));
+    const limits = { batch: error instanceof JoinSizeError ? batch : lower, slice };
+    const smaller = new Scheduler(new Budget(this.engine, hostMemoryLimit, limits), this.query);
+    return smaller.results(smaller.pieces(piece), run);
+  }
+
+  /** The result of one piece in host memory. */
+  collect = async (piece: Plan): Promise<Table> =>
+    hostView(piece) ?? await this.engine.collect(piece, { signal: this.query.signal });
+
+  /** The result of one piece in the engine's memory, for the caller to release. */
+  keep = async (piece: Plan): Promise<Batch> => {
+    const { engine } = this;
+    if (!isDevice(engine)) return await this.collect(piece);
+    if (piece.kind === "scan" && piece.source.kind === "device") {
+      return deviceView(piece.source.table, piece.schema, 0, piece.source.table.rowCount);
+    }
+    return await engine.hold(piece, { signal: this.query.signal });
+  };
+
+  tables(pieces: Pieces): AsyncGenerator<Table> {
+    return this.results(pieces, this.collect);
+  }
+
+  /** The results of `pieces`, which are known to be small, as one table. */
+  table(pieces: Pieces): Promise<Table> {
+    return joinTables(this.tables(pieces));
+  }
+}

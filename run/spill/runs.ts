@@ -1,0 +1,72 @@
+import type { Scalar, Table } from "../../columns/column_data.ts";
+import { scalarAt } from "../../columns/scalars.ts";
+import { sliceTable } from "../../columns/slice.ts";
+import { compareScalars } from "../../plan/meaning/logic.ts";
+import type { Schema, SortKey } from "../../plan/plan.ts";
+import { namesOf } from "../../plan/verbs/schema.ts";
+import { memoryPage, type Page } from "./pages.ts";
+import { countWhile } from "./spool.ts";
+import type { Store } from "./store.ts";
+
+/** The values by which one row is sorted. */
+export type Key = readonly (Scalar | null)[];
+
+const TAKEN = memoryPage({ rowCount: 0, columns: new Map() }, 0);
+
+/** Orders keys as engines do, with missing values last in both directions. */
+export function compareKeys(by: readonly SortKey[], a: Key, b: Key): number {
+  for (let i = 0; i < by.length; i++) {
+    const x = a[i], y = b[i];
+    const order = x === null || y === null
+      ? +(x === null) - +(y === null)
+      : by[i].descending
+      ? compareScalars(y, x)
+      : compareScalars(x, y);
+    if (order !== 0) return order;
+  }
+  return 0;
+}
+
+/** Sorted rows that were set aside, and are taken from the front. Only the page at a cut is read. */
+export class Run {
+  readonly pages: Page[] = [];
+  /** The key of the first row of each page. */
+  readonly firsts: Key[] = [];
+  #next = 0;
+
+  constructor(readonly schema: Schema, readonly by: readonly SortKey[]) {}
+
+  /** Adds rows that sort after those so far. */
+  append(store: Store, table: Table): void {
+    const onPage = (rows: Table): void => void this.firsts.push(this.#keyAt(rows, 0));
+    for (const page of store.pages(table, this.schema, onPage)) this.pages.push(page);
+  }
+
+  /** Takes what is left of the pages before number `end`. */
+  takePages(end: number = this.pages.length): Page[] {
+    const taken = this.pages.slice(this.#next, end);
+    // What was read of a page at a cut must not stay in memory.
+    for (; this.#next < end; this.#next++) this.pages[this.#next] = TAKEN;
+    return taken;
+  }
+
+  /** Takes the rows that sort before `key`, and with `orEqual` those that tie with it. */
+  takeBefore(key: Key, orEqual: boolean): Page[] {
+    const isTaken = (other: Key): boolean => compareKeys(this.by, other, key) < +orEqual;
+    const last = countWhile(this.pages.length, (page) => isTaken(this.firsts[page])) - 1;
+    if (last < this.#next) return [];
+    const { rowCount, size } = this.pages[last],
+      table = this.pages[last].read(namesOf(this.schema));
+    const cut = countWhile(rowCount, (row) => isTaken(this.#keyAt(table, row)));
+    const part = (from: number, to: number): Page =>
+      memoryPage(sliceTable(table, from, to), size * (to - from) / rowCount);
+    const taken = [...this.takePages(last), part(0, cut)];
+    if (cut === rowCount) this.takePages(last + 1);
+    else [this.pages[last], this.firsts[last]] = [part(cut, rowCount), this.#keyAt(table, cut)];
+    return taken;
+  }
+
+  #keyAt(table: Table, row: number): Key {
+    return this.by.map(({ name }) => scalarAt(table.columns.get(name)!, row));
+  }
+}
