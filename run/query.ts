@@ -66,8 +66,12 @@ export async function holdOn(
   options: QueryOptions = {},
 ): Promise<DeviceTable> {
   const scheduler = schedulerFor(plan, engine, options), { schema } = plan;
+  let shortage: unknown;
   const hold = (piece: Plan): Promise<DeviceTable> =>
-    engine.hold(piece, { signal: options.signal });
+    engine.hold(piece, { signal: options.signal }).catch((error) => {
+      if (error instanceof CapacityError) shortage ??= error;
+      throw error;
+    });
   const parts: DeviceTable[] = [];
   try {
     if (readsStream(plan)) {
@@ -91,6 +95,9 @@ export async function holdOn(
     const table = await scheduler.table(parts.map((part) => scanOf(part, schema)));
     parts.splice(0).forEach(release);
     return await hold(scanOf(table, schema));
+  } catch (error) {
+    // The first attempt knew the size of the whole result.
+    throw error instanceof CapacityError ? shortage ?? error : error;
   } finally {
     parts.forEach(release);
   }

@@ -71,15 +71,15 @@ Deno.test("an import that points up or sideways is noticed", () => {
   ]);
 });
 
-Deno.test("importing mod.ts loads no package, and neither the GPU nor the Spark engine", () => {
+Deno.test("importing mod.ts loads one small package, and nothing that runs a query", () => {
   const loaded = new Set(["mod.ts"]), heavy: string[] = [];
   for (const path of loaded) {
     for (const { target, own, eager } of importsOf(path)) {
       if (!eager) continue;
-      if (!own || /^(gpu|spark)\//.test(target)) heavy.push(`${path} imports ${target}`);
+      if (!own || /^(run|gpu|cpu|spark)\//.test(target)) heavy.push(`${path} imports ${target}`);
       else loaded.add(target);
     }
   }
   ok(loaded.has("columns/types.ts"));
-  deepStrictEqual(heavy, []);
+  deepStrictEqual(heavy, ["frame/display/width.ts imports get-east-asian-width"]);
 });

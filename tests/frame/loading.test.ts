@@ -33,7 +33,9 @@ async function loadedWith(...roots: string[]): Promise<string[]> {
 Deno.test("importing the library loads no engine or file format, and one small package", async () => {
   const paths = await loadedWith("mod.ts");
   assert.ok(paths.includes("plan/verbs/join.ts"));
-  const others = paths.filter((path) => !/^(mod.ts|frame\/|plan\/|columns\/)/.test(path));
+  const others = paths.filter((path) =>
+    !/^(mod.ts|frame\/|plan\/|columns\/|platform\/lazy)/.test(path)
+  );
   assert.deepEqual(others.map((path) => path.split("@")[0]), ["npm:get-east-asian-width"]);
 });
 

@@ -99,12 +99,11 @@ testSmall("a function reads its neighbours across the edge of a chunk", async (e
   assert.deepEqual(result.column("next").toArray(), [...values.slice(1), 0]);
 });
 
-testSmall("a step that needs one binding states its limit", async (engine) => {
+testSmall("a step that needs more than one binding is partitioned", async (engine) => {
   using held = await sample(20_000).select("x").toGpu({ engine });
-  await assert.rejects(
-    held.sort("x").collect({ engine }),
-    /more than 16,384 rows.*one GPU binding/,
-  );
+  const sorted = async (on: Gpu | "cpu") =>
+    (await held.sort("x").collect({ engine: on })).column("x").toArray();
+  assert.deepEqual(await sorted(engine), await sorted("cpu"));
 });
 
 testSmall("random queries over several chunks agree with DuckDB", async (engine) => {
