@@ -11,6 +11,7 @@ import { join } from "./join.ts";
 import { concat, unpivot } from "./reshape.ts";
 import { type Residents, scan } from "./scan.ts";
 import { sort, topK } from "./sort.ts";
+import { textLeaders } from "./text_leaders.ts";
 import { window } from "./window.ts";
 
 type StepKind = Exclude<Plan["kind"], "scan" | "describe">;
@@ -60,6 +61,7 @@ export function lower(job: Job, given: Plan, residents: Residents, stays: boolea
     const mark = job.mark(), inputs: Rows[] = [];
     for (const input of inputsOf(node)) inputs.push(await visit(input));
     job.note(() => `step: ${printStep(node)}`);
+    if (node.kind === "topK") inputs[0] = await textLeaders(job, node, inputs[0]);
     if (inputs.length === 1) inputs[0] = await withKeys(job, inputs[0], keysOf(node));
     const rows = node.kind === "scan"
       ? await scan(job, node, residents, stays)

@@ -12,7 +12,7 @@ import { gatherPlane, picksOf } from "../primitives/gather.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { sortedOrder } from "../primitives/sort.ts";
 import { asWords, type Job } from "../runtime/job.ts";
-import { type DeviceTexts, longestOf } from "../storage/device_texts.ts";
+import { type DeviceTexts, longestOf, type TextChunk } from "../storage/device_texts.ts";
 import {
   allocatePlane,
   blocksOfPlanes,
@@ -20,10 +20,28 @@ import {
   type Plane,
   regionsOf,
   whole,
+  zeroedPlane,
 } from "../storage/plane.ts";
+import {
+  COMPARE_PAIRS,
+  KEEP_TIED,
+  KEYS,
+  NUMBER,
+  PACK,
+  PIVOTS,
+  PLACE,
+  PLACE_FEW,
+  SPLIT,
+} from "../wgsl/text_order.ts";
 import { compareTexts } from "./compare.ts";
 import type { Numbering } from "./equality.ts";
-import { runPieces, wholeEntries } from "./pieces.ts";
+import { PIECE_BYTES, runPieces, wholeEntries } from "./pieces.ts";
+
+/** The entry at each place, and 1 where its text differs from the one before. */
+interface Order {
+  readonly sorted: Plane;
+  readonly heads: Plane;
+}
 
 /** The entries that are still tied, run after run. */
 interface Ties {
@@ -37,88 +55,8 @@ interface Ties {
   readonly starts: Plane;
 }
 
-const KEY_BYTES = 7;
-
-const PIVOTS = /* wgsl */ `
-fn run(i: u32) {
-  let own = run_numbers[i];
-  pivots[entries[i]] = entries[(starts[own] + starts[own + 1u]) >> 1u];
-}`;
-
-// Those less than the pivot come first, the earliest difference first; the greater ones mirror that.
-// The last byte of a key counts the bytes left, up to one more than the key holds.
-const KEYS = /* wgsl */ `
-fn big_endian(word: u32) -> u32 {
-  return (word << 24u) | ((word << 8u) & 0xff0000u) | ((word >> 8u) & 0xff00u) | (word >> 24u);
-}
-
-fn each(p: Piece) {
-  if (pivots[p.slot] == ${NO_ROW}) { return; }
-  let found = ~differences[p.slot];
-  var side = args.longest + 1u;
-  var key = vec2u();
-  if (found != 0xffffffffu) {
-    let place = found >> 1u;
-    let left = p.end - p.start - place;
-    side = select(2u * side - place, place, (found & 1u) != 0u);
-    key.y = big_endian(text_word(p.start + place) & low_bytes(left));
-    let rest = text_word(p.start + place + 4u) & low_bytes(clamp(left, 4u, ${KEY_BYTES}u) - 4u);
-    key.x = big_endian(rest) | min(left, ${KEY_BYTES + 1}u);
-  }
-  sides[p.slot] = side;
-  keys[p.slot] = key;
-}`;
-
-const PACK = /* wgsl */ `
-fn run(i: u32) {
-  let key = keys[entries[i]];
-  word0[i] = key.x;
-  word1[i] = key.y;
-  word2[i] = sides[entries[i]] | ((run_numbers[i] << 1u) << (args.side_bits - 1u));
-  word3[i] = run_numbers[i] >> (32u - args.side_bits);
-}`;
-
-// Gives each sorted entry two flags: whether it starts a run, and whether it is still tied.
-const SPLIT = /* wgsl */ `
-fn same_key(i: u32, j: u32) -> bool {
-  if (j >= args.count || run_numbers[i] != run_numbers[j]) { return false; }
-  let a = order[i];
-  let b = order[j];
-  return word0[a] == word0[b] && word1[a] == word1[b] && word2[a] == word2[b];
-}
-
-fn run(i: u32) {
-  let follows = same_key(i, i - 1u);
-  let tied = (word0[order[i]] & 255u) > ${KEY_BYTES}u && (follows || same_key(i, i + 1u));
-  flags[i] = u32(!follows) | (u32(tied) << 1u);
-}`;
-
-const PLACE = /* wgsl */ `
-fn run(i: u32) {
-  sorted[places[i]] = entries[i];
-  heads[places[i]] = flags[i] & 1u;
-  tied_before[i] = flags[i] >> 1u;
-  runs_before[i] = u32(flags[i] == 3u);
-}`;
-
-const KEEP_TIED = /* wgsl */ `
-fn run(i: u32) {
-  let at = tied_before[i];
-  if (tied_before[i + 1u] == at) { return; }
-  let own = runs_before[i + 1u] - 1u;
-  new_entries[at] = entries[i];
-  new_places[at] = places[i];
-  new_runs[at] = own;
-  if (runs_before[i] == own) { new_starts[own] = at; }
-  if (at + 1u == args.tied) { new_starts[own + 1u] = args.tied; }
-}`;
-
-const NUMBER = /* wgsl */ `
-fn run(place: u32) {
-  let own = heads_before[place + 1u] - 1u;
-  numbers[sorted[place]] = own;
-  if (heads_before[place] == own) { samples[own] = sorted[place]; }
-}`;
+/** Up to this many short entries, comparing every pair takes fewer passes than one round. */
+export const FEW_TO_RANK = 1024;
 
 type Planes = Readonly<Record<string, Plane>>;
 
@@ -172,12 +110,12 @@ function keysOf(job: Job, texts: DeviceTexts, ties: Ties): { words: Plane[]; bit
   return { words, bits: 64 + side_bits + bitLength(BigInt(ties.runs - 1)) };
 }
 
-/** Sorts each run further, records the order so far in `sorted` and `heads`, and gives the new runs. */
+/** Sorts each run further, records the order so far, and gives the new runs. */
 async function refine(
   job: Job,
   texts: DeviceTexts,
   ties: Ties,
-  outputs: { sorted: Plane; heads: Plane },
+  outputs: Order,
 ): Promise<Ties> {
   const { count, places, runNumbers: run_numbers } = ties, keys = keysOf(job, texts, ties);
   const order = sortedOrder(job, { count, ...keys }), [word0, word1, word2] = keys.words;
@@ -209,20 +147,40 @@ async function refine(
   return { count: tied, runs, starts: new_starts, ...next };
 }
 
-/** Numbers the distinct texts in the order of their code points. */
-export async function rankTexts(job: Job, texts: DeviceTexts): Promise<Numbering> {
-  const { count } = texts, start = job.mark();
-  const sorted = allocatePlane(job, count),
-    heads = allocatePlane(job, count + 1),
-    mark = job.mark();
+function sortFew(job: Job, { count, bytes, spans, stride, base }: TextChunk, outputs: Order): void {
+  const counts = zeroedPlane(job, count);
+  runKernel(job, {
+    label: "compare every pair of texts",
+    code: COMPARE_PAIRS,
+    params: { count, stride, base },
+    buffers: {
+      text: { region: bytes },
+      spans: { region: spans },
+      counts: { region: whole(counts), access: "atomic" },
+    },
+  }, count * count);
+  run(job, PLACE_FEW, count, { reads: { counts }, writes: { ...outputs } });
+}
+
+async function sortMany(job: Job, texts: DeviceTexts, outputs: Order): Promise<void> {
+  const { count } = texts, mark = job.mark();
   const times = (factor: number, rows: number): Plane =>
     computePlane(job, "number the rows", rows, (pass) => `row * ${pass.param(factor)}`);
   const all = times(1, count), runNumbers = times(0, count), starts = times(count, 2);
   let ties: Ties = { count, runs: 1, entries: all, places: all, runNumbers, starts };
   while (ties.count > 0) {
-    ties = await refine(job, texts, ties, { sorted, heads });
+    ties = await refine(job, texts, ties, outputs);
     job.freeSince(mark, blocksOfPlanes([ties.entries, ties.places, ties.runNumbers, ties.starts]));
   }
+}
+
+/** Numbers the distinct texts in the order of their code points. */
+export async function rankTexts(job: Job, texts: DeviceTexts): Promise<Numbering> {
+  const { count, chunks } = texts, start = job.mark();
+  const sorted = allocatePlane(job, count), heads = allocatePlane(job, count + 1);
+  const isFew = count <= FEW_TO_RANK && chunks.length === 1 && chunks[0].longest <= PIECE_BYTES;
+  if (isFew) sortFew(job, chunks[0], { sorted, heads });
+  else await sortMany(job, texts, { sorted, heads });
   prefixSums(job, heads, count + 1);
   const [distinct] = await lastWords(job, [heads], count);
   const numbers = allocatePlane(job, count), samples = allocatePlane(job, distinct);
