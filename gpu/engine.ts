@@ -1,5 +1,6 @@
 import type { Table } from "../columns/column_data.ts";
 import { takeColumn } from "../columns/take.ts";
+import type { CsvSurvey } from "../io/csv/encoded.ts";
 import type {
   ColumnStatistics,
   DecodeOptions,
@@ -13,6 +14,7 @@ import type {
 } from "../plan/engine.ts";
 import type { Plan, ScanNode } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
+import type { SurveySizes } from "./decode/csv/survey.ts";
 import { decoderOf } from "./decode/mod.ts";
 import { statisticsOf } from "./join/statistics.ts";
 import { type Rows, storeColumns, storeRows } from "./primitives/rows.ts";
@@ -115,6 +117,11 @@ export class GpuEngine implements DeviceEngine {
 
   async *decode(encoded: Encoded, options: DecodeOptions): AsyncGenerator<DeviceTable> {
     yield* (await decoderOf(encoded))(this, this.#runtime, encoded, options);
+  }
+
+  /** Finds the types in CSV files, and counts their rows. */
+  async surveyCsv(survey: CsvSurvey, sizes: SurveySizes): Promise<number> {
+    return await (await import("./decode/csv/survey.ts")).surveyCsv(this.#runtime, survey, sizes);
   }
 
   /** Passes are chosen from the data's statistics, so even a plain explanation runs the query. */

@@ -10,7 +10,9 @@ export type Decoder<E extends Encoded = Encoded> = (
 ) => AsyncIterable<DeviceTable>;
 
 /** Each format's decoder, which loads on first use. */
-const DECODERS: Readonly<Record<string, () => Promise<Decoder<never>>>> = {};
+const DECODERS: Readonly<Record<string, () => Promise<Decoder<never>>>> = {
+  csv: async () => (await import("./csv/mod.ts")).decodeCsv,
+};
 
 export async function decoderOf({ format }: Encoded): Promise<Decoder> {
   if (!Object.hasOwn(DECODERS, format)) {

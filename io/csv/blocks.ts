@@ -15,6 +15,8 @@ export interface Pass extends RunOptions {
   readonly budget: TextBudget;
   /** Asks for a survey of each column in place of its kinds and values. */
   readonly survey?: boolean;
+  /** Of the one file, only the records that begin in `[from, limit)`. One begins at `from`. */
+  readonly part?: { readonly from: number; readonly limit: number };
   readonly parse: (task: BlockTask) => Promise<Block>;
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -76,7 +78,7 @@ export async function* blocksOf(
   } finally {
     for (const cursor of open) await cursor.reader[Symbol.asyncDispose]();
   }
-  await checkMarks(columns);
+  if (pass.part === undefined) await checkMarks(columns);
 }
 
 /** A pass through one file. */
@@ -90,7 +92,7 @@ class Cursor {
     this.reader = new ForwardReader(file.input);
     const indices = new Map(file.names.map((name, index) => [name, index]));
     this.#indices = columns.map(({ name }) => indices.get(name)!);
-    this.#position = file.start;
+    this.#position = pass.part?.from ?? file.start;
   }
 
   /** How far past its limit a block is read, for its last record to end. */
@@ -100,15 +102,16 @@ class Cursor {
 
   /** A `first` file begins with a short block, which soon gives its types. */
   async *stretches(first: boolean): AsyncGenerator<Stretch> {
-    const { start } = this.file, { blockBytes, parse } = this.pass;
+    const start = this.#position, { blockBytes, parse, part } = this.pass;
     for (let from = start, last = false; !last;) {
       const exact = from === start;
       let limit = from + (exact && first ? Math.ceil(blockBytes / 16) : blockBytes);
+      limit = Math.min(limit, part?.limit ?? Infinity);
       // The byte before tells whether a line begins at `from` itself.
       const task = await this.#task(exact ? from : from - 1, limit, limit + this.#overhang, exact);
       const { extent } = task;
       const end = task.from + ("bytes" in extent ? extent.bytes.length : extent.size);
-      last = end <= limit;
+      last = end <= limit || limit === part?.limit;
       from = limit = Math.min(limit, end);
       const guess = parse(task);
       guess.catch(() => {});

@@ -3,7 +3,7 @@ import type { ScalarType } from "../../columns/types.ts";
 
 // What a column holds is a set of bits, so the blocks of a file can be looked at in any order.
 
-const BOOL = 1, I32 = 2, INT = 4, I64 = 8, FLOAT = 16, DATE = 32, TIMESTAMP = 64, TEXT = 128;
+export const BOOL = 1, I32 = 2, INT = 4, I64 = 8, FLOAT = 16, DATE = 32, TIMESTAMP = 64, TEXT = 128;
 const WHOLE = I32 | INT | I64, NUMBER = WHOLE | FLOAT, TIME = DATE | TIMESTAMP;
 const VALUE = BOOL | NUMBER | TIME | TEXT;
 /** A whole number that `f64` would change. */

@@ -1,12 +1,19 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { sliceTable } from "../../columns/slice.ts";
-import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
+import {
+  type BatchRequest,
+  type BatchSource,
+  CapacityError,
+  type HostOnly,
+} from "../../plan/engine.ts";
 import type { Field } from "../../plan/plan.ts";
 import { mayPass } from "../dataset/skip.ts";
 import { conform } from "./conform.ts";
+import { type EncodedCsv, hostReason, type Surveyor } from "./encoded.ts";
+import type { CsvFile } from "./layout.ts";
 import { type Division, estimatedRowsOf } from "./parsers.ts";
 import { openFiles } from "./scan_files.ts";
-import { ScanPasses } from "./scan_passes.ts";
+import { ScanPasses, type Watch } from "./scan_passes.ts";
 import { chosenNames, parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { settingsOf } from "./settings.ts";
 import { UnsettledStyle } from "./spellings.ts";
@@ -17,6 +24,7 @@ export async function scanFiles(
   paths: readonly (string | URL)[],
   options?: unknown,
   division?: Division,
+  surveyor?: Surveyor,
 ): Promise<BatchSource> {
   const settings = settingsOf(options), passes = new ScanPasses(division);
   const { files, partitions, checkUnchanged } = await openFiles(paths, settings);
@@ -27,8 +35,11 @@ export async function scanFiles(
   if (settled) selected = await (await styles()).settleStyles(files, selected, settings);
 
   const untyped = selected.filter((column) => column.type === undefined);
+  const device = surveyor && hostReason(files, untyped, settings) === undefined
+    ? { surveyor, width: selected.length }
+    : undefined;
   const estimatedRows = untyped.length > 0
-    ? await passes.findKinds(files, untyped, settings)
+    ? await passes.findKinds(files, untyped, settings, device)
     : files.reduce((sum, file) => sum + estimatedRowsOf(file), 0);
   await warnOfColumns(files, selected, settings);
 
@@ -40,25 +51,48 @@ export async function scanFiles(
   const checksRows = settings.schema !== undefined &&
     (await import("../../columns/zod_shape.ts")).rowShapeOf(settings.schema).refined;
 
-  async function* read(request: BatchRequest, names: readonly string[]): AsyncGenerator<Table> {
-    const columns = names.filter((name) => byName.has(name))
+  const places = new Map(files.map((file, i) => [file, i]));
+  const folderColumn = (name: string, file: CsvFile, rows: number): ColumnData =>
+    partitions.columnOf(name, places.get(file)!, rows);
+  const typed = (names: readonly string[]): Selected[] =>
+    names.filter((name) => byName.has(name))
       .map((name) => ({ ...byName.get(name)!, ...fields.get(name), keep: true }));
-    const places = new Map(files.map((file, i) => [file, i]));
-    const kept = files.filter((_, i) =>
-      request.filters.every((test) =>
+  const filesFor = ({ filters }: BatchRequest): CsvFile[] =>
+    files.filter((_, i) =>
+      filters.every((test) =>
         // A column that is in the files too is read from them, whatever its folder says.
         mayPass(test, (name) => byName.has(name) ? undefined : partitions.boundsOf(name, i))
       )
     );
+
+  async function* read(
+    request: BatchRequest & Watch,
+    names: readonly string[],
+    kept = filesFor(request),
+  ): AsyncGenerator<{ table: Table; end: number }> {
+    const columns = typed(names);
     for await (const [block, parsed] of passes.tables(kept, columns, request)) {
-      const { file, rows: rowCount } = block;
+      const { file, rows: rowCount, end } = block;
       const columnOf = (name: string): ColumnData =>
-        parsed.columns.get(name) ?? partitions.columnOf(name, places.get(file)!, rowCount);
+        parsed.columns.get(name) ?? folderColumn(name, file, rowCount);
       const whole = { rowCount, columns: new Map(names.map((name) => [name, columnOf(name)])) };
       const table = await conform(whole, columns, settings.schema, file, [block]);
       const wanted = request.columns.map((name) => [name, table.columns.get(name)!] as const);
-      yield { rowCount, columns: new Map(wanted) };
+      yield { table: { rowCount, columns: new Map(wanted) }, end };
     }
+  }
+
+  /** No pass has seen the columns whose types were given, and one of them is not plain. */
+  async function settle(
+    names: readonly string[],
+    begun: boolean,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const { settleStyles, checkNotMisled } = await styles();
+    const copies = selected.map((column) => ({ ...column }));
+    await settleStyles(files, copies, { ...settings, signal });
+    [byName, settled] = [new Map(copies.map((column) => [column.name, column])), true];
+    if (begun) await checkNotMisled(names.flatMap((name) => byName.get(name) ?? []));
   }
 
   async function* batches(request: BatchRequest): AsyncGenerator<Table> {
@@ -67,7 +101,7 @@ export async function scanFiles(
     const mayRetry = !settled;
     let given = 0;
     try {
-      for await (const table of read(request, names)) {
+      for await (const { table } of read(request, names)) {
         given += table.rowCount;
         yield table;
       }
@@ -75,22 +109,40 @@ export async function scanFiles(
     } catch (error) {
       if (!(error instanceof UnsettledStyle && mayRetry)) throw error;
     }
-    // No pass has seen the columns whose types were given, and one of them is not plain.
-    const { settleStyles, checkNotMisled } = await styles();
-    const copies = selected.map((column) => ({ ...column }));
-    await settleStyles(files, copies, { ...settings, signal: request.signal });
-    [byName, settled] = [new Map(copies.map((column) => [column.name, column])), true];
-    if (given > 0) await checkNotMisled(names.flatMap((name) => byName.get(name) ?? []));
-    for await (const table of read(request, names)) {
+    await settle(names, given > 0, request.signal);
+    for await (const { table } of read(request, names)) {
       if (given < table.rowCount) yield sliceTable(table, given, table.rowCount);
       given = Math.max(0, given - table.rowCount);
     }
   }
 
+  function encoded(request: BatchRequest): EncodedCsv | HostOnly {
+    checkUnchanged();
+    const { columns: names, signal } = request, kept = filesFor(request);
+    const reason = settings.schema === undefined
+      ? hostReason(kept, names.flatMap((name) => byName.get(name) ?? []), settings)
+      : "a schema checks its values";
+    if (reason !== undefined) return { reason };
+    passes.rest();
+    const onHost: EncodedCsv["onHost"] = async function* (part) {
+      const mayRetry = !settled;
+      try {
+        yield* read({ columns: names, filters: [], signal, part }, names, [part.file]);
+      } catch (error) {
+        if (!(error instanceof UnsettledStyle && mayRetry)) throw error;
+        await settle(names, part.file !== kept[0] || part.from > part.file.start, signal);
+        throw new CapacityError(`Cannot decode ${label} on the GPU: its values are not plain`);
+      }
+    };
+    const schema = names.map((name) => fields.get(name)!);
+    return { format: "csv", files: kept, schema, columns: typed(names), folderColumn, onHost };
+  }
+
   const bytes = files.reduce((sum, { input }) => sum + input.storedSize, 0);
   const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
   const label = files[0].input.label + others;
-  return { label, schema, estimatedRows, batches, fileSize: () => ({ format: "csv", bytes }) };
+  const fileSize = (): { format: string; bytes: number } => ({ format: "csv", bytes });
+  return { label, schema, estimatedRows, batches, encoded, fileSize };
 }
 
 function fieldOf(column: Selected): Field {

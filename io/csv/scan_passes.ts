@@ -1,6 +1,7 @@
 import type { ColumnData, FixedArray, Table } from "../../columns/column_data.ts";
 import { textColumn } from "../../columns/text/encodings.ts";
 import { blocksOf, type Pass, type PlacedBlock } from "./blocks.ts";
+import type { Stretch, Surveyor } from "./encoded.ts";
 import type { CsvFile } from "./layout.ts";
 import type { ColumnPart } from "./parse_block.ts";
 import {
@@ -11,10 +12,10 @@ import {
   recode,
   startParsers,
 } from "./parsers.ts";
-import type { Selected } from "./selection.ts";
+import { doubtfulColumn, type Selected } from "./selection.ts";
 import { TextMerger } from "./text_merger.ts";
 
-type Watch = Pick<Pass, "signal" | "onProgress">;
+export type Watch = Pick<Pass, "signal" | "onProgress" | "part">;
 
 /** How long the workers that found the types wait, compiled and warm, for the first query. */
 const LINGER_MS = 500;
@@ -29,16 +30,34 @@ export class ScanPasses {
 
   constructor(readonly division?: Division) {}
 
-  /** Adds to the `kinds` of `columns`, and returns the number of rows. */
+  /** Adds to the `kinds` of `columns`, and returns the number of rows. `device` may do the work. */
   async findKinds(
     files: readonly CsvFile[],
     columns: readonly Selected[],
     watch: Watch,
+    device?: { readonly surveyor: Surveyor; readonly width: number },
   ): Promise<number> {
     for (const column of columns) column.keep = false;
-    let count = 0;
+    const { signal, onProgress } = watch, copies = columns.map((column) => ({ ...column }));
+    const onHost = (part: Stretch): AsyncIterable<PlacedBlock> =>
+      this.#blocks([part.file], copies, { signal, part });
+    const survey = { files, columns: copies, signal, onProgress, onHost };
+    let count = await device?.surveyor({ ...survey, width: device.width });
+    // Only the host notes where the doubtful number is.
+    if (count !== undefined && doubtfulColumn(copies) === undefined) {
+      columns.forEach((column, i) => column.kinds = copies[i].kinds);
+      return count;
+    }
+    count = 0;
     for await (const { rows } of this.#blocks(files, columns, watch)) count += rows;
     return count;
+  }
+
+  /** Ends any workers that wait for a query. */
+  rest(): void {
+    clearTimeout(this.#spare?.timer);
+    this.#spare?.parsers[Symbol.dispose]();
+    this.#spare = undefined;
   }
 
   /** Each block, and its values under the types that `columns` have. */
@@ -59,11 +78,14 @@ export class ScanPasses {
   async *#blocks(
     files: readonly CsvFile[],
     columns: readonly Selected[],
-    { signal, onProgress }: Watch,
+    { signal, onProgress, part }: Watch,
     mergers?: readonly TextMerger[],
   ): AsyncGenerator<PlacedBlock> {
     signal?.throwIfAborted();
-    const { blockBytes, workers } = this.division ?? divisionOf(files, columns.length);
+    const sized = part
+      ? [{ ...files[0], input: { ...files[0].input, size: part.limit - part.from } }]
+      : files;
+    const { blockBytes, workers } = this.division ?? divisionOf(sized, columns.length);
     const spare = this.#spare;
     this.#spare = undefined;
     clearTimeout(spare?.timer);
@@ -81,9 +103,9 @@ export class ScanPasses {
     const budget = { rows: Math.min(rows, DICTIONARY_ROWS), bytes: REMEMBERED_BYTES };
     let kept = false;
     try {
-      const { ahead } = parsers;
-      yield* blocksOf(files, columns, { blockBytes, ahead, budget, parse, signal, onProgress });
-      kept = !mergers && workers > 0;
+      const { ahead } = parsers, watch = { signal, onProgress, part };
+      yield* blocksOf(files, columns, { blockBytes, ahead, budget, parse, ...watch });
+      kept = !mergers && !part && workers > 0;
     } finally {
       if (kept) this.#spare = { parsers, timer: setTimeout(dispose, LINGER_MS) };
       else dispose();

@@ -1,0 +1,90 @@
+/** The pass that finds the types of a CSV file's columns. */
+
+import type { CsvSurvey, Stretch } from "../../../io/csv/encoded.ts";
+import { parsedTypeOf } from "../../../io/csv/selection.ts";
+import { type Job, runJob } from "../../runtime/job.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { Cursor, stretchOf } from "./cursor.ts";
+import { findFields } from "./fields.ts";
+import { KeptWindows } from "./kept.ts";
+import { findKinds } from "./kinds.ts";
+import { type Records, splitRecords } from "./split.ts";
+import { type Loaded, rowsAtOnce, WindowLoader, windowsOf } from "./windows.ts";
+
+export interface SurveySizes {
+  /** As queries will decode with. */
+  readonly batchBytes: number;
+  /** How many of the files' bytes may stay on the device for queries. */
+  readonly keptBytes: number;
+}
+
+async function surveyOnHost(survey: CsvSurvey, stretch: Stretch): Promise<[number, number]> {
+  let rows = 0, end = 0;
+  for await (const block of survey.onHost(stretch)) [rows, end] = [rows + block.rows, block.end];
+  return [rows, end];
+}
+
+/** Starts the device on the records. The result waits for it, and adds to the columns' kinds. */
+function begin(job: Job, survey: CsvSurvey, records: Records): () => Promise<unknown> {
+  // Text stays text, whatever follows.
+  const open = survey.columns.filter((column) => parsedTypeOf(column) !== "string");
+  const fields = findFields(job, records, open);
+  for (const cells of fields.cells) findKinds(job, cells);
+  job.pin([fields.reported]);
+  job.runtime.recorder.start();
+  return async () => {
+    const reports = await fields.reports();
+    if (reports === undefined) return await surveyOnHost(survey, stretchOf(records));
+    open.forEach((column, i) => column.kinds |= reports[i][0]);
+  };
+}
+
+/** Adds the kinds of every value to the survey's columns, and counts the rows. */
+export async function surveyCsv(
+  runtime: Runtime,
+  survey: CsvSurvey,
+  { batchBytes, keptBytes }: SurveySizes,
+): Promise<number> {
+  const { files, width, signal, onProgress } = survey;
+  const most = rowsAtOnce(runtime.capabilities, batchBytes, width);
+  const windows = windowsOf(files, runtime.capabilities, batchBytes, most);
+  const kept = new KeptWindows(windows, runtime.memory, keptBytes);
+  await using loader = new WindowLoader(windows);
+
+  async function pass(job: Job): Promise<number> {
+    const cursor = new Cursor(windows, most);
+    let rows = 0, window: Loaded | undefined, finish: (() => Promise<unknown>) | undefined;
+    for (let step; (step = cursor.next());) {
+      // The device works on one window while the next is sent.
+      if ("index" in step && window?.original !== windows[step.index]) {
+        job.freeSince(0);
+        window = await loader.load(job, step.index);
+        kept.add(window);
+      }
+      await finish?.();
+      finish = undefined;
+      onProgress?.({ done: cursor.done, total: cursor.total, unit: "bytes" });
+      if ("index" in step) {
+        const mark = job.mark(), records = await splitRecords(job, window!, step.start, most);
+        if (records.rows > 0) finish = begin(job, survey, records);
+        job.freeSince(mark);
+        rows += records.rows;
+        cursor.passRecords(records);
+      } else {
+        const [count, end] = await surveyOnHost(survey, step);
+        rows += count;
+        cursor.passStretch(step, end);
+      }
+    }
+    await finish?.();
+    onProgress?.({ done: cursor.total, total: cursor.total, unit: "bytes" });
+    return rows;
+  }
+
+  try {
+    return await runJob(runtime, { signal, inputs: [] }, pass);
+  } catch (error) {
+    kept.drop();
+    throw error;
+  }
+}
