@@ -63,7 +63,10 @@ function join<T extends FixedArray>(arrays: readonly FixedArray[], joined: T): T
   return joined;
 }
 
-function concatValidity(parts: readonly ColumnData[], length: number): Bitmap | null {
+export function concatValidity(
+  parts: readonly Pick<ColumnData, "length" | "validity">[],
+  length: number,
+): Bitmap | null {
   if (parts.every((part) => part.validity === null)) return null;
   const bytes = new Uint8Array(Math.ceil(length / 8));
   let at = 0;

@@ -1,6 +1,6 @@
 import { isPresent, packBitmap } from "./bitmap.ts";
 import { ARRAY_OF, type ColumnData, type Scalar } from "./column_data.ts";
-import { columnOfStrings, entryAt } from "./text/encodings.ts";
+import { columnOfStrings, entryAt, stringReader } from "./text/encodings.ts";
 import { textAt } from "./text/texts.ts";
 import { formatType, type ScalarType } from "./types.ts";
 import { setInteger, wordsOf } from "./words.ts";
@@ -15,6 +15,13 @@ export function scalarAt(data: ColumnData, row: number): Scalar | null {
   const value = data.values[row];
   if (data.type === "bool") return value !== 0;
   return data.type === "int" ? Number(value) : value;
+}
+
+/** As {@link scalarAt}, and faster over many rows of text. */
+export function scalarReader(data: ColumnData): (row: number) => Scalar | null {
+  if (data.kind !== "text") return (row) => scalarAt(data, row);
+  const read = stringReader(data), { validity } = data;
+  return (row) => isPresent(validity, row) ? read(row) : null;
 }
 
 /** A column of scalars that are known to be of `type`. */

@@ -1,38 +1,77 @@
 import { type Bitmap, isPresent } from "./bitmap.ts";
-import { ARRAY_OF, type ColumnData, type FixedArray, type UnionData } from "./column_data.ts";
+import {
+  ARRAY_OF,
+  type ColumnData,
+  type FixedArray,
+  type TextData,
+  type UnionData,
+} from "./column_data.ts";
 import { withoutUnusedEntries } from "./text/encodings.ts";
 import { textCount } from "./text/texts.ts";
 import { bytesOf, wordsOf } from "./words.ts";
 
 const MOST_PINNED = 2 ** 12;
 
+type Allocate = <T>(
+  Type: { new (length: number): T; BYTES_PER_ELEMENT: number },
+  length: number,
+) => T;
+
 /** The given rows of `data`, in that order. Row -1 is missing. */
 export function takeColumn(data: ColumnData, rows: Int32Array): ColumnData {
+  return unpinned(selectColumn(data, rows));
+}
+
+/** The same rows, which if they are few no longer keep a great many texts alive. */
+export function unpinned(data: ColumnData): ColumnData {
+  if (data.kind === "struct") return { ...data, fields: data.fields.map(unpinned) };
+  if (data.kind === "list") return { ...data, elements: unpinned(data.elements) };
+  const count = data.kind === "text" ? textCount(data.texts) : 0;
+  return count > MOST_PINNED && count > 16 * data.length
+    ? withoutUnusedEntries(data as TextData)
+    : data;
+}
+
+/** As {@link takeColumn}, but text keeps all its entries. `gaps` is whether a row is -1. */
+export function selectColumn(
+  data: ColumnData,
+  rows: Int32Array,
+  gaps: boolean = rows.includes(-1),
+  allocate: Allocate = (Type, length) => new Type(length),
+): ColumnData {
   const { length } = rows;
-  const taken = { length, validity: takeValidity(data.validity, rows) };
+  const taken = { length, validity: takeValidity(data.validity, rows, gaps) };
   switch (data.kind) {
     case "fixed": {
-      const values = gather(data.values, rows, new ARRAY_OF[data.type](length));
+      const values = gather(data.values, rows, allocate<FixedArray>(ARRAY_OF[data.type], length));
       return { ...data, ...taken, values };
     }
     case "text": {
-      const codes = data.codes ? gather(data.codes, rows, new Int32Array(length)) : rows.slice();
-      const selected = { ...data, ...taken, codes };
-      // A few rows must not keep a great many texts alive.
-      const count = textCount(data.texts);
-      return count > MOST_PINNED && count > 16 * length ? withoutUnusedEntries(selected) : selected;
+      const codes = data.codes
+        ? gather(data.codes, rows, allocate(Int32Array, length))
+        : rows.slice();
+      return { ...data, ...taken, codes };
     }
     case "struct":
-      return { ...data, ...taken, fields: data.fields.map((field) => takeColumn(field, rows)) };
+      return {
+        ...data,
+        ...taken,
+        fields: data.fields.map((field) => selectColumn(field, rows, gaps, allocate)),
+      };
     case "union":
       return {
         ...data,
         ...taken,
-        tags: gather(data.tags, rows, new Int8Array(length)),
-        offsets: gather(data.offsets, rows, new Int32Array(length)),
+        tags: gather(data.tags, rows, allocate(Int8Array, length)),
+        offsets: gather(data.offsets, rows, allocate(Int32Array, length)),
       };
     case "list": {
-      const elements = takeColumn(data.elements, elementRows(rows, data.type.size));
+      const elements = selectColumn(
+        data.elements,
+        elementRows(rows, data.type.size),
+        gaps,
+        allocate,
+      );
       return { ...data, ...taken, elements };
     }
   }
@@ -59,8 +98,12 @@ export function compactUnion(data: UnionData): UnionData {
   return { ...data, offsets, members };
 }
 
-function takeValidity(validity: Bitmap | null, rows: Int32Array): Bitmap | null {
-  if (validity === null && !rows.includes(-1)) return null;
+export function takeValidity(
+  validity: Bitmap | null,
+  rows: Int32Array,
+  gaps: boolean = rows.includes(-1),
+): Bitmap | null {
+  if (validity === null && !gaps) return null;
   const bytes = new Uint8Array(Math.ceil(rows.length / 8));
   let all = 1;
   for (let i = 0; i < rows.length; i++) {
@@ -80,7 +123,7 @@ function elementRows(rows: Int32Array, size: number): Int32Array {
 }
 
 // One loop for each width: each sees a single array class, and copies bits, never numbers.
-function gather<T extends FixedArray>(from: FixedArray, rows: Int32Array, to: T): T {
+export function gather<T extends FixedArray>(from: FixedArray, rows: Int32Array, to: T): T {
   const width = from.BYTES_PER_ELEMENT;
   if (width === 8) gather64(wordsOf(from), rows, wordsOf(to));
   else if (width === 4) gather32(wordsOf(from), rows, wordsOf(to));

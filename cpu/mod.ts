@@ -3,57 +3,58 @@ import type { Engine } from "../plan/engine.ts";
 import { nodesOf } from "../plan/expr.ts";
 import { expressionsOf, inputsOf, type Plan } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
-import { runStep } from "./run_step.ts";
+import { demandsOf, namesOf } from "./demands.ts";
+import { type Pipeline, pipelineOf } from "./pipeline/pipeline.ts";
+import { runStep, tableOf } from "./run_step.ts";
+import { Team, type TeamOptions } from "./threads/team.ts";
+import { yieldToTimers } from "./threads/turns.ts";
 
-/** Work goes on for this long before timers, which may cancel it, get a turn. */
-const TURN_MILLISECONDS = 20;
-let lastTurn = 0;
+/** A longer pipeline is cut, which keeps its calls within the stack. */
+const MOST_STAGES = 32;
 
-/** Runs plans over host tables on the calling thread, one step at a time. */
-export const cpuEngine: Engine = {
-  kind: "cpu",
-  collect: (plan, options) => run(plan, options?.signal),
-  async explain(plan, options) {
-    refuseShaders(graphOf(plan).nodes);
-    const lines = ["Every step runs on the CPU, as loops over typed arrays."];
-    if (!options?.analyze) return lines;
-    const { printStep } = await import("../plan/print_plan.ts");
-    await run(plan, undefined, (node, { rowCount }, milliseconds) => {
-      lines.push(`  ${milliseconds.toFixed(2)} ms, ${rowCount} rows: ${printStep(node)}`);
-    });
-    return lines;
-  },
-};
-
-async function run(
-  plan: Plan,
-  signal?: AbortSignal,
-  report?: (node: Plan, result: Table, milliseconds: number) => void,
-): Promise<Table> {
-  const { nodes } = graphOf(plan);
-  refuseShaders(nodes);
-  const readers = new Map<Plan, Plan[]>(nodes.map((node) => [node, []]));
-  for (const node of nodes) for (const input of inputsOf(node)) readers.get(input)!.push(node);
-
-  const results = new Map<Plan, Table>();
-  signal?.throwIfAborted();
-  for (const node of nodes) {
-    const start = performance.now(), inputs = inputsOf(node);
-    const result = await runStep(node, inputs.map((of) => results.get(of)!), readers.get(node)!);
-    report?.(node, result, performance.now() - start);
-    results.set(node, result);
-    for (const input of inputs) if (readers.get(input)!.at(-1) === node) results.delete(input);
-    if (signal !== undefined) await heed(signal);
-  }
-  return results.get(plan)!;
+/** An engine that runs plans over host tables, on this thread and on workers. */
+export function cpuEngineWith(settings: TeamOptions): Engine {
+  return {
+    kind: "cpu",
+    collect: (plan, options) => run(plan, { ...settings, ...options }),
+    async explain(plan, options) {
+      refuseShaders(graphOf(plan).nodes);
+      const lines = ["Every step runs on the CPU, as loops over typed arrays."];
+      if (!options?.analyze) return lines;
+      const { printStep } = await import("../plan/print_plan.ts");
+      await run(plan, settings, (node, rowCount, milliseconds) => {
+        lines.push(`  ${milliseconds.toFixed(2)} ms, ${rowCount} rows: ${printStep(node)}`);
+      });
+      return lines;
+    },
+  };
 }
 
-async function heed(signal: AbortSignal): Promise<void> {
-  if (performance.now() - lastTurn > TURN_MILLISECONDS) {
-    await new Promise((resolve) => setTimeout(resolve));
-    lastTurn = performance.now();
+export const cpuEngine: Engine = cpuEngineWith({});
+
+/** With `report`, each step runs on its own, so that it can be timed. */
+async function run(
+  plan: Plan,
+  options: TeamOptions,
+  report?: (node: Plan, rowCount: number, milliseconds: number) => void,
+): Promise<Table> {
+  const { nodes } = graphOf(plan), { signal } = options;
+  using team = new Team(options);
+  refuseShaders(nodes);
+  const demands = demandsOf(nodes), results = new Map<Plan, Pipeline>();
+  signal?.throwIfAborted();
+  for (const node of nodes) {
+    const start = performance.now(), inputs = inputsOf(node), demand = demands.get(node)!;
+    let result = await runStep(team, node, inputs.map((of) => results.get(of)!), demand);
+    if (report || demand.readers > 1 || result.stages.length >= MOST_STAGES) {
+      result = pipelineOf(await tableOf(team, result, demand.columns));
+    }
+    report?.(node, result.rowCount, performance.now() - start);
+    results.set(node, result);
+    for (const input of inputs) if (--demands.get(input)!.readers === 0) results.delete(input);
+    if (signal !== undefined) await yieldToTimers(signal);
   }
-  signal.throwIfAborted();
+  return await tableOf(team, results.get(plan)!, namesOf(plan));
 }
 
 function refuseShaders(nodes: readonly Plan[]): void {

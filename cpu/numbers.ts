@@ -7,9 +7,10 @@ import {
   type NumberArray,
 } from "../columns/column_data.ts";
 import { sliceColumn } from "../columns/slice.ts";
-import type { FixedType } from "../columns/types.ts";
+import type { DataType, FixedType } from "../columns/types.ts";
 import { integerAt, setInteger, wordsOf } from "../columns/words.ts";
 import { missingRows } from "./rows.ts";
+import { scratch } from "./scratch.ts";
 
 /** Rows worked on at once: few enough that a handful of vectors stay in the processor's cache. */
 export const BLOCK_ROWS = 8192;
@@ -37,7 +38,7 @@ export function makeNumbers(
 
 export function presenceOf(validity: Bitmap | null, length: number): Uint8Array | null {
   if (validity === null) return null;
-  const present = new Uint8Array(length).fill(1), missing = missingRows(validity, length);
+  const present = scratch(Uint8Array, length).fill(1), missing = missingRows(validity, length);
   for (let i = 0; i < missing.length; i++) present[missing[i]] = 0;
   return present;
 }
@@ -45,13 +46,19 @@ export function presenceOf(validity: Bitmap | null, length: number): Uint8Array 
 /** The rows that are present in both. */
 export function bothPresent(a: Uint8Array | null, b: Uint8Array | null): Uint8Array | null {
   if (a === null || b === null || a === b) return a ?? b;
-  const both = new Uint8Array(a.length);
+  const both = scratch(Uint8Array, a.length);
   for (let i = 0; i < both.length; i++) both[i] = a[i] & b[i];
   return both;
 }
 
 function hasWords(type: FixedType): boolean {
   return type === "int" || type === "i64" || type === "u64" || type === "timestamp";
+}
+
+/** Whether a double can stand for every value of `type`. */
+export function alwaysFitsDouble(type: DataType): boolean {
+  return typeof type === "string" && type in ARRAY_OF &&
+    (type === "int" || !hasWords(type as FixedType));
 }
 
 /** Whether `data` holds an integer that no double can stand for. */
@@ -65,14 +72,13 @@ export function isWide({ type, values, validity, length }: FixedData): boolean {
   return false;
 }
 
-/** A column that is not {@link isWide}, as doubles. They are written to `scratch` if need be. */
-export function readNumbers(data: FixedData, scratch?: Float64Array): Numbers {
+/** A column that is not {@link isWide}, as doubles. They are written to `room` if need be. */
+export function readNumbers(data: FixedData, room?: Float64Array): Numbers {
   const { type, length } = data, present = presenceOf(data.validity, length);
   if (type === "f64") return makeNumbers(type, data.values as Float64Array, present);
-  const values = scratch?.subarray(0, length) ?? new Float64Array(length);
+  const values = room?.subarray(0, length) ?? scratch(Float64Array, length);
   if (hasWords(type)) {
-    const words = wordsOf(data.values);
-    for (let row = 0; row < length; row++) values[row] = integerAt(words, row);
+    widenPairs(wordsOf(data.values), values);
   } else if (data.values instanceof Int32Array) {
     widen(data.values, values);
   } else {
@@ -81,16 +87,20 @@ export function readNumbers(data: FixedData, scratch?: Float64Array): Numbers {
   return makeNumbers(type, values, present);
 }
 
+function widenPairs(words: Int32Array, to: Float64Array): void {
+  for (let row = 0; row < to.length; row++) to[row] = integerAt(words, row);
+}
+
 function widen(from: Int32Array, to: Float64Array): void {
   for (let row = 0; row < to.length; row++) to[row] = from[row];
 }
 
 /** Visits a column that is not {@link isWide} block by block. A block is valid during its visit. */
 export function forEachBlock(data: FixedData, visit: (block: Numbers, from: number) => void): void {
-  const scratch = new Float64Array(Math.min(BLOCK_ROWS, data.length));
+  const room = scratch(Float64Array, Math.min(BLOCK_ROWS, data.length));
   for (let from = 0; from < data.length; from += BLOCK_ROWS) {
     const block = sliceColumn(data, from, Math.min(from + BLOCK_ROWS, data.length));
-    visit(readNumbers(block as FixedData, scratch), from);
+    visit(readNumbers(block as FixedData, room), from);
   }
 }
 
@@ -102,6 +112,15 @@ export function writeNumbers(values: Float64Array, to: FixedArray): void {
   } else {
     to.set(values);
   }
+}
+
+/** `values` with `value` at each of `rows`. */
+export function filled(values: Float64Array, rows: Int32Array, value: number): Float64Array {
+  if (rows.length === 0) return values;
+  const copy = scratch(Float64Array, values.length);
+  copy.set(values);
+  for (let i = 0; i < rows.length; i++) copy[rows[i]] = value;
+  return copy;
 }
 
 /** A copy of `numbers` as a column of their type. */

@@ -1,6 +1,9 @@
 import { type Bitmap, countMissing } from "../columns/bitmap.ts";
 import type { ColumnData, Table } from "../columns/column_data.ts";
 import { takeColumn } from "../columns/take.ts";
+import { scratch } from "./scratch.ts";
+
+const NO_ROWS = new Int32Array(0);
 
 /** The rows 0 to `length - 1`. */
 export function allRows(length: number): Int32Array {
@@ -24,9 +27,10 @@ export function markedRows(marks: Uint8Array): Int32Array {
 
 /** The missing ones of `length` rows. They are usually few, so this looks at 24 rows at a time. */
 export function missingRows(validity: Bitmap | null, length: number): Int32Array {
-  const rows = new Int32Array(countMissing(validity, length));
+  if (validity === null) return NO_ROWS;
+  const rows = scratch(Int32Array, countMissing(validity, length));
   for (let row = 0, at = 0; at < rows.length; row += 24) {
-    const { bytes, offset } = validity!, first = offset + row >>> 3;
+    const { bytes, offset } = validity, first = offset + row >>> 3;
     let word = 0;
     for (let i = Math.min(3, bytes.length - 1 - first); i >= 0; i--) {
       word = word << 8 | bytes[first + i];
@@ -42,9 +46,39 @@ export function missingRows(validity: Bitmap | null, length: number): Int32Array
   return rows;
 }
 
+/** The positions of the zeros among bytes that are 0 or 1. */
+export function absentRows(present: Uint8Array | null): Int32Array {
+  if (present === null) return NO_ROWS;
+  const rows = scratch(Int32Array, present.length);
+  let count = 0;
+  for (let row = 0; row < present.length; row++) {
+    rows[count] = row;
+    count += 1 - present[row];
+  }
+  return rows.subarray(0, count);
+}
+
+/** Those of the first `count` positions in `kept` that are present. */
+export function keepPresent(
+  kept: Int32Array,
+  count: number,
+  present: Uint8Array | null,
+): Int32Array {
+  if (present === null) return kept.subarray(0, count);
+  let left = 0;
+  for (let i = 0; i < count; i++) {
+    const row = kept[left] = kept[i];
+    left += present[row];
+  }
+  return kept.subarray(0, left);
+}
+
 /** `values` at each of `positions`. */
-export function pick(values: Int32Array, positions: Int32Array): Int32Array {
-  const picked = new Int32Array(positions.length);
+export function pick(
+  values: Int32Array,
+  positions: Int32Array,
+  picked: Int32Array = new Int32Array(positions.length),
+): Int32Array {
   for (let i = 0; i < picked.length; i++) picked[i] = values[positions[i]];
   return picked;
 }
@@ -74,7 +108,7 @@ export function takeRows(table: Table, rows: Int32Array): Table {
   return { rowCount: rows.length, columns };
 }
 
-function isIdentity(rows: Int32Array): boolean {
+export function isIdentity(rows: Int32Array): boolean {
   for (let i = 0; i < rows.length; i++) if (rows[i] !== i) return false;
   return true;
 }

@@ -1,73 +1,122 @@
 import type { Table } from "../columns/column_data.ts";
 import { concatTables } from "../columns/concat.ts";
 import { sliceTable } from "../columns/slice.ts";
-import { columnsOf } from "../plan/expr.ts";
-import { expressionsOf, type Plan, sliceRange } from "../plan/plan.ts";
-import { evaluate, rowsWhere } from "./expressions/evaluate.ts";
-import { groupRows } from "./keys/groups.ts";
-import { columnsNamed, selectColumns, takeRows } from "./rows.ts";
+import { type Plan, sliceRange } from "../plan/plan.ts";
 import { checkRows } from "../plan/size.ts";
-import { aggregate } from "./steps/aggregate.ts";
+import { type Demand, namesOf, ORDER } from "./demands.ts";
+import { filtered, type Pipeline, pipelineOf, projected } from "./pipeline/pipeline.ts";
+import type { Team } from "./threads/team.ts";
+
+/** The columns `names` of what comes out of a pipeline. */
+export async function tableOf(
+  team: Team,
+  pipeline: Pipeline,
+  names: Iterable<string>,
+): Promise<Table> {
+  if (pipeline.stages.length > 0) {
+    return await (await import("./pipeline/collect.ts")).collect(team, pipeline, names);
+  }
+  const columns = new Map(Array.from(names, (name) => [name, pipeline.columns.get(name)!.data]));
+  return { rowCount: pipeline.rowCount, columns } as Table;
+}
 
 /**
- * The rows of one node, given those of its inputs. Columns that none of its `readers` uses may be
- * left out. The less common steps are loaded when they are needed.
+ * The rows of one node, given those of its inputs, with at least the columns in demand. A step that
+ * goes row by row only adds a stage. The others run their inputs, and are loaded when needed.
  */
 export async function runStep(
+  team: Team,
   node: Plan,
-  inputs: readonly Table[],
-  readers: readonly Plan[],
-): Promise<Table> {
+  inputs: readonly Pipeline[],
+  demand: Demand,
+): Promise<Pipeline> {
   const [input] = inputs;
   if (node.kind !== "slice") {
-    checkRows(
-      `run ${node.kind}`,
-      inputs.reduce((rows, { rowCount }) => rows + rowCount, 0),
-    );
+    checkRows(`run ${node.kind}`, inputs.reduce((rows, { rowCount }) => rows + rowCount, 0));
   }
   switch (node.kind) {
     case "scan":
-      if (node.source.kind !== "host") {
-        throw new TypeError(`Cannot run on the CPU: a ${node.source.kind} source is not in memory`);
-      }
-      return selectColumns(node.source.table, node.schema.map(({ name }) => name));
+      if (node.source.kind === "host") return pipelineOf(node.source.table, demand.columns);
+      throw new TypeError(`Cannot run on the CPU: a ${node.source.kind} source is not in memory`);
     case "filter":
-      return takeRows(usedColumns(input, readers), rowsWhere(node.predicate, input));
-    case "project": {
-      const values = evaluate(expressionsOf(node), input);
-      const columns = new Map(node.columns.map(({ name }, i) => [name, values[i]]));
-      return { rowCount: input.rowCount, columns };
-    }
-    case "aggregate":
-      return aggregate(node, input);
-    case "slice":
-      return sliceTable(input, ...sliceRange(input.rowCount, node.start, node.end));
-    case "distinct":
-      if (input.rowCount === 0) return input;
-      return takeRows(input, groupRows(columnsNamed(input, node.keys), input.rowCount).firstRows);
-    case "concat":
-      return concatTables(inputs);
-    case "sort":
-      return (await import("./steps/order.ts")).sort(input, node.by);
-    case "topK":
-      return (await import("./steps/order.ts")).topK(node, input);
-    case "window":
-      return (await import("./steps/window.ts")).addWindows(node, input);
+      return filtered(input, node.predicate);
+    case "project":
+      return projected(input, node.columns.filter(({ name }) => demand.columns.has(name)));
     case "join":
-      return (await import("./steps/join.ts")).join(node, input, inputs[1]);
-    case "describe":
-      return (await import("./steps/describe.ts")).describe(node, input);
-    case "unpivot":
-      return (await import("./steps/unpivot.ts")).unpivot(node, input);
+      return await (await import("./join/mod.ts")).join(
+        team,
+        node,
+        inputs,
+        demand.columns,
+        demand.order === ORDER.exact,
+      );
+    default:
+      return pipelineOf(await breakPipeline(team, node, inputs, demand));
   }
 }
 
-/** `table` without the columns that only a filter's own test needed. */
-function usedColumns(table: Table, readers: readonly Plan[]): Table {
-  const [reader] = readers;
-  if (readers.length !== 1 || reader.kind !== "project" && reader.kind !== "aggregate") {
-    return table;
+async function breakPipeline(
+  team: Team,
+  node: Exclude<Plan, { kind: "scan" | "filter" | "project" | "join" }>,
+  inputs: readonly Pipeline[],
+  { columns: wanted, order }: Demand,
+): Promise<Table> {
+  const [input] = inputs;
+  const read = (...others: string[]): Promise<Table> =>
+    tableOf(team, input, new Set([...wanted, ...others]));
+  const ordering = (): Promise<typeof import("./steps/order.ts")> => import("./steps/order.ts");
+  switch (node.kind) {
+    case "aggregate": {
+      const sorts = node.ordered && node.keys.length > 0 && order !== ORDER.any;
+      const table = await (await import("./steps/aggregate.ts")).aggregate(
+        team,
+        node,
+        input,
+        !sorts && order !== ORDER.any,
+      );
+      if (!sorts) return table;
+      const { sort, ascending } = await ordering();
+      return await sort(team, table, ascending(node.keys), wanted);
+    }
+    case "window": {
+      const kept = namesOf(node.input).filter((name) => wanted.has(name));
+      return await (await import("./steps/aggregate.ts")).addWindows(team, node, input, kept);
+    }
+    case "slice": {
+      const table = await read();
+      return sliceTable(table, ...sliceRange(table.rowCount, node.start, node.end));
+    }
+    case "distinct":
+      return await (await ordering()).distinct(team, await read(...node.keys), node.keys, wanted);
+    case "sort":
+      return await (await ordering()).sort(
+        team,
+        await read(...node.by.map(({ name }) => name)),
+        node.by,
+        wanted,
+      );
+    case "topK":
+      return await (await ordering()).topK(
+        team,
+        node,
+        await read(...node.keys, ...node.by.map(({ name }) => name)),
+        wanted,
+      );
+    case "concat": {
+      const tables: Table[] = [];
+      for (const part of inputs) tables.push(await tableOf(team, part, wanted));
+      checkRows("run concat", tables.reduce((rows, { rowCount }) => rows + rowCount, 0));
+      return concatTables(tables);
+    }
+    case "describe":
+      return (await import("./steps/describe.ts")).describe(
+        node,
+        await tableOf(team, input, namesOf(node.input)),
+      );
+    case "unpivot":
+      return (await import("./steps/unpivot.ts")).unpivot(
+        node,
+        await tableOf(team, input, namesOf(node.input)),
+      );
   }
-  const keys = reader.kind === "aggregate" ? reader.keys : [];
-  return selectColumns(table, [...keys, ...columnsOf(expressionsOf(reader))]);
 }

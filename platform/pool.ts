@@ -6,6 +6,8 @@ export interface Work<Request, Reply> {
   readonly url: URL;
   /** As messages name the work, such as `CSV`. */
   readonly format: string;
+  /** What is done to it, if that is not to `read` it. */
+  readonly verb?: string;
   /** Answers on this thread, as it must when workers cannot be loaded. */
   local(request: Request): Reply | Promise<Reply>;
 }
@@ -102,14 +104,16 @@ export class Pool<Request, Reply> implements Disposable {
   }
 
   #lose(thread: Thread<Request, Reply>, message: string): void {
-    const { format, url } = this.#work;
+    const { format, verb = "read", url } = this.#work;
     clearTimeout(this.#timer);
     if (thread.jobs !== undefined) {
-      this.#failure = new Error(`Cannot read ${format}: a worker stopped: ${message}`);
+      this.#failure = new Error(`Cannot ${verb} ${format}: a worker stopped: ${message}`);
       for (const job of thread.jobs.splice(0)) job.result.reject(this.#failure);
     } else if (!this.#unavailable) {
       this.#unavailable = true;
-      console.warn(`Lacuna reads ${format} on one core, since it cannot load ${url}: ${message}`);
+      console.warn(
+        `Lacuna ${verb}s ${format} on one core, since it cannot load ${url}: ${message}`,
+      );
     }
     this.#dispatch();
   }

@@ -1,7 +1,7 @@
 import { type Bitmap, isPresent } from "../bitmap.ts";
 import type { TextData } from "../column_data.ts";
 import { Interner } from "./interner.ts";
-import { takeTexts, textAt, textCount, type Texts, textSize, textsOf } from "./texts.ts";
+import { entryReader, takeTexts, textCount, type Texts, textSize, textsOf } from "./texts.ts";
 import { viewOf } from "./utf8.ts";
 
 /** Text with a code for each row, of which no two mean the same. */
@@ -87,20 +87,39 @@ export function toPlain(data: TextData): TextData {
   return textColumn(takeTexts(data.texts, entries), null, validity);
 }
 
+/** How many bytes the present rows have together. */
+export function rowBytes(data: TextData): number {
+  const { length, validity, texts: { offsets } } = data;
+  let size = 0;
+  for (let row = 0; row < length; row++) {
+    if (isPresent(validity, row)) {
+      size += offsets[entryAt(data, row) + 1] - offsets[entryAt(data, row)];
+    }
+  }
+  return size;
+}
+
 /** The same text with no entry that no row uses. If there was none, it is `data`. */
 export function withoutUnusedEntries<T extends TextData>(data: T): T {
   const { length, validity, texts, codes: old } = data;
   if (old === null) return data;
+  const sparse = textCount(texts) > 16 * length && length < 2 ** 22;
+  if (sparse && !texts.distinct && rowBytes(data) <= textSize(texts)) return toPlain(data) as T;
   const used = new Int32Array(Math.min(length, textCount(texts))), codes = new Int32Array(length);
-  const renumbered = new Int32Array(textCount(texts));
+  // One more than the new code of each entry. A few rows must not pay for all the entries.
+  const few = new Map<number, number>(), all = new Int32Array(sparse ? 0 : textCount(texts));
   let count = 0;
   for (let row = 0; row < length; row++) {
     if (!isPresent(validity, row)) continue;
-    if (renumbered[old[row]] === 0) {
-      used[count] = old[row];
-      renumbered[old[row]] = ++count;
+    const entry = old[row];
+    let code = sparse ? few.get(entry) ?? 0 : all[entry];
+    if (code === 0) {
+      used[count] = entry;
+      code = ++count;
+      if (sparse) few.set(entry, code);
+      else all[entry] = code;
     }
-    codes[row] = renumbered[old[row]] - 1;
+    codes[row] = code - 1;
   }
   if (count === textCount(texts)) return data;
   return { ...data, codes, texts: takeTexts(texts, used.subarray(0, count), texts.distinct) };
@@ -117,7 +136,7 @@ export function compactText(data: TextData): TextData {
 
 /** Reads present rows as strings. An entry that many rows share is decoded once. */
 export function stringReader(data: TextData): (row: number) => string {
-  return mapEntries(data, (entry) => textAt(data.texts, entry));
+  return mapEntries(data, entryReader(data.texts));
 }
 
 /** Gives `compute` of a present row's entry, and remembers it where entries repeat. */

@@ -1,4 +1,4 @@
-import { copyBytes, decodeText, viewOf, writeText } from "./utf8.ts";
+import { copyBytes, countUnits, decodeText, viewOf, writeText } from "./utf8.ts";
 
 /** A `Float64Array` only when the bytes pass 2 GiB, so a column may hold over 4 GiB. */
 export type Offsets = Int32Array | Float64Array;
@@ -37,6 +37,33 @@ export function textSize({ offsets }: Texts): number {
 /** One entry as a JavaScript string. */
 export function textAt({ bytes, offsets }: Texts, entry: number): string {
   return decodeText(bytes, offsets[entry], offsets[entry + 1]);
+}
+
+const RUN_BYTES = 2 ** 14, LONGEST_SKIP = 4;
+
+/** As {@link textAt}. Entries that are read in order are decoded many at a time, which is faster. */
+export function entryReader(texts: Texts): (entry: number) => string {
+  const { bytes, offsets } = texts;
+  let run: string[] = [], first = 0, latest = -1, streak = 0;
+  return (entry) => {
+    streak = entry > latest && entry <= latest + LONGEST_SKIP ? streak + 1 : 0;
+    latest = entry;
+    if (entry >= first && entry < first + run.length) return run[entry - first];
+    if (streak < 8) return textAt(texts, entry);
+    let end = (first = entry) + 1;
+    const limit = Math.min(offsets.length - 1, first + 8 * streak);
+    while (end < limit && offsets[end + 1] - offsets[first] < RUN_BYTES) end++;
+    const whole = decodeText(bytes, offsets[first], offsets[end]);
+    const ascii = whole.length === offsets[end] - offsets[first], view = viewOf(bytes);
+    run = [];
+    for (let i = first, at = 0; i < end; i++) {
+      const units = ascii
+        ? offsets[i + 1] - offsets[i]
+        : countUnits(view, offsets[i], offsets[i + 1]);
+      run.push(whole.slice(at, at += units));
+    }
+    return run[0];
+  };
 }
 
 /** Entries `[from, to)`, over the same storage. */
@@ -106,10 +133,10 @@ export class TextsBuilder {
   /** Where the next entry starts. */
   end = 0;
 
-  /** Both sizes are only what to expect. */
-  constructor(entries = 16, size = 256) {
-    this.view = viewOf(this.bytes = new Uint8Array(size));
-    this.offsets = makeOffsets(entries, size);
+  /** Both sizes are only what to expect. The second may be the memory to start in. */
+  constructor(entries = 16, size: number | Uint8Array = 256) {
+    this.view = viewOf(this.bytes = typeof size === "number" ? new Uint8Array(size) : size);
+    this.offsets = makeOffsets(entries, this.bytes.length);
   }
 
   /** Adds `source[from, to)`. */
@@ -155,7 +182,7 @@ export class TextsBuilder {
 
   #grow(size: number): void {
     const bytes = new Uint8Array(Math.max(size, 2 * this.bytes.length));
-    bytes.set(this.bytes.subarray(0, this.end));
+    bytes.set(this.bytes);
     this.view = viewOf(this.bytes = bytes);
     if (bytes.length > MAX_INT32) this.#moveOffsets(this.offsets.length - 1);
   }

@@ -73,6 +73,19 @@ export function decodeText(bytes: Uint8Array, from = 0, to: number = bytes.lengt
   return start === 0 ? whole : text + lenient.decode(run.subarray(start));
 }
 
+/** The length of `bytes[from, to)` as a JavaScript string. */
+export function countUnits(bytes: DataView, from: number, to: number): number {
+  let count = 0;
+  while (from < to) {
+    const step = from + 4 <= to && (bytes.getInt32(from, true) & 0x80808080) === 0
+      ? 0
+      : pointSize(bytes.getUint8(from));
+    count += step === 0 ? 4 : step === 4 ? 2 : 1;
+    from += step || 4;
+  }
+  return count;
+}
+
 /** Where the first lone surrogate at or after `from` starts, or -1. */
 export function findSurrogate(bytes: Uint8Array, from = 0): number {
   let at = bytes.indexOf(0xed, from);

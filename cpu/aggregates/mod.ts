@@ -4,7 +4,7 @@ import { takeColumn } from "../../columns/take.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
 import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
-import type { Groups } from "../keys/groups.ts";
+import { groupRows, type Groups } from "../keys/groups.ts";
 import {
   bothPresent,
   makeNumbers,
@@ -60,6 +60,20 @@ export class Aggregator {
     const lay = (): Samples => samplesOf(data, this.groups, this.counts(data.validity));
     return remember(this.#samples, data, lay);
   }
+}
+
+/** The first row of each group of `keys`, in order, and the value of each of `exprs` for the groups. */
+export function aggregateGroups(
+  keys: readonly ColumnData[],
+  exprs: readonly AggregateExpr[],
+  operands: readonly (readonly ColumnData[])[],
+  rowCount: number,
+): { rows: Int32Array; columns: ColumnData[] } {
+  const groups = groupRows(keys, rowCount), aggregator = new Aggregator(groups);
+  return {
+    rows: groups.firstRows,
+    columns: exprs.map((expr, i) => aggregator.run(expr, operands[i])),
+  };
 }
 
 function remember<K, V>(known: Map<K, V>, key: K, compute: () => V): V {

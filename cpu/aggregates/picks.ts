@@ -1,7 +1,9 @@
 import { type Bitmap, isPresent } from "../../columns/bitmap.ts";
-import type { ColumnData } from "../../columns/column_data.ts";
+import type { ColumnData, TextData } from "../../columns/column_data.ts";
+import { textComparison } from "../keys/best_rows.ts";
 import { comparable, isLess } from "../keys/comparable.ts";
 import type { Groups } from "../keys/groups.ts";
+import { isCheapToRank } from "../keys/words.ts";
 import { forEachBlock } from "../numbers.ts";
 
 // Aggregates that give one of their values, by its row; -1 for a group that has none.
@@ -25,7 +27,15 @@ export function endRows(
 /** A row with each group's least or greatest value. */
 export function extremeRows(data: ColumnData, groups: Groups, greatest: boolean): Int32Array {
   const { ids, count } = groups;
-  const rows = new Int32Array(count).fill(-1), best = new Float64Array(count);
+  const rows = new Int32Array(count).fill(-1);
+  if (!isCheapToRank(data)) {
+    const compare = textComparison(data as TextData, greatest);
+    for (let row = 0; row < ids.length; row++) {
+      if (rows[ids[row]] < 0 || compare(row, rows[ids[row]]) < 0) rows[ids[row]] = row;
+    }
+    return rows;
+  }
+  const best = new Float64Array(count);
   forEachBlock(comparable(data), ({ values, present }, from) => {
     for (let i = 0; i < values.length; i++) {
       const group = ids[from + i];

@@ -1,7 +1,8 @@
 import type { ColumnData, Scalar } from "../../columns/column_data.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
-import { takeColumn } from "../../columns/take.ts";
+import { sliceColumn } from "../../columns/slice.ts";
+import { gather, selectColumn, takeColumn, takeValidity } from "../../columns/take.ts";
 import type { FixedType, ScalarType } from "../../columns/types.ts";
 import type { CallExpr, LiteralExpr } from "../../plan/expr.ts";
 import {
@@ -12,6 +13,7 @@ import {
   readNumbers,
   storeNumbers,
 } from "../numbers.ts";
+import { keep, scratch } from "../scratch.ts";
 
 /** An expression's values over a block of rows: doubles wherever they can hold them. */
 export type Vector = Numbers | ColumnData;
@@ -31,12 +33,46 @@ export interface Value {
   readonly faults?: Faults;
 }
 
-export function vectorOf(data: ColumnData, scratch?: Float64Array): Vector {
-  return data.kind === "fixed" && !isWide(data) ? readNumbers(data, scratch) : data;
+export function vectorOf(data: ColumnData): Vector {
+  return data.kind === "fixed" && !isWide(data) ? readNumbers(data) : data;
 }
 
 export function columnOf(vector: Vector): ColumnData {
   return vector.kind === "numbers" ? storeNumbers(vector) : vector;
+}
+
+/** The rows `from + list[i]`, or with no list the `length` rows from `from`. */
+export interface Selection {
+  readonly from: number;
+  readonly length: number;
+  readonly list: Int32Array | null;
+  /** Whether the list may hold -1, for a missing row. Then `from` is 0. */
+  readonly gaps?: boolean;
+}
+
+/** Some rows of a vector, of the same kind, over its own storage or in scratch memory. */
+export function gatherVector(vector: Vector, { from, length, list, gaps }: Selection): Vector {
+  const to = list === null ? from + length : vector.length;
+  if (vector.kind !== "numbers") {
+    if (list === null) return sliceColumn(vector, from, to);
+    if (vector.kind === "text" && vector.codes === null) {
+      // Its texts stay the same object, which is how they are recognised.
+      const codes = scratch(Int32Array, length);
+      for (let i = 0; i < length; i++) codes[i] = from + list[i];
+      return { ...vector, length, codes, validity: takeValidity(vector.validity, codes, !!gaps) };
+    }
+    return selectColumn(sliceColumn(vector, from, to), list, !!gaps, scratch);
+  }
+  if (list === null && length === vector.length) return vector;
+  const values = vector.values.subarray(from, to),
+    present = vector.present?.subarray(from, to) ?? null;
+  if (list === null) return makeNumbers(vector.type, values, present);
+  let marks = present && gather(present, list, scratch(Uint8Array, length));
+  if (gaps) {
+    marks ??= scratch(Uint8Array, length).fill(1);
+    for (let i = 0; i < length; i++) marks[i] &= ~list[i] >>> 31;
+  }
+  return makeNumbers(vector.type, gather(values, list, scratch(Float64Array, length)), marks);
 }
 
 export function presentIn(vector: Vector): Uint8Array | null {
@@ -44,7 +80,7 @@ export function presentIn(vector: Vector): Uint8Array | null {
 }
 
 export function literalVector({ type, value }: LiteralExpr, length: number): Vector {
-  if (value === null) return vectorOf(missingColumn(type, length));
+  if (value === null) return keep(vectorOf(missingColumn(type, length)));
   if (type === "string" || typeof value === "bigint" && !Number.isSafeInteger(Number(value))) {
     return takeColumn(columnOfScalars([value], type as ScalarType), new Int32Array(length));
   }

@@ -2,6 +2,7 @@ import { type Bitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { textCount } from "../../columns/text/texts.ts";
+import { scratch } from "../scratch.ts";
 import { keyWords } from "./words.ts";
 
 /** For each row, an unsigned number under `size`, which is at most 2 ** 32. */
@@ -23,7 +24,7 @@ export function digitsOf(keys: readonly ColumnData[], descending?: readonly bool
     const last = digits.at(-1);
     if (last === undefined || last.size * size > WORD) {
       // Memory that is read before it is written is mapped twice.
-      digits.push({ words: new Int32Array(length).fill(0), size });
+      digits.push({ words: scratch(Int32Array, length).fill(0), size });
     } else {
       last.size *= size;
     }
@@ -34,7 +35,7 @@ export function digitsOf(keys: readonly ColumnData[], descending?: readonly bool
     const { length, validity } = key, flip = descending?.[k] ? -1 : 0;
     if (length === 0) return;
     keyWords(key, descending !== undefined).forEach((words, position) => {
-      const [least, greatest] = key.kind === "text" && isDictionary(key)
+      const [least, greatest] = key.kind === "text" && isDictionary(key) && !descending
         ? [0, Math.max(0, textCount(key.texts) - 1)]
         : rangeOf(words);
       let size = greatest - least + 1, forMissing = 0;

@@ -1,8 +1,8 @@
 import type { ColumnData } from "../../columns/column_data.ts";
-import { rehashed } from "../../columns/hash_slots.ts";
-import { CapacityError } from "../../plan/engine.ts";
 
+import { scratch } from "../scratch.ts";
 import { type Digit, digitsOf } from "./digits.ts";
+import { groupHashed } from "./hash_table.ts";
 
 /** A group for each row. Bytes are a quarter of the memory to map and to read. */
 export type Ids = Int32Array | Uint8Array;
@@ -20,27 +20,18 @@ export interface Runs {
   readonly starts: Int32Array;
 }
 
-/** A table for more would have positions beyond 31 bits. */
-const MOST_HASHED = 2 ** 29;
-// No result depends on it, and no fixed set of keys can collide in every run.
-const SEED = Math.random() * 2 ** 32 | 0;
-
-/**
- * Groups rows by scalar keys, in order of first appearance. No keys make one group, even of no rows.
- * Only the first `hashed` rows enter a hash table. Later ones that it lacks may get the id -1.
- */
-export function groupRows(
-  keys: readonly ColumnData[],
-  rowCount: number,
-  hashed: number = rowCount,
-): Groups<Int32Array> {
+/** Groups rows by scalar keys, in order of first appearance. No keys make one group, even of no rows. */
+export function groupRows(keys: readonly ColumnData[], rowCount: number): Groups<Int32Array> {
   const digits = digitsOf(keys);
   if (digits.length === 0) {
     const count = keys.length === 0 || rowCount > 0 ? 1 : 0;
     return { count, ids: new Int32Array(rowCount), firstRows: new Int32Array(count) };
   }
-  const dense = digits.length === 1 && digits[0].size <= Math.min(4 * rowCount + 256, 2 ** 30);
-  return dense ? groupDense(digits[0]) : groupHashed(digits.map((digit) => digit.words), hashed);
+  if (digits.length === 1 && digits[0].size <= Math.min(4 * rowCount + 256, 2 ** 30)) {
+    return groupDense(digits[0]);
+  }
+  const { table: { count, firstRows }, ids } = groupHashed(digits.map((digit) => digit.words));
+  return { count, ids, firstRows };
 }
 
 /** `ids` as row numbers into a table with a row for each group. */
@@ -49,7 +40,8 @@ export function asRows(ids: Ids): Int32Array {
 }
 
 function groupDense({ words: ids, size }: Digit): Groups<Int32Array> {
-  const slots = new Int32Array(size), firstRows = new Int32Array(Math.min(size, ids.length));
+  const slots = scratch(Int32Array, size).fill(0),
+    firstRows = scratch(Int32Array, Math.min(size, ids.length));
   const count = numberSlots(ids, slots, firstRows);
   return { count, ids, firstRows: firstRows.subarray(0, count) };
 }
@@ -66,64 +58,6 @@ function numberSlots(ids: Int32Array, slots: Int32Array, firstRows: Int32Array):
     ids[row] = slots[slot] - 1;
   }
   return count;
-}
-
-function groupHashed(digits: readonly Int32Array[], hashed: number): Groups<Int32Array> {
-  const ids = new Int32Array(digits[0].length).fill(SEED), firstRows = new Int32Array(hashed);
-  for (const words of digits) mix(ids, words);
-  // Mixing is one-to-one, so equal hashes and equal later digits imply an equal first digit.
-  const later = digits.slice(1);
-  // Pairs of a hash and its group plus one.
-  let table: Int32Array = new Int32Array(256), count = 0;
-  for (let row = 0; row < ids.length; row++) {
-    const hash = ids[row], mask = table.length - 2;
-    let at = hash << 1 & mask;
-    while (table[at + 1] !== 0) {
-      if (table[at] === hash && sameDigits(later, row, firstRows, table[at + 1] - 1)) break;
-      at = at + 2 & mask;
-    }
-    if (table[at + 1] !== 0 || row >= hashed) {
-      ids[row] = table[at + 1] - 1;
-      continue;
-    }
-    firstRows[count] = row;
-    ids[row] = count;
-    table[at] = hash;
-    table[at + 1] = ++count;
-    if (count * 4 <= table.length) continue;
-    if (count > MOST_HASHED) {
-      throw new CapacityError(
-        `Cannot group on the CPU: the keys have over ${MOST_HASHED} distinct values`,
-      );
-    }
-    // Where nearly every row has been new so far, most of the rest will be.
-    const expected = count > 2 ** 16 && count > 0.98 * row
-      ? Math.min(hashed, 16 * count, MOST_HASHED)
-      : count;
-    table = rehashed(table, 4 * 2 ** (32 - Math.clz32(expected - 1)));
-  }
-  return { count, ids, firstRows: firstRows.subarray(0, count) };
-}
-
-function mix(hashes: Int32Array, words: Int32Array): void {
-  for (let row = 0; row < hashes.length; row++) {
-    let hash = hashes[row] ^ words[row];
-    hash = Math.imul(hash ^ hash >>> 16, 0x85ebca6b);
-    hash = Math.imul(hash ^ hash >>> 13, 0xc2b2ae35);
-    hashes[row] = hash ^ hash >>> 16;
-  }
-}
-
-function sameDigits(
-  digits: readonly Int32Array[],
-  row: number,
-  firstRows: Int32Array,
-  group: number,
-): boolean {
-  for (let d = 0; d < digits.length; d++) {
-    if (digits[d][row] !== digits[d][firstRows[group]]) return false;
-  }
-  return true;
 }
 
 /** Where each group starts, and the last one ends, when rows are laid out by group. */

@@ -1,6 +1,6 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
-import { toDictionary } from "../../columns/text/encodings.ts";
+import { isDictionary } from "../../columns/text/encodings.ts";
 import { textCount } from "../../columns/text/texts.ts";
 import { rangeOf } from "./digits.ts";
 import { groupRows, type Groups, type Ids } from "./groups.ts";
@@ -10,9 +10,10 @@ import { groupRows, type Groups, type Ids } from "./groups.ts";
  * no copy. Groups are then in no order, and those that no row has have a first row of -1.
  */
 export function groupLoosely(keys: readonly ColumnData[], rowCount: number): Groups {
-  keys = keys.map((key) => key.kind === "text" ? toDictionary(key) : key);
   const [key] = keys;
-  const words = key?.kind === "text" ? key.codes : key?.kind === "fixed" && key.values;
+  const words = key?.kind === "text"
+    ? isDictionary(key) && key.codes
+    : key?.kind === "fixed" && key.values;
   if (keys.length !== 1 || !(words instanceof Int32Array) || rowCount === 0) {
     return groupRows(keys, rowCount);
   }

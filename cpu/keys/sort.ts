@@ -1,5 +1,6 @@
 import type { ColumnData } from "../../columns/column_data.ts";
 import { allRows, pick } from "../rows.ts";
+import { scratch } from "../scratch.ts";
 import { digitsOf } from "./digits.ts";
 
 /** More buckets than this scatter writes over more cache lines than a core keeps. */
@@ -13,8 +14,8 @@ export function sortedRows(
 ): Int32Array {
   let rows = allRows(rowCount);
   if (rowCount < 2) return rows;
-  let spareRows: Int32Array = new Int32Array(rowCount);
-  let spareWords: Int32Array = new Int32Array(rowCount);
+  let spareRows: Int32Array = scratch(Int32Array, rowCount);
+  let spareWords: Int32Array = scratch(Int32Array, rowCount);
   let moved = false;
   for (const digit of digitsOf(keys, descending).reverse()) {
     let words: Int32Array = moved ? pick(digit.words, rows) : digit.words;

@@ -1,8 +1,10 @@
 import type { ColumnData, FixedData, NumberArray, TextData } from "../../columns/column_data.ts";
-import { toDictionary, withoutUnusedEntries } from "../../columns/text/encodings.ts";
+import { isDictionary, withoutUnusedEntries } from "../../columns/text/encodings.ts";
 import { rankTexts } from "../../columns/text/sort.ts";
 import { textCount } from "../../columns/text/texts.ts";
 import { wordsOf } from "../../columns/words.ts";
+import { scratch } from "../scratch.ts";
+import { indexTexts } from "./text_index.ts";
 
 const SIGN = 1 << 31;
 
@@ -11,7 +13,9 @@ const SIGN = 1 << 31;
  * equal words; with `ordered`, the words also sort as the values do. Missing rows hold anything.
  */
 export function keyWords(data: ColumnData, ordered: boolean): Int32Array[] {
-  if (data.kind === "text") return [ordered ? textRanks(data) : toDictionary(data).codes];
+  if (data.kind === "text") {
+    return [ordered ? textRanks(data) : isDictionary(data) ? data.codes : indexTexts(data).entries];
+  }
   const { type, values } = data as FixedData;
   if (values instanceof Int32Array) return [values];
   if (type === "f64") return doubleWords(values as Float64Array);
@@ -19,6 +23,11 @@ export function keyWords(data: ColumnData, ordered: boolean): Int32Array[] {
   if (type === "u32") return [wordsOf(values).map((word) => word ^ SIGN)];
   if (values.BYTES_PER_ELEMENT === 8) return integerWords(wordsOf(values), type === "u64");
   return [new Int32Array(values as NumberArray)];
+}
+
+/** Whether ordering all of a column's values takes little beside a look at each row. */
+export function isCheapToRank(data: ColumnData): boolean {
+  return data.kind !== "text" || 16 * textCount(data.texts) <= data.length;
 }
 
 /** For each row, a number that orders its text. */
@@ -35,14 +44,14 @@ export function textRanks(data: TextData): Int32Array {
 }
 
 function integerWords(words: Int32Array, unsigned: boolean): Int32Array[] {
-  const low = new Int32Array(words.length / 2);
+  const low = scratch(Int32Array, words.length / 2);
   let beyond = 0;
   for (let row = 0; row < low.length; row++) {
     low[row] = words[2 * row];
     beyond |= words[2 * row + 1] ^ low[row] >> 31;
   }
   if (beyond === 0 && !unsigned) return [low];
-  const high = new Int32Array(low.length), flip = unsigned ? SIGN : 0;
+  const high = scratch(Int32Array, low.length), flip = unsigned ? SIGN : 0;
   for (let row = 0; row < low.length; row++) {
     high[row] = words[2 * row + 1] ^ flip;
     low[row] ^= SIGN;
@@ -64,7 +73,8 @@ function singleWords(values: Float32Array): Int32Array {
 
 function doubleWords(values: Float64Array): Int32Array[] {
   const bits = wordsOf(values);
-  const high = new Int32Array(values.length), low = new Int32Array(values.length).fill(SIGN);
+  const high = scratch(Int32Array, values.length).fill(0),
+    low = scratch(Int32Array, values.length).fill(SIGN);
   for (let row = 0; row < high.length; row++) {
     const value = values[row], negative = bits[2 * row + 1] >> 31;
     if (value !== value) {

@@ -1,26 +1,111 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
-import type { AggregateNode, Named } from "../../plan/plan.ts";
-import { Aggregator } from "../aggregates/mod.ts";
-import { evaluate } from "../expressions/evaluate.ts";
+import type { AggregateNode, Named, WindowNode } from "../../plan/plan.ts";
+import { accumulates } from "../aggregates/accumulators.ts";
+import { aggregateDense, denseKeys } from "../aggregates/dense.ts";
 import type { Groups } from "../keys/groups.ts";
-import { groupLoosely } from "../keys/loose_groups.ts";
 import { sortedRows } from "../keys/sort.ts";
 import { withoutNegativeZero } from "../numbers.ts";
-import { allRows, columnsNamed, takeRows } from "../rows.ts";
+import { collectSlots } from "../pipeline/collect.ts";
+import {
+  computing,
+  type Flow,
+  type Pipeline,
+  type Slot,
+  slotsNamed,
+} from "../pipeline/pipeline.ts";
+import { takeColumns } from "../pipeline/take.ts";
+import { columnsNamed, takeRows } from "../rows.ts";
+import type { Team } from "../threads/team.ts";
+import { performByParts } from "./by_parts.ts";
 
-export function aggregate(node: AggregateNode, input: Table): Table {
-  const groups = groupLoosely(columnsNamed(input, node.keys), input.rowCount);
-  const columns = keysOfGroups(input, node.keys, groups);
-  const aggregator = new Aggregator(groups), operands = operandColumns(node.columns, input);
-  node.columns.forEach(({ name, expr }, i) => columns.set(name, aggregator.run(expr, operands[i])));
-  let table: Table = { rowCount: groups.count, columns };
-  const { firstRows } = groups;
-  if (firstRows.includes(-1)) {
-    table = takeRows(table, allRows(groups.count).filter((group) => firstRows[group] >= 0));
+/** With `inOrder`, groups come as they first appear. Otherwise the threads may settle their order. */
+export async function aggregate(
+  team: Team,
+  node: AggregateNode,
+  input: Pipeline,
+  inOrder: boolean,
+): Promise<Table> {
+  const exprs = node.columns.map(({ expr }) => expr), streams = exprs.every(accumulates);
+  let [flow, operands] = withOperands(input, node.columns), keys = slotsNamed(input, node.keys);
+  let dense = streams && denseKeys(keys, flow.rowCount);
+  if (!dense) {
+    [flow, [keys, ...operands]] = await stored(team, flow, [keys, ...operands]);
+    dense = streams && denseKeys(keys, flow.rowCount);
   }
-  return node.ordered ? inKeyOrder(table, node.keys) : table;
+  let rowCount: number, columns: ColumnData[];
+  if (dense) {
+    [rowCount, columns] = await aggregateDense(team, flow, dense, exprs, operands, inOrder);
+  } else {
+    const work = { kind: "aggregate", exprs } as const;
+    const groups = await performByParts(
+      team,
+      work,
+      dataOf(keys),
+      operands.map(dataOf),
+      flow.rowCount,
+      inOrder,
+    );
+    const keyColumns = await takeColumns(team, dataOf(keys), groups.rows);
+    [rowCount, columns] = [groups.rows.length, [
+      ...keyColumns.map(withoutNegativeZero),
+      ...groups.columns,
+    ]];
+  }
+  const names = [...node.keys, ...node.columns.map(({ name }) => name)];
+  return { rowCount, columns: new Map(names.map((name, i) => [name, columns[i]])) };
+}
+
+/** The columns `names` of `input`, and then the node's own. */
+export async function addWindows(
+  team: Team,
+  node: WindowNode,
+  input: Pipeline,
+  names: readonly string[],
+): Promise<Table> {
+  const [computed, slots] = withOperands(input, node.columns);
+  const [{ rowCount }, lists] = await stored(team, computed, [
+    slotsNamed(input, names),
+    slotsNamed(input, node.keys),
+    ...slots,
+  ]);
+  const [kept, keys, ...operands] = lists.map(dataOf), exprs = node.columns.map(({ expr }) => expr);
+  const { columns } = await performByParts(
+    team,
+    { kind: "window", exprs },
+    keys,
+    operands,
+    rowCount,
+  );
+  const all = [...kept, ...columns];
+  return {
+    rowCount,
+    columns: new Map(
+      [...names, ...node.columns.map(({ name }) => name)].map((name, i) => [name, all[i]]),
+    ),
+  };
+}
+
+/** The operands of all `columns` are computed together, so that what they share is computed once. */
+function withOperands(
+  input: Pipeline,
+  columns: readonly Named<AggregateExpr | WindowExpr>[],
+): [Flow, Slot[][]] {
+  const [flow, slots] = computing(input, columns.flatMap(({ expr }) => expr.args));
+  let next = 0;
+  return [flow, columns.map(({ expr }) => expr.args.map(() => slots[next++]))];
+}
+
+/** Runs `flow`, and gives the same slots over its result. */
+async function stored(team: Team, flow: Flow, lists: readonly Slot[][]): Promise<[Flow, Slot[][]]> {
+  const slots = lists.flat(), [rowCount, columns] = await collectSlots(team, flow, slots);
+  const moved = new Map(slots.map((slot, i) => [slot, { lane: 0, data: columns[i] }]));
+  return [{ rowCount, stages: [] }, lists.map((list) => list.map((slot) => moved.get(slot)!))];
+}
+
+function dataOf(slots: readonly Slot[]): ColumnData[] {
+  return slots.map(({ data }) => data as ColumnData);
 }
 
 /** The columns `keys` with one row for each group. */
@@ -36,14 +121,4 @@ export function keysOfGroups(
 
 export function inKeyOrder(table: Table, keys: readonly string[]): Table {
   return takeRows(table, sortedRows(columnsNamed(table, keys), table.rowCount));
-}
-
-/** The operands of each of `columns`, computed together so that what they share is computed once. */
-export function operandColumns(
-  columns: readonly Named<AggregateExpr | WindowExpr>[],
-  input: Table,
-): ColumnData[][] {
-  const values = evaluate(columns.flatMap(({ expr }) => expr.args), input);
-  let next = 0;
-  return columns.map(({ expr }) => expr.args.map(() => values[next++]));
 }

@@ -7,12 +7,13 @@ import type {
   Table,
 } from "../../columns/column_data.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
-import { type DictionaryData, toDictionary } from "../../columns/text/encodings.ts";
+import { type DictionaryData, isDictionary } from "../../columns/text/encodings.ts";
 import { textCount } from "../../columns/text/texts.ts";
 import { formatType, type ScalarType } from "../../columns/types.ts";
 import type { DescribeNode } from "../../plan/plan.ts";
 import { SUMMABLE } from "../../plan/typing/families.ts";
 import type { Measure } from "../../plan/verbs/describe.ts";
+import { indexTexts } from "../keys/text_index.ts";
 import { interpolate, isWide, readNumbers } from "../numbers.ts";
 import { missingRows } from "../rows.ts";
 import { spreadOf } from "../sums/group_sums.ts";
@@ -33,7 +34,12 @@ export function describe({ schema, input: { schema: fields } }: DescribeNode, in
 function summaryOf(name: string, data: ColumnData): Summary {
   const missing = countMissing(data.validity, data.length), present = data.length - missing;
   const counts = { name, type: formatType(data.type), present, missing };
-  if (data.kind === "text") return { ...counts, distinct: countTexts(toDictionary(data)) };
+  if (data.kind === "text") {
+    return {
+      ...counts,
+      distinct: isDictionary(data) ? countTexts(data) : indexTexts(data).index.count,
+    };
+  }
   if (data.kind !== "fixed") return counts;
   const sorted = sortedValues(data), measured = present > 0 && SUMMABLE.has(data.type);
   return { ...counts, distinct: countRuns(sorted.values), ...measured && measuresOf(sorted) };

@@ -1,76 +1,94 @@
 import type { Table } from "../../columns/column_data.ts";
+import { scalarAt } from "../../columns/scalars.ts";
+import { takeColumn } from "../../columns/take.ts";
+import { isDictionary } from "../../columns/text/encodings.ts";
+import { callExpr, columnExpr, literalExpr } from "../../plan/expr.ts";
 import type { SortKey, TopKNode } from "../../plan/plan.ts";
-import { digitsOf } from "../keys/digits.ts";
-import { type Groups, startsOf } from "../keys/groups.ts";
-import { groupLoosely } from "../keys/loose_groups.ts";
+import { comparable } from "../keys/comparable.ts";
 import { sortedRows } from "../keys/sort.ts";
-import { columnsNamed, markedRows, takeRows } from "../rows.ts";
+import { collect } from "../pipeline/collect.ts";
+import { filtered, pipelineOf } from "../pipeline/pipeline.ts";
+import { takeTable } from "../pipeline/take.ts";
+import { columnsNamed, selectColumns } from "../rows.ts";
+import type { Team } from "../threads/team.ts";
+import { performByParts } from "./by_parts.ts";
 
-export function sort(input: Table, by: readonly SortKey[]): Table {
-  const keys = columnsNamed(input, by.map(({ name }) => name));
-  return takeRows(input, sortedRows(keys, input.rowCount, by.map((key) => key.descending)));
+export function ascending(names: readonly string[]): SortKey[] {
+  return names.map((name) => ({ name, descending: false }));
+}
+
+/** The columns `names` of `input`, in the order of `by`. */
+export async function sort(
+  team: Team,
+  input: Table,
+  by: readonly SortKey[],
+  names: Iterable<string>,
+): Promise<Table> {
+  // A dictionary is ranked once, and not in each part.
+  const keys = columnsNamed(input, by.map(({ name }) => name))
+    .map((key) => key.kind === "text" && isDictionary(key) ? comparable(key) : key);
+  const work = { kind: "sort", descending: by.map((key) => key.descending) } as const;
+  const { rows } = await performByParts(team, work, keys, [], input.rowCount);
+  return await takeTable(team, selectColumns(input, names), rows);
 }
 
 /** Finds each group's best rows in one pass, and sorts only those. */
-export function topK({ keys, by, count }: TopKNode, input: Table): Table {
-  const groups = groupLoosely(columnsNamed(input, keys), input.rowCount);
-  const digits = digitsOf(
-    columnsNamed(input, by.map(({ name }) => name)),
-    by.map((key) => key.descending),
+export async function topK(
+  team: Team,
+  { keys, by, count }: TopKNode,
+  input: Table,
+  names: Iterable<string>,
+): Promise<Table> {
+  if (keys.length === 0 && by.length > 0 && count > 0) {
+    input = await candidates(team, input, by[0], count);
+  }
+  const work = { kind: "best", descending: by.map((key) => key.descending), count } as const;
+  const operands = [columnsNamed(input, by.map(({ name }) => name))];
+  const { rows } = await performByParts(
+    team,
+    work,
+    columnsNamed(input, keys),
+    operands,
+    input.rowCount,
   );
-  const best = count === 0
-    ? new Int32Array(0)
-    : bestRows(groups, digits.map((digit) => digit.words), count);
-  return sort(takeRows(input, best), [...keys.map((name) => ({ name, descending: false })), ...by]);
+  return await sort(team, await takeTable(team, input, rows), [...ascending(keys), ...by], names);
 }
 
-/** The first `limit` rows of each group in the order of `digits`, given in row order. */
-function bestRows({ ids, count }: Groups, digits: Int32Array[], limit: number): Int32Array {
-  // Each group has a heap of the rows that it has kept so far, with the worst on top.
-  const all = startsOf(ids, count), starts = new Int32Array(count + 1);
-  for (let group = 0; group < count; group++) {
-    starts[group + 1] = starts[group] + Math.min(limit, all[group + 1] - all[group]);
-  }
-  const heaps = new Int32Array(starts[count]), free = starts.slice(1);
-  // Most rows lose to the top of a full heap on their leading digit, which is kept at hand.
-  const [leading = new Int32Array(ids.length)] = digits, bars = new Int32Array(count).fill(-1);
-  for (let row = 0; row < ids.length; row++) {
-    const group = ids[row];
-    if (leading[row] >>> 0 > bars[group] >>> 0) continue;
-    const start = starts[group], size = starts[group + 1] - start;
-    // Filling from the leaves up makes a heap in linear time.
-    if (free[group] > start) sink(heaps, start, size, --free[group] - start, row, digits);
-    else if (precedes(digits, row, heaps[start])) sink(heaps, start, size, 0, row, digits);
-    if (free[group] === start) bars[group] = leading[heaps[start]];
-  }
-  const marks = new Uint8Array(ids.length);
-  for (let i = 0; i < heaps.length; i++) marks[heaps[i]] = 1;
-  return markedRows(marks);
+/** Drops the rows that lose to the `count` best of a sample, by their first key alone. */
+async function candidates(
+  team: Team,
+  input: Table,
+  { name, descending }: SortKey,
+  count: number,
+): Promise<Table> {
+  const { rowCount } = input, size = Math.ceil(Math.sqrt(rowCount * count));
+  if (rowCount <= team.morselRows || 8 * size > rowCount) return input;
+  const key = input.columns.get(name)!;
+  const sample = takeColumn(key, new Int32Array(size).map((_, i) => i * (rowCount / size)));
+  const bar = scalarAt(sample, sortedRows([sample], size, [descending])[count - 1]);
+  if (bar === null) return input;
+  const test = callExpr(descending ? "ge" : "le", "bool", [
+    columnExpr(name, key.type),
+    literalExpr(bar, key.type),
+  ]);
+  return await collect(team, filtered(pipelineOf(input), test), input.columns.keys());
 }
 
-function precedes(digits: readonly Int32Array[], a: number, b: number): boolean {
-  for (let d = 0; d < digits.length; d++) {
-    const words = digits[d];
-    if (words[a] !== words[b]) return words[a] >>> 0 < words[b] >>> 0;
-  }
-  return a < b;
-}
-
-/** Puts `row` at position `at` of a heap, or as far beneath it as it belongs. */
-function sink(
-  heaps: Int32Array,
-  start: number,
-  size: number,
-  at: number,
-  row: number,
-  digits: readonly Int32Array[],
-): void {
-  for (let child = 2 * at + 1; child < size; at = child, child = 2 * at + 1) {
-    if (child + 1 < size && precedes(digits, heaps[start + child], heaps[start + child + 1])) {
-      child++;
-    }
-    if (precedes(digits, heaps[start + child], row)) break;
-    heaps[start + at] = heaps[start + child];
-  }
-  heaps[start + at] = row;
+/** The first row of each group of `keys`, in row order. */
+export async function distinct(
+  team: Team,
+  input: Table,
+  keys: readonly string[],
+  names: Iterable<string>,
+): Promise<Table> {
+  const output = selectColumns(input, names);
+  if (input.rowCount === 0) return output;
+  const { rows } = await performByParts(
+    team,
+    { kind: "aggregate", exprs: [] },
+    columnsNamed(input, keys),
+    [],
+    input.rowCount,
+  );
+  return await takeTable(team, output, rows);
 }

@@ -14,6 +14,12 @@ interface Lists {
   used: number;
 }
 
+export interface SumsState {
+  readonly pairs: Float64Array;
+  readonly aside: Lists | null;
+  readonly exact: readonly (Exact | undefined)[] | null;
+}
+
 /**
  * An exact sum for each group. Two doubles hold nearly every sum of real data, and adding them
  * rounds it correctly. What would not fit is set aside in a list for its group.
@@ -39,11 +45,29 @@ export class GroupSums {
     if (this.#aside !== null) this.#aside.heads = copied(this.#aside.heads, new Int32Array(room));
   }
 
-  /** Adds each value to the group that `ids` gives its row. */
-  addAll(ids: Ids, values: Float64Array): void {
-    for (let i = 0; (i = addToPairs(this.pairs, ids, values, i)) < values.length; i++) {
-      this.#overflow(ids[i], values[i]);
+  /** Adds each value to the group that `ids` gives its row. `whole` sums only ever take integers. */
+  addAll(ids: Ids, values: Float64Array, whole = false): void {
+    const loop = this.count === 1 ? addToOnePair : whole ? addWholes : addToPairs;
+    for (let i = 0; (i = loop(this.pairs, ids, values, i)) < values.length; i++) {
+      this.add(ids[i], values[i]);
     }
+  }
+
+  /** Plain data, for `merge` on another thread. */
+  state(): SumsState {
+    return { pairs: this.pairs, aside: this.#aside, exact: this.#exact };
+  }
+
+  /** Adds other sums of the same groups. */
+  merge({ pairs, aside, exact }: SumsState): void {
+    for (let group = 0; group < this.count; group++) {
+      this.add(group, pairs[2 * group]);
+      if (pairs[2 * group + 1] !== 0) this.add(group, pairs[2 * group + 1]);
+      for (let at = aside?.heads[group] ?? 0; at !== 0; at = aside!.links[at]) {
+        this.add(group, aside!.values[at]);
+      }
+    }
+    exact?.forEach((value, group) => value && this.addExact(group, value));
   }
 
   add(group: number, value: number): void {
@@ -54,13 +78,6 @@ export class GroupSums {
     if (value.mantissa === 0n) return;
     this.#exact ??= new Array(this.count);
     this.#exact[group] = addExact(this.#exact[group] ?? EXACT_ZERO, value);
-  }
-
-  /** Adds all of a sum to a group. */
-  addTotal(group: number, total: RunningSum): void {
-    for (let i = total.partCount - 1; i >= 0; i--) this.add(group, total.parts[i]);
-    this.addExact(group, total.rest);
-    this.add(group, total.special());
   }
 
   /** Adds a value that the group's pair cannot wholly take. */
@@ -143,6 +160,30 @@ function addToPair(pairs: Float64Array, at: number, value: number): boolean {
 /** Adds values from `from` on, up to the first that its pair cannot take. It gives that position. */
 function addToPairs(pairs: Float64Array, ids: Ids, values: Float64Array, from: number): number {
   while (from < values.length && addToPair(pairs, 2 * ids[from], values[from])) from++;
+  return from;
+}
+
+/** As {@link addToPairs} for one group, whose pair stays in registers. */
+function addToOnePair(pairs: Float64Array, _ids: Ids, values: Float64Array, from: number): number {
+  let high = pairs[0], low = pairs[1];
+  for (; from < values.length; from++) {
+    const value = values[from], sum = high + value, error = roundingError(high, value, sum);
+    if (roundingError(low, error, low + error) !== 0) break;
+    high = sum;
+    low += error;
+  }
+  pairs[0] = high;
+  pairs[1] = low;
+  return from;
+}
+
+/** As {@link addToPairs} for integers, whose sum is exact while it is safe. */
+function addWholes(pairs: Float64Array, ids: Ids, values: Float64Array, from: number): number {
+  for (; from < values.length; from++) {
+    const at = 2 * ids[from], sum = pairs[at] + values[from];
+    if (!(Math.abs(sum) <= Number.MAX_SAFE_INTEGER)) break;
+    pairs[at] = sum;
+  }
   return from;
 }
 

@@ -1,9 +1,12 @@
 import type { FixedData } from "../../columns/column_data.ts";
 import { sliceColumn } from "../../columns/slice.ts";
+import { isFloat } from "../../columns/types.ts";
 import { wordsOf } from "../../columns/words.ts";
 import { exactOf, multiplyExact } from "../../plan/meaning/exact.ts";
 import type { Groups, Ids } from "../keys/groups.ts";
-import { BLOCK_ROWS, bothPresent, forEachBlock, isWide, readNumbers } from "../numbers.ts";
+import { BLOCK_ROWS, bothPresent, filled, forEachBlock, isWide, readNumbers } from "../numbers.ts";
+import { absentRows } from "../rows.ts";
+import { scratch, withScratch } from "../scratch.ts";
 import { GroupSums } from "./group_sums.ts";
 
 /** Columns that read as doubles and sum to exactly `data`: itself, or its high and low words. */
@@ -28,19 +31,19 @@ export function sumValues(data: FixedData, missing: Int32Array, { ids, count }: 
     for (let i = 0; i < missing.length; i++) sums.add(ids[missing[i]], -values[missing[i]]);
     return sums;
   }
-  const scratch = new Float64Array(Math.min(BLOCK_ROWS, data.length));
+  const room = scratch(Float64Array, Math.min(BLOCK_ROWS, data.length));
   for (const term of termsOf(data)) {
     let next = 0;
     // Zeros in place of missing values spare the loop a branch that it could not predict.
     forEachBlock({ ...term, validity: null }, (block, from) => {
       let { values } = block;
       if (missing.length > 0) {
-        (values = scratch.subarray(0, block.length)).set(block.values);
+        (values = room.subarray(0, block.length)).set(block.values);
         for (; next < missing.length && missing[next] < from + block.length; next++) {
           values[missing[next] - from] = 0;
         }
       }
-      sums.addAll(ids.subarray(from), values);
+      sums.addAll(ids.subarray(from), values, !isFloat(data.type));
     });
   }
   return sums;
@@ -65,12 +68,22 @@ export function sumProducts(a: FixedData, b: FixedData, { ids, count }: Groups):
         const y = a === b && others.length === 1
           ? x
           : readNumbers(sliceColumn(other, from, from + x.length) as FixedData);
-        const present = bothPresent(x.present, y.present);
-        addProducts(sums, errors, ids.subarray(from), x.values, y.values, present);
+        withScratch(() => {
+          const absent = absentRows(bothPresent(x.present, y.present));
+          const [xs, ys] = [x, y].map(({ values }) => filled(values, absent, 0));
+          addProducts(
+            sums,
+            errors,
+            ids.subarray(from),
+            xs,
+            ys,
+            !isFloat(a.type) && !isFloat(b.type),
+          );
+        });
       });
     }
   }
-  for (let group = 0; group < count; group++) sums.addTotal(group, errors.total(group));
+  sums.merge(errors.state());
   return sums;
 }
 
@@ -82,28 +95,53 @@ function splits(x: number): boolean {
   return Math.abs(x) < HUGE && (Math.abs(x) > TINY || x === 0);
 }
 
-/** Dekker's product: the factors' 26-bit halves give exactly what the rounded product lacks. */
-function addProducts(
+/** Adds the rounded products to `sums`, and what they lack to `errors`. */
+export function addProducts(
   sums: GroupSums,
   errors: GroupSums,
   ids: Ids,
   xs: Float64Array,
   ys: Float64Array,
-  present: Uint8Array | null,
+  whole: boolean,
 ): void {
-  for (let i = 0; i < xs.length; i++) {
-    if (present !== null && present[i] === 0) continue;
-    const x = xs[i], y = ys[i];
-    if (splits(x) && splits(y)) {
-      const xHigh = SPLITTER * x - (SPLITTER * x - x), xLow = x - xHigh;
-      const yHigh = SPLITTER * y - (SPLITTER * y - y), yLow = y - yHigh;
-      const error = xHigh * yHigh - x * y + xHigh * yLow + xLow * yHigh + xLow * yLow;
-      sums.add(ids[i], x * y);
-      if (error !== 0) errors.add(ids[i], error);
-    } else if (Number.isFinite(x) && Number.isFinite(y)) {
-      sums.addExact(ids[i], multiplyExact(exactOf(x), exactOf(y)));
-    } else {
-      sums.add(ids[i], NaN);
-    }
+  const products = scratch(Float64Array, xs.length);
+  if (whole && multiplyWholes(xs, ys, products)) return sums.addAll(ids, products, true);
+  const lost = scratch(Float64Array, xs.length);
+  for (let i = 0; (i = multiply(xs, ys, products, lost, i)) < xs.length; i++) {
+    const x = xs[i], y = ys[i], finite = Number.isFinite(x) && Number.isFinite(y);
+    if (finite) sums.addExact(ids[i], multiplyExact(exactOf(x), exactOf(y)));
+    products[i] = finite ? 0 : NaN;
+    lost[i] = 0;
   }
+  sums.addAll(ids, products);
+  errors.addAll(ids, lost);
+}
+
+/** Says whether every product is exact. */
+function multiplyWholes(xs: Float64Array, ys: Float64Array, products: Float64Array): boolean {
+  for (let i = 0; i < xs.length; i++) {
+    if (!(Math.abs(products[i] = xs[i] * ys[i]) <= Number.MAX_SAFE_INTEGER)) return false;
+  }
+  return true;
+}
+
+/**
+ * Dekker's product: the factors' 26-bit halves give exactly what the rounded product lacks. It goes
+ * from `from` up to the first factors that do not split, and gives that position.
+ */
+function multiply(
+  xs: Float64Array,
+  ys: Float64Array,
+  products: Float64Array,
+  lost: Float64Array,
+  from: number,
+): number {
+  for (; from < xs.length && splits(xs[from]) && splits(ys[from]); from++) {
+    const x = xs[from], y = ys[from];
+    const xHigh = SPLITTER * x - (SPLITTER * x - x), xLow = x - xHigh;
+    const yHigh = SPLITTER * y - (SPLITTER * y - y), yLow = y - yHigh;
+    products[from] = x * y;
+    lost[from] = xHigh * yHigh - x * y + xHigh * yLow + xLow * yHigh + xLow * yLow;
+  }
+  return from;
 }

@@ -1,13 +1,12 @@
 import { deepStrictEqual, equal, throws } from "node:assert/strict";
 import type { Scalar } from "../../columns/column_data.ts";
 import type { ScalarType } from "../../columns/types.ts";
-import { evaluate } from "../../cpu/expressions/evaluate.ts";
 import { callExpr, type CallOptions, columnExpr, literalExpr } from "../../plan/expr.ts";
 import { attemptOf } from "../../plan/meaning/mod.ts";
 import type { Op } from "../../plan/operators.ts";
 import { ifElse } from "../../plan/typing/build.ts";
 import { SCALAR_TYPES } from "../support/arbitrary_columns.ts";
-import { awkwardColumn, edgesOf, scalarsOf, tableOf } from "./support.ts";
+import { awkwardColumn, edgesOf, evaluate, scalarsOf, tableOf } from "./support.ts";
 
 // The loops over doubles must agree with the scalar rules, which work in bigints.
 
@@ -110,12 +109,22 @@ Deno.test("a text operator runs once for each distinct text", () => {
   const texts = Array.from({ length: 50_000 }, (_, row) => row % 9 === 0 ? null : `t${row % 40}`);
   const data = awkwardColumn(texts, "string");
   if (data.kind !== "text") throw new TypeError("Cannot count reads: the column is not text");
-  let reads = 0;
-  const offsets = new Proxy(data.texts.offsets, {
-    get: (target, key) => (reads += +(key !== "length"), Reflect.get(target, key)),
+  const pattern = /1$/;
+  const matches = callExpr("extract", "string", [columnExpr("c0", "string")], {
+    pattern,
+    index: 0,
   });
-  const upper = callExpr("upper", "string", [columnExpr("c0", "string")]);
-  const [found] = evaluate([upper], tableOf([{ ...data, texts: { ...data.texts, offsets } }]));
-  deepStrictEqual(scalarsOf(found), texts.map((text) => text?.toUpperCase() ?? null));
-  equal(reads <= 4 * 41, true);
+  const { exec } = RegExp.prototype;
+  let runs = 0;
+  RegExp.prototype.exec = function (text) {
+    runs += +(this.source === pattern.source);
+    return exec.call(this, text);
+  };
+  try {
+    const [found] = evaluate([matches], tableOf([data]));
+    deepStrictEqual(scalarsOf(found), texts.map((text) => text?.endsWith("1") ? "1" : null));
+  } finally {
+    RegExp.prototype.exec = exec;
+  }
+  equal(runs <= 41, true, `${runs} runs`);
 });

@@ -5,6 +5,7 @@ import { groupLoosely } from "../../cpu/keys/loose_groups.ts";
 import { sortedRows } from "../../cpu/keys/sort.ts";
 import { missingRows } from "../../cpu/rows.ts";
 import { topK } from "../../cpu/steps/order.ts";
+import { Team } from "../../cpu/threads/team.ts";
 import type { TopKNode } from "../../plan/plan.ts";
 import { SCALAR_TYPES } from "../support/arbitrary_columns.ts";
 import { Random, runs, SEED } from "../support/random.ts";
@@ -73,7 +74,7 @@ Deno.test("rows fall in one group exactly when their keys are equal", () => {
   }
 });
 
-Deno.test("topK gives the start of each group's sort", () => {
+Deno.test("topK gives the start of each group's sort", async () => {
   for (const { label, random, keys, rows } of samples(200)) {
     const split = random.between(0, 1), count = random.pick([0, 1, 2, 7, 1000]);
     const groups = keys.slice(0, split).map((key) => ({ ...key, descending: false }));
@@ -82,7 +83,14 @@ Deno.test("topK gives the start of each group's sort", () => {
       .filter((row, i, sorted) => i < count || compare(groups, row, sorted[i - count]) !== 0);
     const table = tableOf([...keys.map((key) => key.data), awkwardColumn(rows, "i32")]);
     const node = { keys: split ? ["c0"] : [], by, count } as unknown as TopKNode;
-    deepStrictEqual(scalarsOf(topK(node, table).columns.get(`c${keys.length}`)!), expected, label);
+    deepStrictEqual(
+      scalarsOf(
+        (await topK(new Team({ threads: 1, morselRows: 16 }), node, table, table.columns.keys()))
+          .columns.get(`c${keys.length}`)!,
+      ),
+      expected,
+      label,
+    );
   }
 });
 

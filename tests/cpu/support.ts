@@ -1,9 +1,15 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Scalar, Table } from "../../columns/column_data.ts";
+import { concatColumns } from "../../columns/concat.ts";
+import { missingColumn } from "../../columns/missing.ts";
 import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { INTEGER_RANGE, isInteger, type ScalarType } from "../../columns/types.ts";
 import { bytesOf } from "../../columns/words.ts";
+import { drive } from "../../cpu/pipeline/drive.ts";
+import { computing, pipelineOf } from "../../cpu/pipeline/pipeline.ts";
+import { keep } from "../../cpu/scratch.ts";
+import type { Expr } from "../../plan/expr.ts";
 import type { Random } from "../support/random.ts";
 
 const WHOLE = [0n, 1n, 2n, 3n, 7n, 31n, 33n, 64n, 255n, 2n ** 31n, 2n ** 32n + 5n, 2n ** 52n + 1n];
@@ -67,4 +73,15 @@ export function tableOf(columns: readonly ColumnData[]): Table {
 export function randomDouble(random: Random, least: number, most: number): number {
   const high = random.word() & 0x800fffff | random.between(least, most) + 1023 << 20;
   return new Float64Array(Uint32Array.of(random.chance(0.2) ? 0 : random.word(), high).buffer)[0];
+}
+
+/** The column of each of `roots` over `table`, computed on this thread. */
+export function evaluate(roots: readonly Expr[], table: Table): ColumnData[] {
+  const [pipeline, slots] = computing(pipelineOf(table), roots);
+  const blocks = roots.map(({ type }) => [missingColumn(type, 0)]);
+  drive(pipeline, (batch) => slots.forEach((slot, i) => blocks[i].push(keep(batch.column(slot)))))(
+    0,
+    table.rowCount,
+  );
+  return blocks.map(concatColumns);
 }

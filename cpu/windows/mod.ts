@@ -1,16 +1,14 @@
-import type { ColumnData, FixedData, Table } from "../../columns/column_data.ts";
+import type { ColumnData, FixedData } from "../../columns/column_data.ts";
 import { takeColumn } from "../../columns/take.ts";
-import type { WindowExpr } from "../../plan/expr.ts";
+import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import type { WindowOp } from "../../plan/operators.ts";
-import type { WindowNode } from "../../plan/plan.ts";
 import { Aggregator } from "../aggregates/mod.ts";
 import { asRows, type Groups, type Runs, runsOf } from "../keys/groups.ts";
 import { groupLoosely } from "../keys/loose_groups.ts";
 import { withoutNegativeZero } from "../numbers.ts";
-import { columnsNamed, inverseOf } from "../rows.ts";
-import { filledRows, laggedRows, ranks, rowNumbers } from "../windows/positions.ts";
-import { runningExtremes, runningSums } from "../windows/running.ts";
-import { operandColumns } from "./aggregate.ts";
+import { inverseOf } from "../rows.ts";
+import { filledRows, laggedRows, ranks, rowNumbers } from "./positions.ts";
+import { runningExtremes, runningSums } from "./running.ts";
 
 interface Partition {
   readonly groups: Groups;
@@ -62,17 +60,19 @@ const WINDOWS: Record<WindowOp, Window> = {
   rollingMax: extreme(true),
 };
 
-export function addWindows(node: WindowNode, input: Table): Table {
-  const groups = groupLoosely(columnsNamed(input, node.keys), input.rowCount);
+/** The value of each of `exprs` at each row, within the groups of `keys`. */
+export function windowColumns(
+  keys: readonly ColumnData[],
+  exprs: readonly (AggregateExpr | WindowExpr)[],
+  operands: readonly (readonly ColumnData[])[],
+  rowCount: number,
+): ColumnData[] {
+  const groups = groupLoosely(keys, rowCount), aggregator = new Aggregator(groups);
   let runs: Runs | undefined;
   const partition = { groups, runs: (): Runs => runs ??= runsOf(groups.ids, groups.count) };
-  const aggregator = new Aggregator(groups), operands = operandColumns(node.columns, input);
-  const columns = new Map(input.columns);
-  node.columns.forEach(({ name, expr }, i) => {
-    const data = expr.kind === "window"
+  return exprs.map((expr, i) =>
+    expr.kind === "window"
       ? WINDOWS[expr.op](expr, operands[i][0], partition)
-      : takeColumn(aggregator.run(expr, operands[i]), asRows(groups.ids));
-    columns.set(name, data);
-  });
-  return { rowCount: input.rowCount, columns };
+      : takeColumn(aggregator.run(expr, operands[i]), asRows(groups.ids))
+  );
 }

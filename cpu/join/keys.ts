@@ -1,0 +1,124 @@
+import type { ColumnData, FixedData, TextData } from "../../columns/column_data.ts";
+import { wordsOf } from "../../columns/words.ts";
+import { rangeOf } from "../keys/digits.ts";
+import { findTexts, indexTexts, type TextIndex } from "../keys/text_index.ts";
+import { keyWords } from "../keys/words.ts";
+import { bothPresent, presenceOf } from "../numbers.ts";
+import { scratch } from "../scratch.ts";
+
+// Both sides of a join spell their keys as digits in the same way, which the indexed side settles.
+
+/** The range of one word of a key, and the digit that it goes into. */
+interface Place {
+  readonly least: number;
+  readonly size: number;
+  readonly digit: number;
+}
+
+export interface KeyLayout {
+  readonly texts: readonly (TextIndex | null)[];
+  /** For each key, whether it has 64 bits of which 32 are enough. */
+  readonly narrow: readonly boolean[];
+  readonly places: readonly Place[];
+  /** How many values each digit has. */
+  readonly sizes: readonly number[];
+}
+
+export interface PackedKeys {
+  readonly digits: readonly Int32Array[];
+  /** What is yet to be taken from the first digit. */
+  readonly base: number;
+  /** 0 for a row that can match nothing. */
+  readonly usable: Uint8Array | null;
+}
+
+const WORD = 2 ** 32;
+
+function hasTwoWords(key: ColumnData): key is FixedData {
+  return key.kind === "fixed" && typeof key.values[0] === "bigint";
+}
+
+/** The layout for the keys of the indexed side, which has rows, and those keys in it. */
+export function layOut(keys: readonly ColumnData[]): [KeyLayout, PackedKeys] {
+  const indexed = keys.map((key) => key.kind === "text" ? indexTexts(key) : null);
+  const split = keys.map((key, k) => indexed[k] ? [indexed[k].entries] : keyWords(key, false));
+  const narrow = keys.map((key, k) => hasTwoWords(key) && split[k].length === 1);
+  const words = keys.flatMap((key, k) => hasTwoWords(key) && !narrow[k] ? halvesOf(key) : split[k]);
+  const sizes = [1],
+    places = words.map((own) => {
+      const [least, greatest] = rangeOf(own), size = greatest - least + 1;
+      if (sizes.at(-1)! * size > WORD) sizes.push(1);
+      sizes[sizes.length - 1] *= size;
+      return { least, size, digit: sizes.length - 1 };
+    });
+  const layout = { texts: indexed.map((own) => own && own.index), narrow, places, sizes };
+  return [layout, pack(layout, words, presentInAll(keys))];
+}
+
+/** The keys of a batch of the other side. */
+export function packKeys(layout: KeyLayout, keys: readonly ColumnData[]): PackedKeys {
+  let usable = presentInAll(keys);
+  const words = keys.flatMap((key, k) => {
+    if (layout.texts[k]) return [findTexts(layout.texts[k], key as TextData)];
+    if (!hasTwoWords(key)) return keyWords(key, false);
+    if (!layout.narrow[k]) return halvesOf(key);
+    const low = scratch(Int32Array, key.length), fits = scratch(Uint8Array, key.length);
+    if (!narrowWords(wordsOf(key.values), low, fits)) usable = bothPresent(usable, fits);
+    return [low];
+  });
+  return pack(layout, words, usable);
+}
+
+function presentInAll(keys: readonly ColumnData[]): Uint8Array | null {
+  return keys.map(({ validity, length }) => presenceOf(validity, length)).reduce(bothPresent);
+}
+
+function halvesOf({ values, length }: FixedData): Int32Array[] {
+  const words = wordsOf(values),
+    high = scratch(Int32Array, length),
+    low = scratch(Int32Array, length);
+  for (let row = 0; row < length; row++) {
+    low[row] = words[2 * row];
+    high[row] = words[2 * row + 1];
+  }
+  return [high, low];
+}
+
+/** Says whether all fit. */
+function narrowWords(words: Int32Array, low: Int32Array, fits: Uint8Array): boolean {
+  let all = 1;
+  for (let row = 0; row < low.length; row++) {
+    const word = low[row] = words[2 * row];
+    all &= fits[row] = +(words[2 * row + 1] === word >> 31);
+  }
+  return all === 1;
+}
+
+function pack(
+  { places, sizes }: KeyLayout,
+  words: readonly Int32Array[],
+  present: Uint8Array | null,
+): PackedKeys {
+  // A lone word out of range spells no other key, so it needs no check.
+  if (words.length === 1) return { digits: words, base: places[0].least, usable: present };
+  const { length } = words[0], usable = scratch(Uint8Array, length).fill(1);
+  const digits = sizes.map(() => scratch(Int32Array, length).fill(0));
+  places.forEach(({ least, size, digit }, i) =>
+    append(digits[digit], words[i], least, size - 1 | 0, usable)
+  );
+  return { digits, base: 0, usable: bothPresent(usable, present) };
+}
+
+function append(
+  to: Int32Array,
+  words: Int32Array,
+  least: number,
+  span: number,
+  usable: Uint8Array,
+): void {
+  for (let row = 0; row < to.length; row++) {
+    const value = words[row] - least | 0;
+    to[row] = Math.imul(to[row], span + 1 | 0) + value;
+    usable[row] &= +(value >>> 0 <= span >>> 0);
+  }
+}

@@ -1,0 +1,96 @@
+import { rehashed } from "../../columns/hash_slots.ts";
+import { CapacityError } from "../../plan/engine.ts";
+import { scratch } from "../scratch.ts";
+
+/** Numbers tuples of digits, in order of first appearance. */
+export interface HashTable {
+  /** No result depends on it, and no fixed set of keys can collide under every one. */
+  readonly seed: number;
+  /** Pairs of a hash and its group plus one. */
+  readonly slots: Int32Array;
+  /** Mixing is one-to-one, so equal hashes and equal later digits imply an equal first digit. */
+  readonly later: readonly Int32Array[];
+  readonly firstRows: Int32Array;
+  readonly count: number;
+}
+
+/** A table for more would have positions beyond 31 bits. */
+const MOST_HASHED = 2 ** 29;
+
+export function groupHashed(digits: readonly Int32Array[]): { table: HashTable; ids: Int32Array } {
+  const seed = Math.random() * 2 ** 32 | 0, { length } = digits[0], later = digits.slice(1);
+  const ids = scratch(Int32Array, length).fill(seed), firstRows = scratch(Int32Array, length);
+  for (const words of digits) mix(ids, words);
+  let slots: Int32Array = new Int32Array(256), count = 0;
+  for (let row = 0; row < length; row++) {
+    const hash = ids[row], mask = slots.length - 2;
+    let at = hash << 1 & mask;
+    while (slots[at + 1] !== 0) {
+      if (slots[at] === hash && sameDigits(later, row, later, firstRows, slots[at + 1] - 1)) break;
+      at = at + 2 & mask;
+    }
+    if (slots[at + 1] !== 0) {
+      ids[row] = slots[at + 1] - 1;
+      continue;
+    }
+    firstRows[count] = row;
+    ids[row] = count;
+    slots[at] = hash;
+    slots[at + 1] = ++count;
+    if (count * 4 <= slots.length) continue;
+    if (count > MOST_HASHED) {
+      throw new CapacityError(
+        `Cannot group on the CPU: the keys have over ${MOST_HASHED} distinct values`,
+      );
+    }
+    // Where nearly every row has been new so far, most of the rest will be.
+    const expected = count > 2 ** 10 && count > 0.98 * row
+      ? Math.min(length, 16 * count, MOST_HASHED)
+      : count;
+    slots = rehashed(slots, 4 * 2 ** (32 - Math.clz32(expected - 1)));
+  }
+  return { table: { seed, slots, later, firstRows: firstRows.subarray(0, count), count }, ids };
+}
+
+/** The group of each row of `digits`, or -1. */
+export function findHashed(
+  { seed, slots, later, firstRows }: HashTable,
+  digits: readonly Int32Array[],
+): Int32Array {
+  const ids = scratch(Int32Array, digits[0].length).fill(seed),
+    own = digits.slice(1),
+    mask = slots.length - 2;
+  for (const words of digits) mix(ids, words);
+  for (let row = 0; row < ids.length; row++) {
+    const hash = ids[row];
+    let at = hash << 1 & mask;
+    while (slots[at + 1] !== 0) {
+      if (slots[at] === hash && sameDigits(own, row, later, firstRows, slots[at + 1] - 1)) break;
+      at = at + 2 & mask;
+    }
+    ids[row] = slots[at + 1] - 1;
+  }
+  return ids;
+}
+
+export function mix(hashes: Int32Array, words: Int32Array): void {
+  for (let row = 0; row < hashes.length; row++) {
+    let hash = hashes[row] ^ words[row];
+    hash = Math.imul(hash ^ hash >>> 16, 0x85ebca6b | 0);
+    hash = Math.imul(hash ^ hash >>> 13, 0xc2b2ae35 | 0);
+    hashes[row] = hash ^ hash >>> 16;
+  }
+}
+
+function sameDigits(
+  digits: readonly Int32Array[],
+  row: number,
+  stored: readonly Int32Array[],
+  firstRows: Int32Array,
+  group: number,
+): boolean {
+  for (let d = 0; d < digits.length; d++) {
+    if (digits[d][row] !== stored[d][firstRows[group]]) return false;
+  }
+  return true;
+}

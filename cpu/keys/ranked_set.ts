@@ -1,0 +1,54 @@
+/** A set of numbers from 0, which knows each one's place among them. It is small enough to cache. */
+export interface RankedSet {
+  readonly bits: Int32Array;
+  /** For each word of `bits`, how many members come before it. */
+  readonly before: Int32Array;
+  readonly count: number;
+}
+
+function countBits(word: number): number {
+  word = word - (word >>> 1 & 0x55555555) | 0;
+  word = (word & 0x33333333) + (word >>> 2 & 0x33333333) | 0;
+  return Math.imul(word + (word >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/** The set of `members`, less `base` each, which are then under `size`. */
+export function rankedSetOf(members: Int32Array, size: number, base = 0): RankedSet {
+  // The last word is empty, and stands for all that lies outside.
+  const bits = new Int32Array((size >>> 5) + 2), before = new Int32Array(bits.length);
+  for (let i = 0; i < members.length; i++) {
+    const value = members[i] - base | 0;
+    bits[value >>> 5] |= 1 << value;
+  }
+  let count = 0;
+  for (let i = 0; i < bits.length; i++) {
+    before[i] = count;
+    count += countBits(bits[i]);
+  }
+  return { bits, before, count };
+}
+
+/** Writes the positions of the members among `words`, less `base` each, and says how many. */
+export function selectMembers(
+  { bits }: RankedSet,
+  words: Int32Array,
+  base: number,
+  kept: Int32Array,
+): number {
+  const last = bits.length - 1;
+  let count = 0;
+  for (let row = 0; row < words.length; row++) {
+    const value = words[row] - base | 0, over = last - (value >>> 5) | 0;
+    kept[count] = row;
+    count += bits[(value >>> 5) + (over & over >> 31)] >>> value & 1;
+  }
+  return count;
+}
+
+/** Replaces each of `members`, less `base`, by its place in the set. */
+export function rankMembers({ bits, before }: RankedSet, members: Int32Array, base: number): void {
+  for (let i = 0; i < members.length; i++) {
+    const value = members[i] - base | 0, word = value >>> 5;
+    members[i] = before[word] + countBits(bits[word] & ~(-1 << value));
+  }
+}

@@ -1,0 +1,142 @@
+import type { FixedData } from "../../columns/column_data.ts";
+import { callExpr, type Expr, nodesOf } from "../../plan/expr.ts";
+import { canThrow } from "../../plan/meaning/mod.ts";
+import { Evaluator } from "../expressions/evaluate.ts";
+import { type Numbers, presenceOf } from "../numbers.ts";
+import { keepPresent } from "../rows.ts";
+import { scratch } from "../scratch.ts";
+import type { Batch } from "./batch.ts";
+import type { Sink } from "./drive.ts";
+import type { Scope, Slot } from "./pipeline.ts";
+import { intersect, type Range, rangeOfTest } from "./ranges.ts";
+
+/** The positions in a batch that pass. */
+type Test = (batch: Batch) => Int32Array;
+
+/** Tests the operands of the outermost `and`s one by one, each on the rows that are left. */
+export function filter(predicate: Expr, scope: Scope, next: Sink): Sink {
+  const ranges = new Map<string, Range>(), others: Expr[] = [];
+  for (const part of canThrow(predicate) ? [predicate] : conjunctsOf(predicate)) {
+    const range = rangeOfTest(part);
+    if (range === undefined) others.push(part);
+    else ranges.set(range.name, intersect(range, ranges.get(range.name) ?? range));
+  }
+  const tests = [
+    ...Array.from(ranges.values(), (range) => rangeTest(range, scope.get(range.name)!)),
+    ...inOrderOfCost(others).map((expr) => generalTest(expr, scope)),
+  ];
+  return (batch) => {
+    for (const test of tests) {
+      const kept = test(batch);
+      if (kept.length === 0) return;
+      if (kept.length < batch.length) batch = batch.select(kept);
+    }
+    next(batch);
+  };
+}
+
+/** More tests than this are computed together, which bounds the depth of a batch's selections. */
+const MOST_TESTS = 16;
+
+function conjunctsOf(predicate: Expr): Expr[] {
+  const parts = new Set<Expr>(), pending = [predicate];
+  for (let expr; (expr = pending.pop()) !== undefined;) {
+    const room = parts.size + pending.length < MOST_TESTS;
+    if (room && expr.kind === "call" && expr.op === "and" && expr.args[0] !== expr.args[1]) {
+      pending.push(expr.args[1], expr.args[0]);
+    } else parts.add(expr);
+  }
+  return [...parts];
+}
+
+/** Tests of text come last. Tests that share a computed text stay together, so it is made once. */
+function inOrderOfCost(tests: readonly Expr[]): Expr[] {
+  const textsIn = (test: Expr): Expr[] =>
+    [...nodesOf([test])].filter((node) => node.type === "string");
+  const merged: Expr[] = [];
+  for (const test of tests) {
+    const made = textsIn(test).filter((node) => node.kind === "call");
+    const at = merged.findIndex((other) =>
+      textsIn(other).some((node) => made.includes(node as never))
+    );
+    if (at < 0) merged.push(test);
+    else merged[at] = callExpr("and", "bool", [merged[at], test]);
+  }
+  return merged.sort((a, b) => +(textsIn(a).length > 0) - +(textsIn(b).length > 0));
+}
+
+function generalTest(expr: Expr, scope: Scope): Test {
+  const evaluator = new Evaluator([expr]);
+  return (batch) => {
+    const [vector] = evaluator.run(batch.length, (name) => batch.vector(scope.get(name)!));
+    const { values, present } = vector as Numbers, kept = scratch(Int32Array, batch.length);
+    return keepPresent(kept, selectTrue(values, kept), present);
+  };
+}
+
+function rangeTest({ least, greatest, nan }: Range, slot: Slot): Test {
+  const { data } = slot, low = Math.max(Math.ceil(least), -(2 ** 31));
+  const high = Math.min(Math.floor(greatest), 2 ** 31 - 1);
+  if (
+    typeof data !== "number" && data.kind === "fixed" && data.values instanceof Int32Array &&
+    low <= high
+  ) {
+    return (batch) => {
+      const { values, validity, length } = batch.column(slot) as FixedData,
+        kept = scratch(Int32Array, length);
+      const count = selectWords(values as Int32Array, low | 0, high - low | 0, kept);
+      return keepPresent(kept, count, presenceOf(validity, length));
+    };
+  }
+  return (batch) => {
+    const { values, present } = batch.vector(slot) as Numbers,
+      kept = scratch(Int32Array, batch.length);
+    const count = nan
+      ? selectAtLeast(values, least, kept)
+      : selectBetween(values, least, greatest, kept);
+    return keepPresent(kept, count, present);
+  };
+}
+
+// Writing before testing leaves no branch to mispredict.
+
+function selectTrue(values: Float64Array, kept: Int32Array): number {
+  let count = 0;
+  for (let row = 0; row < values.length; row++) {
+    kept[count] = row;
+    count += values[row] & 1;
+  }
+  return count;
+}
+
+function selectWords(values: Int32Array, least: number, span: number, kept: Int32Array): number {
+  let count = 0;
+  for (let row = 0; row < values.length; row++) {
+    kept[count] = row;
+    count += +(values[row] - least >>> 0 <= span >>> 0);
+  }
+  return count;
+}
+
+function selectBetween(
+  values: Float64Array,
+  least: number,
+  greatest: number,
+  kept: Int32Array,
+): number {
+  let count = 0;
+  for (let row = 0; row < values.length; row++) {
+    kept[count] = row;
+    count += +(values[row] >= least) & +(values[row] <= greatest);
+  }
+  return count;
+}
+
+function selectAtLeast(values: Float64Array, least: number, kept: Int32Array): number {
+  let count = 0;
+  for (let row = 0; row < values.length; row++) {
+    kept[count] = row;
+    count += 1 - +(values[row] < least);
+  }
+  return count;
+}

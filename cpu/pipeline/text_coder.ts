@@ -1,0 +1,35 @@
+import type { ColumnData, TextData } from "../../columns/column_data.ts";
+import { isDictionary, Recoder, suitsDictionary } from "../../columns/text/encodings.ts";
+import { textCount, type Texts } from "../../columns/text/texts.ts";
+
+/** Gives the batches of a computed column one dictionary, for as long as their values repeat. */
+export class TextCoder {
+  #recoder: Recoder | undefined = new Recoder();
+  /** The states that its dictionary has been in, each of which starts the next. */
+  readonly #states = new WeakSet<Texts>();
+  #latest: Texts | undefined;
+  #rows = 0;
+
+  /** `total` is about how many rows the column will have. */
+  constructor(readonly total: number) {}
+
+  encode(data: TextData): TextData {
+    if (this.#recoder === undefined || isDictionary(data as TextData)) return data;
+    const coded = this.#recoder.recode(data);
+    this.#states.add(this.#latest = coded.texts);
+    if (!suitsDictionary(textCount(coded.texts), this.#rows += data.length, this.total)) {
+      this.#recoder = undefined;
+    }
+    return coded;
+  }
+
+  /** Points those of `parts` that it coded at the latest dictionary, so that they join cheaply. */
+  update(parts: ColumnData[]): ColumnData[] {
+    for (const part of parts) {
+      if (part.kind === "text" && this.#states.has(part.texts)) {
+        Object.assign(part, { texts: this.#latest });
+      }
+    }
+    return parts;
+  }
+}

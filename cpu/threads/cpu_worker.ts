@@ -1,0 +1,37 @@
+/**
+ * The worker that takes a share of large queries. Lacuna starts it; it exports nothing.
+ *
+ * @module
+ */
+
+import { serve } from "../../platform/serve.ts";
+import { FOLD } from "../aggregates/dense.ts";
+import { DEAL } from "../keys/partitions.ts";
+import { COLLECT } from "../pipeline/collect.ts";
+import { TAKE } from "../pipeline/take.ts";
+import { replaceArrays } from "../scratch.ts";
+import { PERFORM } from "../steps/by_parts.ts";
+import { type Report, type Request, Shift } from "./shift.ts";
+import type { Kernel } from "./team.ts";
+
+const KERNELS: readonly Kernel<never, unknown>[] = [COLLECT, DEAL, FOLD, PERFORM, TAKE];
+/** Smaller buffers are copied, which is no slower than moving them. */
+const LEAST_MOVED = 2 ** 12, MOST_BALLAST = 2 ** 30;
+let sharedBytes = 0;
+
+serve((request: Request, transfer): Report<unknown> => {
+  // Shared memory is freed only when every thread has collected it; see `memory.ts`.
+  const ballast = new ArrayBuffer(Math.min(MOST_BALLAST, request.sharedBytes - sharedBytes));
+  sharedBytes = request.sharedBytes;
+  const shift = new Shift(
+    KERNELS.find(({ name }) => name === request.kernel)!,
+    Object.assign(request, { ballast }),
+  );
+  while (shift.step());
+  const report = shift.report(), buffers = new Set<ArrayBufferLike>();
+  replaceArrays(report.results, (array) => (buffers.add(array.buffer), array));
+  for (const buffer of buffers) {
+    if (buffer instanceof ArrayBuffer && buffer.byteLength >= LEAST_MOVED) transfer.push(buffer);
+  }
+  return report;
+});

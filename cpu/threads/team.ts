@@ -1,0 +1,103 @@
+import { type ArrayType, markWritten, sharedArray } from "./memory.ts";
+import { yieldToTimers } from "./turns.ts";
+
+/** One thread's share of a job. It is given tasks in ascending order. */
+export interface Job<Result> {
+  run(from: number, to: number, task: number): void;
+  finish(): Result;
+}
+
+/** Work that any thread can do. Its arguments and its results are plain data. */
+export interface Kernel<Args, Result> {
+  /** How `cpu_worker.ts` finds it. */
+  readonly name: string;
+  start(args: Args): Job<Result>;
+}
+
+/** The items up to `count`, `step` to a task. */
+export interface Tasks {
+  readonly count: number;
+  readonly step: number;
+}
+
+export interface TeamOptions {
+  readonly signal?: AbortSignal;
+  /** The most threads, this one included. */
+  readonly threads?: number;
+  /** The rows in a task, a multiple of 8. No answer depends on it. */
+  readonly morselRows?: number;
+  /** Whether to use the workers however small the job, and leave them all its tasks. */
+  readonly eager?: boolean;
+}
+
+/** Under this, a job ends before a worker could wake. */
+const LEAST_NANOSECONDS = 1e6;
+
+/** The threads that one query may use. */
+export class Team implements Disposable {
+  readonly morselRows: number;
+  readonly threads: number;
+  #release: (() => void) | undefined;
+
+  constructor(readonly options: TeamOptions = {}) {
+    this.morselRows = options.morselRows ?? 2 ** 16;
+    const shares = typeof SharedArrayBuffer === "function";
+    this.threads = shares ? options.threads ?? navigator.hardwareConcurrency : 1;
+  }
+
+  /** An array that later jobs will read. */
+  allocate<T>(Type: ArrayType<T>, length: number): T {
+    return this.#release && length > this.morselRows ? sharedArray(Type, length) : new Type(length);
+  }
+
+  /** Runs `kernel` over rows, a morsel to a task. There is a result for each thread that took part. */
+  overRows<Args extends object, Result>(
+    kernel: Kernel<Args, Result>,
+    args: Args,
+    rowCount: number,
+    nanosecondsPerRow: number,
+    mostThreads = Infinity,
+  ): Promise<Result[]> {
+    const tasks = { count: rowCount, step: this.morselRows };
+    return this.#run(kernel, args, tasks, rowCount * nanosecondsPerRow, mostThreads);
+  }
+
+  overTasks<Args extends object, Result>(
+    kernel: Kernel<Args, Result>,
+    args: Args,
+    count: number,
+    nanoseconds: number,
+  ): Promise<Result[]> {
+    return this.#run(kernel, args, { count, step: 1 }, nanoseconds, Infinity);
+  }
+
+  [Symbol.dispose](): void {
+    this.#release?.();
+  }
+
+  async #run<Args extends object, Result>(
+    kernel: Kernel<Args, Result>,
+    args: Args,
+    tasks: Tasks,
+    nanoseconds: number,
+    mostThreads: number,
+  ): Promise<Result[]> {
+    const { signal, eager = false } = this.options, { count, step } = tasks;
+    const threads = Math.min(this.threads, mostThreads, Math.ceil(count / step));
+    const crew = threads > 1 && (eager || nanoseconds >= LEAST_NANOSECONDS)
+      ? await import("./crew.ts")
+      : undefined;
+    if (crew?.enlists(args, threads, eager ? Infinity : nanoseconds / 1e6)) {
+      this.#release ??= crew.hold();
+      return await crew.runTogether(kernel, args, tasks, [threads, this.threads - 1], this.options);
+    }
+    markWritten(args);
+    const job = kernel.start(args), start = performance.now();
+    for (let from = 0, task = 0; from < count; from += step) {
+      job.run(from, Math.min(count, from + step), task++);
+      if (signal !== undefined) await yieldToTimers(signal);
+    }
+    crew?.noteWorkAlone(performance.now() - start, threads);
+    return [job.finish()];
+  }
+}

@@ -1,0 +1,146 @@
+import { deepStrictEqual, equal, match, rejects } from "node:assert/strict";
+import { cpuEngineWith } from "../../cpu/mod.ts";
+import { hold } from "../../cpu/threads/crew.ts";
+import { frameOfTable, planOf } from "../../frame/internal.ts";
+import { count, fromColumns, type Query } from "../../mod.ts";
+import { optimise } from "../../plan/optimise.ts";
+import { testShared } from "../support/engines.ts";
+import { Random, runs, SEED } from "../support/random.ts";
+import { checkQuery, randomQuery } from "../support/random_query/mod.ts";
+
+/** Tiny morsels take small frames down the paths of large ones. */
+async function collect(query: Query, threads: number, morselRows = 16, signal?: AbortSignal) {
+  const engine = cpuEngineWith({ threads, morselRows, eager: true });
+  return frameOfTable(await engine.collect(optimise(planOf(query)), { signal }));
+}
+
+testShared("random queries give DuckDB's answers on 1, 2 and 7 threads", async () => {
+  // The workers would otherwise end while DuckDB answers.
+  using _workers = { [Symbol.dispose]: hold() };
+  for (let seed = SEED; seed < SEED + runs(45); seed++) {
+    const query = await randomQuery(seed);
+    await checkQuery(query, (built) => collect(built, [7, 2, 1][(seed - SEED) % 3], 8 << seed % 4));
+  }
+});
+
+function sample(length: number) {
+  const random = new Random(SEED),
+    each = <T>(make: (row: number) => T) => Array.from({ length }, (_, row) => make(row));
+  return fromColumns({
+    few: each(() => random.pick(["a", "b", "ß", null])),
+    many: each(() => `text ${random.between(0, 4 * length)}`),
+    key: each(() => random.between(0, 400)),
+    sparse: each(() => random.between(0, 900) * 1e9),
+    sorted: each((row) => 1000 * (row >> 2)),
+    x: each(() => random.between(-1e6, 1e6) * 10 ** random.between(-40, 40)),
+  });
+}
+
+testShared("the bits and the order of free answers do not depend on the threads", async () => {
+  const frame = sample(6000), right = sample(9000).select("sparse", "few").rename({ few: "other" });
+  const queries = [
+    ...(["few", "many", "key", "sparse", "sorted"] as const).flatMap((key) => [
+      frame.groupBy(key).unordered().aggregate((c) => ({
+        n: count(),
+        sum: c.x.sum(),
+        sd: c.x.sd(),
+        most: c.x.max(),
+      })),
+      frame.groupBy(key).unordered().aggregate((c) => ({
+        middle: c.x.median(),
+        least: c.many.min(),
+      })),
+    ]),
+    frame.derive((c) => ({ end: c.many.substring(7) })).groupBy("end").unordered().aggregate(
+      () => ({ n: count() }),
+    ),
+    frame.join(right, { on: "sparse" }).groupBy("key", "other").unordered().aggregate((c) => ({
+      sum: c.x.sum(),
+    })),
+    frame.sort("many"),
+    frame.topK(3, "many"),
+  ] as Query[];
+  for (const query of queries) {
+    const expected = (await collect(query, 1, 2 ** 16)).toRows();
+    for (const threads of [7, 2, 1]) {
+      deepStrictEqual((await collect(query, threads, 64)).toRows(), expected);
+    }
+  }
+});
+
+testShared("the first row that fails is the one named, and the next query works", async () => {
+  const frame = fromColumns({
+    t: Array.from({ length: 3000 }, (_, row) => row % 700 === 699 ? `x${row}` : `${row}`),
+  });
+  await rejects(
+    collect(frame.derive((c) => ({ n: c.t.cast("i32") })), 7),
+    /^RangeError.*"x699" does not read/,
+  );
+  equal((await collect(frame.filter((c) => c.t.startsWith("x")), 7)).rowCount, 4);
+});
+
+testShared("the deepest expression reaches the workers", async () => {
+  const query = fromColumns({ x: new Float64Array(64) }).derive((c) => {
+    let y = c.x;
+    for (let i = 0; i < 1490; i++) y = y.add(1);
+    return { y };
+  });
+  deepStrictEqual((await collect(query, 2)).column("y").toArray(), new Array(64).fill(1490));
+});
+
+testShared("a signal stops a job that the workers share", async () => {
+  const side = fromColumns({ k: new Int32Array(15_000), v: new Float64Array(15_000) });
+  const slow = side.join(side, { on: "k" }).aggregate((c) => ({
+    s: c.v.add(c.v_right).sin().sum(),
+  }));
+  await rejects(collect(slow, 2, 16, AbortSignal.timeout(100)), { name: "TimeoutError" });
+});
+
+async function script(source: string, ...flags: string[]) {
+  const code = `import { fromColumns } from "lacuna";
+    import { cpuEngineWith } from "${import.meta.resolve("../../cpu/mod.ts")}";
+    import { planOf } from "${import.meta.resolve("../../frame/internal.ts")}";
+    let started = 0;
+    globalThis.Worker = class extends Worker { constructor(...args) { super(...args); started++; globalThis.worker = this; } };
+    const query = fromColumns({ x: new Float64Array(200_000).fill(1) }).aggregate((c) => ({ s: c.x.sum() }));
+    const sum = async (options) => (await cpuEngineWith(options).collect(planOf(query))).columns.get("s").values[0];
+    ${source}`;
+  const config = new URL("../../deno.json", import.meta.url).pathname;
+  const args = [
+    "run",
+    "-q",
+    "--no-prompt",
+    "--config",
+    config,
+    ...flags,
+    `data:text/javascript,${encodeURIComponent(code)}`,
+  ];
+  const { stdout, stderr } = await new Deno.Command(Deno.execPath(), {
+    args,
+    env: { NO_COLOR: "1" },
+  }).output();
+  return new TextDecoder().decode(stdout).trim() + new TextDecoder().decode(stderr);
+}
+
+Deno.test("workers start only for large work that is allowed them, and let the process end", async () => {
+  const both =
+    "console.log(await sum({ threads: 3 }), started, await sum({ threads: 2, eager: true }), started)";
+  equal(await script(both, "--allow-read"), "200000 0 200000 1");
+  equal(
+    await script(`delete globalThis.SharedArrayBuffer; ${both}`, "--allow-read"),
+    "200000 0 200000 0",
+  );
+  const worker = new URL("../../cpu/threads/cpu_worker.ts", import.meta.url).pathname;
+  equal(await script(both, "--allow-read", `--deny-read=${worker}`), "200000 0 200000 0");
+});
+
+Deno.test("a worker that stops rejects its query, and the next query works", async () => {
+  const output = await script(
+    `const options = { threads: 2, eager: true };
+    await sum(options);
+    worker.postMessage = () => queueMicrotask(() => worker.onerror({ message: "boom", preventDefault() {} }));
+    console.log(await sum(options).catch(String), await sum(options));`,
+    "--allow-read",
+  );
+  match(output, /^Error: Cannot run the query: a worker stopped: boom 200000$/);
+});
