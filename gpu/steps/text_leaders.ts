@@ -6,7 +6,7 @@ import { applyFilters, pickRows, type Rows, storeColumns } from "../primitives/r
 import { packKeys, sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
 import { lacks, withKeys } from "../text/keys.ts";
-import { FEW_TO_RANK } from "../text/order.ts";
+import { fewToRank } from "../text/order.ts";
 import { downloadColumns } from "../transfer/download.ts";
 import { bind } from "./bind.ts";
 
@@ -18,11 +18,12 @@ export async function textLeaders(job: Job, node: TopKNode, input: Rows): Promis
   const { by, count: wanted } = node, [{ name, descending }] = by;
   const sortsText = by.some(({ name }) => lacks(input.columns.get(name)!, "sorted"));
   if (!sortsText || node.keys.length > 0 || wanted === 0) return input;
+  const few = fewToRank(job);
   let rows = await applyFilters(job, input);
-  for (let before = Infinity; rows.count > FEW_TO_RANK && 2 * rows.count <= before;) {
+  for (let before = Infinity; rows.count > few && 2 * rows.count <= before;) {
     const key = rows.columns.get(name)!, { type } = key, count = before = rows.count;
-    const balanced = Math.ceil(Math.sqrt(wanted * count));
-    const size = type === "string" && 16 * wanted <= FEW_TO_RANK ? FEW_TO_RANK : balanced;
+    const ample = Math.min(Math.ceil(4 * Math.sqrt(wanted * count)), count >> 1);
+    const size = type === "string" && 16 * wanted <= few ? few : ample;
     if (4 * wanted > size) break;
     const picks = everyNth(size, 0, Math.floor(count / size));
     const keys = pickRows(job, { ...rows, columns: new Map([[name, key]]) }, picks);

@@ -55,8 +55,10 @@ interface Ties {
   readonly starts: Plane;
 }
 
-/** Up to this many short entries, comparing every pair takes fewer passes than one round. */
-export const FEW_TO_RANK = 1024;
+/** Up to this many short entries, comparing every pair takes less time than the passes of a round. */
+export function fewToRank({ capabilities }: Job): number {
+  return capabilities.software ? 512 : 8192;
+}
 
 type Planes = Readonly<Record<string, Plane>>;
 
@@ -178,7 +180,7 @@ async function sortMany(job: Job, texts: DeviceTexts, outputs: Order): Promise<v
 export async function rankTexts(job: Job, texts: DeviceTexts): Promise<Numbering> {
   const { count, chunks } = texts, start = job.mark();
   const sorted = allocatePlane(job, count), heads = allocatePlane(job, count + 1);
-  const isFew = count <= FEW_TO_RANK && chunks.length === 1 && chunks[0].longest <= PIECE_BYTES;
+  const isFew = count <= fewToRank(job) && chunks.length === 1 && chunks[0].longest <= PIECE_BYTES;
   if (isFew) sortFew(job, chunks[0], { sorted, heads });
   else await sortMany(job, texts, { sorted, heads });
   prefixSums(job, heads, count + 1);
