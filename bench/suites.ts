@@ -6,6 +6,7 @@ import { CORE, FILTER_GROUP, SORT } from "./questions/core.ts";
 import { GROUPBY } from "./questions/groupby.ts";
 import { JOIN } from "./questions/join.ts";
 import { SKEW, skewTables } from "./questions/skew.ts";
+import { SPILL, SPILL_ROW_BYTES, spillTables } from "./questions/spill.ts";
 import { TEXT, UPLOAD } from "./questions/text.ts";
 import { tpchQuestions } from "./questions/tpch.ts";
 import { UNIONS, unionTable } from "./questions/unions.ts";
@@ -21,6 +22,8 @@ import type {
 } from "./workload.ts";
 
 const ROWS = 1e8, TEXT_ROWS = 3e7, MISSING = 0.05;
+/** DuckDB runs out of memory under a smaller limit. */
+const LEAST_MEMORY = 2 ** 25;
 const WITH_DUCKDB: readonly Contender[] = ["native", "duckdb"];
 
 /** Questions on the columns of the group-by table that they read, unless `tables` are given. */
@@ -184,6 +187,13 @@ export const SUITES: Readonly<Record<string, (settings: Settings) => Workload[]>
   skew: ({ rows = ROWS }) => [
     workload("skew", rows, SKEW, WITH_DUCKDB, { tables: skewTables(rows, MISSING) }),
   ],
+  spill: ({ rows = ROWS }) => [{
+    ...workload("spill", rows, SPILL, ["streamed", ...WITH_DUCKDB], {
+      missing: 0,
+      tables: spillTables(rows),
+    }),
+    memoryLimit: Math.max(LEAST_MEMORY, Math.round(rows * SPILL_ROW_BYTES / 4)),
+  }],
   scaling: ({ rows = ROWS }) => scaling(rows),
   cold: ({ rows = ROWS }) =>
     CORE.map((each) => workload("cold", rows, [each], ["cpu", ...WITH_DUCKDB])),

@@ -68,6 +68,8 @@ export interface QueryWorkload extends Group {
   readonly once?: boolean;
   /** The tables stay in host memory, so that a query's time includes their upload. */
   readonly onHost?: boolean;
+  /** What each contender may use. Tables and results are then in host memory. */
+  readonly memoryLimit?: number;
 }
 
 /** A whole process, timed from outside. */

@@ -7,7 +7,6 @@ import { valueAt, valuesOf } from "../columns/to_values.ts";
 import type { DataType, NumberType } from "../columns/types.ts";
 import { flattenColumn, reinterpretColumn, reshapeColumn } from "../columns/views.ts";
 import { checkWhole } from "../plan/typing/arguments.ts";
-import { DataFrame } from "./data_frame.ts";
 import { tableHtml } from "./display/html.ts";
 import { tableText } from "./display/text.ts";
 import { type GpuColumn, viewRange } from "./gpu_column.ts";
@@ -74,6 +73,7 @@ export class Column<T = AnyRow> {
 
   /** A copy in GPU memory, kept until it is disposed. */
   async toGpu(options?: CollectOptions): Promise<GpuColumn<T>> {
+    const { DataFrame } = await import("./data_frame.ts");
     using frame = await new DataFrame(this.#table()).toGpu(options);
     return frame.column("value");
   }

@@ -3,6 +3,7 @@ import type { Source } from "../io/source.ts";
 import type { Progress } from "../plan/engine.ts";
 import { argumentError, checkFlag, checkOptions } from "../plan/typing/arguments.ts";
 import type { DataFrame } from "./data_frame.ts";
+import { RUN_OPTIONS } from "./file_options.ts";
 import type { Frame, Query } from "./frame.ts";
 import { frameOfTable, planOf, queryOfSource, whileInUse } from "./internal.ts";
 import type { CollectOptions } from "./options.ts";
@@ -193,7 +194,7 @@ export async function writeCsv<Row>(
   options?: WriteCsvOptions,
 ): Promise<void> {
   const action = "write CSV", plan = planOf(frame, action);
-  checkOptions(action, options, ["spreadsheet", "delimiter", "engine", "signal", "onProgress"]);
+  checkOptions(action, options, ["spreadsheet", "delimiter", ...RUN_OPTIONS]);
   const { spreadsheet = false, delimiter: given, ...run } = options ?? {};
   checkFlag(action, "spreadsheet", spreadsheet);
   await whileInUse(plan, async () => {

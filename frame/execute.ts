@@ -10,13 +10,13 @@ import {
 } from "../plan/typing/arguments.ts";
 import * as run from "../run/mod.ts";
 import { deviceOf, Gpu } from "./gpu.ts";
+import { RUN_OPTIONS } from "./file_options.ts";
 import type { CollectOptions, ExplainOptions } from "./options.ts";
-import { CLUSTERS } from "./spark_split.ts";
+import { CLUSTERS } from "./spark.ts";
 
 // Checks the options of a query, and hands it to `run/`.
 
 const ACTION = "run the query";
-export const RUN_OPTIONS = ["engine", "signal", "onProgress", "hostMemoryLimit"] as const;
 
 function requestOf(engine: unknown = "auto"): run.EngineRequest {
   if (typeof engine === "string") {

@@ -17,6 +17,7 @@ import {
   type ReadArrowOptions,
   type ReadJsonOptions,
   type ReadParquetOptions,
+  RUN_OPTIONS,
   selectionOf,
   type WriteArrowOptions,
   type WriteJsonOptions,
@@ -26,8 +27,6 @@ import type { Frame, Query } from "./frame.ts";
 import { frameOfTable, planOf, queryOfSource, whileInUse } from "./internal.ts";
 import type { CollectOptions } from "./options.ts";
 import type { AnyRow, ColumnTypes, RowSchema } from "./types/values.ts";
-
-const RUN_OPTIONS = ["engine", "signal", "onProgress"] as const;
 
 /**
  * Reads a Parquet file into memory.
@@ -274,7 +273,7 @@ async function write(
   format: Format,
   frame: Frame<AnyRow>,
   target: Target,
-  { engine, signal, onProgress }: CollectOptions = {},
+  { engine, signal, onProgress, hostMemoryLimit }: CollectOptions = {},
   encode: (batches: AsyncIterable<Table>) => Promise<AsyncIterable<Uint8Array>>,
 ): Promise<void> {
   const plan = planOf(frame, `write ${format === "Json" ? "JSON" : format}`);
@@ -283,7 +282,7 @@ async function write(
       import("./execute.ts"),
       import("../io/sink.ts"),
     ]);
-    const chunks = await encode(planBatches(plan, { engine, signal, onProgress }));
+    const chunks = await encode(planBatches(plan, { engine, signal, onProgress, hostMemoryLimit }));
     await writeWhole(target, chunks, { format, signal });
   });
 }

@@ -81,7 +81,7 @@ export abstract class Frame<in out Row = AnyRow> {
   /** Groups the rows for the next verb. Missing is a key like any other. */
   groupBy<const S extends R.Selectors<Row>>(...names: S): Grouped<Row, S[number]> {
     const plan = planOf(this);
-    return new Grouped(plan, rows.groupKeys(plan, names), true);
+    return new Grouped(plan, rows.groupKeys(plan, names), true, (result) => new Query(result));
   }
 
   /** The named columns, in that order. */

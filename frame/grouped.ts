@@ -5,10 +5,13 @@ import { deriveColumns } from "../plan/verbs/columns.ts";
 import { filterRows, topRows } from "../plan/verbs/rows.ts";
 import { checkOneTest, outputsOf, testOf } from "./callbacks.ts";
 import { describeSchema } from "./display/text.ts";
-import { Query } from "./frame.ts";
+import type { Query } from "./frame.ts";
 import { sortKeysOf } from "./order.ts";
 import type { Aggregated, Columns, Derived, OrderKey, Outputs, Test } from "./types/rows.ts";
 import type { AnyRow } from "./types/values.ts";
+
+/** Given by the frame, whose module imports this one. */
+type ToQuery = <Row>(plan: Plan) => Query<Row>;
 
 /**
  * A frame after `groupBy`. Its next verb works within each group, and gives a plain `Query`.
@@ -25,9 +28,11 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
   readonly #input: Plan;
   readonly #keys: readonly string[];
   readonly #ordered: boolean;
+  readonly #toQuery: ToQuery;
 
   /** Groups come from `groupBy`. */
-  constructor(input: Plan, keys: readonly string[], ordered: boolean) {
+  constructor(input: Plan, keys: readonly string[], ordered: boolean, toQuery: ToQuery) {
+    this.#toQuery = toQuery;
     this.#input = input;
     this.#keys = keys;
     this.#ordered = ordered;
@@ -35,7 +40,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
 
   /** Lets `aggregate` give the groups in any order, which can be faster. */
   unordered(): Grouped<Row, Keys> {
-    return new Grouped(this.#input, this.#keys, false);
+    return new Grouped(this.#input, this.#keys, false, this.#toQuery);
   }
 
   /** A row for each group, in key order: its keys, then aggregates and arithmetic on them. */
@@ -43,24 +48,24 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
     columns: (c: Columns<Row>) => New,
   ): Query<Aggregated<Row, Keys, New>> {
     const outputs = outputsOf("aggregate", this.#input.schema, columns);
-    return new Query(aggregateRows(this.#input, this.#keys, outputs, this.#ordered));
+    return this.#toQuery(aggregateRows(this.#input, this.#keys, outputs, this.#ordered));
   }
 
   /** Adds or replaces columns, with aggregates and windows taken within each group. */
   derive<New extends Outputs>(columns: (c: Columns<Row>) => New): Query<Derived<Row, New>> {
     const outputs = outputsOf("derive", this.#input.schema, columns);
-    return new Query(deriveColumns(this.#input, this.#keys, outputs));
+    return this.#toQuery(deriveColumns(this.#input, this.#keys, outputs));
   }
 
   /** The rows where the test is true, with aggregates and windows taken within each group. */
   filter(test: Test<Row>): Query<Row> {
     checkOneTest(arguments.length);
-    return new Query(filterRows(this.#input, this.#keys, testOf(this.#input.schema, test)));
+    return this.#toQuery(filterRows(this.#input, this.#keys, testOf(this.#input.schema, test)));
   }
 
   /** The first `k` rows of each group in order of `keys`. Use `desc` for the greatest. */
   topK(k: number, ...keys: readonly OrderKey<Row>[]): Query<Row> {
-    return new Query(topRows(this.#input, this.#keys, k, sortKeysOf("use topK", keys)));
+    return this.#toQuery(topRows(this.#input, this.#keys, k, sortKeysOf("use topK", keys)));
   }
 
   /** What `console.log` prints. */

@@ -3,7 +3,8 @@ import { checkOptions } from "../plan/typing/arguments.ts";
 import { literalOf } from "../plan/typing/literals.ts";
 import { cellsOf } from "../plan/verbs/pivot.ts";
 import { DataFrame } from "./data_frame.ts";
-import { collectPlan, holdPlan, RUN_OPTIONS } from "./execute.ts";
+import { collectPlan, holdPlan } from "./execute.ts";
+import { RUN_OPTIONS } from "./file_options.ts";
 import { GpuFrame } from "./gpu_frame.ts";
 import type { CollectOptions } from "./options.ts";
 

@@ -1,9 +1,12 @@
+import { lazy } from "../platform/lazy.ts";
 import type { SparkEngine } from "../spark/mod.ts";
 import type { CsvOptions } from "./csv.ts";
 import type { FileOptions } from "./file_options.ts";
 import type { Query } from "./frame.ts";
-import { lazy } from "./lazy.ts";
 import type { AnyRow } from "./types/values.ts";
+
+/** The engine behind each object that `spark()` gave. */
+export const CLUSTERS: WeakMap<object, SparkEngine> = new WeakMap();
 
 const sources = lazy(() => import("./spark_sources.ts"));
 
@@ -90,10 +93,7 @@ export async function spark(url: string): Promise<Cluster> {
       `Cannot connect to Spark: expected a connection string, found ${typeof url}`,
     );
   }
-  const [{ SparkEngine }, { CLUSTERS }] = await Promise.all([
-    import("../spark/mod.ts"),
-    import("./spark_split.ts"),
-  ]);
+  const { SparkEngine } = await import("../spark/mod.ts");
   const engine = await SparkEngine.open(url), cluster = new Cluster(engine);
   CLUSTERS.set(cluster, engine);
   return cluster;

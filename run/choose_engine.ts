@@ -5,8 +5,10 @@ import { expressionsOf, type Plan, type ScanNode } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { graphOf, rewritePlan } from "../plan/rules/walk.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
+import { namesOf } from "../plan/verbs/schema.ts";
 import { lazy } from "../platform/lazy.ts";
 import { estimateTimes } from "./costs.ts";
+import { scansOf } from "./sizes.ts";
 
 /** An engine on this machine, as `collect` and `toGpu` name one. */
 export type LocalChoice = "auto" | "cpu" | "gpu" | DeviceEngine;
@@ -36,7 +38,10 @@ async function sharedDevice(): Promise<DeviceEngine> {
   return shared = await opening;
 }
 
-const hasHardware = lazy(async () => await (await gpuModule()).hasHardwareAdapter());
+/** A machine with no GPU learns so without loading the engine. */
+const hasHardware = lazy(async () =>
+  await (await import("../gpu/runtime/device.ts")).hasHardwareAdapter()
+);
 
 function deviceScans(plan: Plan): DeviceScan[] {
   return graphOf(plan).nodes
@@ -66,15 +71,38 @@ export async function chooseDevice(
   return homeOf(plan) ?? { engine: await sharedDevice(), reason };
 }
 
-async function fasterEngine(plan: Plan): Promise<Placement> {
-  const { cpuMs, gpuMs } = estimateTimes(plan, shared?.ended === false);
-  const times = `it should take ${Math.ceil(cpuMs)} ms on the CPU and ${Math.ceil(gpuMs)} ms on ` +
-    `a GPU, set-up and upload included`;
-  if (cpuMs <= gpuMs) return { engine: await cpuEngine(), reason: times };
-  if (!await hasHardware()) {
-    return { engine: await cpuEngine(), reason: "there is no hardware adapter" };
+/** Those of `scans` whose files a device would decode. */
+async function decodedAmong(scans: readonly ScanNode[]): Promise<Set<Plan>> {
+  const decoded = new Set<Plan>();
+  for (const scan of scans) {
+    if (scan.source.kind !== "stream") continue;
+    const request = { columns: namesOf(scan.schema), filters: [] };
+    if ((await scan.source.stream.encoded?.(request))?.format !== undefined) decoded.add(scan);
   }
-  return { engine: await sharedDevice(), reason: times, optional: true };
+  return decoded;
+}
+
+async function fasterEngine(plan: Plan): Promise<Placement> {
+  const known = { deviceIsOpen: shared?.ended === false, cores: navigator.hardwareConcurrency };
+  const scans = scansOf(plan);
+  // Asking a file costs a little, so first see whether its best answer would matter.
+  let { cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded: new Set(scans) });
+  if (gpuMs < cpuMs) {
+    ({ cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded: await decodedAmong(scans) }));
+  }
+  const times = `it should take ${Math.ceil(cpuMs)} ms on the CPU and ${Math.ceil(gpuMs)} ms on ` +
+    `a GPU, with start-up, decoding and transfers`;
+  const onCpu = async (reason: string): Promise<Placement> => ({
+    engine: await cpuEngine(),
+    reason,
+  });
+  if (cpuMs <= gpuMs) return await onCpu(times);
+  if (!await hasHardware()) return await onCpu("there is no hardware adapter");
+  try {
+    return { engine: await sharedDevice(), reason: times, optional: true };
+  } catch (error) {
+    return await onCpu(`the GPU did not open (${(error as Error).message})`);
+  }
 }
 
 /** The engine for an optimised plan that reads no cluster. */

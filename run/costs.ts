@@ -1,23 +1,35 @@
-import { textCount } from "../columns/text/texts.ts";
 import { isScalar } from "../columns/types.ts";
 import { type Expr, nodesOf } from "../plan/expr.ts";
 import type { AggregateOp } from "../plan/operators.ts";
 import { expressionsOf, type Field, inputsOf, type Plan, type ScanNode } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 import { bytesPerRow } from "../plan/size.ts";
+import { namesOf } from "../plan/verbs/schema.ts";
+import { scanRows, textBytes } from "./sizes.ts";
 
 // What `"auto"` expects each engine to take on data that is not yet on the GPU. The figures are first
-// runs on the H100 host of docs/performance.md, which `bench/main.ts auto` checks.
+// runs on the H100 host of docs/performance.md, which `bench/main.ts auto files` checks.
 
-const START_UP_MS = 260;
-/** Drivers keep what they compile. Only a script's first run pays more, about 50 ms each. */
-const PIPELINE_MS = 8;
-const UPLOAD_BYTES_PER_MS = 4e6, DOWNLOAD_BYTES_PER_MS = 1e6;
-/** The GPU needs a sorted dictionary. */
-const SORT_TEXT_MS = 1e-3;
+/** Times are in milliseconds, and speeds in bytes a millisecond. */
+const COSTS = {
+  /** Loading the engine's code, and opening the device. */
+  openDevice: 270,
+  /** About 30 with an empty driver cache and 6 after, so a wrong guess costs little either way. */
+  shader: 12,
+  upload: 5e6,
+  download: 1e6,
+  /** How fast the host decodes a file's bytes on each core, and the device reads and decodes them. */
+  formats: {
+    csv: { core: 70e3, device: 3e6, shaders: 8 },
+    parquet: { core: 120e3, device: 3e6, shaders: 6 },
+  } as Readonly<Record<string, { core: number; device: number; shaders: number }>>,
+  /** Workers take a while to start, and then share the memory bus. */
+  startWorkers: 60,
+  mostCores: 12,
+};
 
-/** The CPU's nanoseconds for a row, and the GPU's pipelines. */
-type Cost = readonly [nanoseconds: number, pipelines: number];
+/** The CPU's nanoseconds for a row, and the GPU's shaders. */
+type Cost = readonly [nanoseconds: number, shaders: number];
 
 const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
   scan: [0, 3],
@@ -35,7 +47,10 @@ const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
   describe: [0, 6],
 };
 
-const KEY: Cost = [6, 1], OPERATOR: Cost = [4, 0], WINDOW: Cost = [120, 6];
+const KEY: Cost = [6, 1],
+  OPERATOR: Cost = [4, 0],
+  TEXT_OPERATOR: Cost = [40, 2],
+  WINDOW: Cost = [120, 6];
 const SIMPLE_AGGREGATE: Cost = [10, 0];
 const AGGREGATES: Readonly<Partial<Record<AggregateOp, Cost>>> = {
   count: [3, 0],
@@ -47,10 +62,13 @@ const AGGREGATES: Readonly<Partial<Record<AggregateOp, Cost>>> = {
   countDistinct: [40, 9],
 };
 
-function costOf(expr: Expr): Cost {
+function costOf(expr: Expr, hasPlainText: boolean): Cost {
   if (expr.kind === "column" || expr.kind === "literal") return [0, 0];
   if (expr.kind === "aggregate") return AGGREGATES[expr.op] ?? SIMPLE_AGGREGATE;
-  return expr.kind === "window" ? WINDOW : OPERATOR;
+  if (expr.kind === "window") return WINDOW;
+  return expr.kind === "call" && expr.args[0]?.type === "string" && hasPlainText
+    ? TEXT_OPERATOR
+    : OPERATOR;
 }
 
 function describingCost({ type }: Field): Cost {
@@ -61,10 +79,7 @@ function describingCost({ type }: Field): Cost {
 function rowsAfter(node: Plan, input: number): number {
   switch (node.kind) {
     case "scan":
-      if (node.source.kind === "remote") return 0;
-      return node.source.kind === "stream"
-        ? node.source.stream.estimatedRows
-        : node.source.table.rowCount;
+      return scanRows(node);
     case "aggregate":
       return node.keys.length === 0 ? 1 : input / 100;
     case "topK":
@@ -78,12 +93,13 @@ function rowsAfter(node: Plan, input: number): number {
   }
 }
 
-function distinctTexts({ source, schema }: ScanNode): number {
-  if (source.kind !== "host") return 0;
-  return schema.reduce((sum, { name }) => {
+/** Whether text may have to be worked on row by row, and not once for each entry of a dictionary. */
+function readsPlainText({ source, schema }: ScanNode): boolean {
+  return schema.some(({ name, type }) => {
+    if (source.kind !== "host") return type === "string";
     const column = source.table.columns.get(name)!;
-    return sum + (column.kind === "text" ? textCount(column.texts) : 0);
-  }, 0);
+    return column.kind === "text" && !(column.codes && column.texts.distinct);
+  });
 }
 
 export interface Estimate {
@@ -91,11 +107,38 @@ export interface Estimate {
   readonly gpuMs: number;
 }
 
-/** The time that an optimised plan would take on each engine. It asks nothing of an adapter. */
-export function estimateTimes(plan: Plan, deviceIsOpen: boolean): Estimate {
+/** What is known of the machine, and of the files, without asking anything of an adapter. */
+export interface Situation {
+  readonly deviceIsOpen: boolean;
+  readonly cores: number;
+  /** The scans whose files the device would decode. */
+  readonly decoded: ReadonlySet<Plan>;
+}
+
+/** The time until a scan's rows are in each engine's memory. */
+function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
+  const { source, schema } = scan;
+  let bytes = scanRows(scan) * bytesPerRow(schema);
+  if (source.kind === "host") {
+    for (const { name } of schema) bytes += textBytes(source.table.columns.get(name)!);
+  }
+  const upload = bytes / COSTS.upload;
+  const file = source.kind === "stream" ? source.stream.fileSize?.(namesOf(schema)) : undefined;
+  const speeds = file && COSTS.formats[file.format];
+  if (!file || !speeds) return { cpuMs: 0, gpuMs: upload };
+  const alone = file.bytes / speeds.core;
+  const cpuMs = Math.min(alone, COSTS.startWorkers + alone / Math.min(cores, COSTS.mostCores));
+  // Batches that the host decodes are uploaded while it decodes the next.
+  const gpuMs = decoded.has(scan)
+    ? file.bytes / speeds.device + speeds.shaders * COSTS.shader
+    : Math.max(cpuMs, upload);
+  return { cpuMs, gpuMs };
+}
+
+/** The time that an optimised plan would take on each engine. */
+export function estimateTimes(plan: Plan, situation: Situation): Estimate {
   const rows = new Map<Plan, number>();
-  const bytesOf = (node: Plan): number => rows.get(node)! * bytesPerRow(node.schema);
-  let cpuMs = 0, gpuMs = deviceIsOpen ? 0 : START_UP_MS;
+  let cpuMs = 0, gpuMs = situation.deviceIsOpen ? 0 : COSTS.openDevice, hasPlainText = false;
   for (const node of graphOf(plan).nodes) {
     const input = inputsOf(node).reduce((sum, from) => sum + rows.get(from)!, 0);
     rows.set(node, rowsAfter(node, input));
@@ -103,14 +146,17 @@ export function estimateTimes(plan: Plan, deviceIsOpen: boolean): Estimate {
       STEPS[node.kind],
       ..."keys" in node ? node.keys.map(() => KEY) : [],
       ...node.kind === "describe" ? node.input.schema.map(describingCost) : [],
-      ...Array.from(nodesOf(expressionsOf(node)), costOf),
+      ...Array.from(nodesOf(expressionsOf(node)), (expr) => costOf(expr, hasPlainText)),
     ];
-    for (const [nanoseconds, pipelines] of costs) {
+    for (const [nanoseconds, shaders] of costs) {
       cpuMs += input * nanoseconds / 1e6;
-      gpuMs += pipelines * PIPELINE_MS;
+      gpuMs += shaders * COSTS.shader;
     }
     if (node.kind !== "scan") continue;
-    gpuMs += bytesOf(node) / UPLOAD_BYTES_PER_MS + distinctTexts(node) * SORT_TEXT_MS;
+    const reading = readingTimes(node, situation);
+    cpuMs += reading.cpuMs;
+    gpuMs += reading.gpuMs;
+    hasPlainText ||= readsPlainText(node);
   }
-  return { cpuMs, gpuMs: gpuMs + bytesOf(plan) / DOWNLOAD_BYTES_PER_MS };
+  return { cpuMs, gpuMs: gpuMs + rows.get(plan)! * bytesPerRow(plan.schema) / COSTS.download };
 }

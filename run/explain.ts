@@ -1,6 +1,6 @@
 import type { DeviceEngine, Engine, ExplainOptions } from "../plan/engine.ts";
 import type { UserExpr } from "../plan/expr.ts";
-import { optimise } from "../plan/optimise.ts";
+import { optimiseLocally } from "../plan/optimise.ts";
 import type { Plan } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { printPlan, printStep } from "../plan/print_plan.ts";
@@ -36,7 +36,7 @@ export async function explain(
   const { cluster, choice } = await clusterOf(given, request);
   if (cluster) return (await (await sparkSplit()).explainSplit(given, cluster)).join("\n");
 
-  const plan = optimise(given);
+  const plan = await optimiseLocally(given);
   const { engine, reason } = await chooseEngine(plan, choice);
   const reachable = await withinReach(plan, engine), scheduler = schedulerFor(reachable, engine);
   const steps = scheduler.budget.fits(reachable)

@@ -3,7 +3,7 @@
 import type { Table } from "../columns/column_data.ts";
 import { sliceTable } from "../columns/slice.ts";
 import { CapacityError, type DeviceTable } from "../plan/engine.ts";
-import { optimise } from "../plan/optimise.ts";
+import { optimiseLocally } from "../plan/optimise.ts";
 import type { Plan } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 import { lazy } from "../platform/lazy.ts";
@@ -50,7 +50,7 @@ async function localPart(
   keepsResult = false,
 ): Promise<[rest: Plan, choice: LocalChoice]> {
   const { cluster, choice } = await clusterOf(plan, request, keepsResult);
-  if (cluster === undefined) return [optimise(plan), choice];
+  if (cluster === undefined) return [await optimiseLocally(plan), choice];
   const collectInput = (input: Plan): Promise<Table> => collectPlan(input, "auto", options);
   return [await (await sparkSplit()).bringHome(plan, cluster, collectInput, options), choice];
 }

@@ -5,10 +5,15 @@ import { repeat, timed, type TimedRun } from "../timing.ts";
 import { checksumOfAnswer, checksumOfResult } from "./duckdb_checksum.ts";
 import type { Open } from "./mod.ts";
 
-export const open: Open = async ({ tables, files }, settings) => {
+export const open: Open = async ({ tables, files, memoryLimit }, settings) => {
   const db = files
     ? await loadFiles(pathsOf(files, settings.data!))
     : await generateDatabase(tables!);
+  if (memoryLimit !== undefined) {
+    const folder = await Deno.makeTempDir({ dir: settings.data });
+    await db.run(`set temp_directory = '${folder.replaceAll("'", "''")}'`);
+    await db.run(`set memory_limit = '${memoryLimit}B'`);
+  }
   return async ({ sql, checkSql, large, order, sortedBy }) => {
     await db.run(`set preserve_insertion_order = ${sortedBy !== undefined}`);
     let result: DuckDBResult | undefined;

@@ -13,6 +13,9 @@ const LIMIT_PER_ROW = 2 ** 31 / 1e9, LEAST_LIMIT = 2 ** 24;
 
 export const open: Open = async (workload, settings, contender) => {
   const frames = await framesOf(workload, settings);
+  if (workload.memoryLimit !== undefined) {
+    return await underLimit(frames, contender, workload.memoryLimit, settings);
+  }
   if (contender === "cpu" || contender === "gpu" || contender === "auto") {
     return (question) => toHost(question, frames, contender, settings);
   }
@@ -42,6 +45,32 @@ export const open: Open = async (workload, settings, contender) => {
     };
   };
 };
+
+/** The limit is the device's, and for `streamed` the host's as well. For `cpu` it is the host's. */
+async function underLimit(
+  tables: Tables,
+  contender: Contender,
+  memoryLimit: number,
+  settings: Settings,
+): ReturnType<Open> {
+  const profile = contender === "portable" ? contender : "native";
+  const engine = contender === "cpu" ? contender : await gpu({ profile, memoryLimit });
+  const device = engine === "cpu" ? undefined : deviceOf(engine);
+  const hostMemoryLimit = device && contender !== "streamed" ? undefined : memoryLimit;
+  return async (question) => {
+    let result: DataFrame | undefined;
+    if (device) device.peakBytes = 0;
+    const run = async (count: number): Promise<number> => {
+      result = undefined;
+      const query = question.lacuna(tables, count);
+      return (await timed(async () => result = await query.collect({ engine, hostMemoryLimit })))
+        .ms;
+    };
+    const outcome = await repeat([run], settings);
+    const checksum = await checksumOnDevice(result!, question.sortedBy, "cpu");
+    return { ...outcome, checksum, extraBytes: device?.peakBytes };
+  };
+}
 
 async function framesOf(
   { tables, files }: QueryWorkload,

@@ -8,11 +8,11 @@ export function checksumOnHost(frame: DataFrame, order?: readonly string[]): Che
   return checksumOf(columns, order);
 }
 
-/** The checksum of a result too large to download. It throws if `sortedBy` ever descends. */
+/** The checksum of a result too large to read row by row. It throws if `sortedBy` ever descends. */
 export async function checksumOnDevice(
-  result: GpuFrame,
+  result: GpuFrame | DataFrame,
   sortedBy: string | undefined,
-  engine: Gpu,
+  engine: Gpu | "cpu",
 ): Promise<Checksum> {
   if (sortedBy !== undefined) {
     const last = result.types[sortedBy] === "string" ? "\u{10ffff}" : Infinity;

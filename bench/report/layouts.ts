@@ -24,6 +24,7 @@ const NAMES: Partial<Record<Contender, string>> = {
   native: "Lacuna",
   portable: "Portable",
   standard: "Standard readback",
+  streamed: "Through files",
   cpu: "CPU engine",
   gpu: '"gpu"',
   auto: '"auto"',
@@ -97,6 +98,13 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
     "tpch-files": { note: `${derived} ${process}`, columns: scripts },
     unions: { note: `${resident} A row's baseline is the row above it.`, columns: paired },
     skew: { note: `${resident} The baseline is the uniform case.`, columns: paired },
+    spill: {
+      note: "Each table is 4 times the memory limit, which is at least 32 MiB. Lacuna's limit is " +
+        "the device's, and it spills to host memory; through files, the host has that limit too. " +
+        "Lacuna's tables and results are in host memory, outside the limit, and keep row order. " +
+        "DuckDB's count towards its memory_limit, and spill.",
+      columns: [...race("native", "portable", "streamed", "cpu"), mebibytes("Device peak", extra)],
+    },
     scaling: {
       note:
         "Extra memory is the query's peak on the device, its result included, at the larger size.",

@@ -18,8 +18,8 @@ export type Failure = (index: number) => Error | Promise<Error>;
 /** One query's use of the device. It owns what it allocates, and frees that when it ends. */
 export class Job {
   readonly capabilities: Capabilities;
-  /** What to say if the device has refused memory by the next read. WebGPU gives no warning. */
-  shortage?: string;
+  /** What to throw if the device has refused memory by the next read. WebGPU gives no warning. */
+  shortage?: Error;
   readonly #owned: Block[] = [];
   readonly #pinned: Block[] = [];
   readonly #faults: { readonly first: number; readonly error: Failure }[] = [];
@@ -141,7 +141,7 @@ export class Job {
     this.runtime.beginWatch();
     const error = await outcome, { shortage } = this;
     this.shortage = undefined;
-    if (error instanceof OutOfMemoryError && shortage) throw new OutOfMemoryError(shortage);
+    if (error instanceof OutOfMemoryError && shortage) throw shortage;
     if (error) throw error;
   }
 }

@@ -11,7 +11,7 @@ import { gatherColumn, picksOf } from "../primitives/gather.ts";
 import { type Rows, rowsOf, type StoredTable, storeRows } from "../primitives/rows.ts";
 import { Selection } from "../primitives/selection.ts";
 import type { Job } from "../runtime/job.ts";
-import { formatBytes } from "../runtime/memory.ts";
+import { formatBytes, OutOfMemoryError } from "../runtime/memory.ts";
 import { NO_ROW, type Plane } from "../storage/plane.ts";
 import { leaf, planesOf, rowsPerRow, type Stored, storedOf } from "../storage/stored.ts";
 
@@ -36,12 +36,14 @@ function checkSize(job: Job, rows: bigint, tables: readonly StoredTable[]): void
       joinSizeMessage(rows, `the ${MAX_ROWS.toLocaleString("en-US")} a frame holds`),
     );
   }
+  const isRunaway = bytes > MAX_JOIN_BYTES && rows > tables[0].count + tables[1].count;
   if (bytesInUse + bytes > limit) {
-    const isRunaway = bytes > MAX_JOIN_BYTES && rows > tables[0].count + tables[1].count;
     const Refusal = isRunaway ? SizeLimitError : JoinSizeError;
     throw new Refusal(joinSizeMessage(rows, `fit in ${formatBytes(limit)} of GPU memory`));
   }
-  if (bytes >= LARGE_RESULT_BYTES) job.shortage = joinSizeMessage(rows, "fit in the GPU's memory");
+  if (bytes < LARGE_RESULT_BYTES) return;
+  const Shortage = isRunaway ? SizeLimitError : OutOfMemoryError;
+  job.shortage = new Shortage(joinSizeMessage(rows, "fit in the GPU's memory"));
 }
 
 async function checkRelationship(

@@ -47,10 +47,10 @@ export async function* join(
   // Dropping the right rows that match nothing may leave few enough to hold.
   const narrows = isSmall(left) && !isSmall(node.right) && !keepsRight(how) && !relationship;
   const right = narrows ? matchedRight(node, left, node.right, "semi") : node.right;
-  const order = { unordered: demand.unordered };
+  const order = { unordered: demand.unordered || node.ordered === false };
   const leftPieces = (): AsyncGenerator<Gathered> => gather(scheduler, left, batch, order);
   const partitioned = (sides: Record<"left" | "right", Pieces>): Pieces =>
-    joinPartitions(scheduler, node, sides, !demand.unordered);
+    joinPartitions(scheduler, node, sides, !order.unordered);
 
   const gathered = gather(scheduler, right, batch, order);
   yield* bySize(

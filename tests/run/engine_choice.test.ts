@@ -5,6 +5,7 @@ import { column, count, fromColumns, gpu, wgsl } from "../../mod.ts";
 import { gpuOf, testEngines, testShared } from "../support/engines.ts";
 import { assertColumns } from "../frame/support.ts";
 
+const COLD = { deviceIsOpen: false, cores: 16, decoded: new Set<never>() };
 const frame = fromColumns({ k: [1, 2, 3], x: [0.5, null, 2], unused: ["a", "b", "c"] });
 
 Deno.test("explain gives the optimised plan, the engine and the reason", async () => {
@@ -23,7 +24,7 @@ Deno.test("the GPU is expected to win only when there is much to do", () => {
   const gpuWins = (estimatedRows: number, sort: boolean): boolean => {
     const stream = { label: "", schema, estimatedRows, batches: () => assert.fail("read") };
     const scan = queryOfSource({ kind: "stream", stream }, schema);
-    const { cpuMs, gpuMs } = estimateTimes(planOf(sort ? scan.sort("x") : scan), false);
+    const { cpuMs, gpuMs } = estimateTimes(planOf(sort ? scan.sort("x") : scan), COLD);
     return gpuMs < cpuMs;
   };
   assert.deepEqual([gpuWins(1e4, true), gpuWins(1e8, true), gpuWins(1e8, false)], [
@@ -33,15 +34,36 @@ Deno.test("the GPU is expected to win only when there is much to do", () => {
   ]);
 });
 
-Deno.test("a first look gives what the engines give, and takes no work from the GPU", async () => {
-  const summary = frame.describe();
-  assert.deepEqual((await summary.collect()).toRows(), (await summary.collect({})).toRows());
+Deno.test("a file goes to the GPU when decoding it there repays the start-up", () => {
+  const schema = [{ name: "x", type: "f64" }] as const;
+  const gpuWins = (bytes: number, cores: number, decodes: boolean): boolean => {
+    const stream = {
+      label: "",
+      schema,
+      estimatedRows: bytes / 200,
+      fileSize: () => ({ format: "csv", bytes }),
+      batches: () => assert.fail("read"),
+    };
+    const scan = queryOfSource({ kind: "stream", stream }, schema);
+    const decoded = new Set(decodes ? [planOf(scan)] : []);
+    const plan = planOf(scan.aggregate((c) => ({ x: c.x.sum() })));
+    const { cpuMs, gpuMs } = estimateTimes(plan, { ...COLD, cores, decoded });
+    return gpuMs < cpuMs;
+  };
+  assert.deepEqual([1e4, 1e8, 5e9].map((bytes) => gpuWins(bytes, 16, true)), [false, false, true]);
+  assert.deepEqual([gpuWins(1e8, 2, true), gpuWins(2e9, 2, false)], [true, false]);
+});
+
+Deno.test("describe goes to the GPU only for long columns", () => {
   const gpuWins = (rows: number, width: number): boolean => {
     const values = column(new Int8Array(rows));
     const wide = fromColumns(
       Object.fromEntries(Array.from({ length: width }, (_, i) => [i, values])),
     );
-    const { cpuMs, gpuMs } = estimateTimes(planOf(wide.describe()), true);
+    const { cpuMs, gpuMs } = estimateTimes(planOf(wide.describe()), {
+      ...COLD,
+      deviceIsOpen: true,
+    });
     return gpuMs < cpuMs;
   };
   assert.deepEqual([gpuWins(1e6, 1), gpuWins(1e6, 1000), gpuWins(1e7, 1)], [false, false, true]);
