@@ -4,23 +4,27 @@ import { computePlane } from "../passes/run_pass.ts";
 import { NO_ROW } from "../storage/plane.ts";
 import { uploadTexts } from "../transfer/texts.ts";
 import { COMPARISONS } from "./compare.ts";
+import { format } from "./convert/format.ts";
+import { parse } from "./convert/parse.ts";
+import { parseMoment } from "./convert/parse_moment.ts";
 import { matchTexts } from "./equality.ts";
 import type { TextFunction } from "./function.ts";
 import { changeCase } from "./letter_case.ts";
 import { length, splitPart, substring, trim } from "./parts.ts";
+import { extract } from "./pattern/extract.ts";
+import { matches } from "./pattern/matches.ts";
+import { replacePattern } from "./pattern/replace.ts";
 import { contains } from "./search.ts";
 import { concat, replaceText } from "./splice.ts";
 
 const isIn: TextFunction = async (job, { options }, cases) => {
   const wanted = uploadTexts(job, textsOf(options.values!));
-  const [, matches] = await matchTexts(job, wanted, await cases.subject());
+  const [, found] = await matchTexts(job, wanted, await cases.subject());
   const values = computePlane(job, "test matches", cases.count, (pass) => {
-    return `u32(${pass.read(matches)} != ${NO_ROW})`;
+    return `u32(${pass.read(found)} != ${NO_ROW})`;
   });
   return { values };
 };
-
-const onHost: TextFunction = () => Promise.resolve({ reason: "it has no kernel" });
 
 export const TEXT_FUNCTIONS: Record<TextOp | CompareOp | "isIn", TextFunction> = {
   ...COMPARISONS,
@@ -33,11 +37,12 @@ export const TEXT_FUNCTIONS: Record<TextOp | CompareOp | "isIn", TextFunction> =
   concat,
   substring,
   splitPart,
-  replace: (job, call, cases) => (call.options.pattern ? onHost : replaceText)(job, call, cases),
-  matches: onHost,
-  extract: onHost,
-  parseDate: onHost,
-  parseTimestamp: onHost,
-  parse: onHost,
-  format: onHost,
+  replace: (job, call, cases) =>
+    (call.options.pattern ? replacePattern : replaceText)(job, call, cases),
+  matches,
+  extract,
+  parseDate: parseMoment,
+  parseTimestamp: parseMoment,
+  parse,
+  format,
 };

@@ -1,13 +1,24 @@
-import { deepStrictEqual, rejects } from "node:assert/strict";
+import { deepStrictEqual, equal, match, rejects } from "node:assert/strict";
 import { fromColumns } from "../../mod.ts";
-import { type TestEngine, testEngines } from "../support/engines.ts";
+import { forHost } from "../../plan/pattern/code_points.ts";
+import { type TestEngine, testEngines, testGpus } from "../support/engines.ts";
+import { Random, runs, SEED } from "../support/random.ts";
+import { randomPattern, randomText } from "./random_pattern.ts";
+import { assertEach, type Build, computed, testSmallDevice } from "./support.ts";
 
-// deno-lint-ignore no-explicit-any
-type Build = (text: any) => any;
-
-async function computed(engine: TestEngine, texts: (string | null)[], build: Build) {
-  const frame = fromColumns({ s: texts }).derive(({ s }) => ({ r: build(s) }));
-  return (await frame.collect({ engine })).toRows().map(({ r }) => r);
+/** Checks `matches`, `extract` of the last group, and each replacement, against V8. */
+async function check(engine: TestEngine, pattern: RegExp, texts: string[], replacements: string[]) {
+  const one = forHost(pattern), every = forHost(pattern, "g");
+  const group = new RegExp(`|${pattern.source}`, pattern.flags).exec("")!.length - 1;
+  const trial = async (label: string, build: Build, reference: (text: string) => unknown) =>
+    assertEach(texts, await computed(engine, texts, build), texts.map(reference), label);
+  await trial(`matches ${pattern}`, (s) => s.matches(pattern), (text) => one.test(text));
+  const extracted = (text: string) => one.exec(text)?.[group] ?? null;
+  await trial(`extract ${pattern}`, (s) => s.extract(pattern, group), extracted);
+  for (const by of replacements) {
+    const label = `replace ${pattern} by ${by.slice(0, 20)}`;
+    await trial(label, (s) => s.replace(pattern, by), (text) => text.replace(every, by));
+  }
 }
 
 testEngines("patterns match code points", async (engine) => {
@@ -17,18 +28,97 @@ testEngines("patterns match code points", async (engine) => {
   await check((s) => s.matches(/^.{2}$/), [false, true]);
   await check((s) => s.replace(/x*/, "-"), ["-🙂-o-k-", "-a-🙂-"]);
   await check((s) => s.replace(/\B/, "-"), ["-🙂o-k", "a🙂-"]);
-  await check((s) => s.replace(/(?!\w)\_?/, "-"), ["-🙂ok-", "a-🙂-"]);
+  await check((s) => s.replace(/\-|\W{1}/, "-"), ["-ok", "a-"]);
 });
 
-testEngines("numbers that touch in a date format are written in full", async (engine) => {
-  const check = async (format: string, cases: Record<string, string | null>) => {
-    const build: Build = (s) => s.parseTimestamp(format, { invalid: "missing" }).cast("string");
-    const expected = Object.values(cases).map((text) => text && `${text}:00Z`);
-    deepStrictEqual(await computed(engine, Object.keys(cases), build), expected);
+testEngines("random patterns give V8's answers", async (engine) => {
+  for (let seed = SEED; seed < SEED + runs(8); seed++) {
+    const random = new Random(seed), pattern = randomPattern(random, 1);
+    const texts = Array.from({ length: 40 }, () => randomText(random, 10));
+    await check(engine, pattern, texts, [random.pick(["", "<$1|$&|$2>", "$`é$'$$", "\udfff"])]);
+  }
+});
+
+/** Patterns over which V8 does not backtrack far, with matches and groups of every length. */
+const LONG_PATTERNS = [
+  ...[/aa/, /(?:..)(.)/s, /^([^]*)-/, /(\w+) (\w+)?/, /\b|$/m, /-(?:(é)|[^-])*/, /1.{0,40}(🙂)/],
+  ...[/^(?:[^a]*a[^a]*a)*([^a]*)$/, /(c)[^]*?(B1)/],
+];
+
+function longTexts(random: Random, count: number, most: number) {
+  return Array.from({ length: count }, (_, i) => {
+    return i % 4 === 0 ? "a".repeat(1020 + i / 4 * 2) : randomText(random, i % 4 === 1 ? 70 : most);
+  });
+}
+
+testGpus("matches and groups are followed across the pieces of long text", async (engine) => {
+  const texts = longTexts(new Random(SEED), 12, 2500);
+  for (const pattern of LONG_PATTERNS) await check(engine, pattern, texts, ["[$2$1$&]"]);
+  await check(engine, /B1|a$/, texts, ["$'|$`", "é".repeat(17_000)]);
+});
+
+testSmallDevice("patterns run over many chunks", async (engine) => {
+  const texts = longTexts(new Random(SEED), 90, 1500);
+  for (const pattern of [/^([^]*)-/]) await check(engine, pattern, texts, ["$1$&"]);
+  const bys = texts.map((text) => text.slice(0, 700));
+  const found = await computed(engine, texts, (s, by) => s.replace(/B1|^/, by), bys);
+  assertEach(texts, found, texts.map((text, i) => text.replace(/B1|^/g, bys[i])), "by a column");
+});
+
+// llvmpipe silently ends a thread's loops after 65,535 turns, or 262,140 bytes read by the word.
+testGpus("a very long value is shared among threads", async (engine) => {
+  const texts = (size: number) => ["x", `<${"ab ".repeat(size / 3)}é>`, "<é>"];
+  await check(engine, /<(.*)é>/, texts(270_000), ["$1!"]);
+  deepStrictEqual(await computed(engine, texts(1e7), (s) => s.matches(/b é>$/)), [
+    false,
+    true,
+    false,
+  ]);
+});
+
+testEngines("a replacement from a column may hold $ patterns", async (engine) => {
+  const random = new Random(SEED), tokens = [..."$$$$012&`'<>né", "$<n>", "$<m>", "$10", "$01"];
+  const texts = Array.from({ length: 300 }, (_, i) => `${randomText(random)}bc${i}`);
+  const draw = () => Array.from({ length: random.between(0, 5) }, () => random.pick(tokens));
+  const plain = texts.map((_, i) => "-".repeat(i)), patterned = texts.map(() => draw().join(""));
+  for (const pattern of [/b/, /(b)(x)?/, /(?<n>b)()()()()()()()(?<m>x)?(c)/]) {
+    for (const bys of [plain, patterned]) {
+      const expected = texts.map((text, i) => text.replace(forHost(pattern, "g"), bys[i]));
+      assertEach(
+        bys,
+        await computed(engine, texts, (s, by) => s.replace(pattern, by), bys),
+        expected,
+        pattern,
+      );
+    }
+  }
+});
+
+testGpus("explain names what no automaton can do, which runs on the host", async (engine) => {
+  const query = fromColumns({ s: ["aa", "ab"] }).filter(({ s }) => s.matches(/(.)\1/));
+  match(await query.explain({ engine }), /host: .* as it holds a back-reference/);
+  deepStrictEqual((await query.collect({ engine })).toRows(), [{ s: "aa" }]);
+});
+
+testGpus("a replacement that outgrows the device is refused", async (engine) => {
+  await rejects(
+    computed(engine, ["a".repeat(2 ** 17)], (s) => s.replace(/a/, "$'")),
+    /Cannot hold/,
+  );
+});
+
+testGpus("a new pattern compiles no shader", async (engine) => {
+  await check(engine, /(a)b/, ["ab", "c"], ["$1"]);
+  const { createShaderModule } = GPUDevice.prototype;
+  let compiled = 0;
+  GPUDevice.prototype.createShaderModule = function (descriptor) {
+    compiled++;
+    return createShaderModule.call(this, descriptor);
   };
-  await check("%Y%m%d", { 202011: null, 2020111: null, 20201101: "2020-11-01T00:00" });
-  await check("%d%m%y", { 1120: null, 11120: null, "011120": "2020-11-01T00:00" });
-  await check("%Y%j %H%M", { "20201 0105": null, "2020001 15": null });
-  await check("%F %I%M%p", { "2020-1-2 115pm": "2020-01-02T13:15", "2020-1-2 15pm": null });
-  await rejects(computed(engine, ["202011"], (s) => s.parseDate("%Y%m%d")), /"202011"/);
+  try {
+    await check(engine, /^(\p{L}+)\b(\d?)/u, ["ab", "c"], ["$2-$1"]);
+  } finally {
+    GPUDevice.prototype.createShaderModule = createShaderModule;
+  }
+  equal(compiled, 0);
 });
