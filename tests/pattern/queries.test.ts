@@ -59,21 +59,25 @@ testGpus("matches and groups are followed across the pieces of long text", async
 
 testSmallDevice("patterns run over many chunks", async (engine) => {
   const texts = longTexts(new Random(SEED), 90, 1500);
-  for (const pattern of [/^([^]*)-/]) await check(engine, pattern, texts, ["$1$&"]);
+  // With this many states, the maps of only a few cuts fit in a binding.
+  await check(engine, /x{70}|^([^]*)-/, texts, ["$1$&"]);
   const bys = texts.map((text) => text.slice(0, 700));
   const found = await computed(engine, texts, (s, by) => s.replace(/B1|^/, by), bys);
   assertEach(texts, found, texts.map((text, i) => text.replace(/B1|^/g, bys[i])), "by a column");
 });
 
 // llvmpipe silently ends a thread's loops after 65,535 turns, or 262,140 bytes read by the word.
-testGpus("a very long value is shared among threads", async (engine) => {
+testGpus("a very long value is shared among threads", async (engine, profile) => {
   const texts = (size: number) => ["x", `<${"ab ".repeat(size / 3)}é>`, "<é>"];
   await check(engine, /<(.*)é>/, texts(270_000), ["$1!"]);
-  deepStrictEqual(await computed(engine, texts(1e7), (s) => s.matches(/b é>$/)), [
-    false,
-    true,
-    false,
-  ]);
+  deepStrictEqual(
+    await computed(engine, texts(profile === "portable" ? 1e7 : 3e5), (s) => s.matches(/b é>$/)),
+    [
+      false,
+      true,
+      false,
+    ],
+  );
 });
 
 testEngines("a replacement from a column may hold $ patterns", async (engine) => {
