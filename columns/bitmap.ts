@@ -1,3 +1,4 @@
+import { hot } from "./hot.ts";
 /** An Arrow validity bitmap: row `i` is present when bit `offset + i` is set, low bit first. */
 export interface Bitmap {
   readonly bytes: Uint8Array;
@@ -19,24 +20,24 @@ export function sliceBitmap(validity: Bitmap | null, start: number): Bitmap | nu
 }
 
 /** Packs one byte per row (0 is missing) into a bitmap, or `null` if no row is missing. */
-export function packBitmap(present: Uint8Array): Bitmap | null {
+export const packBitmap = hot((present: Uint8Array): Bitmap | null => {
   if (!present.includes(0)) return null;
   const bytes = new Uint8Array(Math.ceil(present.length / 8));
   for (let i = 0; i < present.length; i++) bytes[i >>> 3] |= +(present[i] !== 0) << (i & 7);
   return { bytes, offset: 0 };
-}
+});
 
 /** One byte per row: 1 present, 0 missing. */
-export function unpackBitmap(validity: Bitmap | null, length: number): Uint8Array {
+export const unpackBitmap = hot((validity: Bitmap | null, length: number): Uint8Array => {
   const present = new Uint8Array(length);
   if (validity === null) return present.fill(1);
   const { bytes, offset } = validity;
   for (let i = 0; i < length; i++) present[i] = bytes[offset + i >>> 3] >> (offset + i & 7) & 1;
   return present;
-}
+});
 
 /** How many of the first `length` rows are missing. */
-export function countMissing(validity: Bitmap | null, length: number): number {
+export const countMissing = hot((validity: Bitmap | null, length: number): number => {
   if (validity === null) return 0;
   const { bytes, offset } = validity;
   let present = 0, row = 0;
@@ -49,4 +50,4 @@ export function countMissing(validity: Bitmap | null, length: number): number {
   }
   for (; row < length; row++) present += +isPresent(validity, row);
   return length - present;
-}
+});

@@ -6,6 +6,7 @@ import {
   type TextData,
   type UnionData,
 } from "./column_data.ts";
+import { hot } from "./hot.ts";
 import { withoutUnusedEntries } from "./text/encodings.ts";
 import { textCount } from "./text/texts.ts";
 import { bytesOf, wordsOf } from "./words.ts";
@@ -105,14 +106,35 @@ export function takeValidity(
 ): Bitmap | null {
   if (validity === null && !gaps) return null;
   const bytes = new Uint8Array(Math.ceil(rows.length / 8));
-  let all = 1;
-  for (let i = 0; i < rows.length; i++) {
-    const bit = +(rows[i] >= 0 && isPresent(validity, rows[i]));
-    bytes[i >>> 3] |= bit << (i & 7);
-    all &= bit;
-  }
+  const all = validity?.bytes.length
+    ? takeBits(validity.bytes, validity.offset, rows, bytes)
+    : markRows(rows, bytes);
   return all ? null : { bytes, offset: 0 };
 }
+
+// These say whether every bit is set.
+
+const takeBits = hot(
+  (from: Uint8Array, offset: number, rows: Int32Array, to: Uint8Array): boolean => {
+    let all = 1, byte = 0;
+    for (let i = 0; i < rows.length; i++) {
+      const gap = rows[i] >> 31, at = offset + (rows[i] & ~gap);
+      const bit = from[at >>> 3] >> (at & 7) & ~gap & 1;
+      to[i >>> 3] = byte = byte & (0 - (i & 7) | 0) >> 31 | bit << (i & 7);
+      all &= bit;
+    }
+    return all === 1;
+  },
+);
+
+const markRows = hot((rows: Int32Array, to: Uint8Array): boolean => {
+  let any = 0;
+  for (let i = 0; i < rows.length; i++) {
+    to[i >>> 3] |= ~rows[i] >>> 31 << (i & 7);
+    any |= rows[i];
+  }
+  return any >= 0;
+});
 
 function elementRows(rows: Int32Array, size: number): Int32Array {
   const elements = new Int32Array(rows.length * size);
@@ -122,10 +144,13 @@ function elementRows(rows: Int32Array, size: number): Int32Array {
   return elements;
 }
 
-// One loop for each width: each sees a single array class, and copies bits, never numbers.
+/** Copies `from` at each of `rows` into `to`. For row -1 it copies anything. */
 export function gather<T extends FixedArray>(from: FixedArray, rows: Int32Array, to: T): T {
+  // One loop for each class of array. Only floats are copied as floats, which may change a NaN.
   const width = from.BYTES_PER_ELEMENT;
-  if (width === 8) gather64(wordsOf(from), rows, wordsOf(to));
+  if (from.length === 0) return to;
+  if (from instanceof Float64Array) gatherDoubles(from, rows, to as Float64Array);
+  else if (width === 8) gather64(wordsOf(from), rows, wordsOf(to));
   else if (width === 4) gather32(wordsOf(from), rows, wordsOf(to));
   else if (width === 2) gather16(halvesOf(from), rows, halvesOf(to));
   else gather8(bytesOf(from), rows, bytesOf(to));
@@ -136,23 +161,26 @@ function halvesOf(values: FixedArray): Uint16Array {
   return new Uint16Array(values.buffer, values.byteOffset, values.length);
 }
 
-function gather8(from: Uint8Array, rows: Int32Array, to: Uint8Array): void {
-  for (let i = 0; i < rows.length; i++) if (rows[i] >= 0) to[i] = from[rows[i]];
-}
+const gather8 = hot((from: Uint8Array, rows: Int32Array, to: Uint8Array): void => {
+  for (let i = 0; i < rows.length; i++) to[i] = from[rows[i] & ~(rows[i] >> 31)];
+});
 
-function gather16(from: Uint16Array, rows: Int32Array, to: Uint16Array): void {
-  for (let i = 0; i < rows.length; i++) if (rows[i] >= 0) to[i] = from[rows[i]];
-}
+const gather16 = hot((from: Uint16Array, rows: Int32Array, to: Uint16Array): void => {
+  for (let i = 0; i < rows.length; i++) to[i] = from[rows[i] & ~(rows[i] >> 31)];
+});
 
-function gather32(from: Int32Array, rows: Int32Array, to: Int32Array): void {
-  for (let i = 0; i < rows.length; i++) if (rows[i] >= 0) to[i] = from[rows[i]];
-}
+const gather32 = hot((from: Int32Array, rows: Int32Array, to: Int32Array): void => {
+  for (let i = 0; i < rows.length; i++) to[i] = from[rows[i] & ~(rows[i] >> 31)];
+});
 
-function gather64(from: Int32Array, rows: Int32Array, to: Int32Array): void {
+const gatherDoubles = hot((from: Float64Array, rows: Int32Array, to: Float64Array): void => {
+  for (let i = 0; i < rows.length; i++) to[i] = from[rows[i] & ~(rows[i] >> 31)];
+});
+
+const gather64 = hot((from: Int32Array, rows: Int32Array, to: Int32Array): void => {
   for (let i = 0; i < rows.length; i++) {
-    const row = rows[i];
-    if (row < 0) continue;
-    to[2 * i] = from[2 * row];
-    to[2 * i + 1] = from[2 * row + 1];
+    const at = 2 * (rows[i] & ~(rows[i] >> 31));
+    to[2 * i] = from[at];
+    to[2 * i + 1] = from[at + 1];
   }
-}
+});

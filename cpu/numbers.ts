@@ -6,6 +6,7 @@ import {
   type FixedData,
   type NumberArray,
 } from "../columns/column_data.ts";
+import { hot } from "../columns/hot.ts";
 import { sliceColumn } from "../columns/slice.ts";
 import type { DataType, FixedType } from "../columns/types.ts";
 import { integerAt, setInteger, wordsOf } from "../columns/words.ts";
@@ -44,12 +45,12 @@ export function presenceOf(validity: Bitmap | null, length: number): Uint8Array 
 }
 
 /** The rows that are present in both. */
-export function bothPresent(a: Uint8Array | null, b: Uint8Array | null): Uint8Array | null {
+export const bothPresent = hot((a: Uint8Array | null, b: Uint8Array | null): Uint8Array | null => {
   if (a === null || b === null || a === b) return a ?? b;
   const both = scratch(Uint8Array, a.length);
   for (let i = 0; i < both.length; i++) both[i] = a[i] & b[i];
   return both;
-}
+});
 
 function hasWords(type: FixedType): boolean {
   return type === "int" || type === "i64" || type === "u64" || type === "timestamp";
@@ -62,7 +63,7 @@ export function alwaysFitsDouble(type: DataType): boolean {
 }
 
 /** Whether `data` holds an integer that no double can stand for. */
-export function isWide({ type, values, validity, length }: FixedData): boolean {
+export const isWide = hot(({ type, values, validity, length }: FixedData): boolean => {
   if (!hasWords(type) || type === "int") return false;
   const words = wordsOf(values), least = type === "u64" ? 0 : -Number.MAX_SAFE_INTEGER;
   for (let row = 0; row < length; row++) {
@@ -70,7 +71,7 @@ export function isWide({ type, values, validity, length }: FixedData): boolean {
     if ((value < least || value > Number.MAX_SAFE_INTEGER) && isPresent(validity, row)) return true;
   }
   return false;
-}
+});
 
 /** A column that is not {@link isWide}, as doubles. They are written to `room` if need be. */
 export function readNumbers(data: FixedData, room?: Float64Array): Numbers {
@@ -87,13 +88,13 @@ export function readNumbers(data: FixedData, room?: Float64Array): Numbers {
   return makeNumbers(type, values, present);
 }
 
-function widenPairs(words: Int32Array, to: Float64Array): void {
+const widenPairs = hot((words: Int32Array, to: Float64Array): void => {
   for (let row = 0; row < to.length; row++) to[row] = integerAt(words, row);
-}
+});
 
-function widen(from: Int32Array, to: Float64Array): void {
+const widen = hot((from: Int32Array, to: Float64Array): void => {
   for (let row = 0; row < to.length; row++) to[row] = from[row];
-}
+});
 
 /** Visits a column that is not {@link isWide} block by block. A block is valid during its visit. */
 export function forEachBlock(data: FixedData, visit: (block: Numbers, from: number) => void): void {
@@ -105,14 +106,14 @@ export function forEachBlock(data: FixedData, visit: (block: Numbers, from: numb
 }
 
 /** Copies doubles into the storage of a type that they fit. */
-export function writeNumbers(values: Float64Array, to: FixedArray): void {
+export const writeNumbers = hot((values: Float64Array, to: FixedArray): void => {
   if (to instanceof BigInt64Array || to instanceof BigUint64Array) {
     const words = wordsOf(to);
     for (let row = 0; row < values.length; row++) setInteger(words, row, values[row]);
   } else {
     to.set(values);
   }
-}
+});
 
 /** `values` with `value` at each of `rows`. */
 export function filled(values: Float64Array, rows: Int32Array, value: number): Float64Array {

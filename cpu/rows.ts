@@ -1,19 +1,20 @@
 import { type Bitmap, countMissing } from "../columns/bitmap.ts";
 import type { ColumnData, Table } from "../columns/column_data.ts";
+import { hot } from "../columns/hot.ts";
 import { takeColumn } from "../columns/take.ts";
 import { scratch } from "./scratch.ts";
 
 const NO_ROWS = new Int32Array(0);
 
 /** The rows 0 to `length - 1`. */
-export function allRows(length: number): Int32Array {
+export const allRows = hot((length: number): Int32Array => {
   const rows = new Int32Array(length);
   for (let row = 0; row < length; row++) rows[row] = row;
   return rows;
-}
+});
 
 /** The positions of the ones among bytes that are 0 or 1. */
-export function markedRows(marks: Uint8Array): Int32Array {
+export const markedRows = hot((marks: Uint8Array): Int32Array => {
   let count = 0;
   for (let row = 0; row < marks.length; row++) count += marks[row];
   const rows = new Int32Array(count);
@@ -23,10 +24,10 @@ export function markedRows(marks: Uint8Array): Int32Array {
     at += marks[row];
   }
   return rows;
-}
+});
 
 /** The missing ones of `length` rows. They are usually few, so this looks at 24 rows at a time. */
-export function missingRows(validity: Bitmap | null, length: number): Int32Array {
+export const missingRows = hot((validity: Bitmap | null, length: number): Int32Array => {
   if (validity === null) return NO_ROWS;
   const rows = scratch(Int32Array, countMissing(validity, length));
   for (let row = 0, at = 0; at < rows.length; row += 24) {
@@ -44,10 +45,10 @@ export function missingRows(validity: Bitmap | null, length: number): Int32Array
     }
   }
   return rows;
-}
+});
 
 /** The positions of the zeros among bytes that are 0 or 1. */
-export function absentRows(present: Uint8Array | null): Int32Array {
+export const absentRows = hot((present: Uint8Array | null): Int32Array => {
   if (present === null) return NO_ROWS;
   const rows = scratch(Int32Array, present.length);
   let count = 0;
@@ -56,14 +57,14 @@ export function absentRows(present: Uint8Array | null): Int32Array {
     count += 1 - present[row];
   }
   return rows.subarray(0, count);
-}
+});
 
 /** Those of the first `count` positions in `kept` that are present. */
-export function keepPresent(
+export const keepPresent = hot((
   kept: Int32Array,
   count: number,
   present: Uint8Array | null,
-): Int32Array {
+): Int32Array => {
   if (present === null) return kept.subarray(0, count);
   let left = 0;
   for (let i = 0; i < count; i++) {
@@ -71,24 +72,24 @@ export function keepPresent(
     left += present[row];
   }
   return kept.subarray(0, left);
-}
+});
 
 /** `values` at each of `positions`. */
-export function pick(
+export const pick = hot((
   values: Int32Array,
   positions: Int32Array,
   picked: Int32Array = new Int32Array(positions.length),
-): Int32Array {
+): Int32Array => {
   for (let i = 0; i < picked.length; i++) picked[i] = values[positions[i]];
   return picked;
-}
+});
 
 /** The position of each row in `order`, which has every row once. */
-export function inverseOf(order: Int32Array): Int32Array {
+export const inverseOf = hot((order: Int32Array): Int32Array => {
   const positions = new Int32Array(order.length);
   for (let i = 0; i < order.length; i++) positions[order[i]] = i;
   return positions;
-}
+});
 
 export function columnsNamed(table: Table, names: readonly string[]): ColumnData[] {
   return names.map((name) => table.columns.get(name)!);
@@ -108,7 +109,7 @@ export function takeRows(table: Table, rows: Int32Array): Table {
   return { rowCount: rows.length, columns };
 }
 
-export function isIdentity(rows: Int32Array): boolean {
+export const isIdentity = hot((rows: Int32Array): boolean => {
   for (let i = 0; i < rows.length; i++) if (rows[i] !== i) return false;
   return true;
-}
+});

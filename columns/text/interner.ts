@@ -7,12 +7,19 @@ const SEED = Math.random() * 2 ** 32 | 0;
 
 /** A hash of `source[from, to)`, which differs from one process to the next. */
 export function hashBytes(source: DataView, from: number, to: number, seed: number = SEED): number {
-  let hash = seed ^ to - from, last = 0;
+  let hash = Math.imul(seed ^ to - from, 0xc2b2ae35 | 0), last = 0;
   if (to - from >= 4) {
-    for (let at = from; at < to - 4; at += 4) {
+    // Two chains of multiplications run side by side.
+    let at = from, other = seed;
+    for (; at < to - 8; at += 8) {
       hash = Math.imul(hash ^ source.getInt32(at, true), 0x9e3779b1 | 0);
+      other = Math.imul(other ^ source.getInt32(at + 4, true), 0x85ebca6b | 0);
       hash ^= hash >>> 15;
+      other ^= other >>> 13;
     }
+    if (at < to - 4) other = Math.imul(other ^ source.getInt32(at, true), 0x85ebca6b | 0);
+    hash = Math.imul(hash ^ other ^ other >>> 16, 0x9e3779b1 | 0);
+    hash ^= hash >>> 15;
     last = source.getInt32(to - 4, true);
   } else {
     for (let at = from; at < to; at++) last = last << 8 | source.getUint8(at);

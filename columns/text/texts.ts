@@ -1,3 +1,4 @@
+import { hot } from "../hot.ts";
 import { copyBytes, countUnits, decodeText, viewOf, writeText } from "./utf8.ts";
 
 /** A `Float64Array` only when the bytes pass 2 GiB, so a column may hold over 4 GiB. */
@@ -13,6 +14,7 @@ export interface Texts {
 }
 
 const MAX_INT32 = 2 ** 31 - 1;
+const CACHED_BYTES = 2 ** 19, FETCHED_ROWS = 256;
 
 export const NO_TEXTS: Texts = {
   bytes: new Uint8Array(0),
@@ -86,8 +88,31 @@ export function textsOf(strings: ArrayLike<unknown>, distinct = false): Texts {
   return builder.finish(distinct);
 }
 
+/** What `prefetch` has read, kept so that the reading is not optimised away. */
+const fetched = new Int32Array(1);
+
+/**
+ * Brings the entries `[from, to)` of a list into the cache. In so short a loop the processor waits
+ * for many at once. Entry -1 is passed over.
+ */
+export const prefetch = hot(
+  ({ bytes, offsets }: Texts, entries: Int32Array, from: number, to: number): void => {
+    if (bytes.length < CACHED_BYTES) return;
+    let sum = 0;
+    for (let i = from; i < to; i++) sum ^= offsets[entries[i] & ~(entries[i] >> 31)];
+    for (let i = from; i < to; i++) {
+      const entry = entries[i] & ~(entries[i] >> 31),
+        start = offsets[entry],
+        end = offsets[entry + 1];
+      if (start < end) sum ^= bytes[start] ^ bytes[end - 1];
+    }
+    fetched[0] = sum;
+  },
+);
+
 /** A copy of the given entries, in that order. Entry -1 is empty. */
-export function takeTexts({ bytes, offsets }: Texts, entries: Int32Array, distinct = false): Texts {
+export function takeTexts(texts: Texts, entries: Int32Array, distinct = false): Texts {
+  const { bytes, offsets } = texts;
   let size = 0;
   for (let i = 0; i < entries.length; i++) {
     if (entries[i] >= 0) size += offsets[entries[i] + 1] - offsets[entries[i]];
@@ -99,6 +124,9 @@ export function takeTexts({ bytes, offsets }: Texts, entries: Int32Array, distin
   };
   const source = viewOf(bytes), target = viewOf(taken.bytes), ends = taken.offsets;
   for (let i = 0, at = 0; i < entries.length; i++) {
+    if (i % FETCHED_ROWS === 0) {
+      prefetch(texts, entries, i, Math.min(entries.length, i + FETCHED_ROWS));
+    }
     const entry = entries[i];
     if (entry >= 0) {
       const from = offsets[entry], length = offsets[entry + 1] - from;

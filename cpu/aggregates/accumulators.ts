@@ -1,4 +1,5 @@
 import type { ColumnData, FixedData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { type FixedType, isFloat } from "../../columns/types.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
 import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
@@ -165,16 +166,16 @@ const IDENTITY = { least: NaN, greatest: -Infinity, sum: 0 } as const;
 
 // NaN is the greatest value.
 
-function lower(best: Float64Array, ids: Int32Array, values: Float64Array): void {
+const lower = hot((best: Float64Array, ids: Int32Array, values: Float64Array): void => {
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
     if (!(value >= best[ids[row]]) && value === value) best[ids[row]] = value;
   }
-}
+});
 
-function raise(best: Float64Array, ids: Int32Array, values: Float64Array): void {
+const raise = hot((best: Float64Array, ids: Int32Array, values: Float64Array): void => {
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
     if (value > best[ids[row]] || value !== value) best[ids[row]] = value;
   }
-}
+});

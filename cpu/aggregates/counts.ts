@@ -1,14 +1,17 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
-import { asRows, groupRows, type Groups } from "../keys/groups.ts";
+import { hot } from "../../columns/hot.ts";
+import { digitsOf } from "../keys/digits.ts";
+import { asRows, groupRows, type Groups, type Ids } from "../keys/groups.ts";
+import { presenceOf } from "../numbers.ts";
 
 /** How many rows each group has. */
-export function countRows({ ids, count }: Groups): Float64Array {
+export const countRows = hot(({ ids, count }: Groups): Float64Array => {
   if (count === 1) return Float64Array.of(ids.length);
   const counts = new Int32Array(count);
   for (let row = 0; row < ids.length; row++) counts[ids[row]]++;
   return new Float64Array(counts);
-}
+});
 
 /** How many of each group's rows, of which it has `sizes`, are not among the `missing`. */
 export function countPresent(
@@ -24,6 +27,11 @@ export function countPresent(
 /** How many distinct present values each group has. */
 export function countDistinct(data: ColumnData, { ids, count }: Groups): Float64Array {
   const { length, validity } = data, counts = new Float64Array(count);
+  const digits = count > length / SHORT_RUN ? digitsOf([data]) : [];
+  if (
+    digits.length === 1 && countInRuns(ids, digits[0].words, presenceOf(validity, length), counts)
+  ) return counts;
+  counts.fill(0);
   const group: ColumnData = {
     kind: "fixed",
     type: "i32",
@@ -37,3 +45,24 @@ export function countDistinct(data: ColumnData, { ids, count }: Groups): Float64
   }
   return counts;
 }
+
+const SHORT_RUN = 16;
+
+/** Counts with no table, if each group is a short run of rows, and says whether that was so. */
+const countInRuns = hot(
+  (ids: Ids, words: Int32Array, present: Uint8Array | null, counts: Float64Array): boolean => {
+    const seen = new Int32Array(4 * SHORT_RUN);
+    for (let row = 0, size = 0; row < ids.length; row++) {
+      if (row > 0 && ids[row] !== ids[row - 1]) {
+        if (ids[row] < ids[row - 1]) return false;
+        size = 0;
+      }
+      if (size === seen.length) return false;
+      let fresh = present === null ? 1 : present[row];
+      for (let i = 0; i < size; i++) fresh &= +(seen[i] !== words[row]);
+      seen[size] = words[row];
+      counts[ids[row]] = size += fresh;
+    }
+    return true;
+  },
+);

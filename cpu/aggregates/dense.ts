@@ -1,5 +1,6 @@
 import { packBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, FixedData, TextData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { textCount } from "../../columns/text/texts.ts";
@@ -170,16 +171,16 @@ export const FOLD: Kernel<Folding, Folded> = {
   },
 };
 
-function countRows(
+const countRows = hot((
   ids: Int32Array,
   sizes: Int32Array,
   firsts: Float64Array,
   position: number,
-): void {
+): void => {
   for (let row = 0; row < ids.length; row++) {
     if (sizes[ids[row]]++ === 0) firsts[ids[row]] = position + row;
   }
-}
+});
 
 function idsOf(batch: Batch, keys: readonly DenseKey[]): Int32Array {
   let ids: Int32Array = scratch(Int32Array, batch.length).fill(0);
@@ -201,26 +202,26 @@ function idsOf(batch: Batch, keys: readonly DenseKey[]): Int32Array {
   return ids;
 }
 
-function appendWords(
+const appendWords = hot((
   out: Int32Array,
   ids: Int32Array,
   size: number,
   words: Int32Array,
   least: number,
-): void {
+): void => {
   for (let row = 0; row < out.length; row++) {
     out[row] = Math.imul(ids[row], size) + (words[row] - least | 0);
   }
-}
+});
 
-function appendNumbers(
+const appendNumbers = hot((
   out: Int32Array,
   ids: Int32Array,
   size: number,
   values: Float64Array,
   least: number,
-): void {
+): void => {
   for (let row = 0; row < out.length; row++) {
     out[row] = Math.imul(ids[row], size) + (values[row] - least | 0);
   }
-}
+});

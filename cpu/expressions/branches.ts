@@ -1,9 +1,11 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { UnionData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
+import { hot } from "../../columns/hot.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { MatchExpr } from "../../plan/expr.ts";
 import { makeNumbers, type Numbers } from "../numbers.ts";
+import { scratch } from "../scratch.ts";
 import { columnOf, type Faults, mergeFaults, type Value, type Vector, vectorOf } from "./vector.ts";
 
 // Every branch is computed for every row. Only the faults on a row's own path are kept.
@@ -12,20 +14,26 @@ import { columnOf, type Faults, mergeFaults, type Value, type Vector, vectorOf }
 export function evaluateCase(operands: readonly Value[], out: Float64Array): Value {
   const { length } = out,
     last = (operands.length - 1) / 2,
-    choices = new Int32Array(length).fill(last);
+    choices = scratch(Int32Array, length).fill(last);
   let faults: Faults | undefined;
   for (let branch = last - 1; branch >= 0; branch--) {
     const test = operands[2 * branch], { values, present } = test.vector as Numbers;
-    for (let row = 0; row < length; row++) {
-      const taken = -(+(values[row] === 1) & (present === null ? 1 : present[row]));
-      choices[row] = branch & taken | choices[row] & ~taken;
-    }
+    takeBranch(choices, branch, values, present);
     faults = faults?.map((fault, row) => choices[row] === branch ? undefined : fault);
     faults = mergeFaults(test.faults, faults);
   }
   const values = operands.filter((_, i) => i % 2 === 1 || i === 2 * last);
   return choose(values, choices, out, faults);
 }
+
+const takeBranch = hot(
+  (choices: Int32Array, branch: number, tests: Float64Array, present: Uint8Array | null): void => {
+    for (let row = 0; row < choices.length; row++) {
+      const taken = 0 - (+(tests[row] === 1) & (present === null ? 1 : present[row])) | 0;
+      choices[row] = branch & taken | choices[row] & ~taken;
+    }
+  },
+);
 
 /** A match, from its operands: the subject, then the value of each arm. */
 export function evaluateMatch(
@@ -64,15 +72,31 @@ function chooseNumbers(
   choices: Int32Array,
   out: Float64Array,
 ): Numbers {
-  const present = new Uint8Array(choices.length);
-  for (let row = 0; row < choices.length; row++) {
-    if (choices[row] < 0) continue;
-    const chosen = vectors[choices[row]];
-    out[row] = chosen.values[row];
-    present[row] = chosen.present === null ? 1 : chosen.present[row];
-  }
+  const present = scratch(Uint8Array, choices.length).fill(0),
+    rows = scratch(Int32Array, choices.length);
+  vectors.forEach((vector, choice) =>
+    copyRows(vector, rows.subarray(0, rowsChoosing(choices, choice, rows)), out, present)
+  );
   return makeNumbers(vectors[0].type, out, present.includes(0) ? present : null);
 }
+
+const rowsChoosing = hot((choices: Int32Array, choice: number, rows: Int32Array): number => {
+  let count = 0;
+  for (let row = 0; row < choices.length; row++) {
+    rows[count] = row;
+    count += +(choices[row] === choice);
+  }
+  return count;
+});
+
+const copyRows = hot(
+  ({ values, present }: Numbers, rows: Int32Array, out: Float64Array, marks: Uint8Array): void => {
+    for (let i = 0; i < rows.length; i++) {
+      out[rows[i]] = values[rows[i]];
+      marks[rows[i]] = present === null ? 1 : present[rows[i]];
+    }
+  },
+);
 
 function chooseRows(vectors: readonly Vector[], choices: Int32Array): Vector {
   const rows = new Int32Array(choices.length);

@@ -1,3 +1,4 @@
+import { hot } from "../../columns/hot.ts";
 import { type CallExpr, type Expr, nodesOf, operandsOf } from "../../plan/expr.ts";
 import { failureOf, isScalarOp, isTextOp } from "../../plan/meaning/mod.ts";
 import { makeNumbers, type Numbers } from "../numbers.ts";
@@ -78,8 +79,8 @@ export class Evaluator {
   }
 }
 
-function whereMissing(vector: Vector): Numbers {
+const whereMissing = hot((vector: Vector): Numbers => {
   const present = presentIn(vector), out = scratch(Float64Array, vector.length);
   for (let row = 0; row < out.length; row++) out[row] = present === null ? 0 : 1 - present[row];
   return makeNumbers("bool", out, null);
-}
+});

@@ -15,10 +15,7 @@ export type LoopOp = CompareOp | Exclude<NumberOp, "cast"> | BitOp | DateOp | "n
 
 const WORD = 2 ** 32;
 
-/**
- * Calls a loop so that V8 cannot inline it. Inlined into a caller that is seldom run, it stays in the
- * middle tier for good, where turning a test into a number takes ten times as long.
- */
+/** Calls a loop that is not marked as `hot`, and as that does, keeps V8 from inlining it. */
 export function runLoop<Args extends unknown[]>(
   loop: (...args: Args) => void,
   ...args: Args
@@ -33,6 +30,31 @@ const less: Loop = (out, a, b) => {
 };
 const atMost: Loop = (out, a, b) => {
   for (let i = 0; i < out.length; i++) out[i] = +(a[i] <= b[i]) | +(b[i] !== b[i]);
+};
+
+const below: Loop = (out, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = +(a[i] < b[i]);
+};
+const notAbove: Loop = (out, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = +(a[i] <= b[i]);
+};
+
+/** Comparisons whose second operand is never NaN. */
+export const ORDERED_LOOPS: Partial<Record<LoopOp, Loop>> = {
+  eq(out, a, b) {
+    for (let i = 0; i < out.length; i++) out[i] = +(a[i] === b[i]);
+  },
+  ne(out, a, b) {
+    for (let i = 0; i < out.length; i++) out[i] = +(a[i] !== b[i]);
+  },
+  lt: below,
+  le: notAbove,
+  gt(out, a, b) {
+    for (let i = 0; i < out.length; i++) out[i] = 1 - +(a[i] <= b[i]);
+  },
+  ge(out, a, b) {
+    for (let i = 0; i < out.length; i++) out[i] = 1 - +(a[i] < b[i]);
+  },
 };
 
 function high(x: number): number {

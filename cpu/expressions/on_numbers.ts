@@ -1,15 +1,24 @@
 import type { Scalar } from "../../columns/column_data.ts";
-import { type DataType, type FixedType, INTEGER_RANGE, isInteger } from "../../columns/types.ts";
+import { hot } from "../../columns/hot.ts";
+import {
+  type DataType,
+  type FixedType,
+  INTEGER_RANGE,
+  isFloat,
+  isInteger,
+} from "../../columns/types.ts";
 import type { CallExpr } from "../../plan/expr.ts";
 import { integerTypeOf } from "../../plan/meaning/cast.ts";
 import { attemptOf } from "../../plan/meaning/mod.ts";
 import { bothPresent, makeNumbers, type Numbers } from "../numbers.ts";
+import { scratch } from "../scratch.ts";
 import {
   CAST_LOOPS,
   INTEGER_LOOPS,
   type Loop,
   type LoopOp,
   LOOPS,
+  ORDERED_LOOPS,
   runLoop,
   WORD_LOOPS,
 } from "./loops.ts";
@@ -42,10 +51,12 @@ export function callOnNumbers(
   return row < 0 ? { vector } : repair(call, args, vector, row, range);
 }
 
-function loopOf({ op, type, options }: CallExpr): Loop {
+function loopOf({ op, type, options, args: [, b] }: CallExpr): Loop {
   if (op === "cast") return CAST_LOOPS[type === "bool" || type === "f32" ? type : "integer"];
   if (op === "isIn") return memberLoop(options.values!);
   const name = op as LoopOp;
+  const ordered = b && (!isFloat(b.type) || b.kind === "literal" && !Number.isNaN(b.value));
+  if (ordered && name in ORDERED_LOOPS) return ORDERED_LOOPS[name]!;
   return (type === "i32" || type === "u32" ? WORD_LOOPS[type][name] : undefined) ??
     (isInteger(type) ? INTEGER_LOOPS[name] : undefined) ?? LOOPS[name];
 }
@@ -56,29 +67,54 @@ function memberLoop(values: readonly Scalar[]): Loop {
   // A bigint that rounds here is unsafe, and so still differs from every operand.
   const set = sets.get(values) ?? new Set(values.map(Number));
   sets.set(values, set);
+  if (set.size > FEW_MEMBERS || set.has(NaN)) return (out, a) => lookUpMembers(out, a, set);
   return (out, a) => {
-    for (let i = 0; i < out.length; i++) out[i] = +set.has(a[i]);
+    out.fill(0);
+    for (const member of set) countEqual(out, a, member);
   };
 }
+
+const FEW_MEMBERS = 12;
+
+const lookUpMembers = hot((out: Float64Array, values: Float64Array, set: Set<number>): void => {
+  for (let i = 0; i < out.length; i++) out[i] = +set.has(values[i]);
+});
+
+const countEqual = hot((out: Float64Array, values: Float64Array, member: number): void => {
+  for (let i = 0; i < out.length; i++) out[i] += +(values[i] === member);
+});
 
 /** Three-valued logic, in which `decisive` settles the result whatever the other operand is. */
 function connect(out: Float64Array, a: Numbers, b: Numbers, decisive: number): Numbers {
   const x = a.values, y = b.values;
   if (a.present === null && b.present === null) {
-    for (let i = 0; i < out.length; i++) {
-      out[i] = (+(x[i] === decisive) | +(y[i] === decisive)) ^ decisive ^ 1;
-    }
+    runLoop(decisive ? either : LOOPS.mul, out, x, y, y);
     return makeNumbers("bool", out, null);
   }
-  const present = new Uint8Array(a.length).fill(1);
-  const hasX = a.present ?? present, hasY = b.present ?? present;
+  const present = scratch(Uint8Array, a.length).fill(1);
+  settle(out, present, x, y, a.present ?? present, b.present ?? present, decisive);
+  return makeNumbers("bool", out, present);
+}
+
+const either: Loop = (out, a, b) => {
+  for (let i = 0; i < out.length; i++) out[i] = a[i] + b[i] - a[i] * b[i];
+};
+
+const settle = hot((
+  out: Float64Array,
+  present: Uint8Array,
+  x: Float64Array,
+  y: Float64Array,
+  hasX: Uint8Array,
+  hasY: Uint8Array,
+  decisive: number,
+): void => {
   for (let i = 0; i < out.length; i++) {
     const settled = hasX[i] & +(x[i] === decisive) | hasY[i] & +(y[i] === decisive);
     out[i] = settled ^ decisive ^ 1;
     present[i] = settled | hasX[i] & hasY[i];
   }
-  return makeNumbers("bool", out, present);
-}
+});
 
 /** The values of `type` that a loop can be trusted with; `undefined` if that is all of them. */
 function rangeOf(type: DataType): [least: number, greatest: number] | undefined {
@@ -89,9 +125,9 @@ function rangeOf(type: DataType): [least: number, greatest: number] | undefined 
   return [Math.max(least, -Number.MAX_SAFE_INTEGER), Math.min(greatest, Number.MAX_SAFE_INTEGER)];
 }
 
-function dropNegativeZeros(values: Float64Array): void {
+const dropNegativeZeros = hot((values: Float64Array): void => {
   for (let i = 0; i < values.length; i++) values[i] += 0;
-}
+});
 
 function nextOutside(numbers: Numbers, from: number, least: number, greatest: number): number {
   const { values, present } = numbers;

@@ -1,4 +1,5 @@
 import type { ColumnData, Scalar } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
 import { sliceColumn } from "../../columns/slice.ts";
@@ -50,6 +51,13 @@ export interface Selection {
   readonly gaps?: boolean;
 }
 
+export const writeRows = hot(
+  ({ from, length, list }: Selection, to: Int32Array, at: number): void => {
+    if (list === null) { for (let i = 0; i < length; i++) to[at + i] = from + i; }
+    else for (let i = 0; i < length; i++) to[at + i] = from + list[i];
+  },
+);
+
 /** Some rows of a vector, of the same kind, over its own storage or in scratch memory. */
 export function gatherVector(vector: Vector, { from, length, list, gaps }: Selection): Vector {
   const to = list === null ? from + length : vector.length;
@@ -58,7 +66,7 @@ export function gatherVector(vector: Vector, { from, length, list, gaps }: Selec
     if (vector.kind === "text" && vector.codes === null) {
       // Its texts stay the same object, which is how they are recognised.
       const codes = scratch(Int32Array, length);
-      for (let i = 0; i < length; i++) codes[i] = from + list[i];
+      writeRows({ from, length, list }, codes, 0);
       return { ...vector, length, codes, validity: takeValidity(vector.validity, codes, !!gaps) };
     }
     return selectColumn(sliceColumn(vector, from, to), list, !!gaps, scratch);

@@ -2,6 +2,7 @@ import type { ColumnData } from "../../columns/column_data.ts";
 import { findHashed, groupHashed, type HashTable } from "../keys/hash_table.ts";
 import { runsOf } from "../keys/groups.ts";
 import { type RankedSet, rankedSetOf, rankMembers, selectMembers } from "../keys/ranked_set.ts";
+import { selectWords } from "../pipeline/select.ts";
 import { inverseOf, isIdentity, keepPresent, markedRows, pick } from "../rows.ts";
 import { scratch } from "../scratch.ts";
 import { type KeyLayout, layOut, packKeys } from "./keys.ts";
@@ -82,11 +83,6 @@ export function matchKeys(
     return [positions, ids];
   }
   const ids = findHashed(keys, digits);
-  let count = 0;
-  for (let row = 0; row < ids.length; row++) {
-    kept[count] = row;
-    count += ~ids[row] >>> 31;
-  }
-  const positions = keepPresent(kept, count, usable);
+  const positions = keepPresent(kept, selectWords(ids, 0, 2 ** 31 - 1, kept), usable);
   return [positions, pick(ids, positions, scratch(Int32Array, positions.length))];
 }

@@ -1,4 +1,5 @@
 import type { ColumnData, FixedData, TextData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { wordsOf } from "../../columns/words.ts";
 import { rangeOf } from "../keys/digits.ts";
 import { findTexts, indexTexts, type TextIndex } from "../keys/text_index.ts";
@@ -73,7 +74,7 @@ function presentInAll(keys: readonly ColumnData[]): Uint8Array | null {
   return keys.map(({ validity, length }) => presenceOf(validity, length)).reduce(bothPresent);
 }
 
-function halvesOf({ values, length }: FixedData): Int32Array[] {
+const halvesOf = hot(({ values, length }: FixedData): Int32Array[] => {
   const words = wordsOf(values),
     high = scratch(Int32Array, length),
     low = scratch(Int32Array, length);
@@ -82,17 +83,17 @@ function halvesOf({ values, length }: FixedData): Int32Array[] {
     high[row] = words[2 * row + 1];
   }
   return [high, low];
-}
+});
 
 /** Says whether all fit. */
-function narrowWords(words: Int32Array, low: Int32Array, fits: Uint8Array): boolean {
+const narrowWords = hot((words: Int32Array, low: Int32Array, fits: Uint8Array): boolean => {
   let all = 1;
   for (let row = 0; row < low.length; row++) {
     const word = low[row] = words[2 * row];
     all &= fits[row] = +(words[2 * row + 1] === word >> 31);
   }
   return all === 1;
-}
+});
 
 function pack(
   { places, sizes }: KeyLayout,
@@ -109,16 +110,16 @@ function pack(
   return { digits, base: 0, usable: bothPresent(usable, present) };
 }
 
-function append(
+const append = hot((
   to: Int32Array,
   words: Int32Array,
   least: number,
   span: number,
   usable: Uint8Array,
-): void {
+): void => {
   for (let row = 0; row < to.length; row++) {
     const value = words[row] - least | 0;
     to[row] = Math.imul(to[row], span + 1 | 0) + value;
     usable[row] &= +(value >>> 0 <= span >>> 0);
   }
-}
+});

@@ -1,3 +1,4 @@
+import { hot } from "../../columns/hot.ts";
 import type { Batch } from "../pipeline/batch.ts";
 import type { Sink } from "../pipeline/drive.ts";
 import type { ProbeStage } from "../pipeline/pipeline.ts";
@@ -41,7 +42,7 @@ export function probe(stage: ProbeStage, lane: number, step: number, next: Sink)
   };
 }
 
-function complement(positions: Int32Array, length: number): Int32Array {
+const complement = hot((positions: Int32Array, length: number): Int32Array => {
   const absent = scratch(Uint8Array, length).fill(1), others = scratch(Int32Array, length);
   for (let i = 0; i < positions.length; i++) absent[positions[i]] = 0;
   let count = 0;
@@ -50,24 +51,24 @@ function complement(positions: Int32Array, length: number): Int32Array {
     count += absent[row];
   }
   return others.subarray(0, count);
-}
+});
 
 /** `values` at `positions`, and -1 elsewhere. */
-function scattered(values: Int32Array, positions: Int32Array, length: number): Int32Array {
+const scattered = hot((values: Int32Array, positions: Int32Array, length: number): Int32Array => {
   const all = scratch(Int32Array, length).fill(-1);
   for (let i = 0; i < positions.length; i++) all[positions[i]] = values[i];
   return all;
-}
+});
 
 /** Fills `own` and `partners` with pairs, from partner `done` of key `at` on, and says how many. */
-function expand(
+const expand = hot((
   ids: Int32Array,
   starts: Int32Array,
   rows: Int32Array,
   cursor: { at: number; done: number },
   own: Int32Array,
   partners: Int32Array,
-): number {
+): number => {
   let { at, done } = cursor, count = 0;
   for (; at < ids.length && count < own.length; at++, done = 0) {
     const id = ids[at];
@@ -86,4 +87,4 @@ function expand(
   cursor.at = at;
   cursor.done = done;
   return count;
-}
+});

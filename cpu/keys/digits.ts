@@ -1,5 +1,6 @@
 import { type Bitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { textCount } from "../../columns/text/texts.ts";
 import { scratch } from "../scratch.ts";
@@ -52,7 +53,7 @@ export function digitsOf(keys: readonly ColumnData[], descending?: readonly bool
   return digits;
 }
 
-export function rangeOf(words: Int32Array): [least: number, greatest: number] {
+export const rangeOf = hot((words: Int32Array): [least: number, greatest: number] => {
   let least = words[0], greatest = least;
   for (let row = 1; row < words.length; row++) {
     const word = words[row];
@@ -60,15 +61,17 @@ export function rangeOf(words: Int32Array): [least: number, greatest: number] {
     if (word > greatest) greatest = word;
   }
   return [least, greatest];
-}
+});
 
-function append(to: Int32Array, size: number, words: Int32Array, flip: number, base: number): void {
-  for (let row = 0; row < to.length; row++) {
-    to[row] = Math.imul(to[row], size) + (words[row] ^ flip) - base;
-  }
-}
+const append = hot(
+  (to: Int32Array, size: number, words: Int32Array, flip: number, base: number): void => {
+    for (let row = 0; row < to.length; row++) {
+      to[row] = Math.imul(to[row], size) + (words[row] ^ flip) - base;
+    }
+  },
+);
 
-function appendPresent(
+const appendPresent = hot((
   to: Int32Array,
   size: number,
   words: Int32Array,
@@ -76,9 +79,9 @@ function appendPresent(
   base: number,
   { bytes, offset }: Bitmap,
   forMissing: number,
-): void {
+): void => {
   for (let row = 0; row < to.length; row++) {
     const mask = -(bytes[offset + row >>> 3] >> (offset + row & 7) & 1);
     to[row] = Math.imul(to[row], size) + ((words[row] ^ flip) - base & mask | forMissing & ~mask);
   }
-}
+});

@@ -1,5 +1,6 @@
 import type { ColumnData } from "../../columns/column_data.ts";
 
+import { hot } from "../../columns/hot.ts";
 import { scratch } from "../scratch.ts";
 import { type Digit, digitsOf } from "./digits.ts";
 import { groupHashed } from "./hash_table.ts";
@@ -47,7 +48,7 @@ function groupDense({ words: ids, size }: Digit): Groups<Int32Array> {
 }
 
 /** Turns each slot number into its group. A slot holds its group plus one. */
-function numberSlots(ids: Int32Array, slots: Int32Array, firstRows: Int32Array): number {
+const numberSlots = hot((ids: Int32Array, slots: Int32Array, firstRows: Int32Array): number => {
   let count = 0;
   for (let row = 0; row < ids.length; row++) {
     const slot = ids[row];
@@ -58,18 +59,18 @@ function numberSlots(ids: Int32Array, slots: Int32Array, firstRows: Int32Array):
     ids[row] = slots[slot] - 1;
   }
   return count;
-}
+});
 
 /** Where each group starts, and the last one ends, when rows are laid out by group. */
-export function startsOf(ids: Ids, count: number): Int32Array {
+export const startsOf = hot((ids: Ids, count: number): Int32Array => {
   const starts = new Int32Array(count + 1);
   for (let row = 0; row < ids.length; row++) starts[ids[row] + 1]++;
   for (let group = 0; group < count; group++) starts[group + 1] += starts[group];
   return starts;
-}
+});
 
-export function runsOf(ids: Ids, count: number): Runs {
+export const runsOf = hot((ids: Ids, count: number): Runs => {
   const starts = startsOf(ids, count), next = starts.slice(), rows = new Int32Array(ids.length);
   for (let row = 0; row < ids.length; row++) rows[next[ids[row]]++] = row;
   return { rows, starts };
-}
+});

@@ -1,4 +1,5 @@
 import { rehashed } from "../../columns/hash_slots.ts";
+import { hot } from "../../columns/hot.ts";
 import { CapacityError } from "../../plan/engine.ts";
 import { scratch } from "../scratch.ts";
 
@@ -16,12 +17,15 @@ export interface HashTable {
 
 /** A table for more would have positions beyond 31 bits. */
 const MOST_HASHED = 2 ** 29;
+const MOST_CACHED = 2 ** 16;
 
 export function groupHashed(digits: readonly Int32Array[]): { table: HashTable; ids: Int32Array } {
   const seed = Math.random() * 2 ** 32 | 0, { length } = digits[0], later = digits.slice(1);
   const ids = scratch(Int32Array, length).fill(seed), firstRows = scratch(Int32Array, length);
   for (const words of digits) mix(ids, words);
-  let slots: Int32Array = new Int32Array(256), count = 0;
+  // Growing costs more than clearing a table that the cache can hold.
+  const first = 4 * 2 ** (32 - Math.clz32(Math.min(length, MOST_CACHED) - 1 | 1));
+  let slots: Int32Array = scratch(Int32Array, first).fill(0), count = 0;
   for (let row = 0; row < length; row++) {
     const hash = ids[row], mask = slots.length - 2;
     let at = hash << 1 & mask;
@@ -53,10 +57,10 @@ export function groupHashed(digits: readonly Int32Array[]): { table: HashTable; 
 }
 
 /** The group of each row of `digits`, or -1. */
-export function findHashed(
+export const findHashed = hot((
   { seed, slots, later, firstRows }: HashTable,
   digits: readonly Int32Array[],
-): Int32Array {
+): Int32Array => {
   const ids = scratch(Int32Array, digits[0].length).fill(seed),
     own = digits.slice(1),
     mask = slots.length - 2;
@@ -71,16 +75,16 @@ export function findHashed(
     ids[row] = slots[at + 1] - 1;
   }
   return ids;
-}
+});
 
-export function mix(hashes: Int32Array, words: Int32Array): void {
+export const mix = hot((hashes: Int32Array, words: Int32Array): void => {
   for (let row = 0; row < hashes.length; row++) {
     let hash = hashes[row] ^ words[row];
     hash = Math.imul(hash ^ hash >>> 16, 0x85ebca6b | 0);
     hash = Math.imul(hash ^ hash >>> 13, 0xc2b2ae35 | 0);
     hashes[row] = hash ^ hash >>> 16;
   }
-}
+});
 
 function sameDigits(
   digits: readonly Int32Array[],

@@ -1,5 +1,6 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { textCount } from "../../columns/text/texts.ts";
 import { rangeOf } from "./digits.ts";
@@ -37,13 +38,13 @@ export function groupLoosely(keys: readonly ColumnData[], rowCount: number): Gro
 }
 
 /** Missing rows make the last group. */
-function numberRows(
+const numberRows = hot((
   words: Int32Array,
   least: number,
   { bytes, offset }: Bitmap,
   ids: Ids,
   firstRows: Int32Array,
-): void {
+): void => {
   const last = firstRows.length - 1;
   for (let row = 0; row < words.length; row++) {
     const mask = -(bytes[offset + row >>> 3] >> (offset + row & 7) & 1);
@@ -51,4 +52,4 @@ function numberRows(
     ids[row] = id;
     if (firstRows[id] < 0) firstRows[id] = row;
   }
-}
+});

@@ -1,4 +1,5 @@
 import type { ColumnData, FixedData, TextData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
@@ -32,8 +33,8 @@ interface Dealing extends Partitions {
   readonly descending?: boolean;
 }
 
-/** With more, each part would read a row from a cache line of its own. */
-const MOST_PARTS = 128, SAMPLES_PER_PART = 16;
+/** With more, a morsel would have too few rows for each part. */
+const MOST_PARTS = 512, SAMPLES_PER_PART = 16;
 
 function partCount(team: Team, rowCount: number): number {
   return Math.min(MOST_PARTS, 2 ** Math.ceil(Math.log2(2 * rowCount / team.morselRows)));
@@ -87,8 +88,8 @@ export function partitionByRange(
   return deal(team, { keys: [key], bounds: takeColumn(key, picks), descending }, count);
 }
 
-/** The rows of one part, in order. */
-export function rowsOfPart({ count, rows, starts }: Partitions, part: number): Selection {
+/** Where the rows of one part lie in `rows`, or in the table if each part is a run. */
+export function placesOfPart({ count, rows, starts }: Partitions, part: number): Selection {
   if (rows === null) {
     return { from: starts[part], length: starts[part + 1] - starts[part], list: null };
   }
@@ -96,8 +97,7 @@ export function rowsOfPart({ count, rows, starts }: Partitions, part: number): S
   for (let at = part; at < starts.length; at += count + 1) length += starts[at + 1] - starts[at];
   const list = scratch(Int32Array, length);
   for (let at = part, end = 0; at < starts.length; at += count + 1) {
-    list.set(rows.subarray(starts[at], starts[at + 1]), end);
-    end += starts[at + 1] - starts[at];
+    for (let place = starts[at]; place < starts[at + 1]; place++) list[end++] = place;
   }
   return { from: 0, length, list };
 }
@@ -122,14 +122,16 @@ export const DEAL: Kernel<Dealing, void> = {
   }),
 };
 
-function layOut(parts: Int32Array, from: number, rows: Int32Array, starts: Int32Array): void {
-  const next = new Int32Array(starts.length);
-  next[0] = from;
-  for (let i = 0; i < parts.length; i++) next[parts[i] + 1]++;
-  for (let part = 1; part < next.length; part++) next[part] += next[part - 1];
-  starts.set(next);
-  for (let i = 0; i < parts.length; i++) rows[next[parts[i]]++] = from + i;
-}
+const layOut = hot(
+  (parts: Int32Array, from: number, rows: Int32Array, starts: Int32Array): void => {
+    const next = new Int32Array(starts.length);
+    next[0] = from;
+    for (let i = 0; i < parts.length; i++) next[parts[i] + 1]++;
+    for (let part = 1; part < next.length; part++) next[part] += next[part - 1];
+    starts.set(next);
+    for (let i = 0; i < parts.length; i++) rows[next[parts[i]]++] = from + i;
+  },
+);
 
 function partsByHash(keys: readonly ColumnData[], count: number): Int32Array {
   const { length } = keys[0],
@@ -147,14 +149,14 @@ function partsByHash(keys: readonly ColumnData[], count: number): Int32Array {
   return hashes;
 }
 
-function foldWords(pairs: Int32Array, words: Int32Array): void {
+const foldWords = hot((pairs: Int32Array, words: Int32Array): void => {
   for (let row = 0; row < words.length; row++) {
     words[row] = pairs[2 * row] ^ Math.imul(pairs[2 * row + 1], 31);
   }
-}
+});
 
 /** A few bytes of each text are enough to spread the rows. */
-function sampleBytes({ view, starts, ends }: Spans, words: Int32Array): void {
+const sampleBytes = hot(({ view, starts, ends }: Spans, words: Int32Array): void => {
   for (let row = 0; row < words.length; row++) {
     const from = starts[row], size = ends[row] - from;
     let word = size | 0;
@@ -167,7 +169,7 @@ function sampleBytes({ view, starts, ends }: Spans, words: Int32Array): void {
     }
     words[row] = word;
   }
-}
+});
 
 /** Rounding a wide integer keeps its order, and only moves the edges between parts. */
 function doublesOf(data: FixedData): Float64Array {
@@ -197,14 +199,14 @@ function partsByRange(
 
 // Each row's part is the number of bounds below it. There is one fewer than a power of two.
 
-function searchNumbers(values: Float64Array, bounds: Float64Array, parts: Int32Array): void {
+const searchNumbers = hot((values: Float64Array, bounds: Float64Array, parts: Int32Array): void => {
   for (let step = bounds.length + 1 >> 1; step > 0; step >>= 1) {
     for (let row = 0; row < parts.length; row++) {
       const value = values[row], bound = bounds[parts[row] + step - 1];
       parts[row] += step & -(+(bound < value) | +(value !== value));
     }
   }
-}
+});
 
 function searchTexts({ view, starts, ends }: Spans, bounds: Spans, parts: Int32Array): void {
   for (let row = 0; row < parts.length; row++) {

@@ -1,3 +1,4 @@
+import { hot } from "../../columns/hot.ts";
 /** A set of numbers from 0, which knows each one's place among them. It is small enough to cache. */
 export interface RankedSet {
   readonly bits: Int32Array;
@@ -13,7 +14,7 @@ function countBits(word: number): number {
 }
 
 /** The set of `members`, less `base` each, which are then under `size`. */
-export function rankedSetOf(members: Int32Array, size: number, base = 0): RankedSet {
+export const rankedSetOf = hot((members: Int32Array, size: number, base = 0): RankedSet => {
   // The last word is empty, and stands for all that lies outside.
   const bits = new Int32Array((size >>> 5) + 2), before = new Int32Array(bits.length);
   for (let i = 0; i < members.length; i++) {
@@ -26,15 +27,15 @@ export function rankedSetOf(members: Int32Array, size: number, base = 0): Ranked
     count += countBits(bits[i]);
   }
   return { bits, before, count };
-}
+});
 
 /** Writes the positions of the members among `words`, less `base` each, and says how many. */
-export function selectMembers(
+export const selectMembers = hot((
   { bits }: RankedSet,
   words: Int32Array,
   base: number,
   kept: Int32Array,
-): number {
+): number => {
   const last = bits.length - 1;
   let count = 0;
   for (let row = 0; row < words.length; row++) {
@@ -43,12 +44,14 @@ export function selectMembers(
     count += bits[(value >>> 5) + (over & over >> 31)] >>> value & 1;
   }
   return count;
-}
+});
 
 /** Replaces each of `members`, less `base`, by its place in the set. */
-export function rankMembers({ bits, before }: RankedSet, members: Int32Array, base: number): void {
-  for (let i = 0; i < members.length; i++) {
-    const value = members[i] - base | 0, word = value >>> 5;
-    members[i] = before[word] + countBits(bits[word] & ~(-1 << value));
-  }
-}
+export const rankMembers = hot(
+  ({ bits, before }: RankedSet, members: Int32Array, base: number): void => {
+    for (let i = 0; i < members.length; i++) {
+      const value = members[i] - base | 0, word = value >>> 5;
+      members[i] = before[word] + countBits(bits[word] & ~(-1 << value));
+    }
+  },
+);

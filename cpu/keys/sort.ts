@@ -1,4 +1,5 @@
 import type { ColumnData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { allRows, pick } from "../rows.ts";
 import { scratch } from "../scratch.ts";
 import { digitsOf } from "./digits.ts";
@@ -31,12 +32,12 @@ export function sortedRows(
   return rows;
 }
 
-function isAscending(words: Int32Array): boolean {
+const isAscending = hot((words: Int32Array): boolean => {
   for (let i = 1; i < words.length; i++) if (words[i - 1] >>> 0 > words[i] >>> 0) return false;
   return true;
-}
+});
 
-function bucketStarts(words: Int32Array, shift: number, bits: number): Int32Array {
+const bucketStarts = hot((words: Int32Array, shift: number, bits: number): Int32Array => {
   const starts = new Int32Array(1 << bits), mask = starts.length - 1;
   for (let i = 0; i < words.length; i++) starts[words[i] >>> shift & mask]++;
   for (let bucket = 0, total = 0; bucket <= mask; bucket++) {
@@ -45,20 +46,20 @@ function bucketStarts(words: Int32Array, shift: number, bits: number): Int32Arra
     total += size;
   }
   return starts;
-}
+});
 
-function scatter(
+const scatter = hot((
   words: Int32Array,
   rows: Int32Array,
   toWords: Int32Array,
   toRows: Int32Array,
   shift: number,
   next: Int32Array,
-): void {
+): void => {
   const mask = next.length - 1;
   for (let i = 0; i < words.length; i++) {
     const word = words[i], at = next[word >>> shift & mask]++;
     toWords[at] = word;
     toRows[at] = rows[i];
   }
-}
+});

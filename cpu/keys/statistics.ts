@@ -1,4 +1,5 @@
 import type { ColumnData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { isFloat } from "../../columns/types.ts";
 import { forEachBlock, isWide } from "../numbers.ts";
 
@@ -24,7 +25,7 @@ export function statisticsOf(data: ColumnData): Statistics | undefined {
 }
 
 /** `found` has the least value so far, the greatest, the latest, and how many were a step down. */
-function measure(values: Float64Array, found: Float64Array): void {
+const measure = hot((values: Float64Array, found: Float64Array): void => {
   let least = found[0], greatest = found[1], latest = found[2], descents = 0;
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
@@ -34,4 +35,4 @@ function measure(values: Float64Array, found: Float64Array): void {
     latest = value;
   }
   found.set([least, greatest, latest, found[3] + descents]);
-}
+});

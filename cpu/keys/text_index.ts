@@ -1,9 +1,10 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { TextData } from "../../columns/column_data.ts";
 import { rehashed } from "../../columns/hash_slots.ts";
+import { hot } from "../../columns/hot.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { hashBytes } from "../../columns/text/interner.ts";
-import { textCount, type Texts } from "../../columns/text/texts.ts";
+import { prefetch, textCount, type Texts } from "../../columns/text/texts.ts";
 import { sameBytes, viewOf } from "../../columns/text/utf8.ts";
 import { scratch } from "../scratch.ts";
 
@@ -18,11 +19,17 @@ export interface TextIndex {
 
 /** Hashing this many rows before looking them up lets the look-ups wait for memory together. */
 const RUN = 256;
+const MOST_CACHED = 2 ** 15;
 
 /** Indexes the rows of `data`. Each present row gets an entry that equal rows share. */
 export function indexTexts(data: TextData): { index: TextIndex; entries: Int32Array } {
   const seed = Math.random() * 2 ** 32 | 0, entries = new Int32Array(data.length);
-  const index = { texts: data.texts, seed, slots: new Int32Array(1024), count: 0 };
+  const expected = Math.min(
+    MOST_CACHED,
+    Math.max(RUN, Math.min(data.length, textCount(data.texts))),
+  );
+  const slots = new Int32Array(4 * 2 ** Math.ceil(Math.log2(expected + RUN)));
+  const index = { texts: data.texts, seed, slots, count: 0 };
   // Where rows share entries, each entry is looked up once.
   const shares = data.codes !== null && textCount(data.texts) <= data.length;
   lookUp(index, data, entries, shares ? new Int32Array(textCount(data.texts)) : null, true);
@@ -55,9 +62,8 @@ function lookUp(
   known: Int32Array | null,
   adds: boolean,
 ): void {
-  const view = viewOf(texts.bytes), own = viewOf(index.texts.bytes), { offsets } = texts;
-  const { seed } = index, ownOffsets = index.texts.offsets;
-  const rows = new Int32Array(RUN), hashes = new Int32Array(RUN);
+  const rows = new Int32Array(RUN), entries = new Int32Array(RUN);
+  const hashes = new Int32Array(RUN), others = new Int32Array(RUN);
   for (let row = 0; row < length;) {
     let count = 0;
     for (; row < length && count < RUN; row++) {
@@ -66,28 +72,77 @@ function lookUp(
       else if (known !== null && known[entry] !== 0) found[row] = known[entry] - 2;
       else {
         rows[count] = row;
-        hashes[count++] = hashBytes(view, offsets[entry], offsets[entry + 1], seed);
+        entries[count++] = entry;
       }
     }
     if (adds && 4 * (index.count + count) > index.slots.length) {
       index.slots = rehashed(index.slots, index.slots.length * (index.count < 2 ** 20 ? 4 : 2));
     }
-    const { slots } = index, mask = slots.length - 2;
+    if (codes !== null) prefetch(texts, entries, 0, count);
+    hashEntries(texts, entries, count, index.seed, hashes);
+    prefetch(index.texts, others, 0, likelyEntries(index.slots, hashes, count, others));
+    resolve(index, texts, entries, hashes, count, adds, others);
     for (let i = 0; i < count; i++) {
-      const hash = hashes[i], entry = codes === null ? rows[i] : codes[rows[i]];
-      const from = offsets[entry], size = offsets[entry + 1] - from;
-      let at = hash << 1 & mask, other = slots[at + 1] - 1;
-      for (; other >= 0; at = at + 2 & mask, other = slots[at + 1] - 1) {
-        if (slots[at] !== hash || ownOffsets[other + 1] - ownOffsets[other] !== size) continue;
-        if (sameBytes(view, from, own, ownOffsets[other], size)) break;
-      }
-      if (other < 0 && adds) {
-        slots[at] = hash;
-        slots[at + 1] = (other = entry) + 1;
-        index.count++;
-      }
-      found[rows[i]] = other;
-      if (known !== null) known[entry] = other + 2;
+      found[rows[i]] = others[i];
+      if (known !== null) known[entries[i]] = others[i] + 2;
     }
   }
 }
+
+const hashEntries = hot(
+  (
+    { bytes, offsets }: Texts,
+    entries: Int32Array,
+    count: number,
+    seed: number,
+    hashes: Int32Array,
+  ): void => {
+    const view = viewOf(bytes);
+    for (let i = 0; i < count; i++) {
+      hashes[i] = hashBytes(view, offsets[entries[i]], offsets[entries[i] + 1], seed);
+    }
+  },
+);
+
+/** Lists the entries whose slots are the first tried for their hashes, and says how many. */
+const likelyEntries = hot(
+  (slots: Int32Array, hashes: Int32Array, count: number, entries: Int32Array): number => {
+    let found = 0;
+    for (let i = 0; i < count; i++) {
+      const at = hashes[i] << 1 & slots.length - 2;
+      entries[found] = slots[at + 1] - 1;
+      found += +(slots[at] === hashes[i]);
+    }
+    return found;
+  },
+);
+
+const resolve = hot((
+  index: TextIndex,
+  { bytes, offsets }: Texts,
+  entries: Int32Array,
+  hashes: Int32Array,
+  count: number,
+  adds: boolean,
+  found: Int32Array,
+): void => {
+  const view = viewOf(bytes), own = viewOf(index.texts.bytes), ownOffsets = index.texts.offsets;
+  const { slots } = index, mask = slots.length - 2;
+  for (let i = 0; i < count; i++) {
+    const hash = hashes[i],
+      entry = entries[i],
+      from = offsets[entry],
+      size = offsets[entry + 1] - from;
+    let at = hash << 1 & mask, other = slots[at + 1] - 1;
+    for (; other >= 0; at = at + 2 & mask, other = slots[at + 1] - 1) {
+      if (slots[at] !== hash || ownOffsets[other + 1] - ownOffsets[other] !== size) continue;
+      if (sameBytes(view, from, own, ownOffsets[other], size)) break;
+    }
+    if (other < 0 && adds) {
+      slots[at] = hash;
+      slots[at + 1] = (other = entry) + 1;
+      index.count++;
+    }
+    found[i] = other;
+  }
+});

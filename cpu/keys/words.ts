@@ -1,4 +1,5 @@
 import type { ColumnData, FixedData, NumberArray, TextData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { isDictionary, withoutUnusedEntries } from "../../columns/text/encodings.ts";
 import { rankTexts } from "../../columns/text/sort.ts";
 import { textCount } from "../../columns/text/texts.ts";
@@ -43,7 +44,7 @@ export function textRanks(data: TextData): Int32Array {
   return ranked;
 }
 
-function integerWords(words: Int32Array, unsigned: boolean): Int32Array[] {
+const integerWords = hot((words: Int32Array, unsigned: boolean): Int32Array[] => {
   const low = scratch(Int32Array, words.length / 2);
   let beyond = 0;
   for (let row = 0; row < low.length; row++) {
@@ -57,11 +58,11 @@ function integerWords(words: Int32Array, unsigned: boolean): Int32Array[] {
     low[row] ^= SIGN;
   }
   return [high, low];
-}
+});
 
 // A float's bits order it once those of a negative one are flipped. Both zeros stay 0.
 
-function singleWords(values: Float32Array): Int32Array {
+const singleWords = hot((values: Float32Array): Int32Array => {
   const bits = wordsOf(values), words = new Int32Array(values.length);
   for (let row = 0; row < words.length; row++) {
     const value = values[row];
@@ -69,9 +70,9 @@ function singleWords(values: Float32Array): Int32Array {
     else if (value !== 0) words[row] = bits[row] ^ bits[row] >> 31 >>> 1;
   }
   return words;
-}
+});
 
-function doubleWords(values: Float64Array): Int32Array[] {
+const doubleWords = hot((values: Float64Array): Int32Array[] => {
   const bits = wordsOf(values);
   const high = scratch(Int32Array, values.length).fill(0),
     low = scratch(Int32Array, values.length).fill(SIGN);
@@ -85,4 +86,4 @@ function doubleWords(values: Float64Array): Int32Array[] {
     }
   }
   return [high, low];
-}
+});

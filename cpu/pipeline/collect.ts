@@ -11,7 +11,7 @@ import { missingColumn } from "../../columns/missing.ts";
 import type { DataType, FixedType } from "../../columns/types.ts";
 import { bytesOf } from "../../columns/words.ts";
 import { checkRows } from "../../plan/size.ts";
-import { columnOf, presentIn, type Selection, type Vector } from "../expressions/vector.ts";
+import { columnOf, presentIn, type Vector, writeRows } from "../expressions/vector.ts";
 import { writeNumbers } from "../numbers.ts";
 import { keep } from "../scratch.ts";
 import { blank } from "../threads/memory.ts";
@@ -134,11 +134,6 @@ function joinRows(pieces: readonly Piece[], lane: number, all: Int32Array): Int3
     at += length;
   }
   return all;
-}
-
-function writeRows({ from, length, list }: Selection, to: Int32Array, at: number): void {
-  if (list === null) { for (let i = 0; i < length; i++) to[at + i] = from + i; }
-  else for (let i = 0; i < length; i++) to[at + i] = from + list[i];
 }
 
 export const COLLECT: Kernel<Collecting, Piece[]> = {

@@ -1,14 +1,15 @@
 import type { FixedData } from "../../columns/column_data.ts";
-import { callExpr, type Expr, nodesOf } from "../../plan/expr.ts";
+import { callExpr, type ColumnExpr, type Expr, nodesOf } from "../../plan/expr.ts";
 import { canThrow } from "../../plan/meaning/mod.ts";
 import { Evaluator } from "../expressions/evaluate.ts";
-import { type Numbers, presenceOf } from "../numbers.ts";
+import { bothPresent, type Numbers, presenceOf } from "../numbers.ts";
 import { keepPresent } from "../rows.ts";
 import { scratch } from "../scratch.ts";
 import type { Batch } from "./batch.ts";
 import type { Sink } from "./drive.ts";
 import type { Scope, Slot } from "./pipeline.ts";
 import { intersect, type Range, rangeOfTest } from "./ranges.ts";
+import { selectAtLeast, selectBetween, selectLess, selectTrue, selectWords } from "./select.ts";
 
 /** The positions in a batch that pass. */
 type Test = (batch: Batch) => Int32Array;
@@ -23,7 +24,7 @@ export function filter(predicate: Expr, scope: Scope, next: Sink): Sink {
   }
   const tests = [
     ...Array.from(ranges.values(), (range) => rangeTest(range, scope.get(range.name)!)),
-    ...inOrderOfCost(others).map((expr) => generalTest(expr, scope)),
+    ...inOrderOfCost(others).map((expr) => pairTest(expr, scope) ?? generalTest(expr, scope)),
   ];
   return (batch) => {
     for (const test of tests) {
@@ -74,13 +75,35 @@ function generalTest(expr: Expr, scope: Scope): Test {
   };
 }
 
+function holdsWords({ data }: Slot): boolean {
+  return typeof data !== "number" && data.kind === "fixed" && data.values instanceof Int32Array;
+}
+
+/** A test of the order of two columns of 32 bits, such as dates. */
+function pairTest(expr: Expr, scope: Scope): Test | undefined {
+  if (expr.kind !== "call" || !["lt", "le", "gt", "ge"].includes(expr.op)) return undefined;
+  if (!expr.args.every((arg) => arg.kind === "column" && holdsWords(scope.get(arg.name)!))) {
+    return undefined;
+  }
+  const slots = expr.args.map((arg) => scope.get((arg as ColumnExpr).name)!);
+  if (expr.op === "gt" || expr.op === "le") slots.reverse();
+  const negated = +(expr.op === "le" || expr.op === "ge");
+  return (batch) => {
+    const [a, b] = slots.map((slot) => batch.column(slot) as FixedData), { length } = batch;
+    const kept = scratch(Int32Array, length),
+      count = selectLess(a.values as Int32Array, b.values as Int32Array, negated, kept);
+    return keepPresent(
+      kept,
+      count,
+      bothPresent(presenceOf(a.validity, length), presenceOf(b.validity, length)),
+    );
+  };
+}
+
 function rangeTest({ least, greatest, nan }: Range, slot: Slot): Test {
-  const { data } = slot, low = Math.max(Math.ceil(least), -(2 ** 31));
+  const low = Math.max(Math.ceil(least), -(2 ** 31));
   const high = Math.min(Math.floor(greatest), 2 ** 31 - 1);
-  if (
-    typeof data !== "number" && data.kind === "fixed" && data.values instanceof Int32Array &&
-    low <= high
-  ) {
+  if (holdsWords(slot) && low <= high) {
     return (batch) => {
       const { values, validity, length } = batch.column(slot) as FixedData,
         kept = scratch(Int32Array, length);
@@ -96,47 +119,4 @@ function rangeTest({ least, greatest, nan }: Range, slot: Slot): Test {
       : selectBetween(values, least, greatest, kept);
     return keepPresent(kept, count, present);
   };
-}
-
-// Writing before testing leaves no branch to mispredict.
-
-function selectTrue(values: Float64Array, kept: Int32Array): number {
-  let count = 0;
-  for (let row = 0; row < values.length; row++) {
-    kept[count] = row;
-    count += values[row] & 1;
-  }
-  return count;
-}
-
-function selectWords(values: Int32Array, least: number, span: number, kept: Int32Array): number {
-  let count = 0;
-  for (let row = 0; row < values.length; row++) {
-    kept[count] = row;
-    count += +(values[row] - least >>> 0 <= span >>> 0);
-  }
-  return count;
-}
-
-function selectBetween(
-  values: Float64Array,
-  least: number,
-  greatest: number,
-  kept: Int32Array,
-): number {
-  let count = 0;
-  for (let row = 0; row < values.length; row++) {
-    kept[count] = row;
-    count += +(values[row] >= least) & +(values[row] <= greatest);
-  }
-  return count;
-}
-
-function selectAtLeast(values: Float64Array, least: number, kept: Int32Array): number {
-  let count = 0;
-  for (let row = 0; row < values.length; row++) {
-    kept[count] = row;
-    count += 1 - +(values[row] < least);
-  }
-  return count;
 }

@@ -8,7 +8,7 @@ import {
   partitionByKeys,
   partitionByRange,
   type Partitions,
-  rowsOfPart,
+  placesOfPart,
 } from "../keys/partitions.ts";
 import { rankedSetOf, rankMembers } from "../keys/ranked_set.ts";
 import { sortedRows } from "../keys/sort.ts";
@@ -72,7 +72,7 @@ export const PERFORM: Kernel<Parted, [part: number, outcome: Outcome][]> = {
   start({ work, keys, operands, partitions }) {
     const outcomes: [number, Outcome][] = [];
     const run = (part: number): void => {
-      const selection = rowsOfPart(partitions, part), { from, length, list } = selection;
+      const selection = placesOfPart(partitions, part), { from, length, list } = selection;
       if (length === 0) return;
       const known = new Map<ColumnData, ColumnData>();
       const own = (data: ColumnData): ColumnData =>
@@ -80,7 +80,7 @@ export const PERFORM: Kernel<Parted, [part: number, outcome: Outcome][]> = {
       const outcome = perform(work, keys.map(own), operands.map((some) => some.map(own)), length);
       const rows = new Int32Array(outcome.rows.length), local = outcome.rows;
       for (let i = 0; i < rows.length; i++) {
-        rows[i] = list === null ? from + local[i] : list[local[i]];
+        rows[i] = list === null ? from + local[i] : partitions.rows![list[local[i]]];
       }
       outcomes.push([part, keep({ rows, columns: outcome.columns })]);
     };
@@ -106,6 +106,13 @@ export async function performByParts(
     await (work.kind === "sort"
       ? partitionByRange(team, keys[0], work.descending[0])
       : partitionByKeys(team, keys));
+  if (partitions.rows !== null) {
+    // Moving rows within their morsels is cheap, and then each part reads runs of them.
+    const inputs = [...new Set([...keys, ...operands.flat()])];
+    const moved = await takeColumns(team, inputs, partitions.rows);
+    const own = (data: ColumnData): ColumnData => moved[inputs.indexOf(data)];
+    [keys, operands] = [keys.map(own), operands.map((some) => some.map(own))];
+  }
   const cost = rowCount * 15 * (keys.length + operands.length);
   const outcomes =
     (await team.overTasks(PERFORM, { work, keys, operands, partitions }, partitions.count, cost))

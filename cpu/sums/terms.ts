@@ -1,4 +1,5 @@
 import type { FixedData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { isFloat } from "../../columns/types.ts";
 import { wordsOf } from "../../columns/words.ts";
@@ -50,13 +51,15 @@ export function sumValues(data: FixedData, missing: Int32Array, { ids, count }: 
 }
 
 /** Adds every row, missing or not, in 32 bits. What overflows goes to the first of a pair. */
-function addWords(ids: Ids, values: Int32Array, lows: Int32Array, pairs: Float64Array): void {
-  for (let row = 0; row < values.length; row++) {
-    const group = ids[row], value = values[row], low = lows[group], sum = low + value | 0;
-    lows[group] = sum;
-    if (((low ^ sum) & (value ^ sum)) < 0) pairs[2 * group] += value < 0 ? -(2 ** 32) : 2 ** 32;
-  }
-}
+const addWords = hot(
+  (ids: Ids, values: Int32Array, lows: Int32Array, pairs: Float64Array): void => {
+    for (let row = 0; row < values.length; row++) {
+      const group = ids[row], value = values[row], low = lows[group], sum = low + value | 0;
+      lows[group] = sum;
+      if (((low ^ sum) & (value ^ sum)) < 0) pairs[2 * group] += value < 0 ? -(2 ** 32) : 2 ** 32;
+    }
+  },
+);
 
 /** Each group's sum of the exact products of the complete pairs of `a` and `b`. */
 export function sumProducts(a: FixedData, b: FixedData, { ids, count }: Groups): GroupSums {
@@ -118,12 +121,14 @@ export function addProducts(
 }
 
 /** Says whether every product is exact. */
-function multiplyWholes(xs: Float64Array, ys: Float64Array, products: Float64Array): boolean {
-  for (let i = 0; i < xs.length; i++) {
-    if (!(Math.abs(products[i] = xs[i] * ys[i]) <= Number.MAX_SAFE_INTEGER)) return false;
-  }
-  return true;
-}
+const multiplyWholes = hot(
+  (xs: Float64Array, ys: Float64Array, products: Float64Array): boolean => {
+    for (let i = 0; i < xs.length; i++) {
+      if (!(Math.abs(products[i] = xs[i] * ys[i]) <= Number.MAX_SAFE_INTEGER)) return false;
+    }
+    return true;
+  },
+);
 
 /**
  * Dekker's product: the factors' 26-bit halves give exactly what the rounded product lacks. It goes

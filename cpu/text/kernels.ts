@@ -1,5 +1,6 @@
 import { packBitmap } from "../../columns/bitmap.ts";
 import type { Scalar, TextData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { textColumn } from "../../columns/text/encodings.ts";
 import { textAt, type TextsBuilder, textsOf } from "../../columns/text/texts.ts";
 import { findSurrogate } from "../../columns/text/utf8.ts";
@@ -30,7 +31,7 @@ function presentInAll(args: readonly Vector[]): Uint8Array | null {
 }
 
 /** Whether bytes can be searched for each of `parts`: none is long, or holds half a character. */
-function arePlain({ bytes, starts, ends }: Spans, longest: number): boolean {
+const arePlain = hot(({ bytes, starts, ends }: Spans, longest: number): boolean => {
   for (let row = 0; row < starts.length; row++) {
     const from = starts[row], to = ends[row];
     if (row > 0 && from === starts[row - 1] && to === ends[row - 1]) continue;
@@ -40,7 +41,7 @@ function arePlain({ bytes, starts, ends }: Spans, longest: number): boolean {
     }
   }
   return true;
-}
+});
 
 function measure(loop: (out: Float64Array, a: Spans, b: Spans) => void, longest?: number): Kernel {
   return (args, { type }) => {
