@@ -45,7 +45,8 @@ async function run(
   signal?.throwIfAborted();
   for (const node of nodes) {
     const start = performance.now(), inputs = inputsOf(node), demand = demands.get(node)!;
-    let result = await runStep(team, node, inputs.map((of) => results.get(of)!), demand);
+    const pipelines = inputs.map((of) => results.get(of)!);
+    let result = await runStep(team, await prepared(node, pipelines, team), pipelines, demand);
     if (report || demand.readers > 1 || result.stages.length >= MOST_STAGES) {
       result = pipelineOf(await tableOf(team, result, demand.columns));
     }
@@ -55,6 +56,13 @@ async function run(
     if (signal !== undefined) await yieldToTimers(signal);
   }
   return await tableOf(team, results.get(plan)!, namesOf(plan));
+}
+
+/** Compiling a pattern pays only over many rows. */
+async function prepared(node: Plan, [input]: readonly Pipeline[], team: Team): Promise<Plan> {
+  const compiles = input?.rowCount > team.morselRows &&
+    [...nodesOf(expressionsOf(node))].some((expr) => expr.kind === "call" && expr.op === "matches");
+  return compiles ? await (await import("./text/automata.ts")).withAutomata(node) : node;
 }
 
 function refuseShaders(nodes: readonly Plan[]): void {

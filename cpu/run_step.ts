@@ -48,7 +48,7 @@ export async function runStep(
         node,
         inputs,
         demand.columns,
-        demand.order === ORDER.exact,
+        demand.order === ORDER.exact && node.ordered !== false,
       );
     default:
       return pipelineOf(await breakPipeline(team, node, inputs, demand));

@@ -13,7 +13,16 @@ import { bothPresent, makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 import { changeCase } from "./case.ts";
 import { concat, replace, splitPart, substring, trim } from "./edit.ts";
-import { compare, contains, countPoints, endsWith, equal, startsWith } from "./search.ts";
+import { type TestedCall, testPattern } from "./matches.ts";
+import {
+  compare,
+  contains,
+  containsInRun,
+  countPoints,
+  endsWith,
+  equal,
+  startsWith,
+} from "./search.ts";
 import { builderFor, type Spans, spansOf } from "./spans.ts";
 
 /** A call on bytes. It gives `undefined` where the scalar rule must be applied to strings instead. */
@@ -114,9 +123,19 @@ export const KERNELS: Partial<Record<Op, Kernel>> = {
   ge: comparison,
   isIn,
   length: measure(countPoints),
-  contains: measure(contains, LONGEST_PART),
+  contains: (args, call) => {
+    const adjoin = (args[0] as TextData).codes === null;
+    return measure(
+      adjoin && call.args[1].kind === "literal" ? containsInRun : contains,
+      LONGEST_PART,
+    )(args, call);
+  },
   startsWith: measure(startsWith, Infinity),
   endsWith: measure(endsWith, Infinity),
+  matches: (args, call: TestedCall) => {
+    const { tester } = call.options;
+    return tester && measure((out, text) => testPattern(out, text, tester))(args, call);
+  },
   lower: edit((out, [text]) => changeCase(out, text, false)),
   upper: edit((out, [text]) => changeCase(out, text, true)),
   trim: edit((out, [text]) => trim(out, text)),

@@ -36,6 +36,21 @@ export function contains(out: Float64Array, { view, starts, ends }: Spans, part:
   }
 }
 
+/** As {@link contains}, for one part and rows that lie end to end, which are searched as one. */
+export function containsInRun(out: Float64Array, { view, starts, ends }: Spans, part: Spans): void {
+  const start = part.starts[0], size = part.ends[0] - start, end = ends[out.length - 1];
+  out.fill(+(size === 0));
+  for (
+    let at = starts[0], row = 0;
+    size > 0 && (at = find(view, at, end, part.view, start, size)) >= 0;
+  ) {
+    while (ends[row] <= at) row++;
+    // A later match in the row would run past its end too.
+    out[row] = +(at + size <= ends[row]);
+    at = ends[row];
+  }
+}
+
 export function startsWith(out: Float64Array, { view, starts, ends }: Spans, part: Spans): void {
   for (let row = 0; row < out.length; row++) {
     const start = part.starts[row], size = part.ends[row] - start;
