@@ -40,6 +40,7 @@ export {
   least,
   lit,
   makeDate,
+  makeTimestamp,
   rowNumber,
   struct,
   tagged,
@@ -50,6 +51,7 @@ export { GpuFrame } from "./frame/gpu_frame.ts";
 export type { Grouped } from "./frame/grouped.ts";
 export type { CollectOptions, EngineChoice } from "./frame/options.ts";
 export { desc } from "./frame/order.ts";
+export { range } from "./frame/range.ts";
 export { type Cluster, spark } from "./frame/spark.ts";
 export type { Columns } from "./frame/types/rows.ts";
 export { wgsl } from "./frame/wgsl.ts";

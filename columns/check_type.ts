@@ -9,7 +9,7 @@ export const MAX_TYPE_DEPTH = 32;
 /** The most types, at all depths, that one type may be made of. */
 export const MAX_TYPE_PARTS = 10_000;
 
-const SCALARS: readonly string[] = [...Object.keys(ARRAY_OF), "string"];
+const SCALARS: readonly string[] = [...Object.keys(ARRAY_OF), "string", "binary"];
 
 /** A frozen copy of a user's type. Throws if it is not one. */
 export function checkType(type: unknown): DataType {
@@ -31,6 +31,7 @@ function check(type: unknown, depth: number, count: { parts: number }): DataType
 
   if (isRecord(type)) {
     const keys = Object.keys(type).filter((key) => type[key] !== undefined).sort().join();
+    if (keys === "factor") return Object.freeze({ factor: checkLevels(type.factor) });
     if (keys === "struct" && isRecord(type.struct)) {
       return Object.freeze({ struct: checkParts(type.struct) });
     }
@@ -46,8 +47,24 @@ function check(type: unknown, depth: number, count: { parts: number }): DataType
   }
   throw new TypeError(
     `Cannot use ${showValue(type)} as a type: the types are ${SCALARS.join(", ")}, ` +
-      `{ struct }, { union, discriminator? } and { list, size }`,
+      `{ factor }, { struct }, { union, discriminator? } and { list, size }`,
   );
+}
+
+function checkLevels(levels: unknown): readonly string[] {
+  const action = "Cannot use the factor type";
+  if (!Array.isArray(levels)) {
+    throw new TypeError(`${action}: its levels are ${showValue(levels)}, not an array`);
+  }
+  const seen = new Set<string>();
+  for (const level of levels) {
+    if (typeof level !== "string") {
+      throw new TypeError(`${action}: its level ${showValue(level)} is not a string`);
+    }
+    if (seen.has(level)) throw new RangeError(`${action}: its level ${showValue(level)} repeats`);
+    seen.add(level);
+  }
+  return Object.freeze([...seen]);
 }
 
 function checkSize(size: unknown): number {

@@ -1,6 +1,6 @@
 import type { Bitmap } from "./bitmap.ts";
 import type { Texts } from "./text/texts.ts";
-import type { FixedType, ListType, StructType, UnionType } from "./types.ts";
+import type { FixedType, ListType, StructType, TextType, UnionType } from "./types.ts";
 
 /** The array that stores each fixed-width type. A `bool` takes one byte, 0 or 1. */
 export const ARRAY_OF = {
@@ -18,6 +18,8 @@ export const ARRAY_OF = {
   f64: Float64Array,
   date: Int32Array,
   timestamp: BigInt64Array,
+  duration: BigInt64Array,
+  time: BigInt64Array,
 } as const satisfies Record<FixedType, unknown>;
 
 export type NumberArray =
@@ -46,7 +48,7 @@ export interface FixedData extends Rows {
 
 export interface TextData extends Rows {
   readonly kind: "text";
-  readonly type: "string";
+  readonly type: TextType;
   readonly texts: Texts;
   /**
    * The entry of each row: a dictionary if the texts are distinct, and otherwise a selection. Some
@@ -88,7 +90,7 @@ export interface Table {
 }
 
 /**
- * One scalar as plans and engines see it: a bigint for `i64`, `u64` and `timestamp`, a boolean for
- * `bool`, a string for `string`, and a number for the rest, `int` and `date` included.
+ * One scalar as plans and engines see it: a bigint for `i64`, `u64` and what counts microseconds, a
+ * boolean for `bool`, a string for what is kept as text, and a number for `int`, `date` and the rest.
  */
 export type Scalar = number | bigint | boolean | string;

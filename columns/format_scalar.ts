@@ -14,6 +14,12 @@ export function formatScalar(value: Scalar, type: ScalarType): string {
       return formatDate(value as number);
     case "timestamp":
       return formatTimestamp(value as bigint);
+    case "time":
+      return formatTime(Number(value));
+    case "duration":
+      return formatFloat(Number(value) / 1000, "f64");
+    case "binary":
+      return btoa(value as string);
     default:
       return String(value);
   }
@@ -44,12 +50,16 @@ function formatDate(days: number): string {
 function formatTimestamp(micros: bigint): string {
   const rest = (micros % MICROS_PER_DAY + MICROS_PER_DAY) % MICROS_PER_DAY;
   const date = formatDate(Number((micros - rest) / MICROS_PER_DAY));
-  const seconds = Math.floor(Number(rest) / 1e6), fraction = Number(rest) % 1e6;
+  return `${date}T${formatTime(Number(rest))}Z`;
+}
+
+function formatTime(micros: number): string {
+  const seconds = Math.floor(micros / 1e6), fraction = micros % 1e6;
   const clock = `${pad(Math.floor(seconds / 3600), 2)}:${pad(Math.floor(seconds / 60) % 60, 2)}:${
     pad(seconds % 60, 2)
   }`;
-  if (fraction === 0) return `${date}T${clock}Z`;
-  return `${date}T${clock}.${fraction % 1000 === 0 ? pad(fraction / 1000, 3) : pad(fraction, 6)}Z`;
+  if (fraction === 0) return clock;
+  return `${clock}.${fraction % 1000 === 0 ? pad(fraction / 1000, 3) : pad(fraction, 6)}`;
 }
 
 function pad(value: number, width: number): string {

@@ -1,9 +1,11 @@
 import { packBitmap } from "./bitmap.ts";
 import { ARRAY_OF, type ColumnData, type FixedArray } from "./column_data.ts";
+import { microsOf, parseScalar } from "./parse_scalar.ts";
 import { isAbsent, type Place, valueMessage } from "./place.ts";
 import { columnOfStrings } from "./text/encodings.ts";
+import { asFactor, textOfBytes } from "./text_types.ts";
 import { MILLISECONDS_PER_DAY } from "./to_values.ts";
-import { type FixedType, INTEGER_RANGE, type ScalarType } from "./types.ts";
+import { type FixedType, INTEGER_RANGE, isFactor, isFixed, type ScalarType } from "./types.ts";
 import { setInteger, wordsOf } from "./words.ts";
 
 /** Stores a present value. If it is of the wrong kind or does not fit, says which instead. */
@@ -33,16 +35,29 @@ export function scalarColumnOfValues(
     return { length, validity: packBitmap(present) };
   };
 
-  if (type !== "string") {
+  if (isFixed(type)) {
     const stored = new ARRAY_OF[type](length);
     return { kind: "fixed", type, ...fill(fixedStore(type, stored)), values: stored };
   }
+  if (type === "binary") {
+    const texts = new Array<string>(length);
+    const { validity } = fill((value, row) => {
+      if (!(value instanceof Uint8Array)) return "kind";
+      texts[row] = textOfBytes(value);
+    });
+    return { ...columnOfStrings(texts, validity), type };
+  }
   const { validity } = fill((value) => typeof value === "string" ? undefined : "kind");
-  return columnOfStrings(values, validity);
+  const text = columnOfStrings(values, validity);
+  return type === "string" ? text : asFactor(text, type, (row, value, problem) => {
+    throw new RangeError(valueMessage(place, row, value, problem));
+  });
 }
 
 function noun(type: ScalarType): string {
-  if (type === "string") return "a string";
+  if (type === "string" || isFactor(type)) return "a string";
+  if (type === "binary") return "a Uint8Array";
+  if (type === "time") return 'a time such as "13:05:00"';
   if (type === "bool") return "a boolean";
   if (type === "date" || type === "timestamp") return `a Date (${type})`;
   return `${type === "i64" || type === "u64" ? "a bigint" : "a number"} (${type})`;
@@ -62,6 +77,14 @@ function fixedStore(type: FixedType, stored: FixedArray): Store {
         const time = type === "date" ? value.getTime() / MILLISECONDS_PER_DAY : value.getTime();
         if (!Number.isInteger(time)) return "range";
         stored[row] = type === "date" ? time : BigInt(time) * 1000n;
+      };
+    case "duration":
+    case "time":
+      return (value, row) => {
+        if (typeof value !== (type === "time" ? "string" : "number")) return "kind";
+        const micros = typeof value === "string" ? parseScalar(value, type) : microsOf(+value!);
+        if (micros === undefined) return "range";
+        stored[row] = micros as bigint;
       };
     case "i64":
     case "u64": {

@@ -17,9 +17,11 @@ import {
 import { isRecord, quote, showValue } from "./show_value.ts";
 import {
   type DataType,
+  isFixed,
   isList,
   isScalar,
   isStruct,
+  MICROS_PER_DAY,
   partsOf,
   type StructType,
   type UnionType,
@@ -51,12 +53,13 @@ export function columnOfValues(
 }
 
 function adopt(source: ArrayLike<unknown>, type: DataType, place: Place): FixedData | undefined {
-  if (!isScalar(type) || type === "string" || !(source instanceof ARRAY_OF[type])) return undefined;
+  if (!isFixed(type) || !(source instanceof ARRAY_OF[type])) return undefined;
   const values = source as FixedArray;
   const data: FixedData = { kind: "fixed", type, length: values.length, validity: null, values };
   let row = -1;
   if (type === "int") row = firstUnsafeRow(data);
   if (type === "bool") row = (values as Uint8Array).findIndex((value) => value > 1);
+  if (type === "time") row = values.findIndex((value) => value < 0 || value >= MICROS_PER_DAY);
   if (row < 0) return data;
   throw new RangeError(valueMessage(place, row, values[row], `which does not fit in ${type}`));
 }

@@ -64,6 +64,7 @@ function infer(
         ? "u64"
         : "i64";
     case "array": {
+      if (isBinary(values, values[first] as ArrayLike<unknown>)) return "binary";
       const size = (values[first] as ArrayLike<unknown>).length;
       if (size === 0) throw new RangeError(message("but lists have one size, of 1 or more"));
       return { list: inner(elementValues(values, size, place), elementPlace(place, size)), size };
@@ -76,6 +77,13 @@ function infer(
 }
 
 type Infer = (values: ArrayLike<unknown>, place: Place) => DataType;
+
+/** Byte arrays that all have one length are lists, as other typed arrays are. */
+function isBinary(values: ArrayLike<unknown>, first: ArrayLike<unknown>): boolean {
+  const present = Array.from(values).filter((value) => !isAbsent(value));
+  return present.every((value) => value instanceof Uint8Array) &&
+    present.some(({ length }) => length === 0 || length !== first.length);
+}
 
 function inferNumbers(values: ArrayLike<unknown>): DataType {
   let type: DataType = "i32";

@@ -1,11 +1,11 @@
 import { ARRAY_OF, type ColumnData } from "./column_data.ts";
 import { NO_TEXTS } from "./text/texts.ts";
-import { type DataType, isList, isScalar, isStruct, partsOf } from "./types.ts";
+import { type DataType, isList, isScalar, isStruct, isTextType, partsOf } from "./types.ts";
 
 /** A column of `length` missing values. */
 export function missingColumn(type: DataType, length: number): ColumnData {
   const rows = { length, validity: { bytes: new Uint8Array(Math.ceil(length / 8)), offset: 0 } };
-  if (type === "string") {
+  if (isTextType(type)) {
     return { kind: "text", type, ...rows, codes: new Int32Array(length), texts: NO_TEXTS };
   }
   if (isScalar(type)) return { kind: "fixed", type, ...rows, values: new ARRAY_OF[type](length) };

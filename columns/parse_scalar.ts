@@ -1,5 +1,6 @@
 import type { Scalar } from "./column_data.ts";
-import { INTEGER_RANGE, type IntegerType, type ScalarType } from "./types.ts";
+import { levelsOf } from "./text_types.ts";
+import { INTEGER_RANGE, type IntegerType, isFactor, type ScalarType } from "./types.ts";
 
 /** What CSV reads as missing unless told otherwise. */
 export const MISSING_TEXTS: readonly string[] = ["", "NA"];
@@ -17,9 +18,20 @@ const INFINITY = /^[+-]?(?:Inf|inf|Infinity)$/;
 const DATE = /^(\d{4}|[+-]\d{6,7})-(\d\d)-(\d\d)/;
 const TIME = /^[T ](\d\d):(\d\d)(?::(\d\d)(?:\.(\d{1,6})0*)?)?(?:Z|([+-])(\d\d)(?::?(\d\d))?)?$/;
 
+/** A time of day. It has no zone. */
+export const CLOCK: RegExp = /^\d\d?:[\d:.]+$/;
+const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
+
+/** Milliseconds as a `duration`, with halves away from zero; `undefined` if they do not fit. */
+export function microsOf(milliseconds: number): bigint | undefined {
+  const size = Math.round(Math.abs(milliseconds) * 1000);
+  return size < 2 ** 63 ? BigInt(milliseconds < 0 ? -size : size) : undefined;
+}
+
 /** `text`, less the spaces round it, as a value of `type`; `undefined` if it is not one. */
 export function parseScalar(text: string, type: ScalarType): Scalar | undefined {
   if (type === "string") return text;
+  if (isFactor(type)) return levelsOf(type).codes.has(text) ? text : undefined;
   const bare = text.trim();
   switch (type) {
     case "bool":
@@ -32,6 +44,14 @@ export function parseScalar(text: string, type: ScalarType): Scalar | undefined 
       return parseDate(bare);
     case "timestamp":
       return parseTimestamp(bare);
+    case "time":
+      return CLOCK.test(bare)
+        ? parseTimestamp(`1970-01-01T${bare.replace(/^\d:/, "0$&")}`)
+        : undefined;
+    case "duration":
+      return microsOf(parseDouble(bare) ?? NaN);
+    case "binary":
+      return BASE64.test(bare) && bare.length % 4 === 0 ? atob(bare) : undefined;
     default:
       return parseInteger(bare, type);
   }

@@ -2,7 +2,7 @@ import { isPresent, packBitmap } from "./bitmap.ts";
 import { ARRAY_OF, type ColumnData, type Scalar } from "./column_data.ts";
 import { columnOfStrings, entryAt, stringReader } from "./text/encodings.ts";
 import { textAt } from "./text/texts.ts";
-import { formatType, type ScalarType } from "./types.ts";
+import { formatType, isTextType, type ScalarType } from "./types.ts";
 import { setInteger, wordsOf } from "./words.ts";
 
 /** The value at `row` of a scalar column, as plans and engines see it. */
@@ -31,7 +31,7 @@ export function columnOfScalars(values: ArrayLike<Scalar | null>, type: ScalarTy
   for (let row = 0; row < length; row++) present[row] = +(values[row] !== null);
   const validity = packBitmap(present);
 
-  if (type === "string") return columnOfStrings(values, validity);
+  if (isTextType(type)) return { ...columnOfStrings(values, validity), type };
 
   const stored = new ARRAY_OF[type](length);
   if (type === "int") {

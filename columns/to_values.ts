@@ -1,6 +1,8 @@
 import { isPresent } from "./bitmap.ts";
 import type { ColumnData, FixedData, StructData, UnionData } from "./column_data.ts";
+import { formatScalar } from "./format_scalar.ts";
 import { stringReader } from "./text/encodings.ts";
+import { bytesOfText } from "./text_types.ts";
 import { partsOf } from "./types.ts";
 import { integerAt, wordsOf } from "./words.ts";
 
@@ -51,8 +53,10 @@ function presentReader(data: ColumnData): Reader {
   switch (data.kind) {
     case "fixed":
       return fixedReader(data);
-    case "text":
-      return stringReader(data);
+    case "text": {
+      const read = stringReader(data);
+      return data.type === "binary" ? (row) => bytesOfText(read(row)) : read;
+    }
     case "struct":
       return structReader(data);
     case "union":
@@ -105,6 +109,10 @@ function fixedReader({ type, values }: FixedData): Reader {
         const microseconds = values[row] as bigint;
         return dateAt(row, Number(microseconds / 1000n) - +(microseconds % 1000n < 0n));
       };
+    case "duration":
+      return (row) => Number(values[row]) / 1000;
+    case "time":
+      return (row) => formatScalar(values[row], type);
     default:
       return (row) => values[row];
   }

@@ -6,10 +6,21 @@ export type IntegerType = "i8" | "u8" | "i16" | "u16" | "i32" | "u32" | "int" | 
 export type FloatType = "f32" | "f64";
 /** Any number. */
 export type NumberType = IntegerType | FloatType;
-/** A scalar of fixed width. `date` counts days and `timestamp` microseconds from 1970, in UTC. */
-export type FixedType = NumberType | "bool" | "date" | "timestamp";
+/**
+ * A scalar of fixed width. `date` counts days and `timestamp` microseconds from 1970, in UTC.
+ * `duration` counts microseconds, and `time` those since midnight.
+ */
+export type FixedType = NumberType | "bool" | "date" | "timestamp" | "duration" | "time";
+
+/** Text that is one of the given levels, and is ordered as they are. */
+export interface FactorType {
+  readonly factor: readonly string[];
+}
+
+/** A scalar that the host keeps as text. */
+export type TextType = "string" | "binary" | FactorType;
 /** A type with no parts. */
-export type ScalarType = FixedType | "string";
+export type ScalarType = FixedType | TextType;
 
 /** Named fields, each of which may be missing. */
 export interface StructType {
@@ -50,11 +61,23 @@ export const INTEGER_RANGE: Readonly<Record<IntegerType, readonly [bigint, bigin
 };
 
 export function isScalar(type: DataType): type is ScalarType {
-  return typeof type === "string";
+  return typeof type === "string" || "factor" in type;
+}
+
+export function isFactor(type: DataType): type is FactorType {
+  return typeof type !== "string" && "factor" in type;
+}
+
+export function isTextType(type: DataType): type is TextType {
+  return type === "string" || type === "binary" || isFactor(type);
+}
+
+export function isFixed(type: DataType): type is FixedType {
+  return isScalar(type) && !isTextType(type);
 }
 
 export function isInteger(type: DataType): type is IntegerType {
-  return isScalar(type) && Object.hasOwn(INTEGER_RANGE, type);
+  return typeof type === "string" && Object.hasOwn(INTEGER_RANGE, type);
 }
 
 export function isFloat(type: DataType): type is FloatType {
@@ -82,12 +105,6 @@ export function partsOf(type: StructType | UnionType): [name: string, type: Data
   return Object.entries(isStruct(type) ? type.struct : type.union);
 }
 
-/** Whether a type that is stored as another occurs anywhere in `type`. */
-export function holdsLogical(type: DataType): boolean {
-  if (isScalar(type)) return type === "date" || type === "timestamp";
-  return isList(type) ? holdsLogical(type.list) : partsOf(type).some(([, it]) => holdsLogical(it));
-}
-
 /** Whether a list occurs anywhere in `type`. */
 export function holdsList(type: DataType): boolean {
   if (isScalar(type)) return false;
@@ -97,6 +114,9 @@ export function holdsList(type: DataType): boolean {
 /** Equality of types. The order of fields and members counts. */
 export function sameType(a: DataType, b: DataType): boolean {
   if (a === b) return true;
+  if (isFactor(a) && isFactor(b)) {
+    return a.factor.length === b.factor.length && a.factor.every((it, i) => it === b.factor[i]);
+  }
   if (isScalar(a) || isScalar(b)) return false;
   if (isList(a) || isList(b)) {
     return isList(a) && isList(b) && a.size === b.size && sameType(a.list, b.list);
@@ -110,7 +130,7 @@ export function sameType(a: DataType, b: DataType): boolean {
 
 /** A type as tables and messages show it. */
 export function formatType(type: DataType): string {
-  if (isScalar(type)) return type;
+  if (isScalar(type)) return isFactor(type) ? "factor" : type;
   if (isList(type)) return `list<${formatType(type.list)}, ${type.size}>`;
   const parts = partsOf(type).map(([name, part]) => `${escapeControls(name)}: ${formatType(part)}`);
   return isStruct(type) ? `struct<${parts.join(", ")}>` : `union<${parts.join(" | ")}>`;

@@ -4,7 +4,11 @@ import { type DataType, sameType } from "./types.ts";
 
 /** What Lacuna reads of a zod 4 schema, classic or mini, so that zod need not be imported. */
 export interface ZodNode {
-  readonly _zod: { readonly def: Definition; readonly values?: ReadonlySet<unknown> };
+  readonly _zod: {
+    readonly def: Definition;
+    readonly values?: ReadonlySet<unknown>;
+    readonly bag?: { readonly Class?: unknown };
+  };
   safeParse(value: unknown): { error?: { issues: { message: string; path: PropertyKey[] }[] } };
 }
 
@@ -147,6 +151,11 @@ function shapeOf(schema: ZodNode, path: readonly string[], count: { parts: numbe
       }
       return { ...plain, type: { list, size: elements.length }, elements };
     }
+    case "custom":
+      if (schema._zod.bag?.Class === Uint8Array) {
+        return { ...plain, type: "binary", refined: checks.length > 1 };
+      }
+      throw refusal(path, "no column type holds zod's custom");
     default: {
       const type = formats.length > 0 ? FORMATS[formats[0].format!] : PLAIN[def.type];
       if (type === undefined) throw refusal(path, `no column type holds zod's ${def.type}`);

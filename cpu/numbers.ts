@@ -53,7 +53,7 @@ export const bothPresent = hot((a: Uint8Array | null, b: Uint8Array | null): Uin
 });
 
 function hasWords(type: FixedType): boolean {
-  return type === "int" || type === "i64" || type === "u64" || type === "timestamp";
+  return type === "int" || type === "i64" || type === "u64";
 }
 
 /** Whether a double can stand for every value of `type`. */

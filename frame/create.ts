@@ -103,7 +103,8 @@ function fromGpuColumns(entries: readonly [string, unknown][]): GpuFrame {
   if (other !== undefined) throw new TypeError(`Cannot ${ACTION}: its columns are on two devices`);
   const rowCount = commonLength(given);
   const columns = new Map(Array.from(given, ([name, column]) => [name, column.slice(0, rowCount)]));
-  return new GpuFrame({ engine, rowCount, columns });
+  const types = entries.map(([name, values]) => ({ name, type: (values as GpuColumn).type }));
+  return new GpuFrame({ engine, rowCount, columns }, types);
 }
 
 /**

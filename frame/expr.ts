@@ -5,11 +5,12 @@ import { literalOf } from "../plan/typing/literals.ts";
 import { asWritten } from "../plan/typing/written.ts";
 import { METHODS } from "./methods.ts";
 import { shortCircuitIn } from "./short_circuit.ts";
+import type { DateMethods } from "./types/date_methods.ts";
 import type { AggregateMethods, WindowMethods } from "./types/group_methods.ts";
 import type { NestedMethods } from "./types/nested_methods.ts";
 import type { Typed } from "./types/operands.ts";
 import type { LogicMethods, NumberMethods } from "./types/scalar_methods.ts";
-import type { DateMethods, TextMethods } from "./types/text_methods.ts";
+import type { TextMethods } from "./types/text_methods.ts";
 import type { AnyRow } from "./types/values.ts";
 
 /** Every method of an expression. `methods.ts` lowers each to plan nodes. */

@@ -1,3 +1,4 @@
+import { isRecord } from "../columns/show_value.ts";
 import type { UnionType } from "../columns/types.ts";
 import type { Expr as Node } from "../plan/expr.ts";
 import { aggregate } from "../plan/typing/aggregates.ts";
@@ -5,8 +6,10 @@ import * as dates from "../plan/typing/dates.ts";
 import { extreme } from "../plan/typing/logic.ts";
 import * as nested from "../plan/typing/nested.ts";
 import * as windows from "../plan/typing/windows.ts";
+import { zoneOption } from "../plan/typing/zones.ts";
 import { namedNodes } from "./callbacks.ts";
 import { Expr, lowerCall, nodeOf } from "./expr.ts";
+import type { ZoneOptions } from "./types/date_methods.ts";
 import type { AggregateOptions, Summable } from "./types/group_methods.ts";
 import type { Chosen, Like, Numeric, Operand, Plain, Typed, ValueOf } from "./types/operands.ts";
 import type { Outputs, ValuesOf } from "./types/rows.ts";
@@ -147,6 +150,39 @@ export function makeDate(
   day: Operand<Numeric>,
 ): Expr<Date | null> {
   return new Expr(dates.makeDate(nodesOf("makeDate", [year, month, day])));
+}
+
+/**
+ * The timestamp of a year, month and day, then perhaps an hour, minute and second, which may have a
+ * fraction. It is missing where no such time exists. A last argument `{ zone }` says whose clock
+ * shows it.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, makeTimestamp } from "lacuna";
+ *
+ * const starts = fromColumns({ month: [1, 7] }).derive((c) => ({
+ *   start: makeTimestamp(2024, c.month, 1, 9, 30, { zone: "America/New_York" }),
+ * }));
+ * console.log(await starts.collect());
+ * ```
+ */
+export function makeTimestamp(
+  year: Operand<Numeric>,
+  month: Operand<Numeric>,
+  day: Operand<Numeric>,
+  ...clock: [...Operand<Numeric>[], ZoneOptions] | Operand<Numeric>[]
+): Expr<Date | null> {
+  const name = "makeTimestamp", args = [year, month, day, ...clock], last = clock.at(-1);
+  const hasOptions = isRecord(last) && !(last instanceof Expr) && !("otherwise" in last);
+  const zone = zoneOption(`use ${name}`, hasOptions ? last : undefined);
+  const parts = (hasOptions ? args.slice(0, -1) : args).map((part, i) =>
+    part === undefined && i > 2 ? 0 : part
+  );
+  if (parts.length > 6) {
+    throw new TypeError(`Cannot use ${name}: it takes at most 6 parts, not ${parts.length}`);
+  }
+  return lowerCall(name, undefined, args, (node) => dates.makeTimestamp(parts.map(node), zone));
 }
 
 /**

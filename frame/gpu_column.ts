@@ -1,3 +1,4 @@
+import { relabel } from "../columns/logical.ts";
 import { escapeControls } from "../columns/show_value.ts";
 import { type DataType, formatType, type NumberType } from "../columns/types.ts";
 import { flattenedType, reinterpretedType, reshapedType } from "../columns/views.ts";
@@ -34,11 +35,13 @@ export function viewRange(length: number, start: unknown, end: unknown): [number
  */
 export class GpuColumn<T = AnyRow> {
   readonly #column: DeviceColumn;
+  readonly #type: DataType;
   #disposed = false;
 
   /** Columns come from `toGpu`, from a `GpuFrame` and from views. */
-  constructor(column: DeviceColumn) {
+  constructor(column: DeviceColumn, type: DataType) {
     this.#column = column;
+    this.#type = type;
   }
 
   /** The number of values, missing ones included. */
@@ -48,45 +51,49 @@ export class GpuColumn<T = AnyRow> {
 
   /** The type of the values. */
   get type(): DataType {
-    return this.#column.type;
+    return this.#type;
   }
 
   /** A copy in host memory. */
   async toHost(): Promise<Column<T>> {
     // A reference of its own lets the caller dispose this one while the download runs.
-    using held = new GpuColumn(this.#live("download").slice(0, this.length));
-    return new Column(await held.#column.download());
+    using held = new GpuColumn(this.#live("download").slice(0, this.length), this.type);
+    return new Column(relabel(await held.#column.download(), this.type));
   }
 
   /** A copy on the same device, with storage of its own. */
   copy(): GpuColumn<T> {
-    return new GpuColumn(this.#live("copy").copy());
+    return new GpuColumn(this.#live("copy").copy(), this.type);
   }
 
   /** A view of the values from `start` up to `end`. Negative positions count from the end. */
   slice(start: number, end: number = Infinity): GpuColumn<T> {
-    return new GpuColumn(this.#live("slice").slice(...viewRange(this.length, start, end)));
+    return new GpuColumn(
+      this.#live("slice").slice(...viewRange(this.length, start, end)),
+      this.type,
+    );
   }
 
   /** A view as lists of `size` values. */
   reshape(size: number): GpuColumn<T[]> {
     const column = this.#live("reshape");
-    return new GpuColumn(column.reshape(reshapedType(this.type, this.length, size).size));
+    const type = reshapedType(this.type, this.length, size);
+    return new GpuColumn(column.reshape(size), type);
   }
 
   /** A view of the elements of its lists, end to end. */
   flatten(): GpuColumn<ElementOf<T>> {
     const column = this.#live("flatten");
-    flattenedType(this.type);
-    return new GpuColumn(column.flatten());
+    const type = flattenedType(this.type);
+    return new GpuColumn(column.flatten(), type);
   }
 
   /** A view of the same bits as another type of number of equal width. */
   reinterpret<To extends NumberType>(type: To): GpuColumn<ValueOfType<To> | Missing<T>> {
     const column = this.#live("reinterpret");
     const to = reinterpretedType(this.type, type);
-    if (to === this.type) return new GpuColumn(column.slice(0, this.length));
-    return new GpuColumn(column.reinterpret(to));
+    if (to === this.type) return new GpuColumn(column.slice(0, this.length), to);
+    return new GpuColumn(column.reinterpret(to), to);
   }
 
   /** Gives up this reference. Doing so again does nothing. */

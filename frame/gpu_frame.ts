@@ -1,4 +1,5 @@
 import type { DeviceTable } from "../plan/engine.ts";
+import type { Schema } from "../plan/plan.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
 import { fieldOf, schemaOfDeviceTable } from "../plan/verbs/schema.ts";
 import { counted } from "./display/grid.ts";
@@ -24,8 +25,8 @@ export class GpuFrame<in out Row = AnyRow> extends Frame<Row> {
   readonly #table: DeviceTable;
 
   /** Frames come from `toGpu`, and from `fromColumns` of columns on the GPU. */
-  constructor(table: DeviceTable) {
-    super(scanNode({ kind: "device", table }, schemaOfDeviceTable(table)));
+  constructor(table: DeviceTable, types: Schema) {
+    super(scanNode({ kind: "device", table }, schemaOfDeviceTable(table, types)));
     this.#table = table;
   }
 
@@ -37,7 +38,7 @@ export class GpuFrame<in out Row = AnyRow> extends Frame<Row> {
   /** A new reference to one column. It outlives the frame, so dispose it too. */
   column<Name extends NameOf<Row>>(name: Name): GpuColumn<Row[Name]> {
     const field = fieldOf(planOf(this, "take a column").schema, name);
-    return new GpuColumn(this.#table.columns.get(field.name)!.slice(0, this.rowCount));
+    return new GpuColumn(this.#table.columns.get(field.name)!.slice(0, this.rowCount), field.type);
   }
 
   /** Frees the memory, once running queries have ended and no view shares it. */

@@ -3,13 +3,19 @@ import { aggregate, quantile } from "../plan/typing/aggregates.ts";
 import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
 import { test } from "../plan/typing/build.ts";
 import { cast } from "../plan/typing/cast.ts";
+import { checkUnit, type TimeUnit } from "../plan/typing/clock.ts";
 import { between, compare, isIn } from "../plan/typing/compare.ts";
-import * as dates from "../plan/typing/dates.ts";
+import { cut } from "../plan/typing/cut.ts";
+import { formatDate } from "../plan/typing/date_format.ts";
+import * as steps from "../plan/typing/date_steps.ts";
+import { dateField, FIELDS } from "../plan/typing/dates.ts";
+import { calculate, keepingUnit } from "../plan/typing/durations.ts";
 import { fillMissing, isPresent, logic } from "../plan/typing/logic.ts";
 import * as nested from "../plan/typing/nested.ts";
 import * as numbers from "../plan/typing/numbers.ts";
 import * as text from "../plan/typing/text.ts";
 import * as windows from "../plan/typing/windows.ts";
+import { type Zone, zoneOption } from "../plan/typing/zones.ts";
 import type { Expr, Methods } from "./expr.ts";
 import type { Rolling } from "./types/group_methods.ts";
 
@@ -41,6 +47,18 @@ function unary(rule: (self: Node) => Node): Method {
 
 function binary(rule: (self: Node, other: Node) => Node): Method {
   return [1, (self, [other], { node }) => rule(self, node(other))];
+}
+
+/** A method of an operand, a unit and perhaps `{ zone }`. */
+function byUnit(
+  action: string,
+  rule: (self: Node, other: Node, unit: TimeUnit, zone?: Zone) => Node,
+): Method {
+  return [
+    3,
+    (self, [other, unit, options], { node }) =>
+      rule(self, node(other), checkUnit(action, unit), zoneOption(action, options)),
+  ];
 }
 
 function candidates(values: unknown, { node }: Context): Node[] {
@@ -89,14 +107,15 @@ export const METHODS: Readonly<Record<keyof Methods, Method>> = {
   isNaN: unary(numbers.isNaN),
 
   ...each(
-    ["add", "sub", "mul", "intDiv", "mod"],
-    (op) => binary((a, b) => numbers.arithmetic(op, a, b)),
+    ["add", "sub", "mul", "div", "intDiv", "mod"],
+    (op) => binary((a, b) => calculate(op, a, b)),
   ),
-  ...each(["div", "pow"], (op) => binary((a, b) => numbers.floatCall(op, [a, b]))),
+  pow: binary((a, b) => numbers.floatCall("pow", [a, b])),
   ...each(["sqrt", "exp", "log", "sin", "cos"], (op) => unary((a) => numbers.floatCall(op, [a]))),
-  ...each(["neg", "abs"], (op) => unary((a) => numbers.sign(op, a))),
+  ...each(["neg", "abs"], (op) => unary((a) => keepingUnit(a, (x) => numbers.sign(op, x)))),
   ...each(["floor", "ceil"], (op) => unary((a) => numbers.toWhole(op, a))),
   round: [1, (self, [digits = 0]) => numbers.round(self, digits)],
+  cut: [2, (self, [breaks, options]) => cut(self, breaks, options)],
   cast: [2, (self, [type, options]) => cast(self, type, options)],
   ...each(
     ["bitAnd", "bitOr", "bitXor", "shiftLeft", "shiftRight"],
@@ -129,12 +148,23 @@ export const METHODS: Readonly<Record<keyof Methods, Method>> = {
     (op) => [2, (self, [format, options]) => text.parseTime(op, self, format, options)],
   ),
 
-  ...each(["year", "month", "day"], (part) => unary((a) => dates.calendarPart(part, a))),
-  ...each(["hour", "minute", "second"], (part) => unary((a) => dates.clockPart(part, a))),
-  weekday: unary(dates.weekday),
-  truncate: [1, (self, [unit]) => dates.truncate(self, unit)],
-  addDays: binary(dates.addDays),
-  diff: [2, (self, [earlier, unit], { node }) => dates.diff(self, node(earlier), unit)],
+  ...each(
+    FIELDS,
+    (name) => [1, (self, [options]) => dateField(name, self, zoneOption(`use ${name}`, options))],
+  ),
+  format: [
+    2,
+    (self, [pattern, options]) => formatDate(self, pattern, zoneOption("use format", options)),
+  ],
+  truncate: [2, (self, [unit, options]) => steps.truncate(self, unit, options)],
+  addDays: [
+    2,
+    (self, [days, options], { node }) =>
+      steps.plus("use addDays", self, node(days), "day", zoneOption("use addDays", options)),
+  ],
+  plus: byUnit("use plus", (...args) => steps.plus("use plus", ...args)),
+  diff: byUnit("use diff", steps.diff),
+  elapsed: byUnit("use elapsed", steps.elapsed),
 
   ...each(
     ["count", "countDistinct", "sum", "mean", "min", "max", "variance", "sd", "first", "last"],

@@ -15,7 +15,7 @@ export async function collect(plan: Plan, options?: CollectOptions): Promise<Dat
 }
 
 export async function toGpu(plan: Plan, options?: CollectOptions): Promise<GpuFrame> {
-  return new GpuFrame(await holdPlan(plan, options));
+  return new GpuFrame(await holdPlan(plan, options), plan.schema);
 }
 
 export { explain } from "./execute.ts";

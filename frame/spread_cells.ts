@@ -58,7 +58,10 @@ export function spreadCells(cells: Cells, table: Table): Table {
   }
 
   const columns = new Map(cells.ids.map(({ name }) => [name, takeColumn(read(name), rows.firsts)]));
-  names.forEach((name, i) => {
+  const places = new Map(cells.levels?.map((level, i) => [level, i]));
+  const placeOf = (i: number): number => places.get(names[i]) ?? places.size;
+  [...names.keys()].sort((a, b) => placeOf(a) - placeOf(b)).forEach((i) => {
+    const name = names[i];
     if (columns.has(name)) {
       throw new RangeError(`${ACTION}: two columns would be named ${quote(name)}`);
     }

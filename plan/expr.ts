@@ -1,5 +1,5 @@
 import type { Scalar } from "../columns/column_data.ts";
-import type { DataType, NumberType } from "../columns/types.ts";
+import type { DataType, NumberType, ScalarType } from "../columns/types.ts";
 import type { AggregateOp, Op, WindowOp } from "./operators.ts";
 
 /** What messages say of a node that a type rule made. It has no bearing on any value. */
@@ -30,6 +30,10 @@ export interface CallOptions {
   readonly pattern?: RegExp;
   readonly format?: string;
   readonly invalid?: "missing";
+  /** For a `parse` that only refuses: what it was to do, and what its text after "!" is not. */
+  readonly refusal?: { readonly subject: string; readonly expected: string };
+  /** The logical type whose spelling `parse` or `format` uses, once only storage types are left. */
+  readonly spelling?: ScalarType;
   /** Marks a cast that a type rule inserted and that cannot fail. Printing leaves it out. */
   readonly implicit?: true;
 }
@@ -137,6 +141,11 @@ export function callExpr(
   options: CallOptions = {},
 ): CallExpr {
   return Object.freeze({ kind: "call", type, op, args, options });
+}
+
+/** The type that a call which reads or writes text spells. */
+export function spelledType({ op, type, args, options }: CallExpr): ScalarType {
+  return options.spelling ?? (op === "format" ? args[0].type : type) as ScalarType;
 }
 
 /** The direct operands of `expr`. */

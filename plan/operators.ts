@@ -47,8 +47,8 @@ export type NumberOp =
   | "isNaN"
   /**
    * Between any two of `bool` and the numbers (non-zero, NaN too, is true; floats truncate; a finite
-   * `f64` beyond `f32` does not fit); `date` to and from `i32` (days); `timestamp` to and from
-   * `i64` (microseconds). What does not fit throws, or is missing under `options.invalid`.
+   * `f64` beyond `f32` does not fit); `date` to and from `i32` (days), and so every
+   * logical type to and from its storage type, which no local engine sees. What does not fit throws, or is missing under `options.invalid`.
    */
   | "cast";
 
@@ -95,6 +95,13 @@ export type TextOp =
   /** Any other scalar to a string, as CSV writes it. */
   | "format";
 
+/** Look-ups in the constant list `options.values`, which is not empty. */
+export type TableOp =
+  /** The `i32` or string at an `i32` index. Any other index, as in a branch not taken, gives any. */
+  | "pick"
+  /** How many of the ascending values are at most an `int`, as `i32`. */
+  | "search";
+
 export type NestedOp =
   /** A union's tag, as a string. */
   | "tag"
@@ -111,7 +118,7 @@ export type NestedOp =
   /** The operand as member number `options.index` of the result's type. */
   | "tagged";
 
-export type Op = CompareOp | LogicOp | NumberOp | BitOp | DateOp | TextOp | NestedOp;
+export type Op = CompareOp | LogicOp | NumberOp | BitOp | DateOp | TableOp | TextOp | NestedOp;
 
 /** Over no present values the counts are 0 and the rest missing. Floats give 0 for -0. */
 export type AggregateOp =

@@ -1,5 +1,6 @@
 import type { Scalar } from "../columns/column_data.ts";
 import { formatScalar } from "../columns/format_scalar.ts";
+import { holdsLogical } from "../columns/logical.ts";
 import { escapeControls } from "../columns/show_value.ts";
 import {
   type DataType,
@@ -66,12 +67,16 @@ class Printer {
     switch (op) {
       case "cast":
       case "parse":
-      case "format":
+      case "format": {
         if (options.implicit) return this.print(args[0]);
-        return this.#method("cast", args, [quote(formatType(type)), ...lenient]);
+        const to = op === "parse" && options.spelling || type;
+        return this.#method("cast", args, [quote(formatType(to)), ...lenient]);
+      }
       case "parseDate":
       case "parseTimestamp":
         return this.#method(op, args, [quote(format ?? ""), ...lenient]);
+      case "pick":
+      case "search":
       case "isIn": {
         const items = abridge(values ?? [], (value) => printValue(value, args[0].type));
         return this.#method(op, args, [`[${items.join(", ")}]`]);
@@ -148,7 +153,8 @@ class Printer {
 
 function printValue(value: Scalar | null, type: DataType): string {
   if (value === null || !isScalar(type)) return "null";
-  if (type === "date" || type === "timestamp") return formatScalar(value, type);
+  if (type === "binary") return `${(value as string).length} bytes`;
+  if (holdsLogical(type) && typeof value !== "string") return formatScalar(value, type);
   if (typeof value === "string") return quote(value);
   if (typeof value === "bigint") return `${value}n`;
   return Object.is(value, -0) ? "-0" : String(value);

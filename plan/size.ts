@@ -1,5 +1,12 @@
 import { ARRAY_OF } from "../columns/column_data.ts";
-import { type DataType, isList, isScalar, isStruct, partsOf } from "../columns/types.ts";
+import {
+  type DataType,
+  isList,
+  isScalar,
+  isStruct,
+  isTextType,
+  partsOf,
+} from "../columns/types.ts";
 import { SizeLimitError } from "./engine.ts";
 import type { Schema } from "./plan.ts";
 
@@ -9,7 +16,7 @@ export function bytesPerRow(schema: Schema): number {
 }
 
 function bytesPerValue(type: DataType): number {
-  if (isScalar(type)) return type === "string" ? 4 : ARRAY_OF[type].BYTES_PER_ELEMENT;
+  if (isScalar(type)) return isTextType(type) ? 4 : ARRAY_OF[type].BYTES_PER_ELEMENT;
   if (isList(type)) return type.size * bytesPerValue(type.list);
   const parts = partsOf(type).map(([, part]) => bytesPerValue(part));
   return isStruct(type) ? parts.reduce((sum, part) => sum + part, 0) : 5 + Math.max(0, ...parts);

@@ -4,6 +4,7 @@ import { optimiseLocally } from "../plan/optimise.ts";
 import type { Plan } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { printPlan, printStep } from "../plan/print_plan.ts";
+import { toStorage } from "../plan/storage.ts";
 import { chooseEngine, foreignScans, userCalls, withinReach } from "./choose_engine.ts";
 import { clusterOf, type EngineRequest, sparkSplit } from "./mod.ts";
 import { schedulerFor } from "./query.ts";
@@ -36,7 +37,7 @@ export async function explain(
   const { cluster, choice } = await clusterOf(given, request);
   if (cluster) return (await (await sparkSplit()).explainSplit(given, cluster)).join("\n");
 
-  const plan = await optimiseLocally(given);
+  const plan = await optimiseLocally(toStorage(given));
   const { engine, reason } = await chooseEngine(plan, choice);
   const reachable = await withinReach(plan, engine), scheduler = schedulerFor(reachable, engine);
   const steps = scheduler.budget.fits(reachable)

@@ -6,6 +6,7 @@ import { CapacityError, type DeviceTable } from "../plan/engine.ts";
 import { optimiseLocally } from "../plan/optimise.ts";
 import type { Plan } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
+import { toStorage, withTypes } from "../plan/storage.ts";
 import { lazy } from "../platform/lazy.ts";
 import type { SparkEngine } from "../spark/mod.ts";
 import { scanOf } from "./batches.ts";
@@ -50,9 +51,10 @@ async function localPart(
   keepsResult = false,
 ): Promise<[rest: Plan, choice: LocalChoice]> {
   const { cluster, choice } = await clusterOf(plan, request, keepsResult);
-  if (cluster === undefined) return [await optimiseLocally(plan), choice];
+  if (cluster === undefined) return [await optimiseLocally(toStorage(plan)), choice];
   const collectInput = (input: Plan): Promise<Table> => collectPlan(input, "auto", options);
-  return [await (await sparkSplit()).bringHome(plan, cluster, collectInput, options), choice];
+  const rest = await (await sparkSplit()).bringHome(plan, cluster, collectInput, options);
+  return [toStorage(rest), choice];
 }
 
 /** Whether the CPU takes over from a GPU that was chosen for speed, and is too small or is lost. */
@@ -80,10 +82,11 @@ export async function collectPlan(
   request: EngineRequest,
   options: QueryOptions,
 ): Promise<Table> {
-  return await collectLocal(...await localPart(plan, request, options), options);
+  const stored = await collectLocal(...await localPart(plan, request, options), options);
+  return withTypes(stored, plan.schema);
 }
 
-/** The result of `plan` in device memory. `"cpu"` computes it on the host and uploads it. */
+/** The result of `plan` on the device, in storage types. `"cpu"` computes it on the host first. */
 export async function holdPlan(
   plan: Plan,
   request: EngineRequest,
@@ -111,7 +114,7 @@ export async function* planBatches(
     const reachable = await withinReach(rest, engine, options.signal);
     for await (const batch of batchesOn(engine, reachable, options)) {
       given += batch.rowCount;
-      yield batch;
+      yield withTypes(batch, plan.schema);
     }
   } catch (error) {
     // Groups that come in any order cannot be taken up where they stopped.
@@ -119,7 +122,8 @@ export async function* planBatches(
       graphOf(rest).nodes.every((of) => of.kind !== "aggregate" || of.ordered);
     if (!resumes || !givesWay(placement, error)) throw error;
     for await (const batch of batchesOn(await cpuEngine(), rest, options)) {
-      yield sliceTable(batch, Math.min(given, batch.rowCount), batch.rowCount);
+      const fresh = sliceTable(batch, Math.min(given, batch.rowCount), batch.rowCount);
+      yield withTypes(fresh, plan.schema);
       given = Math.max(0, given - batch.rowCount);
     }
   }

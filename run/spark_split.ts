@@ -5,6 +5,7 @@ import { optimise } from "../plan/optimise.ts";
 import { inputsOf, type Plan, type Schema, type Source, withInputs } from "../plan/plan.ts";
 import { printPlan } from "../plan/print_plan.ts";
 import { foldGraph, graphOf, rewritePlan } from "../plan/rules/walk.ts";
+import { SPARK_TYPES, toStorage } from "../plan/storage.ts";
 import { keepFields, scanNode } from "../plan/verbs/nodes.ts";
 import type { JobOptions } from "../spark/connect/session.ts";
 import type { SparkEngine } from "../spark/mod.ts";
@@ -94,7 +95,8 @@ function resultSource(engine: Engine): Source {
   return { kind: "remote", engine, label: "Spark's result", handle: null };
 }
 
-function split(plan: Plan, cluster: SparkEngine): Split {
+function split(given: Plan, cluster: SparkEngine): Split {
+  const plan = toStorage(given, SPARK_TYPES);
   // The optimiser may move a step out of the last place, as well as into it.
   let parts = splitTail(optimise(plan), cluster);
   if (typeof parts === "string") parts = splitTail(plan, cluster);

@@ -15,7 +15,7 @@ import type {
 import { MAX_TYPE_DEPTH } from "../check_type.ts";
 import { missingColumn } from "../missing.ts";
 import { quote } from "../show_value.ts";
-import { type DataType, isList, isScalar, isUnion, partsOf } from "../types.ts";
+import { type DataType, isFactor, isList, isScalar, isUnion, partsOf } from "../types.ts";
 import { ID, nameOfArrowType, nameOfField } from "./arrow_types.ts";
 import { converting } from "./convert.ts";
 import { decimalDecoder } from "./decode_decimals.ts";
@@ -27,8 +27,9 @@ import {
   unionDecoder,
 } from "./decode_nested.ts";
 import * as numbers from "./decode_numbers.ts";
-import { dictionaryDecoder, textDecoder, uuidDecoder } from "./decode_text.ts";
+import { dictionaryDecoder, factorDecoder, textDecoder, uuidDecoder } from "./decode_text.ts";
 import { type Decoder, Refusal } from "./decoder.ts";
+import { isText } from "./ordered.ts";
 
 /** How values may differ from those that are stored. */
 export interface Reading {
@@ -91,21 +92,34 @@ function closestDecoder(type: ArrowType, wanted: DataType | undefined, choose: C
     case ID.time:
     case ID.duration: {
       const count = (type as Time).bitWidth === 32 ? "i32" : "i64";
-      return wanted === count ? numbers.fixedDecoder(count) : lacking([count, "counts its units"]);
+      if (wanted === count) return numbers.fixedDecoder(count);
+      return numbers.spanDecoder(
+        type.typeId as number === ID.time ? "time" : "duration",
+        type as Time,
+        wanted,
+      );
     }
     case ID.utf8:
     case ID.largeUtf8:
     case ID.utf8View:
-      return textDecoder();
+      if (wanted !== undefined && isFactor(wanted)) return factorDecoder(textDecoder(), wanted);
+      return textDecoder(wanted === "binary" ? wanted : "string");
     case ID.binary:
     case ID.largeBinary:
     case ID.binaryView:
-      return wanted === "string" ? textDecoder() : lacking(["string", "reads it as UTF-8"]);
+      return textDecoder(wanted === "string" ? "string" : "binary");
     case ID.fixedBinary:
-      if ((type as FixedSizeBinary).byteWidth !== 16) return lacking();
-      return wanted === "string" ? uuidDecoder() : lacking(["string", "reads it as UUIDs"]);
-    case ID.dictionary:
-      return dictionaryDecoder(choose((type as Dictionary).dictionary, wanted));
+      return wanted === "string" && (type as FixedSizeBinary).byteWidth === 16
+        ? uuidDecoder()
+        : textDecoder("binary");
+    case ID.dictionary: {
+      const { dictionary } = type as Dictionary;
+      // An entry that no row uses need not be a level.
+      if (wanted !== undefined && isFactor(wanted) && isText(dictionary.typeId)) {
+        return factorDecoder(dictionaryDecoder(textDecoder()), wanted);
+      }
+      return dictionaryDecoder(choose(dictionary, wanted));
+    }
     case ID.fixedList:
     case ID.list:
     case ID.largeList: {

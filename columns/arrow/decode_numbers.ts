@@ -1,4 +1,4 @@
-import type { Data, Date_, Float, Int, Timestamp } from "apache-arrow";
+import type { Data, Date_, Float, Int, Time, Timestamp } from "apache-arrow";
 import { type Bitmap, isPresent, unpackBitmap } from "../bitmap.ts";
 import { ARRAY_OF, type BigArray, type FixedArray, type FixedData } from "../column_data.ts";
 import { MILLISECONDS_PER_DAY } from "../to_values.ts";
@@ -80,8 +80,46 @@ export function timestampDecoder({ unit }: Timestamp, wanted?: DataType): Decode
 
 const RAW_COUNT = ["i64", "keeps the stored count"] as const;
 
-export function scalingDecoder(factor: number): Decoder {
-  return fixedDecoder("timestamp", (data, validity) => {
+type Counted = "timestamp" | "duration" | "time";
+
+/** A duration or a time of day, in any unit. */
+export function spanDecoder(
+  type: "duration" | "time",
+  { unit, bitWidth }: Time,
+  wanted?: DataType,
+): Decoder {
+  const factor = unit === 0 ? 1e6 : 1e3;
+  const inner = bitWidth === 32
+    ? fixedDecoder(
+      type,
+      (data, validity) =>
+        BigInt64Array.from(
+          storageOf<Int32Array>(data, validity),
+          (count) => BigInt(count * factor),
+        ),
+    )
+    : unit === 2
+    ? fixedDecoder(type)
+    : unit < 2
+    ? scalingDecoder(factor, type)
+    : nanosecondDecoder(wanted, type);
+  if (type === "duration") return inner;
+  return fixedDecoder(type, (data, validity) => {
+    const { values } = inner.decode(data, validity) as FixedData, words = wordsOf(values);
+    for (let row = 0; row < values.length; row++) {
+      const micros = integerAt(words, row);
+      // DuckDB and PostgreSQL write 24:00:00 for the end of a day.
+      if (micros >= 0 && micros <= 1000 * MILLISECONDS_PER_DAY || !isPresent(validity, row)) {
+        continue;
+      }
+      throw damage("a time of day is out of range");
+    }
+    return values;
+  });
+}
+
+export function scalingDecoder(factor: number, type: Counted = "timestamp"): Decoder {
+  return fixedDecoder(type, (data, validity) => {
     const counts = storageOf<BigInt64Array>(data, validity), from = wordsOf(counts);
     const micros = new BigInt64Array(data.length), to = wordsOf(micros);
     for (let row = 0; row < micros.length; row++) {
@@ -91,7 +129,7 @@ export function scalingDecoder(factor: number): Decoder {
       } else if (isPresent(validity, row)) {
         const exact = micros[row] = counts[row] * BigInt(factor);
         if (micros[row] === exact) continue;
-        const problem = `it holds a time ${exact} microseconds from 1970, too far for a timestamp`;
+        const problem = `it holds a time ${exact} microseconds from 1970, too far for a ${type}`;
         throw new Refusal(RangeError, problem, [RAW_COUNT]);
       }
     }
@@ -99,8 +137,9 @@ export function scalingDecoder(factor: number): Decoder {
   });
 }
 
-function nanosecondDecoder(wanted?: DataType): Decoder {
-  return fixedDecoder("timestamp", (data, validity) => {
+function nanosecondDecoder(wanted?: DataType, type: Counted = "timestamp"): Decoder {
+  const since = type === "timestamp" ? " from 1970" : "";
+  return fixedDecoder(type, (data, validity) => {
     const counts = storageOf<BigInt64Array>(data, validity), from = wordsOf(counts);
     const micros = new BigInt64Array(data.length), to = wordsOf(micros);
     for (let row = 0; row < micros.length; row++) {
@@ -108,11 +147,11 @@ function nanosecondDecoder(wanted?: DataType): Decoder {
       const high = to[2 * row + 1] = Math.floor(from[2 * row + 1] / 1000);
       const rest = (from[2 * row + 1] - high * 1000) * 2 ** 32 + (from[2 * row] >>> 0);
       const low = to[2 * row] = Math.floor(rest / 1000);
-      if (low * 1000 === rest || wanted === "timestamp" || !isPresent(validity, row)) continue;
+      if (low * 1000 === rest || wanted === type || !isPresent(validity, row)) continue;
       throw new Refusal(
         RangeError,
-        `it holds a time of ${counts[row]} ns from 1970, and a timestamp keeps only microseconds`,
-        [["timestamp", "drops the nanoseconds"], RAW_COUNT],
+        `it holds a time of ${counts[row]} ns${since}, and a ${type} keeps only microseconds`,
+        [[type, "drops the nanoseconds"], RAW_COUNT],
       );
     }
     return micros;

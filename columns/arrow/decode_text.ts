@@ -1,14 +1,17 @@
-import type { Data, Vector } from "apache-arrow";
+import type { Data, FixedSizeBinary, Vector } from "apache-arrow";
 import { type Bitmap, isPresent } from "../bitmap.ts";
-import type { ColumnData, FixedArray } from "../column_data.ts";
+import { type ColumnData, type FixedArray, type TextData } from "../column_data.ts";
 import { concatColumns } from "../concat.ts";
 import { missingColumn } from "../missing.ts";
 import { columnOfScalars } from "../scalars.ts";
+import { showValue } from "../show_value.ts";
 import { takeColumn } from "../take.ts";
 import { chooseEncoding, textColumn, toDictionary } from "../text/encodings.ts";
-import { type Texts, TextsBuilder } from "../text/texts.ts";
+import { makeOffsets, type Texts, TextsBuilder } from "../text/texts.ts";
 import { viewOf } from "../text/utf8.ts";
 import { isUtf8 } from "../text/validate.ts";
+import { asBinary, asFactor } from "../text_types.ts";
+import type { FactorType } from "../types.ts";
 import { ID } from "./arrow_types.ts";
 import { damage, type Decoder, decodeWithin, Refusal, storageOf } from "./decoder.ts";
 
@@ -17,17 +20,18 @@ const INLINE_BYTES = 12;
 const UUID_BYTES = 16;
 
 /** Reads any of Arrow's layouts of text. Values that seldom repeat keep Arrow's own bytes. */
-export function textDecoder(): Decoder {
+export function textDecoder(type: "string" | "binary" = "string"): Decoder {
   return {
-    type: "string",
+    type,
     decode(data, validity) {
       const viewed = [ID.utf8View, ID.binaryView].includes(data.typeId as never);
-      const plain = textColumn(
-        (viewed ? textsOfViews : textsOfRuns)(data, validity),
-        null,
-        validity,
-      );
-      const column = chooseEncoding(plain);
+      const read = data.typeId as number === ID.fixedBinary
+        ? textsOfWidth
+        : viewed
+        ? textsOfViews
+        : textsOfRuns;
+      const column = chooseEncoding(textColumn(read(data, validity), null, validity));
+      if (type === "binary") return asBinary(column);
       if (isUtf8(column.texts)) return column;
       throw new Refusal(SyntaxError, "it holds bytes that are not UTF-8");
     },
@@ -66,6 +70,13 @@ function textsOfRuns(data: Data, validity: Bitmap | null): Texts {
   return builder.finish();
 }
 
+function textsOfWidth(data: Data, validity: Bitmap | null): Texts {
+  const { byteWidth } = data.type as FixedSizeBinary,
+    bytes = storageOf<Uint8Array>(data, validity, byteWidth);
+  const offsets = makeOffsets(data.length, bytes.length).map((_, row) => row * byteWidth);
+  return { bytes, offsets, distinct: false };
+}
+
 function textsOfViews(data: Data, validity: Bitmap | null): Texts {
   const views = storageOf<Uint8Array>(data, validity, VIEW_BYTES);
   const fields = viewOf(views), buffers = data.variadicBuffers.map(viewOf);
@@ -79,6 +90,17 @@ function textsOfViews(data: Data, validity: Bitmap | null): Texts {
     builder.add(bytes, from, from + size);
   }
   return builder.finish();
+}
+
+/** Reads what `inner` gives as text as a factor. */
+export function factorDecoder(inner: Decoder, type: FactorType): Decoder {
+  return {
+    type,
+    decode: (data, validity) =>
+      asFactor(inner.decode(data, validity) as TextData, type, (_, text, problem) => {
+        throw new Refusal(RangeError, `it holds ${showValue(text)}, which is ${problem}`);
+      }),
+  };
 }
 
 /** Reads 16 bytes as the usual text of a UUID. */

@@ -27,11 +27,16 @@ export function firstIllFormed(texts: Texts): string | undefined {
 
 /** It shares the storage of `texts` where it can. */
 export function runsOfTexts(texts: Texts): Utf8Runs {
-  checkSize(textSize(texts));
   const broken = firstIllFormed(texts);
   if (broken !== undefined) {
     throw new RangeError(`Cannot encode ${showValue(broken)} as UTF-8: it has half a character`);
   }
+  return runsOfBytes(texts);
+}
+
+/** The same for bytes that need not be UTF-8. */
+export function runsOfBytes(texts: Texts): Utf8Runs {
+  checkSize(textSize(texts));
   const { bytes, offsets } = texts, [first] = offsets;
   return {
     bytes: bytes.subarray(first, offsets[offsets.length - 1]),

@@ -17,6 +17,7 @@ import { nameOfArrowType, nameOfField, notedType } from "./arrow_types.ts";
 import { decoderOf, isBigint, repeatedName } from "./choose_decoder.ts";
 import { periodDecoder } from "./decode_periods.ts";
 import { type Decoder, decodeWithin, Refusal } from "./decoder.ts";
+import { orderedType } from "./ordered.ts";
 
 /** The file that Arrow data came from, and the options of its reader. */
 export interface Origin {
@@ -33,11 +34,12 @@ export class ColumnReader {
   readonly #decoder: Decoder;
   readonly #parts: ColumnData[] = [];
 
-  /** Throws if Lacuna lacks the field's type. */
-  constructor(field: Field, origin?: Origin) {
+  /** Throws if Lacuna lacks the field's type. An ordered dictionary needs its `chunks` now. */
+  constructor(field: Field, origin?: Origin, chunks?: readonly Data[]) {
     this.name = nameOfField(field);
     this.#origin = origin;
-    const asked = origin?.types.get(this.name), numbers = origin?.integers === "number";
+    const asked = origin?.types.get(this.name) ?? (chunks && orderedType(field, chunks));
+    const numbers = origin?.integers === "number";
     this.#decoder = this.#explaining(() => chooseDecoder(field, asked, numbers));
     this.type = this.#decoder.type;
   }
@@ -121,8 +123,11 @@ export function tableOfArrow(source: ArrowTable | RecordBatch): Table {
   if (repeated !== undefined) {
     throw new TypeError(`Cannot read the Arrow data: two columns are named ${showValue(repeated)}`);
   }
-  const readers = fields.map((field) => new ColumnReader(field));
-  for (const batch of "batches" in source ? source.batches : [source]) {
+  const batches = "batches" in source ? source.batches : [source];
+  const readers = fields.map((field, i) =>
+    new ColumnReader(field, undefined, batches.map(({ data }) => data.children[i]))
+  );
+  for (const batch of batches) {
     if (batch.numRows > 0) readers.forEach((reader, i) => reader.add(batch.data.children[i]));
   }
   return tableOfReaders(readers, source.numRows);

@@ -2,16 +2,19 @@ import * as arrow from "apache-arrow";
 import { type Bitmap, countMissing, isPresent, packBitmap, unpackBitmap } from "../bitmap.ts";
 import type { ColumnData, FixedData, Table, TextData, UnionData } from "../column_data.ts";
 import { takeColumn } from "../take.ts";
-import { toDictionary, withoutUnusedEntries } from "../text/encodings.ts";
-import { type FixedType, isScalar, partsOf } from "../types.ts";
+import { type DictionaryData, toDictionary, withoutUnusedEntries } from "../text/encodings.ts";
+import { asFactor, rawBytes } from "../text_types.ts";
+import { type FixedType, isFactor, partsOf } from "../types.ts";
 import { TYPE_KEY } from "./arrow_types.ts";
-import { runsOfTexts, textsOfRows } from "./encode_text.ts";
+import { runsOfBytes, runsOfTexts, textsOfRows } from "./encode_text.ts";
 
 export interface ArrowLayout {
   /** By default a dictionary, which shares the column's codes. */
   readonly text?: "dictionary" | "utf8";
   /** By default dense. As a `struct`, a union has a field for each member, and a row has one. */
   readonly unions?: "dense" | "struct";
+  /** The type and dictionary to use for the next factor, which the batches of a file must share. */
+  readonly share?: (factor: arrow.Data) => arrow.Data;
 }
 
 const FIXED_TYPES: Readonly<Record<FixedType, () => arrow.DataType>> = {
@@ -29,6 +32,8 @@ const FIXED_TYPES: Readonly<Record<FixedType, () => arrow.DataType>> = {
   f64: () => new arrow.Float64(),
   date: () => new arrow.DateDay(),
   timestamp: () => new arrow.TimestampMicrosecond("UTC"),
+  duration: () => new arrow.DurationMicrosecond(),
+  time: () => new arrow.TimeMicrosecond(),
 };
 
 /** An apache-arrow table of one batch, which shares the columns' storage where it can. */
@@ -36,7 +41,7 @@ export function arrowOfTable(table: Table, layout: ArrowLayout = {}): arrow.Tabl
   const children: arrow.Data[] = [], fields: arrow.Field[] = [];
   for (const [name, column] of table.columns) {
     const data = encode(column, layout), { type } = column;
-    const plain = isScalar(type) && type !== "int";
+    const plain = typeof type === "string" && type !== "int";
     const metadata = new Map(plain ? [] : [[TYPE_KEY, JSON.stringify(type)]]);
     fields.push(new arrow.Field(name, data.type, true, metadata));
     children.push(data);
@@ -82,7 +87,15 @@ function encode(column: ColumnData, layout: ArrowLayout): arrow.Data {
     case "fixed":
       return encodeFixed(column);
     case "text":
-      return layout.text === "utf8" ? encodeUtf8(column) : encodeDictionary(column);
+      if (column.type === "binary") return encodeBinary(column);
+      if (isFactor(column.type)) {
+        const own = encodeDictionary(asFactor(column, column.type), true);
+        const { type, dictionary } = layout.share?.(own) ?? own;
+        return arrow.makeData({ type: type as arrow.Dictionary, ...rowsOf(column), data: own.values, dictionary });
+      }
+      return layout.text === "utf8"
+        ? encodeUtf8(column)
+        : encodeDictionary(withoutUnusedEntries(toDictionary(column)), false);
     case "struct":
       return struct(Object.keys(column.type.struct), column.fields);
     case "union":
@@ -106,12 +119,17 @@ function encodeUtf8(column: TextData): arrow.Data {
   return arrow.makeData({ type: new arrow.Utf8(), ...rowsOf(column), valueOffsets, data });
 }
 
-function encodeDictionary(column: TextData): arrow.Data {
-  const { codes, texts } = withoutUnusedEntries(toDictionary(column));
+function encodeBinary(column: TextData): arrow.Data {
+  const { offsets: valueOffsets, bytes: data } = runsOfBytes(rawBytes(textsOfRows(column)));
+  return arrow.makeData({ type: new arrow.Binary(), ...rowsOf(column), valueOffsets, data });
+}
+
+function encodeDictionary(column: DictionaryData, ordered: boolean): arrow.Data {
+  const { codes, texts } = column;
   const { offsets: valueOffsets, bytes: data } = runsOfTexts(texts);
   const entries = arrow.makeData({ type: new arrow.Utf8(), valueOffsets, data });
   return arrow.makeData({
-    type: new arrow.Dictionary(entries.type, new arrow.Int32()),
+    type: new arrow.Dictionary(entries.type, new arrow.Int32(), undefined, ordered),
     ...rowsOf(column),
     data: codes,
     dictionary: new arrow.Vector([entries]),

@@ -8,6 +8,7 @@ import { evaluateCase, evaluateMatch } from "./branches.ts";
 import { NESTED } from "./nested.ts";
 import { callOnNumbers } from "./on_numbers.ts";
 import { callOnWide } from "./on_scalars.ts";
+import { callOnTable } from "./tables.ts";
 import {
   columnOf,
   type Faults,
@@ -70,6 +71,9 @@ export class Evaluator {
     const node = this.#nodes[at] as CallExpr, { op } = node;
     if (!isScalarOp(op)) return { vector: vectorOf(NESTED[op](args.map(columnOf), node, length)) };
     if (op === "isMissing") return { vector: whereMissing(args[0]) };
+    if ((op === "pick" || op === "search") && args[0].kind === "numbers") {
+      return { vector: callOnTable(node, args[0]) };
+    }
     if (isTextOp(op) || args[0].kind === "text") {
       return (this.#textCalls[at] ??= new TextCall(node)).run(args);
     }

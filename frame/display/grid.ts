@@ -3,6 +3,7 @@ import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { escapeControls } from "../../columns/show_value.ts";
+import { bytesOfText } from "../../columns/text_types.ts";
 import { formatType, isFloat, isNumber } from "../../columns/types.ts";
 import { checkOptions, checkWhole } from "../../plan/typing/arguments.ts";
 
@@ -58,14 +59,33 @@ function floatText(value: number): string {
   return size >= 1e15 ? rounded.toExponential() : String(rounded);
 }
 
+/** As `1d 2h 30.5s`. */
+function durationText(micros: bigint): string {
+  const size = micros < 0n ? -micros : micros, minutes = size / 60_000_000n;
+  const counts = [
+    minutes / 1440n,
+    minutes / 60n % 24n,
+    minutes % 60n,
+    Number(size % 60_000_000n) / 1e6,
+  ];
+  const parts = counts.flatMap((count, i) => count > 0 ? `${count}${"dhms"[i]}` : []);
+  return (micros < 0n ? "-" : "") + (parts.join(" ") || "0s");
+}
+
+function hexText(bytes: string): string {
+  return `0x${bytesOfText(bytes.slice(0, MAX_CHARACTERS)).toHex()}`;
+}
+
 function valueText(data: ColumnData, row: number, budget: { parts: number }): string {
   if (budget.parts-- <= 0) return "…";
   if (!isPresent(data.validity, row)) return "null";
   switch (data.kind) {
     case "text":
+      if (data.type === "binary") return hexText(scalarAt(data, row) as string);
       return JSON.stringify((scalarAt(data, row) as string).slice(0, 2 * MAX_CHARACTERS));
     case "fixed": {
       const value = scalarAt(data, row)!;
+      if (data.type === "duration") return durationText(value as bigint);
       return isFloat(data.type) ? floatText(value as number) : formatScalar(value, data.type);
     }
     case "struct": {
@@ -91,7 +111,7 @@ function valueText(data: ColumnData, row: number, budget: { parts: number }): st
 
 function cellText(data: ColumnData, row: number): string | null {
   if (!isPresent(data.validity, row)) return null;
-  const text = data.kind === "text" && scalarAt(data, row) as string;
+  const text = data.kind === "text" && data.type !== "binary" && scalarAt(data, row) as string;
   // Text is bare, unless that would hide spaces or look like a missing value.
   if (text && text !== "null" && text.trim() === text) return shown(text);
   return shown(valueText(data, row, { parts: MAX_PARTS }));
@@ -123,7 +143,7 @@ export function gridOf(kind: string, { rowCount, columns }: Table, options?: Dis
     columns: Array.from(columns.entries().take(width), ([name, data]) => ({
       name: shown(name),
       type: shown(formatType(data.type)),
-      numeric: isNumber(data.type),
+      numeric: isNumber(data.type) || data.type === "duration",
       cells: rows.map((row) => row < 0 ? "…" : cellText(data, row)),
     })),
     footer: moreColumns(columns.size - width),

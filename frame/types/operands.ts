@@ -9,7 +9,7 @@ export interface Typed<T> {
 }
 
 /** A JavaScript value that can stand for an expression. */
-export type Plain = number | bigint | string | boolean | Date | null;
+export type Plain = number | bigint | string | boolean | Date | Uint8Array | null;
 
 /** An expression or a plain value of `T`, either of which may be missing. */
 export type Operand<T> = Typed<T | null> | T | null;
@@ -37,11 +37,20 @@ export type ValueOf<O> = IfAny<O, O, O extends Typed<infer T> ? T : Wide<O>>;
 /** `T`, and `null` if a value of `A` or of the operands `B` can be missing. */
 export type Result<T, A, B = never> = T | Missing<A> | Missing<ValueOf<B>>;
 
+/** What a bigint gives with `B`. The compiler cannot tell a column of floats from one of integers. */
+type WithBig<B> = B extends Typed<infer T> ? T extends number ? Numeric : bigint
+  : B extends number ? number extends B ? Numeric : `${B}` extends `${bigint}` ? bigint : number
+  : bigint;
+
 /** The values of arithmetic on `A` and the operand `B`. */
 export type Arithmetic<A, B> = IfAny<
   A | ValueOf<B>,
   AnyRow,
-  Result<[A | ValueOf<B>] extends [bigint | null] ? bigint : number, A, B>
+  Result<
+    [A] extends [bigint | null] ? WithBig<B> : B extends Typed<bigint | null> ? Numeric : number,
+    A,
+    B
+  >
 >;
 
 /** The values of a sum of `A`. */
@@ -54,7 +63,9 @@ export type Like<A> = [NonNullable<A>] extends [never] ? AnyOperand
   : IfAny<
     A,
     AnyOperand,
-    A extends object ? A extends Date ? Operand<Kind<A>> : Typed<object | null> | null
+    A extends object ? A extends Date ? Operand<Kind<A>>
+      : A extends Uint8Array ? Operand<Uint8Array>
+      : Typed<object | null> | null
       : Operand<Kind<A>>
   >;
 

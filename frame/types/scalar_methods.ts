@@ -1,5 +1,6 @@
-import type { ScalarType } from "../../columns/types.ts";
+import { type FactorType, type ScalarType } from "../../columns/types.ts";
 import type { Expr } from "../expr.ts";
+import type { ZoneOptions } from "./date_methods.ts";
 import type {
   Arithmetic,
   Chosen,
@@ -39,10 +40,20 @@ export type Binary<In, Other, Out> = <A extends In | null, B extends Operand<Oth
   other: B,
 ) => Expr<Result<Out, A, B>>;
 
-type Exact<Extra = never> = <A extends Numeric | null, B extends Operand<Numeric>>(
+type Exact<Extra = never> = <A extends Numeric | null, const B extends Operand<Numeric>>(
   this: Typed<A>,
   other: B,
 ) => Expr<Arithmetic<A, B> | Extra>;
+/** A date, timestamp or time, moved by a duration. */
+type Moved = <A extends Date | string | null, B extends Typed<number | null>>(
+  this: Typed<A>,
+  duration: B,
+) => Expr<Result<A, A, B>>;
+/** The duration from one date, timestamp or time to another. */
+type Between = <A extends Date | string | null, B extends Operand<Date | string>>(
+  this: Typed<A>,
+  earlier: B,
+) => Expr<Result<number, A, B>>;
 type SameKind = <A extends Numeric | null>(this: Typed<A>) => Expr<Wide<A>>;
 type Bitwise = <A extends Numeric | null, B extends Operand<Numeric>>(
   this: Typed<A>,
@@ -95,13 +106,23 @@ export interface LogicMethods {
 
 /** Arithmetic and bits. Integers throw on overflow and never wrap. */
 export interface NumberMethods {
-  /** The sum. */
-  readonly add: Exact;
-  /** The difference. */
-  readonly sub: Exact;
+  /** The sum. A duration adds to a date, a timestamp or a time. */
+  readonly add: Exact & Moved;
+  /**
+   * The difference. That of two dates, timestamps or times is a duration.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const frame = fromColumns({ at: [new Date("2024-01-31T02:20:00Z")] });
+   * console.log(await frame.derive((c) => ({ y: c.at.sub("2024-01-01") })).collect());
+   * ```
+   */
+  readonly sub: Exact & Moved & Between;
   /** The product. */
   readonly mul: Exact;
-  /** The quotient, always as `f64`. */
+  /** The quotient, as `f64`. That of a duration by a number is a duration. */
   readonly div: Binary<Numeric, Numeric, number>;
   /** The quotient rounded down. For integers, a zero divisor gives missing. */
   readonly intDiv: Exact<null>;
@@ -129,15 +150,33 @@ export interface NumberMethods {
   readonly ceil: SameKind;
   /** Rounded to `digits` decimals (0 by default, or negative), with halves away from zero. */
   round<A extends Numeric | null>(this: Typed<A>, digits?: number): Expr<Wide<A>>;
+  /**
+   * The interval between `breaks` in which it lies, as a factor with a level more than there are
+   * breaks. Intervals are closed on the right by default. NaN gives missing.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const labels = ["child", "adult", "senior"] as const;
+   * const people = fromColumns({ age: [7, 40, 81] });
+   * console.log(await people.derive((c) => ({ stage: c.age.cut([17, 64], { labels }) })).collect());
+   * ```
+   */
+  cut<A extends Numeric | Date | string | null, const Label extends string = string>(
+    this: Typed<A>,
+    breaks: ArrayLike<Numeric | Date | string>,
+    options?: { readonly labels?: readonly Label[]; readonly closed?: "right" | "left" },
+  ): Expr<Label | null>;
   /** The value as another type. Text is parsed as CSV is, and floats truncate. */
-  cast<A extends Plain, T extends ScalarType, Invalid extends "throw" | "missing" = "throw">(
+  cast<A extends Plain, const T extends ScalarType, Invalid extends "throw" | "missing" = "throw">(
     this: Typed<A>,
     type: T,
-    options?: { readonly invalid?: Invalid },
+    options?: { readonly invalid?: Invalid } & ZoneOptions,
   ): Expr<
     | Result<ValueOfType<T>, A>
     | (Invalid extends "missing" ? null : never)
-    | (A extends string ? T extends "string" ? never : null : never)
+    | (A extends string ? T extends "string" | FactorType ? never : null : never)
   >;
   /** The bits set in both. */
   readonly bitAnd: Bitwise;

@@ -1,4 +1,11 @@
-import type { DataType, ListType, NumberType, StructType, UnionType } from "../../columns/types.ts";
+import {
+  type DataType,
+  type FactorType,
+  type ListType,
+  type NumberType,
+  type StructType,
+  type UnionType,
+} from "../../columns/types.ts";
 
 // The static types of values and rows. Nothing in this folder exists at run time.
 
@@ -21,9 +28,11 @@ export type OtherColumns = { [name: string]: AnyRow };
 /** The JavaScript value of a column of type `T`, where it is present. */
 export type ValueOfType<T> = DataType extends T ? AnyRow
   : T extends "bool" ? boolean
-  : T extends "string" ? string
+  : T extends "string" | "time" ? string
+  : T extends FactorType ? T["factor"][number]
+  : T extends "binary" ? Uint8Array
   : T extends "i64" | "u64" ? bigint
-  : T extends NumberType ? number
+  : T extends NumberType | "duration" ? number
   : T extends "date" | "timestamp" ? Date
   : T extends ListType ? (ValueOfType<T["list"]> | null)[]
   : T extends StructType ? FieldsOfTypes<T["struct"]>
@@ -71,7 +80,7 @@ export type Stored<T> = IfAny<
   T,
   T,
   T extends undefined ? null
-    : T extends Date | string | number | bigint | boolean | null ? T
+    : T extends Date | Uint8Array | string | number | bigint | boolean | null ? T
     : T extends readonly unknown[] ? { -readonly [K in keyof T]: Stored<T[K]> }
     : Flat<{ -readonly [K in keyof Required<T>]: Stored<T[K]> }>
 >;
@@ -122,6 +131,7 @@ export type ElementOf<T> = IfAny<T, T, T extends readonly (infer Element)[] ? El
 export type InputOfType<T> = DataType extends T ? unknown
   :
     | (T extends "i64" | "u64" | "int" ? number | bigint
+      : T extends FactorType ? string
       : T extends string ? ValueOfType<T>
       : object)
     | null

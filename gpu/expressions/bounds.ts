@@ -88,7 +88,10 @@ function literalBounds({ type, value }: LiteralExpr): Bounds {
   return { low, least: high - 1, high, negative: x !== null && x < 0, special, measured: true };
 }
 
-function integerBounds({ op }: CallExpr, [a, b]: IntegerBounds[]): IntegerBounds | undefined {
+function integerBounds(
+  { op, options }: CallExpr,
+  [a, b]: IntegerBounds[],
+): IntegerBounds | undefined {
   switch (op) {
     case "cast":
       return a;
@@ -106,6 +109,8 @@ function integerBounds({ op }: CallExpr, [a, b]: IntegerBounds[]): IntegerBounds
         min: 1968n + a.min / (a.min < 0n ? 365n : 366n),
         max: 1971n + a.max / (a.max < 0n ? 366n : 365n),
       };
+    case "pick":
+      return spanning(options.values!.map(BigInt));
     case "month":
       return { min: 1n, max: 12n };
     case "day":

@@ -22,6 +22,7 @@ function find(expr: Expr): Dictionary {
   if (expr.kind === "literal") {
     return expr.value === null ? NO_TEXT : listed([expr.value as string]);
   }
+  if (expr.kind === "call" && expr.op === "pick") return listed(expr.options.values as string[]);
   if (expr.kind === "call" && expr.op === "tag") {
     return listed(partsOf(expr.args[0].type as UnionType).map(([tag]) => tag));
   }

@@ -22,6 +22,7 @@ import type { Operator, Result } from "./operator.ts";
 import { isPrecomputed, precomputedValue } from "./precomputed.ts";
 import { recode } from "./recode.ts";
 import { storeValue } from "./store.ts";
+import { TABLE_OPERATORS } from "./tables.ts";
 import { callUser } from "./user.ts";
 import {
   allOf,
@@ -37,6 +38,7 @@ import {
 const OPERATORS: Record<Exclude<Op, TextOp>, Operator> = {
   ...LOGIC_OPERATORS,
   ...NUMBER_OPERATORS,
+  ...TABLE_OPERATORS,
   ...NESTED_OPERATORS,
 };
 

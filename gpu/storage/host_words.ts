@@ -8,7 +8,13 @@ import {
   type TextData,
 } from "../../columns/column_data.ts";
 import type { Texts } from "../../columns/text/texts.ts";
-import { type DataType, isScalar, isStruct, type UnionType } from "../../columns/types.ts";
+import {
+  type DataType,
+  isScalar,
+  isStruct,
+  isTextType,
+  type UnionType,
+} from "../../columns/types.ts";
 import { wordsOf } from "../../columns/words.ts";
 import { layoutOf, widthOf, wordCount } from "./layout.ts";
 
@@ -58,7 +64,7 @@ export function columnOfWords(
     for (let row = 0; row < length; row++) {
       for (let j = 0; present[row] && j < count; j++) own[row * count + j] = words[starts[row] + j];
     }
-    if (type === "string") {
+    if (isTextType(type)) {
       return { kind: "text", type, ...rows, codes: own, texts };
     }
     const values = new ARRAY_OF[type](

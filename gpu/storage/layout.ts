@@ -9,9 +9,11 @@
 import { ARRAY_OF } from "../../columns/column_data.ts";
 import {
   type DataType,
+  isInteger,
   isList,
   isScalar,
   isStruct,
+  isTextType,
   partsOf,
   type ScalarType,
   type StructType,
@@ -31,7 +33,7 @@ const layouts = new WeakMap<object, Layout>();
 
 /** The bytes that a scalar takes before any narrowing. Text is a code. */
 export function widthOf(type: ScalarType): Width {
-  return type === "string" ? 4 : ARRAY_OF[type].BYTES_PER_ELEMENT as Width;
+  return isTextType(type) ? 4 : ARRAY_OF[type].BYTES_PER_ELEMENT as Width;
 }
 
 export function wordCount(type: DataType): number {
@@ -68,5 +70,5 @@ export function holdsText(type: DataType): boolean {
 
 /** Whether a scalar is a whole number with a sign. */
 export function isSigned(type: DataType): boolean {
-  return type === "date" || type === "timestamp" || isScalar(type) && type[0] === "i";
+  return isInteger(type) && type[0] === "i";
 }

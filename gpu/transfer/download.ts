@@ -1,7 +1,15 @@
 import { type Bitmap, countMissing } from "../../columns/bitmap.ts";
 import { ARRAY_OF, type ColumnData, type FixedArray } from "../../columns/column_data.ts";
 import type { Texts } from "../../columns/text/texts.ts";
-import { isList, isScalar, isStruct, isUnion, type ScalarType } from "../../columns/types.ts";
+import {
+  type FixedType,
+  isList,
+  isScalar,
+  isStruct,
+  isTextType,
+  isUnion,
+  type ScalarType,
+} from "../../columns/types.ts";
 import { packSelectors } from "../primitives/bitmaps.ts";
 import { asWords, type Job } from "../runtime/job.ts";
 import type { Request } from "../runtime/readback.ts";
@@ -25,7 +33,7 @@ function widen(
   { type, length, payload: [{ width }], signed }: Stored,
   bytes: Uint8Array,
 ): FixedArray {
-  const Wide = type === "string" ? Int32Array : ARRAY_OF[type as Exclude<ScalarType, "string">];
+  const Wide = type === "string" ? Int32Array : ARRAY_OF[type as FixedType];
   const buffer = bytes.buffer as ArrayBuffer;
   if (width === 8 || width === widthOf(type as ScalarType)) {
     return new Wide(buffer, bytes.byteOffset, length);
@@ -84,7 +92,7 @@ function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
     if (!isScalar(type) && isStruct(type)) {
       return { kind: "struct", type, ...rows, fields: children.map((child) => child()) };
     }
-    if (type !== "string") {
+    if (!isTextType(type)) {
       return { kind: "fixed", type, ...rows, values: widen(column, payload[0]()) };
     }
     const codes = plain ? null : widen(column, payload[0]()) as Int32Array;

@@ -1,10 +1,4 @@
-import {
-  DataType,
-  type Field,
-  FixedSizeBinary,
-  type RecordBatch,
-  RecordBatchReader,
-} from "apache-arrow";
+import { DataType, type Field, FixedSizeBinary, RecordBatchReader } from "apache-arrow";
 import { nameOfField } from "../../columns/arrow/arrow_types.ts";
 import { ColumnReader, tableOfReaders } from "../../columns/arrow/from_arrow.ts";
 import type { Table } from "../../columns/column_data.ts";
@@ -43,18 +37,21 @@ export async function readArrowTable(
     selectNames(index ? [...stored, index.name] : stored, selection, label);
   const picked = namesWith(index).flatMap((name) => indexOf.get(name) ?? []);
   const origin = { ...selection, label };
-  const readers = picked.map((i) => new ColumnReader(fields[i], origin));
+  // A type that Lacuna lacks is named before any batch can fail on it.
+  for (const i of picked) new ColumnReader(fields[i], origin);
   // apache-arrow fails on a batch with Polars' 128-bit integers, even if they are not wanted.
   for (const field of fields) {
     if (!DataType.isInt(field.type) || field.type.bitWidth <= 64) continue;
     Object.assign(field, { type: new FixedSizeBinary(field.type.bitWidth / 8) });
   }
-  let rowCount = 0;
-  for (let batch: RecordBatch | null; (batch = guarded(() => stream.next().value));) {
-    const { numRows, data } = batch;
-    if (numRows > 0) readers.forEach((reader, i) => reader.add(data.children[picked[i]]));
-    rowCount += numRows;
-  }
+  const batches = guarded(() => [...stream]);
+  const rowCount = batches.reduce((sum, { numRows }) => sum + numRows, 0);
+  const readers = picked.map((i) => {
+    const chunks = batches.map(({ data }) => data.children[i]);
+    const reader = new ColumnReader(fields[i], origin, chunks);
+    chunks.forEach((chunk, at) => batches[at].numRows > 0 && reader.add(chunk));
+    return reader;
+  });
   const { columns } = tableOfReaders(readers, rowCount);
   const named = namesWith(index?.length === rowCount ? index : undefined).map((name) =>
     [name, columns.get(name) ?? indexColumn(index!, 0, rowCount, origin)] as const

@@ -1,5 +1,6 @@
 import {
   AsyncByteQueue,
+  type Data,
   Message,
   RecordBatchFileWriter,
   RecordBatchStreamWriter,
@@ -49,9 +50,11 @@ export async function* arrowChunks(
 ): AsyncGenerator<Uint8Array> {
   const writer = format === "file" ? new FileWriter() : new StreamWriter();
   const outbox = new Outbox();
+  const factors: Data[] = [];
   let started = false;
   for await (const group of regroup(batches, BATCH_ROWS)) {
-    const table = arrowOfTable(group, { text: "utf8" });
+    let next = 0;
+    const table = arrowOfTable(group, { text: "utf8", share: (own) => factors[next++] ??= own });
     if (!started) writer.reset(outbox, table.schema);
     started = true;
     writer.write(table.batches[0]);

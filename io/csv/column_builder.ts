@@ -4,7 +4,7 @@ import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { textColumn, toPlain } from "../../columns/text/encodings.ts";
 import { makeOffsets, type Texts, textSize } from "../../columns/text/texts.ts";
-import type { ScalarType } from "../../columns/types.ts";
+import { type FixedType, type ScalarType } from "../../columns/types.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { ColumnPart } from "./parse_block.ts";
 import type { Move } from "./parsers.ts";
@@ -63,7 +63,9 @@ export class ColumnBuilder {
     const { validity } = concatColumns(this.#runs.map(({ length, validity }) => (
       { length, validity, kind: "struct", type: { struct: {} }, fields: [] }
     )));
-    if (type !== "string") return { kind: "fixed", type: type!, length, validity, values: values! };
+    if (type !== "string") {
+      return { kind: "fixed", type: type as FixedType, length, validity, values: values! };
+    }
     const dictionary = this.merger.dictionary(), codes = values as Int32Array | undefined;
     if (this.#runs.every(({ texts }) => !texts)) return textColumn(dictionary, codes!, validity);
     // The rows before the text was found not to repeat have codes.

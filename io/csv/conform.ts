@@ -1,17 +1,31 @@
-import { packBitmap, unpackBitmap } from "../../columns/bitmap.ts";
+import { isPresent, packBitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, Scalar, Table, TextData, UnionData } from "../../columns/column_data.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { toDictionary } from "../../columns/text/encodings.ts";
 import { textAt, textCount } from "../../columns/text/texts.ts";
-import { formatType, isUnion, type ScalarType, type UnionType } from "../../columns/types.ts";
+import { asFactor } from "../../columns/text_types.ts";
+import {
+  formatType,
+  isFactor,
+  isUnion,
+  type ScalarType,
+  type UnionType,
+} from "../../columns/types.ts";
 import { checkTable, SchemaError } from "../../columns/zod.ts";
+import { TIME_EXAMPLE } from "../../plan/typing/literals.ts";
 import { ForwardReader } from "./input.ts";
 import { type Decimal, withPoint } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import { BlockParser } from "./parse_block.ts";
-import type { Selected } from "./selection.ts";
+import { isMadeFromText, type Selected } from "./selection.ts";
+
+const SPELLINGS: Readonly<Record<string, string>> = {
+  duration: "a duration in milliseconds",
+  time: TIME_EXAMPLE,
+  binary: "binary in base64",
+};
 
 /** Where some of a table's rows lie in its file. */
 export interface Span {
@@ -20,7 +34,7 @@ export interface Span {
   readonly rows: number;
 }
 
-/** `table` with its unions made from their text, once it has met the caller's schema. */
+/** `table` with its unions, factors and the like made from their text, once it has met the caller's schema. */
 export async function conform(
   table: Table,
   selected: readonly Selected[],
@@ -31,8 +45,12 @@ export async function conform(
   try {
     const columns = new Map<string, ColumnData>(table.columns);
     for (const { name, type, missing } of selected) {
-      if (type === undefined || !isUnion(type)) continue;
-      columns.set(name, unionOf(name, columns.get(name) as TextData, type, missing, file.decimal));
+      if (type === undefined || !isMadeFromText(type)) continue;
+      const make = isUnion(type) ? unionOf : scalarsOf;
+      columns.set(
+        name,
+        make(name, columns.get(name) as TextData, type as never, missing, file.decimal),
+      );
     }
     if (schema !== undefined) checkTable({ ...table, columns }, schema);
     return { ...table, columns };
@@ -54,6 +72,35 @@ export function memberOf(
     if (value !== undefined) return [tag, value];
   }
   return [members.indexOf("string"), text];
+}
+
+/** A factor, duration, time or binary column. Each distinct text is read once. */
+function scalarsOf(
+  name: string,
+  data: TextData,
+  type: ScalarType,
+  missing: readonly string[],
+  decimal: Decimal,
+): ColumnData {
+  const refuse = (row: number, problem: string): never => {
+    throw new SchemaError("", name, row, `which is ${problem}`);
+  };
+  if (isFactor(type)) return asFactor(data, type, (row, _, problem) => refuse(row, problem));
+  const { length, validity, codes, texts } = toDictionary(data);
+  const values = Array.from({ length: textCount(texts) }, (_, entry) => {
+    const text = textAt(texts, entry);
+    // Empty binary is written as quoted empty text.
+    if (type === "binary") return parseScalar(text, type);
+    return missing.includes(text) ? null : parseScalar(withPoint(text, decimal), type);
+  });
+  const entries = new Int32Array(length).fill(-1);
+  for (let row = 0; row < length; row++) {
+    if (!isPresent(validity, row)) continue;
+    if (values[entries[row] = codes[row]] === undefined) {
+      refuse(row, `not ${SPELLINGS[type as string]}`);
+    }
+  }
+  return takeColumn(columnOfScalars(values.map((value) => value ?? null), type), entries);
 }
 
 function unionOf(

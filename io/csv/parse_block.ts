@@ -1,6 +1,6 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
 import type { FixedArray } from "../../columns/column_data.ts";
-import type { ScalarType } from "../../columns/types.ts";
+import { type FixedType, type ScalarType } from "../../columns/types.ts";
 import { Cells, Markers } from "./cells.ts";
 import { readExactly } from "./read_exactly.ts";
 import type { Decimal } from "./kinds.ts";
@@ -67,7 +67,7 @@ export interface Sighting {
 
 export interface ColumnPart {
   /** `undefined` if every value is missing. */
-  readonly type: ScalarType | undefined;
+  readonly type: FixedType | "string" | undefined;
   readonly kinds: number;
   readonly validity: Bitmap | null;
   /** For text, its codes if it has any. */

@@ -1,5 +1,4 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
-import { isScalar } from "../../columns/types.ts";
 import type { Source } from "../source.ts";
 import { blocksOf } from "./blocks.ts";
 import { ColumnBuilder } from "./column_builder.ts";
@@ -15,7 +14,7 @@ import {
   type Parsers,
   startParsers,
 } from "./parsers.ts";
-import { parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
+import { isMadeFromText, parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { type Settings, settingsOf } from "./settings.ts";
 import { UnsettledStyle } from "./spellings.ts";
 import { warnOfColumns } from "./suspects.ts";
@@ -79,7 +78,9 @@ async function readColumns(
   ];
   const columns = new Map(selected.map(finish));
   const table = { rowCount: spans.reduce((sum, { rows }) => sum + rows, 0), columns };
-  if (schema === undefined && selected.every(({ type }) => !type || isScalar(type))) return table;
+  if (schema === undefined && selected.every(({ type }) => !type || !isMadeFromText(type))) {
+    return table;
+  }
   return await (await import("./conform.ts")).conform(table, selected, schema, file, spans);
 }
 

@@ -60,8 +60,8 @@ export class ValueReader {
     readonly spelling?: { readonly speller: Speller; readonly style: Style },
   ) {}
 
-  get type(): ScalarType | undefined {
-    return this.declared ?? typeOfKinds(this.kinds);
+  get type(): FixedType | "string" | undefined {
+    return (this.declared ?? typeOfKinds(this.kinds)) as FixedType | "string" | undefined;
   }
 
   /** Reads every row as `type`, or returns the first row that is not one. */

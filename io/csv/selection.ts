@@ -34,9 +34,14 @@ export interface Selected {
   grouping?: Sighting & { readonly file: CsvFile };
 }
 
-/** The type that a parser is told to read. A union is read as text and then sorted into members. */
+/** Whether values of `type` are read as text, and made from that afterwards. */
+export function isMadeFromText(type: DataType): boolean {
+  return typeof type !== "string" || type === "duration" || type === "time" || type === "binary";
+}
+
+/** The type that a parser is told to read. */
 export function declaredTypeOf({ type }: Selected): ScalarType | undefined {
-  return type === undefined || isScalar(type) ? type : "string";
+  return type !== undefined && isMadeFromText(type) ? "string" : type as ScalarType | undefined;
 }
 
 /** The type that a parser gives by now; `undefined` while every value is missing. */

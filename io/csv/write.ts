@@ -3,7 +3,7 @@ import type { ColumnData, FixedData, Table, UnionData } from "../../columns/colu
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { showValue } from "../../columns/show_value.ts";
-import { textsOf } from "../../columns/text/texts.ts";
+import { textAt, textCount, textsOf } from "../../columns/text/texts.ts";
 import { formatType, isInteger, type ScalarType } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
 import type { Target } from "../sink.ts";
@@ -82,7 +82,12 @@ function writerOf(data: ColumnData, name: string, output: FieldOutput): Writer {
     return (row) => output.addAscii(format(row));
   }
   if (data.kind !== "text") return unionWriter(data as UnionData, name, output);
-  const { codes } = data, write = output.textWriter(data.texts, name);
+  const { codes, type } = data;
+  const texts = type !== "binary"
+    ? data.texts
+    : textsOf(Array.from({ length: textCount(data.texts) }, (_, i) =>
+      formatScalar(textAt(data.texts, i), type)));
+  const write = output.textWriter(texts, name);
   return codes === null ? write : (row) => write(codes[row]);
 }
 

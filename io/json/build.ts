@@ -1,18 +1,22 @@
 import { packBitmap } from "../../columns/bitmap.ts";
 import { ARRAY_OF, type ColumnData, type Scalar } from "../../columns/column_data.ts";
-import { parseScalar } from "../../columns/parse_scalar.ts";
+import { microsOf, parseScalar } from "../../columns/parse_scalar.ts";
 import { showValue } from "../../columns/show_value.ts";
 import { Interner } from "../../columns/text/interner.ts";
+import { describeLevels } from "../../columns/text_types.ts";
 import {
   type DataType,
   type FixedType,
   formatType,
+  isFactor,
   isFloat,
   isList,
   isNumber,
   isScalar,
   isStruct,
+  isTextType,
   partsOf,
+  type TextType,
   type UnionType,
 } from "../../columns/types.ts";
 import { setInteger, wordsOf } from "../../columns/words.ts";
@@ -21,17 +25,7 @@ import type { Run } from "./run.ts";
 
 /** The values of `run` as a column of `type`. Throws at the first that does not fit. */
 export function buildColumn(run: Run, type: DataType): ColumnData {
-  if (type === "string") {
-    // Escapes can spell one text in several ways.
-    const interner = new Interner(), codes = new Int32Array(run.length);
-    const recoded = new Int32Array(run.cells.strings.texts.length);
-    const rows = fill(run, type, (kind, i) => {
-      if (kind !== KIND.text) return false;
-      codes[i] = (recoded[run.number(i)] ||= interner.codeOfString(run.text(i)) + 1) - 1;
-      return true;
-    });
-    return { kind: "text", type, ...rows, codes, texts: interner.finish() };
-  }
+  if (isTextType(type)) return buildText(run, type);
   if (isScalar(type)) return buildFixed(run, type);
   if (isList(type)) {
     const rows = fill(run, type, (kind, i) => kind === KIND.array && run.size(i) === type.size);
@@ -64,6 +58,23 @@ function fill(
   return { length: run.length, validity: packBitmap(present) };
 }
 
+function buildText(run: Run, type: TextType): ColumnData {
+  // Escapes can spell one text in several ways.
+  const interner = new Interner(), codes = new Int32Array(run.length);
+  const recoded = new Int32Array(run.cells.strings.texts.length);
+  const codeAt = (i: number): number =>
+    interner.codeOfString(
+      parseScalar(run.text(i), type) as string ??
+        run.refuse(i, `not ${isFactor(type) ? describeLevels(type) : "base64"}`),
+    );
+  const rows = fill(run, type, (kind, i) => {
+    if (kind !== KIND.text) return false;
+    codes[i] = (recoded[run.number(i)] ||= codeAt(i) + 1) - 1;
+    return true;
+  });
+  return { kind: "text", type, ...rows, codes, texts: interner.finish() };
+}
+
 function buildFixed(run: Run, type: FixedType): ColumnData {
   const values = new ARRAY_OF[type](run.length), numeric = isNumber(type), float = isFloat(type);
   const words = typeof values[0] === "bigint" ? wordsOf(values) : undefined;
@@ -73,6 +84,11 @@ function buildFixed(run: Run, type: FixedType): ColumnData {
       const value = parsed[run.number(i)] ??= parseScalar(run.text(i), type);
       if (value !== undefined) values[i] = words ? BigInt(value) : Number(value);
       return value !== undefined;
+    }
+    if (type === "duration" && kind !== KIND.bool && kind <= KIND.fraction) {
+      const micros = microsOf(run.number(i));
+      values[i] = micros ?? 0n;
+      return micros !== undefined;
     }
     if (kind === KIND.bool ? type !== "bool" : !numeric || kind > KIND.fraction) return false;
     const number = run.number(i);

@@ -57,7 +57,10 @@ function presentPrinter(data: ColumnData): Printer {
     case "fixed":
       return fixedPrinter(data);
     case "text":
-      return mapEntries(data, (entry) => JSON.stringify(textAt(data.texts, entry)));
+      return mapEntries(
+        data,
+        (entry) => JSON.stringify(formatScalar(textAt(data.texts, entry), data.type)),
+      );
     case "struct":
       return objectPrinter(Object.keys(data.type.struct), data.fields);
     case "union": {
@@ -79,9 +82,10 @@ function presentPrinter(data: ColumnData): Printer {
 
 function fixedPrinter({ type, values }: FixedData): Printer {
   if (type === "bool") return (row) => values[row] ? "true" : "false";
-  if (type === "date" || type === "timestamp") {
+  if (type === "date" || type === "timestamp" || type === "time") {
     return (row) => `"${formatScalar(values[row], type)}"`;
   }
+  if (type === "duration") return (row) => formatScalar(values[row], type);
   if (!isFloat(type)) return (row) => String(values[row]);
   return (row) => {
     const value = values[row] as number;

@@ -1,5 +1,5 @@
 import { quote } from "../../columns/show_value.ts";
-import { type DataType, formatType, sameType } from "../../columns/types.ts";
+import { type DataType, formatType, isFactor, sameType } from "../../columns/types.ts";
 import type { Field } from "../../plan/plan.ts";
 import { type DataFile, type FileKind, listFiles } from "../dataset/files.ts";
 import { Partitions } from "../dataset/partitions.ts";
@@ -112,6 +112,10 @@ function sharedField(name: string, tables: readonly TableFile[], { types }: Sele
   if (typed.some((table) => !sameType(table.wanted(name).type, type))) {
     ({ type } = (typed.find((table) => !table.isAllMissing(name)) ?? typed[0]).wanted(name));
   }
+  // Files whose levels differ have no one order.
+  const differs = (table: TableFile): boolean =>
+    !sameType(table.wanted(name).type, type) && !table.isAllMissing(name);
+  if (isFactor(type) && typed.some(differs)) type = "string";
   for (const table of typed) holdsType(table, name, type);
   return { name, type };
 }
@@ -119,7 +123,7 @@ function sharedField(name: string, tables: readonly TableFile[], { types }: Sele
 /** Whether the file's column reads as `type`. If not, it must have no values, which suits any. */
 export function holdsType(table: TableFile, name: string, type: DataType): boolean {
   const found = table.wanted(name).type;
-  if (sameType(found, type)) return true;
+  if (sameType(found, type) || isFactor(found) && type === "string") return true;
   if (table.isAllMissing(name)) return false;
   throw new TypeError(
     `Cannot scan ${table.file.label}: its column ${quote(name)} is ${formatType(found)}, where ` +

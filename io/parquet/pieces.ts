@@ -5,7 +5,7 @@ import { columnOfScalars } from "../../columns/scalars.ts";
 import { quote } from "../../columns/show_value.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { takeColumn } from "../../columns/take.ts";
-import type { DataType, ScalarType } from "../../columns/types.ts";
+import { type DataType, isTextType, type ScalarType } from "../../columns/types.ts";
 import { indexColumn, type RangeIndex } from "../pandas.ts";
 import { damagedFile } from "../signature.ts";
 import { assemble } from "./decode/assemble.ts";
@@ -97,7 +97,12 @@ export function decodePart(
         'keeps only microseconds. In the `types` option, "timestamp" drops the nanoseconds',
     );
   }
-  const reader = new ColumnReader(arrow.field, origin);
+  // The whole file, or all the files, settled whether an ordered dictionary is a factor.
+  const settled = node.dictionary === "ordered" && isTextType(type);
+  const reader = new ColumnReader(
+    arrow.field,
+    settled ? originOf({ ...wanted, asked: type }, file.label) : origin,
+  );
   reader.add(arrow.data);
   return sliceColumn(reader.finish(), from - first, to - first);
 }

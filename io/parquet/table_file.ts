@@ -1,13 +1,17 @@
-import { ID } from "../../columns/arrow/arrow_types.ts";
+import { ID, notedType } from "../../columns/arrow/arrow_types.ts";
 import { ColumnReader } from "../../columns/arrow/from_arrow.ts";
+import { factorOfLevels, isText } from "../../columns/arrow/ordered.ts";
 import { countMissing } from "../../columns/bitmap.ts";
-import type { DataType } from "../../columns/types.ts";
+import { textAt, textCount, type Texts } from "../../columns/text/texts.ts";
+import { type DataType, isFactor } from "../../columns/types.ts";
 import { indexColumn, type RangeIndex, rangeIndexOf } from "../pandas.ts";
 import type { Selection } from "../selection.ts";
 import { fieldOf } from "./decode/assemble.ts";
+import { decodeChunk } from "./decode/chunk.ts";
 import { type Footer, readFooter } from "./footer.ts";
 import { type Input, type ParquetFile, reopen } from "./input.ts";
-import { decodePart, originOf, type Part, type Wanted } from "./pieces.ts";
+import { ENCODING, pagesOf } from "./pages.ts";
+import { damagedColumn, decodePart, originOf, type Part, type Wanted } from "./pieces.ts";
 import { leavesOf, type Node } from "./schema.ts";
 
 /** A file whose footer has been read, as columns by name. It holds nothing open. */
@@ -51,12 +55,39 @@ export class TableFile {
     let type = this.#types.get(name);
     if (type === undefined) {
       const node = this.nodeOf(name), origin = originOf(options, this.file.label);
-      ({ type } = node
+      ({ type } = node?.dictionary === "ordered" && isText(node.type.typeId) && !options.asked
+        ? { type: this.#factorOf(node) }
+        : node
         ? new ColumnReader(fieldOf(node), origin)
         : indexColumn(this.#index!, 0, 0, origin));
       this.#types.set(name, type);
     }
     return { ...options, type };
+  }
+
+  /** The levels of an ordered dictionary are those of its dictionary pages. */
+  #factorOf(node: Node): DataType {
+    const noted = notedType(fieldOf(node));
+    if (noted !== undefined && isFactor(noted)) return noted;
+    using input = reopen(this.file);
+    const levels: string[] = [];
+    try {
+      for (const { chunks } of this.footer.groups) {
+        const chunk = chunks[node.leaf!.index],
+          bytes = input.read(chunk),
+          pages = pagesOf(chunk, bytes);
+        // Where the writer gave up on the dictionary, the order of the later values is lost.
+        if (pages.some((it) => it.kind !== "dictionary" && it.encoding !== ENCODING.dictionary)) {
+          return "string";
+        }
+        const listed = pages.filter(({ kind }) => kind === "dictionary");
+        const { texts } = decodeChunk(node, listed, bytes).values as { texts: Texts };
+        for (let i = 0; i < textCount(texts); i++) levels.push(textAt(texts, i));
+      }
+    } catch (error) {
+      throw damagedColumn(node.name, this.file, error);
+    }
+    return factorOfLevels(levels);
   }
 
   partOf(name: string, group: number): Part {

@@ -12,10 +12,12 @@ import * as wasm from "parquet-wasm/bundler";
 import { arrowOfTable } from "../../columns/arrow/to_arrow.ts";
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { quote } from "../../columns/show_value.ts";
 import { encodeText, viewOf } from "../../columns/text/utf8.ts";
 import {
   type DataType,
   formatType,
+  isFactor,
   isFloat,
   isList,
   isScalar,
@@ -23,6 +25,7 @@ import {
 } from "../../columns/types.ts";
 import { mapTypes, schemaToWrite } from "../arrow/schemas.ts";
 import { regroup } from "../regroup.ts";
+import { factorChunk } from "./factors.ts";
 import { chunkOf, MARK, readStruct, type Struct } from "./footer.ts";
 import { HINTS_KEY } from "./hints.ts";
 import { columnsOfSchema, leavesOf } from "./schema.ts";
@@ -69,9 +72,17 @@ export async function* parquetChunks(
     for (const group of table.rowCount > 0 ? file.field_4 as Struct[] : []) {
       const groupStart = end, chunks: Struct[] = [];
       for (const [leaf, chunk] of (group.field_1 as Struct[]).entries()) {
+        const owner = owners[leaf];
+        if (owner.kind === "text" && isFactor(owner.type)) {
+          const own = factorChunk(owner, chunk);
+          chunks.push(moved(own.chunk, BigInt(end)));
+          end += own.bytes.length;
+          yield own.bytes;
+          continue;
+        }
         const { start, size } = chunkOf(chunk);
         yield bytes.slice(start, start + size);
-        chunks.push(moved(withNanCount(chunk, owners[leaf]), BigInt(end - start)));
+        chunks.push(moved(withNanCount(chunk, owner), BigInt(end - start)));
         end += size;
       }
       const { field_2, field_3 } = group;
@@ -90,7 +101,10 @@ export async function* parquetChunks(
 /** A ColumnChunk whose pages lie `by` bytes later. */
 function moved(chunk: Struct, by: bigint): Struct {
   const meta: Struct = chunk.field_3, { field_9: data, field_11: dictionary } = meta;
-  const offsets = { field_9: data + by, field_11: dictionary ? dictionary + by : undefined };
+  const offsets = {
+    field_9: data + by,
+    field_11: dictionary === undefined ? undefined : dictionary + by,
+  };
   return { ...chunk, field_2: 0n, field_3: { ...meta, ...offsets, ...POINTERS }, ...INDEXES };
 }
 
@@ -133,7 +147,7 @@ function checkColumns({ columns }: Table): void {
   for (const [name, { type }] of columns) {
     if (!holdsEmptyStruct(type)) continue;
     throw new TypeError(
-      `Cannot write column ${JSON.stringify(name)} as Parquet: it is ${formatType(type)}, and ` +
+      `Cannot write column ${quote(name)} as Parquet: it is ${formatType(type)}, and ` +
         "Parquet lacks structs with no fields. Drop the column, or use writeArrow",
     );
   }

@@ -1,12 +1,12 @@
 import type { Scalar } from "../../columns/column_data.ts";
+import { storageOf } from "../../columns/logical.ts";
 import { type DataType, INTEGER_RANGE, type IntegerType, isInteger } from "../../columns/types.ts";
 import type { Outcome, Rule } from "./rule.ts";
 
-/** The integer type that holds the values of an integer, `date` or `timestamp` type. */
+/** The integer type that stores `type`, if one does. Plans for Spark keep their dates. */
 export function integerTypeOf(type: DataType): IntegerType | undefined {
-  if (type === "date") return "i32";
-  if (type === "timestamp") return "i64";
-  return isInteger(type) ? type : undefined;
+  const stored = storageOf(type);
+  return isInteger(stored) ? stored : undefined;
 }
 
 /** `value` as a scalar of `type`, or `undefined` if it does not fit. */

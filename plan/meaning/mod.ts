@@ -1,8 +1,8 @@
 import type { Scalar } from "../../columns/column_data.ts";
-import { quote } from "../../columns/show_value.ts";
+import { quote, showValue } from "../../columns/show_value.ts";
 import { formatType } from "../../columns/types.ts";
 import { overflowError } from "../errors.ts";
-import type { CallExpr } from "../expr.ts";
+import { type CallExpr, spelledType } from "../expr.ts";
 import type { NestedOp, Op, TextOp } from "../operators.ts";
 import { printExpr } from "../print_expr.ts";
 import { BIT_RULES } from "./bits.ts";
@@ -10,6 +10,7 @@ import { DATE_RULES } from "./dates.ts";
 import { COMPARE_RULES, LOGIC_RULES } from "./logic.ts";
 import { NUMBER_RULES } from "./numbers.ts";
 import type { Outcome, Rule } from "./rule.ts";
+import { TABLE_RULES } from "./tables.ts";
 import { TEXT_RULES } from "./text.ts";
 
 export { canThrow } from "./can_throw.ts";
@@ -23,11 +24,11 @@ const RULES: Record<ScalarOp, Rule> = {
   ...NUMBER_RULES,
   ...BIT_RULES,
   ...DATE_RULES,
+  ...TABLE_RULES,
   ...TEXT_RULES,
 };
 
 const SEES_MISSING: ReadonlySet<Op> = new Set(["and", "or", "isMissing"]);
-const QUOTED_LENGTH = 60;
 
 export function isScalarOp(op: Op): op is ScalarOp {
   return Object.hasOwn(RULES, op);
@@ -55,11 +56,10 @@ export function attemptOf(call: CallExpr): (...args: (Scalar | null)[]) => Outco
 /** The error of a call that fails with `first` as its first operand. */
 export function failureOf(call: CallExpr, first: Scalar | null): RangeError {
   if (typeof first !== "string") return overflowError(call);
-  const shown = first.length > QUOTED_LENGTH ? `${first.slice(0, QUOTED_LENGTH)}…` : first;
-  const { format } = call.options;
-  const wanted = formatType(call.type) + (format ? ` in the format ${quote(format)}` : "");
-  return new RangeError(
-    `Cannot compute ${printExpr(call)}: ${quote(shown)} does not read as ${wanted}. ` +
-      `Pass { invalid: "missing" } to make such text missing`,
-  );
+  const { format, refusal } = call.options, text = refusal ? first.slice(1) : first;
+  const wanted = formatType(spelledType(call)) + (format ? ` in the format ${quote(format)}` : "");
+  const problem = refusal
+    ? `${refusal.subject}: ${showValue(text)} is not ${refusal.expected}`
+    : `compute ${printExpr(call)}: ${showValue(text)} does not read as ${wanted}`;
+  return new RangeError(`Cannot ${problem}. Pass { invalid: "missing" } to make such text missing`);
 }

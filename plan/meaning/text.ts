@@ -1,7 +1,8 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { MISSING_TEXTS, parseScalar } from "../../columns/parse_scalar.ts";
-import { MICROS_PER_DAY, type ScalarType } from "../../columns/types.ts";
+import { MICROS_PER_DAY } from "../../columns/types.ts";
+import { spelledType } from "../expr.ts";
 import type { TextOp } from "../operators.ts";
 import { forHost } from "../pattern/code_points.ts";
 import { compileDateFormat } from "./date_format.ts";
@@ -71,6 +72,6 @@ export const TEXT_RULES: Record<TextOp, Rule> = {
       return moment && BigInt(moment.days) * MICROS_PER_DAY + BigInt(moment.micros);
     });
   },
-  parse: ({ type }) => asField((text) => parseScalar(text, type as ScalarType)),
-  format: ({ args }) => (value: Scalar) => formatScalar(value, args[0].type as ScalarType),
+  parse: (call) => asField((text) => parseScalar(text, spelledType(call))),
+  format: (call) => (value: Scalar) => formatScalar(value, spelledType(call)),
 };

@@ -1,5 +1,5 @@
 import type { Scalar } from "../../columns/column_data.ts";
-import { type DataType, isScalar } from "../../columns/types.ts";
+import type { DataType } from "../../columns/types.ts";
 import { type CallOptions, type Expr, nodesOf, operandsOf, rewriter } from "../expr.ts";
 import { expressionsOf, type Plan } from "../plan.ts";
 import { graphOf, mapExpressions, rewritePlan } from "./walk.ts";
@@ -40,7 +40,9 @@ function sharer(): (expr: Expr) => Expr {
     return ids.get(thing)!;
   };
   return rewriter((expr) => {
-    let key = `${expr.kind} ${isScalar(expr.type) ? expr.type : idOf(typeText(expr.type))}`;
+    let key = `${expr.kind} ${
+      typeof expr.type === "string" ? expr.type : idOf(typeText(expr.type))
+    }`;
     for (const operand of operandsOf(expr)) key += ` ${idOf(operand)}`;
     key += `:${settingsOf(expr, idOf)}`;
     const first = known.get(key);
@@ -71,8 +73,8 @@ function settingsOf(expr: Expr, idOf: (thing: unknown) => number): string {
   }
 }
 
-function optionsText({ index, invalid, values, pattern, format }: CallOptions): string {
-  const plain = `${index} ${invalid}`;
+function optionsText({ index, invalid, spelling, values, pattern, format }: CallOptions): string {
+  const plain = `${index} ${invalid} ${spelling}`;
   if (values === undefined && pattern === undefined && format === undefined) return plain;
   return plain + JSON.stringify([values?.map(valueText), pattern?.toString(), format]);
 }

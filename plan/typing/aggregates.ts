@@ -3,6 +3,7 @@ import { type AggregateExpr, type Expr, literalExpr } from "../expr.ts";
 import type { AggregateOp } from "../operators.ts";
 import { argumentError, checkFlag, checkOptions } from "./arguments.ts";
 import { balanced, FALSE, ifElse, operand, safeCast, test, TRUE } from "./build.ts";
+import { keepingUnit } from "./durations.ts";
 import { BOOLEAN, SCALAR, SUMMABLE } from "./families.ts";
 import { BLANK, isBlank } from "./literals.ts";
 import { asBits, wideType } from "./numbers.ts";
@@ -72,6 +73,9 @@ function withOptions(action: string, result: AggregateExpr, options?: unknown): 
 }
 
 export function aggregate(op: PublicOp, args: readonly Expr[], options?: unknown): Expr {
+  if (args[0]?.type === "duration" && (op === "sum" || op === "mean" || op === "sd")) {
+    return keepingUnit(args[0], (micros) => aggregate(op, [micros], options));
+  }
   const action = `use ${op}`;
   const result = withOptions(action, skippingMissing(action, op, args), options);
   const picksValue = op === "min" || op === "max" || op === "first" || op === "last";
@@ -83,6 +87,8 @@ export function quantile(action: string, expr: Expr, fraction: unknown, options?
   if (!(fraction >= 0 && fraction <= 1)) {
     throw new RangeError(`Cannot ${action}: the fraction must be from 0 to 1, not ${fraction}`);
   }
-  const value = safeCast(measure(action, expr), "f64");
-  return withOptions(action, aggregateExpr("quantile", "f64", [value], { fraction }), options);
+  return keepingUnit(expr, (number) => {
+    const value = safeCast(measure(action, number), "f64");
+    return withOptions(action, aggregateExpr("quantile", "f64", [value], { fraction }), options);
+  });
 }

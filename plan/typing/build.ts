@@ -1,5 +1,5 @@
-import { type DataType, formatType } from "../../columns/types.ts";
-import { callExpr, type CaseExpr, type Expr, literalExpr } from "../expr.ts";
+import { type DataType, formatType, sameType } from "../../columns/types.ts";
+import { callExpr, type CallOptions, type CaseExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Op } from "../operators.ts";
 import { printExpr } from "../print_expr.ts";
 import { isBlank } from "./literals.ts";
@@ -16,7 +16,7 @@ export function test(op: Op, ...args: Expr[]): Expr {
 
 /** A cast that cannot fail. */
 export function safeCast(expr: Expr, type: DataType): Expr {
-  return expr.type === type ? expr : callExpr("cast", type, [expr], { implicit: true });
+  return sameType(expr.type, type) ? expr : callExpr("cast", type, [expr], { implicit: true });
 }
 
 /** A case whose values have one type already. */
@@ -52,11 +52,14 @@ export interface Family {
   readonly name: string;
   readonly has: (type: DataType) => boolean;
   readonly blank: DataType;
+  /** Turns an operand that can stand for one of the family into one. */
+  readonly admit?: (expr: Expr) => Expr;
 }
 
 /** `expr`, which must be of `family`. */
 export function operand(action: string, family: Family, expr: Expr): Expr {
   if (isBlank(expr)) return literalExpr(null, family.blank);
+  expr = family.admit?.(expr) ?? expr;
   if (!family.has(expr.type)) throw operandError(action, family.name, expr);
   return expr;
 }
@@ -68,4 +71,21 @@ export function unless(fails: Expr, failure: string, value: Expr): Expr {
   const scaled = callExpr("mul", "int", [flag, literalExpr(256, "int")]);
   const checked = Object.freeze({ ...callExpr("cast", "u8", [scaled]), failure });
   return ifElse(test("eq", checked, literalExpr(1, "u8")), literalExpr(null, value.type), value);
+}
+
+/**
+ * A value of `type` that throws, quoting `text`, wherever that is present and not `valid`. It stands
+ * in the other branch of a choice on `valid`.
+ */
+export function refuseText(
+  valid: Expr,
+  text: Expr,
+  type: DataType,
+  refusal: CallOptions["refusal"],
+): Expr {
+  // Nothing reads after this mark, and so not even "NA" passes as missing. An engine may compute
+  // both branches, so the valid rows are left missing, which costs next to nothing.
+  const invalid = ifElse(valid, literalExpr(null, "string"), text);
+  const marked = callExpr("concat", "string", [literalExpr("!", "string"), invalid]);
+  return callExpr("parse", type, [marked], { refusal });
 }

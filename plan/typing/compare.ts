@@ -1,11 +1,19 @@
 import type { Scalar } from "../../columns/column_data.ts";
-import { INTEGER_RANGE, isFloat, isNumber } from "../../columns/types.ts";
+import {
+  type FactorType,
+  INTEGER_RANGE,
+  isFactor,
+  isFloat,
+  isNumber,
+  sameType,
+} from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { CompareOp } from "../operators.ts";
 import { balanced, caseExpr, ifElse, operand, safeCast, showOperand, test } from "./build.ts";
 import { commonType, convert } from "./convert.ts";
+import { factorAsText, toFactor, unknownLevel } from "./factors.ts";
 import { SCALAR } from "./families.ts";
-import { adopt, besideType, BLANK, isBig, isBlank, isConstant } from "./literals.ts";
+import { adopt, besideType, BLANK, type Constant, isBig, isBlank, isConstant } from "./literals.ts";
 
 const MIRROR = { eq: "eq", ne: "ne", lt: "gt", le: "ge", gt: "lt", ge: "le" } as const;
 
@@ -46,12 +54,34 @@ function mismatch(a: Expr, b: Expr): TypeError {
   );
 }
 
+/** Constant text that is no level is a slip. */
+function levelOf(action: string, text: Constant, type: FactorType): Expr {
+  const level = adopt(text, type);
+  if (level === undefined) throw unknownLevel(action, text.value as string, type);
+  return level;
+}
+
+/** Order is that of the levels, so text that is ordered against a factor has to be one of them. */
+function compareFactor(op: CompareOp, factor: Expr, other: Expr): Expr {
+  const type = factor.type as FactorType;
+  if (commonType(type, other.type) === undefined) throw mismatch(factor, other);
+  if (isConstant(other)) return test(op, factor, levelOf("compare", other, type));
+  if (op === "eq" || op === "ne") return test(op, factorAsText(factor), factorAsText(other));
+  if (other.type === "string") return test(op, factor, toFactor(other, type));
+  throw new TypeError(
+    `Cannot order ${showOperand(factor)} against ${showOperand(other)}: their levels differ. ` +
+      `Use cast on one of them`,
+  );
+}
+
 /** An exact comparison of any two scalars of one kind. */
 export function compare(op: CompareOp, left: Expr, right: Expr): Expr {
   const a = besideType("compare", operand("compare", SCALAR, left), right.type);
   const b = besideType("compare", operand("compare", SCALAR, right), left.type);
   if (isBlank(a) || isBlank(b)) return BLANK;
-  if (a.type === b.type) return test(op, a, b);
+  if (sameType(a.type, b.type)) return test(op, a, b);
+  if (isFactor(a.type)) return compareFactor(op, a, b);
+  if (isFactor(b.type)) return compareFactor(MIRROR[op], b, a);
   const adoptedRight = isConstant(b) && adopt(b, a.type);
   if (adoptedRight) return test(op, a, adoptedRight);
   const adoptedLeft = isConstant(a) && adopt(a, b.type);
@@ -82,7 +112,10 @@ export function isIn(expr: Expr, candidates: readonly Expr[]): Expr {
       continue;
     }
     const adopted = adopt(candidate, expr.type);
-    const sameKind = isNumber(expr.type) && isNumber(candidate.type) ||
+    if (!adopted && isFactor(expr.type) && candidate.type === "string") {
+      throw unknownLevel("use isIn", candidate.value as string, expr.type);
+    }
+    const sameKind = adopted || isNumber(expr.type) && isNumber(candidate.type) ||
       commonType(expr.type, candidate.type) !== undefined;
     if (!sameKind) throw mismatch(expr, candidate);
     // A value that the type cannot hold equals no row.

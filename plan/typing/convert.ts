@@ -3,6 +3,7 @@ import {
   formatType,
   INTEGER_RANGE,
   type IntegerType,
+  isFactor,
   isFloat,
   isInteger,
   isNumber,
@@ -16,6 +17,7 @@ import {
 } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import { ifElse, safeCast, showOperand, test } from "./build.ts";
+import { factorAsText, toFactor } from "./factors.ts";
 import { adopt, besideType, type Constant, isBlank, isConstant, isTemporal } from "./literals.ts";
 
 const NARROWEST_FIRST = Object.keys(INTEGER_RANGE) as IntegerType[];
@@ -54,6 +56,7 @@ export function commonType(a: DataType, b: DataType): DataType | undefined {
   }
   if (isNumber(a) && isNumber(b)) return "f64";
   if (isTemporal(a) && isTemporal(b)) return "timestamp";
+  if ([a, b].every((type) => type === "string" || isFactor(type))) return "string";
   if (isUnion(a) && isUnion(b)) return commonUnion(a, b);
   if (!isStruct(a) || !isStruct(b) || !sameFields(a, b)) return undefined;
   const fields = partsOf(a).map(([name, type]) => [name, commonType(type, b.struct[name])]);
@@ -90,6 +93,8 @@ export function convert(action: string, expr: Expr, type: DataType): Expr {
   if (isNumber(from) && isFloat(type)) {
     return from === "f64" ? callExpr("cast", type, [expr]) : safeCast(expr, type);
   }
+  if (isFactor(from) && type === "string") return factorAsText(expr);
+  if (isFactor(type) && (from === "string" || isFactor(from))) return toFactor(expr, type);
   if (from === "date" && type === "timestamp") return dateToTimestamp(expr);
   if (isStruct(from) && isStruct(type) && sameFields(from, type)) {
     const fields = partsOf(type).map(([name, part]) =>

@@ -1,143 +1,105 @@
 import { MICROS_PER_DAY } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
-import { checkChoice } from "./arguments.ts";
-import { ifElse, operand, safeCast, test } from "./build.ts";
+import { balanced, type Family, ifElse, operand, safeCast, test } from "./build.ts";
+import {
+  bigOp,
+  dateOf,
+  daysOf,
+  daysSinceMonday,
+  intOp,
+  MICROS,
+  microsOf,
+  partOf,
+} from "./clock.ts";
+import { between, compare } from "./compare.ts";
 import { convert } from "./convert.ts";
-import { INTEGER, TEMPORAL } from "./families.ts";
-import { besideType } from "./literals.ts";
-import type { ArithmeticOp } from "./numbers.ts";
+import { INTEGER, NUMBER, TEMPORAL } from "./families.ts";
+import { isTemporal } from "./literals.ts";
+import { fromLocal, toLocal, type Zone } from "./zones.ts";
 
-// Engines know only the calendar's three parts. The rest is arithmetic on days and microseconds.
+// The fields of dates and times, and dates and times from their fields.
 
-const MICROS = {
-  hour: 3_600_000_000n,
-  minute: 60_000_000n,
-  second: 1_000_000n,
-  millisecond: 1000n,
-  microsecond: 1n,
-} as const;
-type ClockUnit = keyof typeof MICROS;
-type CalendarUnit = "year" | "quarter" | "month" | "week" | "day";
+export const WITH_CLOCK: Family = {
+  name: "a date, timestamp or time",
+  has: (type) => type === "time" || isTemporal(type),
+  blank: "date",
+};
 
-/** A unit of the calendar or the clock. Weeks start on Monday. */
-export type TimeUnit = CalendarUnit | ClockUnit;
-
-const UNITS = ["year", "quarter", "month", "week", "day", ...Object.keys(MICROS)] as TimeUnit[];
-
-function isClockUnit(unit: TimeUnit): unit is ClockUnit {
-  return Object.hasOwn(MICROS, unit);
+function daysSinceNewYear(date: Expr): Expr {
+  const one = literalExpr(1, "i32");
+  const newYear = callExpr("makeDate", "date", [partOf("year", date), one, one]);
+  return intOp("sub", daysOf(date), daysOf(newYear));
 }
 
-function intOp(op: ArithmeticOp, a: Expr, b: Expr | number): Expr {
-  const right = typeof b === "number" ? literalExpr(b, "int") : safeCast(b, "int");
-  return callExpr(op, "int", [safeCast(a, "int"), right]);
+/** An ISO week belongs to the year of its Thursday. */
+export function thursdayOf(date: Expr): Expr {
+  const days = daysOf(date);
+  return safeCast(
+    safeCast(intOp("add", intOp("sub", days, daysSinceMonday(days)), 3), "i32"),
+    "date",
+  );
 }
 
-function bigOp(op: ArithmeticOp, a: Expr, b: Expr | bigint): Expr {
-  return callExpr(op, "i64", [a, typeof b === "bigint" ? literalExpr(b, "i64") : b]);
+function within(whole: bigint, unit: bigint): (time: Expr) => Expr {
+  return (time) => bigOp("intDiv", bigOp("mod", microsOf(time), whole), unit);
 }
 
-function microsOf(time: Expr): Expr {
-  return safeCast(convert("read a time", time, "timestamp"), "i64");
-}
+/** Each field of a date. */
+const DATE_FIELDS = {
+  year: (date: Expr): Expr => partOf("year", date),
+  quarter: (date: Expr): Expr => intOp("intDiv", intOp("add", partOf("month", date), 2), 3),
+  month: (date: Expr): Expr => partOf("month", date),
+  isoWeek: (date: Expr): Expr =>
+    intOp("add", intOp("intDiv", daysSinceNewYear(thursdayOf(date)), 7), 1),
+  dayOfYear: (date: Expr): Expr => intOp("add", daysSinceNewYear(date), 1),
+  day: (date: Expr): Expr => partOf("day", date),
+  weekday: (date: Expr): Expr => intOp("add", daysSinceMonday(daysOf(date)), 1),
+};
 
-function daysOf(time: Expr): Expr {
-  if (time.type === "date") return safeCast(time, "i32");
-  return safeCast(bigOp("intDiv", microsOf(time), MICROS_PER_DAY), "i32");
-}
+const CLOCK_FIELDS = {
+  hour: within(MICROS_PER_DAY, MICROS.hour),
+  minute: within(MICROS.hour, MICROS.minute),
+  second: within(MICROS.minute, MICROS.second),
+};
 
-function dateOfDays(days: Expr): Expr {
-  return safeCast(callExpr("cast", "i32", [days]), "date");
-}
+export type DateField = keyof typeof DATE_FIELDS | keyof typeof CLOCK_FIELDS;
+export const FIELDS = Object.keys({ ...DATE_FIELDS, ...CLOCK_FIELDS }) as DateField[];
 
-/** The day on which a date or timestamp falls. */
-export function dateOf(time: Expr): Expr {
-  return time.type === "date" ? time : safeCast(daysOf(time), "date");
-}
-
-export function calendarPart(op: "year" | "month" | "day", expr: Expr): Expr {
-  return callExpr(op, "i32", [dateOf(operand(`use ${op}`, TEMPORAL, expr))]);
-}
-
-export function clockPart(unit: "hour" | "minute" | "second", expr: Expr): Expr {
-  const whole = { hour: MICROS_PER_DAY, minute: MICROS.hour, second: MICROS.minute }[unit];
-  const within = bigOp("mod", microsOf(operand(`use ${unit}`, TEMPORAL, expr)), whole);
-  return safeCast(bigOp("intDiv", within, MICROS[unit]), "i32");
-}
-
-/** Day 0 was a Thursday. */
-function daysSinceMonday(days: Expr): Expr {
-  return intOp("mod", intOp("add", days, 3), 7);
-}
-
-export function weekday(expr: Expr): Expr {
-  const days = daysOf(operand("use weekday", TEMPORAL, expr));
-  return safeCast(intOp("add", daysSinceMonday(days), 1), "i32");
+export function dateField(name: DateField, expr: Expr, zone?: Zone): Expr {
+  const local = (family: Family): Expr => toLocal(operand(`use ${name}`, family, expr), zone);
+  const value = name === "hour" || name === "minute" || name === "second"
+    ? CLOCK_FIELDS[name](local(WITH_CLOCK))
+    : DATE_FIELDS[name](dateOf(local(TEMPORAL)));
+  return safeCast(value, "i32");
 }
 
 /** Parts too large for `i32` name no day, like any others that are out of range. */
-export function makeDate(parts: readonly Expr[]): Expr {
+export function makeDate(parts: readonly Expr[], action: string = "use makeDate"): Expr {
   const args = parts.map((given) => {
-    const part = operand("use makeDate", INTEGER, given);
+    const part = operand(action, INTEGER, given);
     return part.type === "i32" ? part : callExpr("cast", "i32", [part], { invalid: "missing" });
   });
   return callExpr("makeDate", "date", args);
 }
 
-function firstDay(date: Expr, unit: CalendarUnit): Expr {
-  if (unit === "day") return date;
-  if (unit === "week") {
-    const days = daysOf(date);
-    return dateOfDays(intOp("sub", days, daysSinceMonday(days)));
-  }
-  const one = literalExpr(1, "i32");
-  let month = unit === "year" ? one : calendarPart("month", date);
-  if (unit === "quarter") {
-    month = safeCast(intOp("sub", month, intOp("mod", intOp("sub", month, 1), 3)), "i32");
-  }
-  return callExpr("makeDate", "date", [calendarPart("year", date), month, one]);
-}
-
-export function truncate(expr: Expr, given: unknown): Expr {
-  const action = "use truncate";
-  const time = operand(action, TEMPORAL, expr), unit = checkChoice(action, "unit", given, UNITS);
-  if (!isClockUnit(unit)) return convert(action, firstDay(dateOf(time), unit), time.type);
-  if (time.type === "date") return time;
-  const micros = microsOf(time);
-  return safeCast(bigOp("sub", micros, bigOp("mod", micros, MICROS[unit])), "timestamp");
-}
-
-export function addDays(expr: Expr, count: Expr): Expr {
-  const action = "use addDays";
-  const time = operand(action, TEMPORAL, expr), days = operand(action, INTEGER, count);
-  if (time.type === "date") {
-    return dateOfDays(intOp("add", daysOf(time), convert(action, days, "int")));
-  }
-  const shift = bigOp("mul", convert(action, days, "i64"), MICROS_PER_DAY);
-  return safeCast(bigOp("add", microsOf(time), shift), "timestamp");
-}
-
-/** The number of the year, quarter, month or day in which `time` falls. */
-function ordinal(time: Expr, unit: Exclude<CalendarUnit, "week">): Expr {
-  if (unit === "day") return daysOf(time);
-  const date = dateOf(time), year = calendarPart("year", date);
-  if (unit === "year") return year;
-  const month = intOp("add", intOp("mul", year, 12), intOp("sub", calendarPart("month", date), 1));
-  return unit === "month" ? month : intOp("intDiv", month, 3);
-}
-
-/** The unit's boundaries crossed from `earlier` to `later`; for weeks, whole runs of seven days. */
-export function diff(later: Expr, earlier: Expr, given: unknown): Expr {
-  const action = "use diff";
-  const [end, start] = [later, earlier]
-    .map((time) => operand(action, TEMPORAL, besideType(action, time, "date")));
-  const unit = checkChoice(action, "unit", given, UNITS);
-  if (isClockUnit(unit)) {
-    const [to, from] = [end, start].map((time) => bigOp("intDiv", microsOf(time), MICROS[unit]));
-    return callExpr("cast", "int", [bigOp("sub", to, from)]);
-  }
-  if (unit !== "week") return intOp("sub", ordinal(end, unit), ordinal(start, unit));
-  const days = intOp("sub", daysOf(end), daysOf(start));
-  const negative = test("lt", days, literalExpr(0, "int"));
-  return intOp("intDiv", ifElse(negative, intOp("add", days, 6), days), 7);
+/** The year, month and day, then perhaps the hour, minute and second, which may have a fraction. */
+export function makeTimestamp(parts: readonly Expr[], zone?: Zone): Expr {
+  const action = "use makeTimestamp";
+  const whole = (value: number): Expr => literalExpr(value, "i32");
+  const [, , , hour = whole(0), minute = whole(0), second = whole(0)] = parts;
+  const seconds = convert(action, operand(action, NUMBER, second), "f64");
+  const exists = balanced([
+    between(operand(action, INTEGER, hour), whole(0), whole(23)),
+    between(operand(action, INTEGER, minute), whole(0), whole(59)),
+    compare("ge", seconds, whole(0)),
+    compare("lt", seconds, whole(60)),
+  ], (a, b) => test("and", a, b));
+  const scaled = callExpr("mul", "f64", [seconds, literalExpr(1e6, "f64")]);
+  const micros = balanced([
+    microsOf(makeDate(parts.slice(0, 3), action)),
+    bigOp("mul", convert(action, hour, "i64"), MICROS.hour),
+    bigOp("mul", convert(action, minute, "i64"), MICROS.minute),
+    callExpr("cast", "i64", [callExpr("round", "f64", [scaled])]),
+  ], (a, b) => bigOp("add", a, b));
+  return fromLocal(safeCast(ifElse(exists, micros, literalExpr(null, "i64")), "timestamp"), zone);
 }

@@ -1,12 +1,19 @@
 import { isInteger, isNumber, isScalar } from "../../columns/types.ts";
 import type { Family } from "./build.ts";
+import { factorAsText } from "./factors.ts";
 import { isTemporal } from "./literals.ts";
 
 export const BOOLEAN: Family = { name: "a bool", has: (type) => type === "bool", blank: "bool" };
 export const INTEGER: Family = { name: "an integer", has: isInteger, blank: "i32" };
 export const NUMBER: Family = { name: "a number", has: isNumber, blank: "i32" };
-export const TEXT: Family = { name: "a string", has: (type) => type === "string", blank: "string" };
 export const TEMPORAL: Family = { name: "a date or timestamp", has: isTemporal, blank: "date" };
+
+export const TEXT: Family = {
+  name: "a string",
+  has: (type) => type === "string",
+  blank: "string",
+  admit: factorAsText,
+};
 
 export const SUMMABLE: Family = {
   name: "a number or a bool",

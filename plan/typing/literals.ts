@@ -1,15 +1,20 @@
 import type { Scalar } from "../../columns/column_data.ts";
-import { parseScalar } from "../../columns/parse_scalar.ts";
+import { microsOf, parseScalar } from "../../columns/parse_scalar.ts";
 import { quote } from "../../columns/show_value.ts";
+import { textOfBytes } from "../../columns/text_types.ts";
 import {
   type DataType,
   INTEGER_RANGE,
+  isFactor,
   isInteger,
   isNumber,
   MICROS_PER_DAY,
+  sameType,
 } from "../../columns/types.ts";
 import { type Expr, type LiteralExpr, literalExpr } from "../expr.ts";
 import { argumentError } from "./arguments.ts";
+
+export const TIME_EXAMPLE = 'a time of day, such as "13:05:00"';
 
 /** A missing value of no particular type: `null`, or a column that holds nothing else. */
 export const BLANK: LiteralExpr = literalExpr(null, "bool");
@@ -50,6 +55,7 @@ export function literalOf(action: string, value: unknown): LiteralExpr {
       if (BigInt.asUintN(64, value) === value) return literalExpr(value, "u64");
       throw new RangeError(`Cannot ${action}: ${value}n does not fit in 64 bits`);
   }
+  if (value instanceof Uint8Array) return literalExpr(textOfBytes(value), "binary");
   if (!(value instanceof Date)) throw argumentError(action, "an expression or a value", value);
   if (Number.isNaN(value.getTime())) throw new RangeError(`Cannot ${action}: the Date is invalid`);
   return literalExpr(BigInt(value.getTime()) * 1000n, "timestamp");
@@ -68,6 +74,8 @@ function numberAs(value: number | bigint, type: DataType): Scalar | undefined {
 }
 
 function valueAs({ value, type: own }: Constant, type: DataType): Scalar | undefined {
+  if (own === "string" && isFactor(type)) return parseScalar(value as string, type);
+  if (isNumber(own) && type === "duration") return microsOf(Number(value));
   if (isNumber(own)) return numberAs(value as number | bigint, type);
   if (own === "date" && type === "timestamp") return BigInt(value) * MICROS_PER_DAY;
   if (own === "timestamp" && type === "date" && BigInt(value) % MICROS_PER_DAY === 0n) {
@@ -78,14 +86,20 @@ function valueAs({ value, type: own }: Constant, type: DataType): Scalar | undef
 
 /** `constant` in `type` if that holds it exactly. Any number is rounded to `f32`. */
 export function adopt(constant: Constant, type: DataType): LiteralExpr | undefined {
-  if (constant.type === type) return constant;
+  if (sameType(constant.type, type)) return constant;
   const value = valueAs(constant, type);
   return value === undefined ? undefined : literalExpr(value, type);
 }
 
-/** `expr`, read as an ISO date or timestamp if it is constant text beside one. */
+/** `expr`, read as an ISO date, timestamp or time if it is constant text beside one. */
 export function besideType(action: string, expr: Expr, neighbour: DataType): Expr {
-  if (!isTemporal(neighbour) || !isConstant(expr) || typeof expr.value !== "string") return expr;
+  if (!isConstant(expr) || expr.type !== "string" || typeof expr.value !== "string") return expr;
+  if (neighbour === "time") {
+    const value = parseScalar(expr.value, neighbour);
+    if (value !== undefined) return literalExpr(value, neighbour);
+    throw new SyntaxError(`Cannot ${action}: ${quote(expr.value)} is not ${TIME_EXAMPLE}`);
+  }
+  if (!isTemporal(neighbour)) return expr;
   for (const type of ["date", "timestamp"] as const) {
     const value = parseScalar(expr.value, type);
     if (value !== undefined) return literalExpr(value, type);

@@ -22,7 +22,7 @@ function editDistance(a: string, b: string): number {
 }
 
 /** The one of `known` that `name` seems a slip for, if any. */
-function nearestName(name: string, known: readonly string[]): string | undefined {
+export function nearestName(name: string, known: readonly string[]): string | undefined {
   const fold = (text: string): string => text.slice(0, COMPARED).toLowerCase();
   const wanted = fold(name);
   let nearest: string | undefined, least = Infinity;

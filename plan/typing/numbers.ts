@@ -1,8 +1,8 @@
-import { type DataType, INTEGER_RANGE, isFloat } from "../../columns/types.ts";
+import { type DataType, INTEGER_RANGE, isFloat, isInteger } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { BitOp } from "../operators.ts";
 import { checkWhole } from "./arguments.ts";
-import { ifElse, operand, safeCast, showOperand, test } from "./build.ts";
+import { ifElse, operand, safeCast, test } from "./build.ts";
 import { convert } from "./convert.ts";
 import { INTEGER, NUMBER } from "./families.ts";
 import { adopt, isBig, isBlank, isConstant } from "./literals.ts";
@@ -21,28 +21,47 @@ function asFloat(action: string, expr: Expr): Expr {
   return convert(action, operand(action, NUMBER, expr), "f64");
 }
 
-function arithmeticType(action: string, a: Expr, b: Expr): WideType {
+function arithmeticType(a: Expr, b: Expr): WideType {
   if (isBlank(a) || isBlank(b)) return wideType(isBlank(a) ? b.type : a.type);
   const left = wideType(a.type), right = wideType(b.type);
   if (left === right) return left;
   if (left === "f64" || right === "f64") return "f64";
   if (isConstant(b) && isBig(right) && adopt(b, left)) return left;
   if (isConstant(a) && isBig(left) && adopt(a, right)) return right;
-  throw new TypeError(
-    `Cannot ${action} on ${showOperand(a)} and ${showOperand(b)}: i64 and u64 combine only with ` +
-      `their own type or a bigint that it holds. Write a constant as 1n, or use cast`,
-  );
+  return isBig(left) ? left : right;
+}
+
+/** A `u64` with a signed integer. A negative one has no `u64`, though the result may. */
+function mixedSigns(op: ArithmeticOp, a: Expr, b: Expr): Expr {
+  const [unsigned, signed] = a.type === "u64" ? [a, b] : [b, a], wide = safeCast(signed, "i64");
+  const big = (op: ArithmeticOp, x: Expr, y: Expr): Expr => callExpr(op, "u64", [x, y]);
+  const [zero, one] = [0n, 1n].map((value) => literalExpr(value, "u64"));
+  const plain = big(op, convert(`use ${op}`, a, "u64"), convert(`use ${op}`, b, "u64"));
+  // One less than its size, which for the least `i64` still fits.
+  const less = callExpr("cast", "u64", [callExpr("sub", "i64", [literalExpr(-1n, "i64"), wide])]);
+  const size = big("add", less, one),
+    orZero = (x: Expr): Expr => ifElse(test("eq", x, zero), x, plain);
+  const ifNegative = {
+    add: () => big("sub", unsigned, size),
+    sub: () => signed === b ? big("add", a, size) : plain,
+    mul: () => orZero(unsigned),
+    intDiv: () => signed === b ? orZero(a) : plain,
+    mod: () =>
+      signed === b
+        ? orZero(big("mod", a, size))
+        : big("sub", big("sub", b, big("mod", less, b)), one),
+  }[op];
+  if (isConstant(signed)) return signed.value as number < 0 ? ifNegative() : plain;
+  return ifElse(test("lt", wide, literalExpr(0n, "i64")), ifNegative(), plain);
 }
 
 export function arithmetic(op: ArithmeticOp, a: Expr, b: Expr): Expr {
   const action = `use ${op}`;
   operand(action, NUMBER, a);
   operand(action, NUMBER, b);
-  const negativeBigint = isConstant(b) && typeof b.value === "bigint" && b.value < 0n;
-  if (a.type === "u64" && negativeBigint && (op === "add" || op === "sub")) {
-    return arithmetic(op === "add" ? "sub" : "add", a, literalExpr(-b.value, "u64"));
-  }
-  const type = arithmeticType(action, a, b);
+  const type = arithmeticType(a, b);
+  const isSigned = ({ type }: Expr): boolean => isInteger(type) && INTEGER_RANGE[type][0] < 0n;
+  if (type === "u64" && isSigned(a.type === "u64" ? b : a)) return mixedSigns(op, a, b);
   return callExpr(op, type, [convert(action, a, type), convert(action, b, type)]);
 }
 

@@ -1,10 +1,12 @@
 import { callExpr, type Expr } from "../expr.ts";
 import { compileDateFormat } from "../meaning/date_format.ts";
 import { argumentError, checkText, checkWhole } from "./arguments.ts";
-import { balanced, operand } from "./build.ts";
-import { cast, invalidOption } from "./cast.ts";
+import { balanced, operand, safeCast } from "./build.ts";
+import { cast, conversionOptions } from "./cast.ts";
+import { dateOf } from "./clock.ts";
 import { convert } from "./convert.ts";
 import { INTEGER, SCALAR, TEXT } from "./families.ts";
+import { fromLocal, toLocal } from "./zones.ts";
 
 const RESULTS = {
   lower: "string",
@@ -29,7 +31,12 @@ function patternOf(action: string, pattern: unknown): RegExp {
 
 /** A call whose operands are all strings. */
 export function textCall(op: keyof typeof RESULTS, args: readonly Expr[]): Expr {
-  return callExpr(op, RESULTS[op], args.map((arg) => operand(`use ${op}`, TEXT, arg)));
+  // Binary is stored with a character for each byte, so these measure and search it as it is.
+  const onBytes = RESULTS[op] !== "string" && args.every(({ type }) => type === "binary");
+  const texts = args.map((arg) =>
+    onBytes ? safeCast(arg, "string") : operand(`use ${op}`, TEXT, arg)
+  );
+  return callExpr(op, RESULTS[op], texts);
 }
 
 /** Parts after the first may be any scalars, which are written as CSV writes them. */
@@ -100,8 +107,15 @@ export function parseTime(
   const format = checkText(action, "a format", given);
   // An unknown directive is refused now, not when the query runs.
   compileDateFormat(format);
-  return callExpr(op, op === "parseDate" ? "date" : "timestamp", [operand(action, TEXT, text)], {
-    format,
-    ...invalidOption(action, options),
-  });
+  const [settings, zone] = conversionOptions(action, options);
+  const parse = (op: "parseDate" | "parseTimestamp"): Expr =>
+    callExpr(op, op === "parseDate" ? "date" : "timestamp", [operand(action, TEXT, text)], {
+      format,
+      ...settings,
+    });
+  // Text that states its offset is an instant already.
+  if (zone === undefined || !format.replaceAll("%%", "").includes("%z")) {
+    return fromLocal(parse(op), zone);
+  }
+  return op === "parseDate" ? dateOf(toLocal(parse("parseTimestamp"), zone)) : parse(op);
 }

@@ -3,6 +3,7 @@ import type { Expr, WindowExpr } from "../expr.ts";
 import type { WindowOp } from "../operators.ts";
 import { checkFlag, checkOptions, checkWhole } from "./arguments.ts";
 import { operand } from "./build.ts";
+import { keepingUnit } from "./durations.ts";
 import { SCALAR, SUMMABLE } from "./families.ts";
 import { isBlank } from "./literals.ts";
 import { wideType } from "./numbers.ts";
@@ -59,6 +60,8 @@ export function running(
   if (op.endsWith("Min") || op.endsWith("Max")) {
     return picking(op, operand(action, SCALAR, expr), settings);
   }
-  const type = op === "rollingMean" ? "f64" : wideType(expr.type);
-  return windowExpr(op, type, [operand(action, SUMMABLE, expr)], settings);
+  return keepingUnit(expr, (value) => {
+    const type = op === "rollingMean" ? "f64" : wideType(value.type);
+    return windowExpr(op, type, [operand(action, SUMMABLE, value)], settings);
+  });
 }

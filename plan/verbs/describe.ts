@@ -1,8 +1,8 @@
+import { holdsLogical } from "../../columns/logical.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import {
   type DataType,
   formatType,
-  holdsLogical,
   isScalar,
   partsOf,
   type StructType,
@@ -12,6 +12,7 @@ import type { Field, Named, Plan, Schema } from "../plan.ts";
 import { aggregate, quantile } from "../typing/aggregates.ts";
 import { safeCast } from "../typing/build.ts";
 import { convert } from "../typing/convert.ts";
+import { millisecondsOf } from "../typing/durations.ts";
 import { SUMMABLE } from "../typing/families.ts";
 import { BLANK, isTemporal } from "../typing/literals.ts";
 import { field, struct } from "../typing/nested.ts";
@@ -50,6 +51,7 @@ const AGGREGATES: Readonly<Record<Measure, (value: Expr) => Expr>> = {
 
 function summaryOf({ name, type }: Field, rows: Expr, moment?: DataType): Expr {
   const value = columnExpr(name, type);
+  const number = type === "duration" ? millisecondsOf(value) : value;
   const present = aggregate("count", [value]);
   const distinct = isScalar(type) ? aggregate("countDistinct", [value]) : literalExpr(null, "int");
   const extreme = (name: string, op: "min" | "max"): Named<Expr> => ({
@@ -63,7 +65,7 @@ function summaryOf({ name, type }: Field, rows: Expr, moment?: DataType): Expr {
     { name: "distinct", expr: distinct },
     ...MEASURES.map((name) => ({
       name,
-      expr: SUMMABLE.has(type) ? AGGREGATES[name](value) : literalExpr(null, "f64"),
+      expr: SUMMABLE.has(number.type) ? AGGREGATES[name](number) : literalExpr(null, "f64"),
     })),
     ...moment === undefined ? [] : [extreme("earliest", "min"), extreme("latest", "max")],
   ]);

@@ -1,4 +1,5 @@
 import { quote } from "../../columns/show_value.ts";
+import { isFactor } from "../../columns/types.ts";
 import type { Expr } from "../expr.ts";
 import type { Field, Plan } from "../plan.ts";
 import { aggregateExpr } from "../typing/aggregates.ts";
@@ -56,6 +57,8 @@ export interface Cells {
   readonly ids: readonly Field[];
   /** The cell's column, as text. */
   readonly label: string;
+  /** The order of the columns, if the labels were a factor. */
+  readonly levels?: readonly string[];
   readonly value: string;
   /** What a cell with no row holds: a literal, in the type of the values. */
   readonly fill: Expr;
@@ -94,6 +97,7 @@ export function cellsOf(input: Plan, namesFrom: unknown, valuesFrom: unknown, fi
     ]),
     ids,
     label: label.name,
+    levels: isFactor(label.type) ? label.type.factor : undefined,
     value: value.name,
     fill: convert(action, fill, type),
     firstOfRow,

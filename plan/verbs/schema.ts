@@ -92,10 +92,10 @@ export function schemaOfTable(table: Table): Schema {
   );
 }
 
-export function schemaOfDeviceTable(table: DeviceTable): Schema {
-  return Array.from(
-    table.columns,
-    ([name, { type, missingOnly }]) =>
-      type === "bool" && missingOnly ? { name, type, blank: true } : { name, type },
-  );
+/** A device holds storage types, so the logical ones are given beside its table. */
+export function schemaOfDeviceTable(table: DeviceTable, types?: Schema): Schema {
+  return Array.from(table.columns, ([name, column]) => {
+    const { type } = types ? indexOf(types).get(name)! : column;
+    return type === "bool" && column.missingOnly ? { name, type, blank: true } : { name, type };
+  });
 }

@@ -14,12 +14,12 @@ import {
 } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
 import type { Batch } from "../connect/protocol.ts";
-import { fieldName, STORAGE, storedFields } from "../lower/storage.ts";
+import { fieldName, type SparkScalar, STORAGE, storedFields } from "../lower/storage.ts";
 import { recode } from "./recode.ts";
 
 /** The Lacuna type that reads what Spark holds for `type`. */
 function storedType(type: DataType): DataType {
-  if (isScalar(type)) return STORAGE[type][0];
+  if (isScalar(type)) return STORAGE[type as SparkScalar][0];
   if (isList(type)) return { list: storedType(type.list), size: type.size };
   const fields = storedFields(type).map((part, i) => [fieldName(i), storedType(part)]);
   return { struct: Object.fromEntries(fields) };

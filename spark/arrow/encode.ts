@@ -6,7 +6,7 @@ import type { ColumnData, Table, UnionData } from "../../columns/column_data.ts"
 import { missingColumn } from "../../columns/missing.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { FixedType } from "../../columns/types.ts";
-import { fieldName, STORAGE } from "../lower/storage.ts";
+import { fieldName, type SparkScalar, STORAGE } from "../lower/storage.ts";
 import { checkText } from "../lower/terms.ts";
 import { recode } from "./recode.ts";
 
@@ -33,7 +33,8 @@ function spread({ length, validity, tags, offsets, members }: UnionData): Column
 function encode(column: ColumnData): arrow.Data {
   const { length, validity } = column;
   if (column.kind === "fixed") {
-    return arrowOfColumn(recode(column, STORAGE[column.type][0] as FixedType)).data[0];
+    return arrowOfColumn(recode(column, STORAGE[column.type as SparkScalar][0] as FixedType))
+      .data[0];
   }
   if (column.kind === "text") {
     const texts = textsOfRows(column);

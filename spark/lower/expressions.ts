@@ -9,6 +9,7 @@ import { BIT_RULES, NUMBER_RULES } from "./numbers.ts";
 import type { Rows } from "./rows.ts";
 import type { Rule } from "./rule.ts";
 import { constant } from "./storage.ts";
+import { TABLE_RULES } from "./tables.ts";
 import { apply, choose, fn, PINNED, type Term } from "./terms.ts";
 import { TEXT_RULES } from "./text.ts";
 
@@ -17,6 +18,7 @@ const RULES: Record<Op, Rule> = {
   ...NUMBER_RULES,
   ...BIT_RULES,
   ...DATE_RULES,
+  ...TABLE_RULES,
   ...TEXT_RULES,
   ...NESTED_RULES,
 };

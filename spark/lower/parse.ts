@@ -1,5 +1,5 @@
 import { MISSING_TEXTS } from "../../columns/parse_scalar.ts";
-import type { IntegerType, ScalarType } from "../../columns/types.ts";
+import { formatType, type IntegerType, isInteger, type ScalarType } from "../../columns/types.ts";
 import { SPACES } from "../pattern/characters.ts";
 import { isFinite } from "./casts.ts";
 import { dateOfDays, daysOf, timestampOf } from "./dates.ts";
@@ -101,7 +101,12 @@ export function parseText(text: Term, type: ScalarType, share: Share): Term {
     case "timestamp":
       return parseTimestamp(text, share);
     default:
-      return parseInteger(text, type, share);
+      if (isInteger(type)) return parseInteger(text, type, share);
+      throw new TypeError(
+        `Cannot read text as ${
+          formatType(type)
+        } in a scan on Spark: read it as "string", and use cast`,
+      );
   }
 }
 

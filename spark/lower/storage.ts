@@ -1,4 +1,5 @@
 import type { Scalar } from "../../columns/column_data.ts";
+import type { StorageType } from "../../columns/logical.ts";
 import {
   type DataType,
   INTEGER_RANGE,
@@ -28,8 +29,11 @@ import {
 
 // How Spark, which has no unsigned integers and no unions, holds each of Lacuna's types.
 
+/** The scalars of a plan for Spark, which has dates and timestamps of its own. */
+export type SparkScalar = StorageType | "date" | "timestamp";
+
 /** The Lacuna type whose Arrow form is what Spark holds, and Spark's name for it. */
-export const STORAGE: Record<ScalarType, readonly [stored: ScalarType, kind: string]> = {
+export const STORAGE: Record<SparkScalar, readonly [stored: ScalarType, kind: string]> = {
   bool: ["bool", "boolean"],
   i8: ["i8", "byte"],
   u8: ["i16", "short"],
@@ -64,7 +68,7 @@ export function storedFields(type: StructType | UnionType): DataType[] {
 }
 
 export function sparkTypeOf(type: DataType): SparkType {
-  if (isScalar(type)) return { [STORAGE[type][1]]: {} };
+  if (isScalar(type)) return { [STORAGE[type as SparkScalar][1]]: {} };
   if (isList(type)) return { array: { elementType: sparkTypeOf(type.list), containsNull: true } };
   const fields = storedFields(type).map((part, i) => ({
     name: fieldName(i),
@@ -78,7 +82,7 @@ export function constant(value: Scalar | null, type: DataType): Term {
   if (value === null) return literal({ null: sparkTypeOf(type) });
   if (typeof value === "string") return termOf(value);
   const stored = type === "u64" ? value as bigint - U64_BIAS : value;
-  const kind = STORAGE[type as ScalarType][1];
+  const kind = STORAGE[type as SparkScalar][1];
   return literal({ [kind]: kind === "long" || kind === "timestamp" ? String(stored) : stored });
 }
 

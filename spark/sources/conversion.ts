@@ -1,3 +1,4 @@
+import { storageOf } from "../../columns/logical.ts";
 import {
   type DataType,
   formatType,
@@ -10,6 +11,7 @@ import {
   sameType,
   type ScalarType,
 } from "../../columns/types.ts";
+import { SPARK_TYPES } from "../../plan/storage.ts";
 import type { SparkField, SparkType } from "../connect/protocol.ts";
 import { build } from "../lower/nested.ts";
 import { constant, fit, sparkTypeOf } from "../lower/storage.ts";
@@ -146,6 +148,9 @@ function closest(source: SparkType, wanted: DataType | undefined): Conversion {
 
 /** Throws a `TypeError` with a phrase for its message if `source` cannot be read, or not as `wanted`. */
 export function conversionOf(source: SparkType, wanted: DataType | undefined): Conversion {
+  if (wanted !== undefined && storageOf(wanted, SPARK_TYPES) !== wanted) {
+    throw new TypeError(`a scan on Spark cannot give ${formatType(wanted)}; use cast after it`);
+  }
   const conversion = closest(source, wanted);
   if (wanted === undefined || sameType(conversion.type, wanted)) return conversion;
   throw new TypeError(`it reads as ${formatType(conversion.type)}, not as ${formatType(wanted)}`);

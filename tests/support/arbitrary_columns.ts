@@ -5,6 +5,7 @@ import { sliceColumn } from "../../columns/slice.ts";
 import {
   type DataType,
   INTEGER_RANGE,
+  isFactor,
   isList,
   isScalar,
   isStruct,
@@ -90,7 +91,14 @@ function arbitraryScalar(type: ScalarType): fc.Arbitrary<unknown> {
       return near(-LAST_DAY, LAST_DAY, 30_000).map((day) => new Date(day * 86_400_000));
     case "timestamp":
       return near(-8.64e15, 8.64e15, 2e12).map((time) => new Date(time));
+    case "duration":
+      return near(-1e14, 1e14, 1e7).map((micros) => micros / 1000);
+    case "time":
+      return fc.constantFrom("00:00:00", "13:05:00", "23:59:59.999999", "07:00:00.250");
+    case "binary":
+      return fc.uint8Array({ maxLength: 5 });
     default: {
+      if (isFactor(type)) return fc.constantFrom(...type.factor);
       const [min, max] = INTEGER_RANGE[type];
       const big = fc.oneof(fc.bigInt(0n, 5n), fc.constantFrom(min, max), fc.bigInt(min, max));
       return type === "i64" || type === "u64" ? big : big.map(Number);

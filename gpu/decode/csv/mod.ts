@@ -4,9 +4,11 @@
  * fault, or reads the record that was too long.
  */
 
+import { relabel, storageOf } from "../../../columns/logical.ts";
 import type { FixedType } from "../../../columns/types.ts";
 import type { EncodedCsv, Stretch } from "../../../io/csv/encoded.ts";
 import type { DecodeOptions, DeviceEngine, DeviceTable } from "../../../plan/engine.ts";
+import { toStorage } from "../../../plan/storage.ts";
 import { scanNode } from "../../../plan/verbs/nodes.ts";
 import { ResidentColumn } from "../../resident_column.ts";
 import { type Job, runJob } from "../../runtime/job.ts";
@@ -39,8 +41,12 @@ async function convert(
   for (const [i, finish] of conversions.entries()) {
     stored.set(columns[i].name, await finish(reports[i]));
   }
-  const all = schema.map(({ name }) =>
-    stored.get(name) ?? uploadColumn(job, folderColumn(name, records.window.file, records.rows))
+  const all = schema.map(({ name, type }) =>
+    stored.get(name) ??
+      uploadColumn(
+        job,
+        relabel(folderColumn(name, records.window.file, records.rows), storageOf(type)),
+      )
   );
   await job.read([]);
   return all;
@@ -75,7 +81,7 @@ export async function* decodeCsv(
   async function* onHost(stretch: Stretch): AsyncGenerator<DeviceTable, number> {
     let reached = 0;
     for await (const { table, end } of encoded.onHost(stretch)) {
-      yield await engine.hold(scanNode({ kind: "host", table }, schema), { signal });
+      yield await engine.hold(toStorage(scanNode({ kind: "host", table }, schema)), { signal });
       reached = end;
     }
     return reached;

@@ -1,5 +1,6 @@
 /** Converts a column's fields to values of fixed width. */
 
+import { storageOf } from "../../../columns/logical.ts";
 import { type FixedType, isFloat, isInteger } from "../../../columns/types.ts";
 import type { Job } from "../../runtime/job.ts";
 import { isSigned, widthOf } from "../../storage/layout.ts";
@@ -54,7 +55,7 @@ fn visit(row: u32, cell: Cell) -> vec3u {
 export type Conversion = (report: Uint32Array) => Stored | Promise<Stored>;
 
 export function convertValues(job: Job, cells: Cells, type: FixedType): Conversion {
-  const { rows } = cells.records, width = widthOf(type), signed = isSigned(type);
+  const { rows } = cells.records, width = widthOf(type), signed = isSigned(storageOf(type));
   const selectors = zeroedPlane(job, rows, 1), values = zeroedPlane(job, rows, width);
   const form = FORMS.indexOf(isInteger(type) ? "integer" : isFloat(type) ? "float" : type);
   // The bias makes signed values order as unsigned ones.
@@ -72,6 +73,6 @@ export function convertValues(job: Job, cells: Cells, type: FixedType): Conversi
       statistics.set("", { min, max, measured: true });
     }
     const parts = { payload: [values], signed, statistics };
-    return storedOf(type, rows, flags & MISSING ? { ...parts, selectors } : parts);
+    return storedOf(storageOf(type), rows, flags & MISSING ? { ...parts, selectors } : parts);
   };
 }

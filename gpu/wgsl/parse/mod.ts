@@ -35,6 +35,8 @@ export function parseExpression(type: FixedType, span: string): string {
     case "f64":
       return `parse_float(${bare}, ${type === "f32"})`;
     default:
-      return `parse_integer(${bare}, vec4u(${integerLimits(type).map((word) => `${word}u`)}))`;
+      return `parse_integer(${bare}, vec4u(${
+        integerLimits(type as IntegerType).map((word) => `${word}u`)
+      }))`;
   }
 }
