@@ -1,5 +1,6 @@
 import { deepStrictEqual, equal, throws } from "node:assert/strict";
 import type { Scalar } from "../../columns/column_data.ts";
+import { holdsLogical } from "../../columns/logical.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import { callExpr, type CallOptions, columnExpr, literalExpr } from "../../plan/expr.ts";
 import { attemptOf } from "../../plan/meaning/mod.ts";
@@ -7,6 +8,8 @@ import type { Op } from "../../plan/operators.ts";
 import { ifElse } from "../../plan/typing/build.ts";
 import { SCALAR_TYPES } from "../support/arbitrary_columns.ts";
 import { awkwardColumn, edgesOf, evaluate, scalarsOf, tableOf } from "./support.ts";
+
+const STORAGE_TYPES = SCALAR_TYPES.filter((type) => !holdsLogical(type));
 
 // The loops over doubles must agree with the scalar rules, which work in bigints.
 
@@ -48,7 +51,7 @@ function check(op: Op, type: ScalarType, operands: ScalarType[], options?: CallO
 }
 
 Deno.test("comparisons and logic follow their scalar rules", () => {
-  for (const type of SCALAR_TYPES) {
+  for (const type of STORAGE_TYPES) {
     for (const op of ["eq", "ne", "lt", "le", "gt", "ge"] as const) check(op, "bool", [type, type]);
     check("isMissing", "bool", [type]);
     check("isIn", "bool", [type], { values: edgesOf(type).filter((_, i) => i % 3 === 0) });
@@ -79,7 +82,7 @@ Deno.test("bit operations follow their scalar rules", () => {
 });
 
 Deno.test("casts and dates follow their scalar rules", () => {
-  const numbers = SCALAR_TYPES.filter((type) => !["string", "date", "timestamp"].includes(type));
+  const numbers = STORAGE_TYPES.filter((type) => type !== "string");
   for (const from of numbers) {
     for (const to of numbers) {
       check("cast", to, [from]);
@@ -87,12 +90,8 @@ Deno.test("casts and dates follow their scalar rules", () => {
     }
     check("format", "string", [from]);
   }
-  for (const [a, b] of [["date", "i32"], ["timestamp", "i64"]] as const) {
-    check("cast", a, [b]);
-    check("cast", b, [a]);
-  }
-  for (const op of ["year", "month", "day"] as const) check(op, "i32", ["date"]);
-  check("makeDate", "date", ["i32", "i32", "i32"]);
+  for (const op of ["year", "month", "day"] as const) check(op, "i32", ["i32"]);
+  check("makeDate", "i32", ["i32", "i32", "i32"]);
 });
 
 Deno.test("a column may hold wide integers in some blocks only", () => {

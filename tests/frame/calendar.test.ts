@@ -52,11 +52,15 @@ function columnsOf<T>(rows: T[], rules: Record<string, (row: T, i: number) => un
 }
 
 for (const zone of ZONES) {
+  // A zone is only a table, and each query takes a while to compile, so the GPUs get just one.
+  const testZone: typeof testEngines = ZONES.indexOf(zone) === 1
+    ? testEngines
+    : (title, test) => Deno.test(title, async () => void await test("cpu", "cpu"));
   const times = timesIn(zone),
     frame = fromColumns({ t: [...times.map(dateOf), null] }),
     at = { zone };
 
-  testEngines(`fields and text in ${zone}`, async (engine) => {
+  testZone(`fields and text in ${zone}`, async (engine) => {
     const names = [
       "year",
       "quarter",
@@ -105,7 +109,7 @@ for (const zone of ZONES) {
     );
   });
 
-  testEngines(`steps and starts in ${zone}`, async (engine) => {
+  testZone(`steps and starts in ${zone}`, async (engine) => {
     const query = frame.derive((c) => ({
       day: c.t.plus(1, "day", at),
       none: c.t.addDays(0, at),
@@ -138,7 +142,7 @@ for (const zone of ZONES) {
     );
   });
 
-  testEngines(`clock times that ${zone} repeats or skips`, async (engine) => {
+  testZone(`clock times that ${zone} repeats or skips`, async (engine) => {
     const clocks = times.flatMap((t) =>
       [0, 20].map((minutes) => t.toPlainDateTime().add({ minutes }))
     );

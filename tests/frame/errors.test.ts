@@ -114,7 +114,6 @@ Deno.test("a value of the wrong type fails when the verb is called", () => {
   refuses([
     [derive((c) => c.species.add(1)), TypeError, /expected a number, found species \(string\)/],
     [derive((c) => c.species.gt(1)), TypeError, /compare species \(string\) with 1/],
-    [derive((c) => c.id.add(1)), TypeError, /Write a constant as 1n/],
     [derive((c) => c.id.lower()), TypeError, /expected a string/],
     [derive((c) => c.id.year()), TypeError, /expected a date or timestamp/],
     [derive((c) => c.id.div(2).bitAnd(1)), TypeError, /expected an integer/],

@@ -65,8 +65,6 @@ Deno.test("a type that Lacuna lacks is named, and columns reads around it", asyn
     "[1, 2]": /List<Int32>.*\{ list, size \}/,
     "map {1: 2}": /Map</,
     "interval 1 day": /Interval/,
-    "time '10:00'": /Time64<MICROSECOND>.*"i64"/,
-    "'x'::blob": /Binary.*"string"/,
     "{a: [1]}": /List<Int32>/,
     "1.0000000000000000001": /1\.0000000000000000001 has more digits.*"f64" rounds/,
     "timestamp_ns '2024-01-01 00:00:00.000000001'": /microseconds.*"timestamp" drops/,

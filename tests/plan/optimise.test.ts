@@ -7,6 +7,7 @@ import { nodesOf } from "../../plan/expr.ts";
 import { optimise, RULES } from "../../plan/optimise.ts";
 import { printPlan } from "../../plan/print_plan.ts";
 import { graphOf } from "../../plan/rules/walk.ts";
+import { toStorage, withTypes } from "../../plan/storage.ts";
 import { assertColumns } from "../support/compare.ts";
 import { testEngines, testGpus, testShared } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
@@ -36,7 +37,11 @@ testShared("each rule keeps a random plan's schemas and its result", async () =>
       const context = `${query.describe()}\nAfter ${rule.name}:\n${printPlan(plan)}\n`;
       checkSchemas(plan);
       deepStrictEqual(plain(plan.schema), plain(written.schema), context);
-      assertColumns(frameOfTable(await cpuEngine.collect(plan)), expected, context);
+      assertColumns(
+        frameOfTable(withTypes(await cpuEngine.collect(toStorage(plan)), plan.schema)),
+        expected,
+        context,
+      );
     }
   }
   // Sharing does not show in print.
