@@ -81,7 +81,7 @@ function fixedStore(type: FixedType, stored: FixedArray): Store {
     case "duration":
     case "time":
       return (value, row) => {
-        if (typeof value !== (type === "time" ? "string" : "number")) return "kind";
+        if (type === "time" ? typeof value !== "string" : typeof value !== "number") return "kind";
         const micros = typeof value === "string" ? parseScalar(value, type) : microsOf(+value!);
         if (micros === undefined) return "range";
         stored[row] = micros as bigint;

@@ -1,6 +1,6 @@
 import type { Data, FixedSizeBinary, Vector } from "apache-arrow";
 import { type Bitmap, isPresent } from "../bitmap.ts";
-import { type ColumnData, type FixedArray, type TextData } from "../column_data.ts";
+import type { ColumnData, FixedArray, TextData } from "../column_data.ts";
 import { concatColumns } from "../concat.ts";
 import { missingColumn } from "../missing.ts";
 import { columnOfScalars } from "../scalars.ts";

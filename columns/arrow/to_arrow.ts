@@ -91,7 +91,12 @@ function encode(column: ColumnData, layout: ArrowLayout): arrow.Data {
       if (isFactor(column.type)) {
         const own = encodeDictionary(asFactor(column, column.type), true);
         const { type, dictionary } = layout.share?.(own) ?? own;
-        return arrow.makeData({ type: type as arrow.Dictionary, ...rowsOf(column), data: own.values, dictionary });
+        return arrow.makeData({
+          type: type as arrow.Dictionary,
+          ...rowsOf(column),
+          data: own.values,
+          dictionary,
+        });
       }
       return layout.text === "utf8"
         ? encodeUtf8(column)

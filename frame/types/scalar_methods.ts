@@ -1,4 +1,4 @@
-import { type FactorType, type ScalarType } from "../../columns/types.ts";
+import type { FactorType, ScalarType } from "../../columns/types.ts";
 import type { Expr } from "../expr.ts";
 import type { ZoneOptions } from "./date_methods.ts";
 import type {

@@ -1,10 +1,10 @@
-import {
-  type DataType,
-  type FactorType,
-  type ListType,
-  type NumberType,
-  type StructType,
-  type UnionType,
+import type {
+  DataType,
+  FactorType,
+  ListType,
+  NumberType,
+  StructType,
+  UnionType,
 } from "../../columns/types.ts";
 
 // The static types of values and rows. Nothing in this folder exists at run time.

@@ -4,7 +4,7 @@ import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { textColumn, toPlain } from "../../columns/text/encodings.ts";
 import { makeOffsets, type Texts, textSize } from "../../columns/text/texts.ts";
-import { type FixedType, type ScalarType } from "../../columns/types.ts";
+import type { FixedType, ScalarType } from "../../columns/types.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { ColumnPart } from "./parse_block.ts";
 import type { Move } from "./parsers.ts";

@@ -1,6 +1,6 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
 import type { FixedArray } from "../../columns/column_data.ts";
-import { type FixedType, type ScalarType } from "../../columns/types.ts";
+import type { FixedType, ScalarType } from "../../columns/types.ts";
 import { Cells, Markers } from "./cells.ts";
 import { readExactly } from "./read_exactly.ts";
 import type { Decimal } from "./kinds.ts";

@@ -4,6 +4,7 @@ import { hold } from "../../cpu/threads/crew.ts";
 import { frameOfTable, planOf } from "../../frame/internal.ts";
 import { count, fromColumns, type Query } from "../../mod.ts";
 import { optimise } from "../../plan/optimise.ts";
+import { toStorage, withTypes } from "../../plan/storage.ts";
 import { testShared } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { checkQuery, randomQuery } from "../support/random_query/mod.ts";
@@ -11,7 +12,8 @@ import { checkQuery, randomQuery } from "../support/random_query/mod.ts";
 /** Tiny morsels take small frames down the paths of large ones. */
 async function collect(query: Query, threads: number, morselRows = 16, signal?: AbortSignal) {
   const engine = cpuEngineWith({ threads, morselRows, eager: true });
-  return frameOfTable(await engine.collect(optimise(planOf(query)), { signal }));
+  const plan = planOf(query), stored = await engine.collect(optimise(toStorage(plan)), { signal });
+  return frameOfTable(withTypes(stored, plan.schema));
 }
 
 testShared("random queries give DuckDB's answers on 1, 2 and 7 threads", async () => {

@@ -7,6 +7,7 @@ import type { EncodedCsv, Surveyor } from "../../io/csv/encoded.ts";
 import { scanFiles } from "../../io/csv/scan.ts";
 import type { CsvOptions } from "../../mod.ts";
 import { type BatchSource, CapacityError } from "../../plan/engine.ts";
+import { withTypes } from "../../plan/storage.ts";
 import { bytesOf, scalarsOf } from "../io/csv_support.ts";
 import { scratch } from "../io/files_support.ts";
 import { testGpus } from "../support/engines.ts";
@@ -69,7 +70,7 @@ class DeviceReader {
           columns.set(name, await column.download());
           column.dispose();
         }
-        tables.push({ rowCount: batch.rowCount, columns });
+        tables.push(withTypes({ rowCount: batch.rowCount, columns }, source.schema));
       }
       return tables;
     } catch (error) {

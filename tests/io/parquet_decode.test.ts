@@ -71,7 +71,7 @@ Deno.test("the Apache project's files read as DuckDB reads them", {
       compared++;
     }
   }
-  ok(compared >= 215, `${compared}`);
+  ok(compared >= 227, `${compared}`);
   const far = await readParquet(`${APACHE_FOLDER}/int96_from_spark.parquet`, {
     types: { a: "i64" },
   });

@@ -1,5 +1,6 @@
 import { type FixedType, isFloat } from "../../../columns/types.ts";
 import { bytesOf } from "../../../columns/words.ts";
+import { spelledType } from "../../../plan/expr.ts";
 import { loadValue } from "../../expressions/load.ts";
 import { type KernelBuffer, runKernel } from "../../passes/kernel.ts";
 import { computePlane } from "../../passes/run_pass.ts";
@@ -26,7 +27,7 @@ fn run(row: u32) {
 }`;
 
 export const format: TextFunction = async (job, call, cases) => {
-  const { count } = cases, type = call.args[0].type as FixedType, label = "write values as text";
+  const { count } = cases, type = spelledType(call) as FixedType, label = "write values as text";
   const values = computePlane(job, label, count, (pass) => {
     const [low, high = "0u"] = loadValue(pass, cases.column(0)).words;
     return `vec2u(${low}, ${high})`;

@@ -1,6 +1,7 @@
 // Text to a scalar. One thread reads an entry, so automata first find what matters in long ones.
 
 import { type FixedType, type IntegerType, isFloat } from "../../../columns/types.ts";
+import { spelledType } from "../../../plan/expr.ts";
 import { compilePattern } from "../../../plan/pattern/mod.ts";
 import type { Finder } from "../../../plan/pattern/tables.ts";
 import type { Job } from "../../runtime/job.ts";
@@ -78,7 +79,8 @@ fn found() {
 }
 
 export const parse: TextFunction = async (job, call, cases) => {
-  const type = call.type as FixedType, results = resultsOf(job, type, cases.count);
+  const type = spelledType(call) as FixedType;
+  const results = resultsOf(job, call.type as FixedType, cases.count);
   let texts = await cases.subject();
   const isLong = (): boolean => longestOf(texts) > MOST_BYTES;
   if (isLong()) texts = (await trim(job, call, cases) as Outcome).values as DeviceTexts;

@@ -101,7 +101,7 @@ export const parseMoment: TextFunction = async (job, { op, options }, cases) => 
   const finder = (await compilePattern(field)).finder(groups, "first");
   if (finder.kind === "refusal") return finder;
   const isDate = op === "parseDate", texts = await cases.subject();
-  const { outcome, planes, code } = resultsOf(job, isDate ? "date" : "timestamp", cases.count);
+  const { outcome, planes, code } = resultsOf(job, isDate ? "i32" : "i64", cases.count);
   const list = Uint32Array.from(directives, (directive) => directive.charCodeAt(1));
   searchTexts(job, texts, load(job, finder, list), {
     label: "read dates from text",
