@@ -1,17 +1,18 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
 import { lenient } from "./record.ts";
+import type { Kernels } from "./simd/mod.ts";
 import { type Dialect, QUOTE, type Records, type Sealed, SPACE } from "./split.ts";
 
 /** The texts that stand for a missing value, as bytes. */
 export class Markers {
   /** 1 for each byte that begins a field which needs a closer look. */
   readonly leads = new Uint8Array(256);
-  /** Whether one is digits alone. */
+  /** Whether one could be taken for a number. */
   readonly numeric: boolean;
   readonly #texts: Uint8Array[];
 
   constructor(texts: readonly string[]) {
-    this.numeric = texts.some((text) => /^\d+$/.test(text));
+    this.numeric = texts.some((text) => /^-?\d/.test(text));
     this.#texts = texts.map((text) => new TextEncoder().encode(text));
     for (const text of this.#texts) if (text.length > 0) this.leads[text[0]] = 1;
     this.leads[QUOTE] = this.leads[SPACE] = 1;
@@ -46,6 +47,8 @@ export class Cells {
     readonly stride: number,
     readonly markers: Markers,
     readonly dialect: Dialect,
+    /** Present if the block is in their memory. */
+    readonly kernels?: Kernels,
   ) {}
 
   /** Finds a field's value inside its spaces and quotes, and says whether it marks a missing one. */

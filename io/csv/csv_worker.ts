@@ -9,8 +9,9 @@ import { type Block, BlockParser } from "./parse_block.ts";
 import { move } from "./parsers.ts";
 import type { Request } from "./pool.ts";
 import { release } from "./memory.ts";
+import { Kernels } from "./simd/mod.ts";
 
-const parser = new BlockParser(workerNumber());
+const parser = new BlockParser(workerNumber(), new Kernels());
 
 serve<Request, Block | void>((request, transfer) => {
   if ("moves" in request) return request.moves.forEach(move);

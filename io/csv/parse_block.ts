@@ -6,6 +6,7 @@ import { readExactly } from "./read_exactly.ts";
 import type { Decimal } from "./kinds.ts";
 import { ValueReader } from "./read_cells.ts";
 import { invalidRow, type TextBudget, type TextPart, TextReader } from "./read_texts.ts";
+import type { Kernels } from "./simd/mod.ts";
 import { Speller, type SpellingOptions, type Style } from "./spellings.ts";
 import {
   type Dialect,
@@ -96,12 +97,14 @@ const GUESSES = 200, TELLING_ROWS = 4;
 
 /** Parses blocks one after another, in buffers that it keeps. */
 export class BlockParser {
-  #bytes = new Uint8Array(0);
+  #bytes: Uint8Array = new Uint8Array(0);
   #bounds: Int32Array = new Int32Array(1024);
-  readonly #texts = new TextReader();
+  readonly #texts: TextReader;
   readonly #markers = new Map<string, Markers>();
 
-  constructor(readonly id: number) {}
+  constructor(readonly id: number, readonly kernels?: Kernels) {
+    this.#texts = new TextReader(kernels);
+  }
 
   parse(task: BlockTask): Block {
     const data = this.#load(task), { from } = task;
@@ -110,8 +113,9 @@ export class BlockParser {
     unescapeQuotes(data.bytes, records);
 
     const speller = new Speller(task.spelling), { dialect, decimal, width } = task;
+    const kernels = records.bounds === this.kernels?.bounds ? this.kernels : undefined;
     const cellsOf = ({ index, missing }: ColumnTask): Cells =>
-      new Cells(data, records, index, width + 1, this.#markersOf(missing), dialect);
+      new Cells(data, records, index, width + 1, this.#markersOf(missing), dialect, kernels);
     let fault: Fault | undefined = records.faulty ? { offset: place.end } : undefined;
     if (task.survey && !fault) {
       const columns = task.columns.map((column): ColumnPart => {
@@ -125,7 +129,7 @@ export class BlockParser {
       const reader = style === undefined
         ? new ValueReader(cells, decimal, declared, column.kinds)
         : new ValueReader(cells, speller.markOf(style), declared, column.kinds, { speller, style });
-      let row = readWidening(reader), text: TextPart | undefined;
+      let row = readWidening(reader, column.keep), text: TextPart | undefined;
       const { type, kinds, groupingRow } = reader;
       if (column.keep && type === "string") {
         text = this.#texts.read(column.name, cells, column.plain, task.budget);
@@ -152,19 +156,32 @@ export class BlockParser {
 
   #load({ extent, from, dialect }: SplitTask): Sealed {
     const size = "bytes" in extent ? extent.bytes.length : extent.size;
-    if (this.#bytes.length < size + PADDING) this.#bytes = new Uint8Array(size + PADDING);
-    if ("bytes" in extent) this.#bytes.set(extent.bytes);
-    else readExactly(extent.path, from, this.#bytes.subarray(0, size));
-    return seal(this.#bytes, size, extent.final, dialect.newline);
+    let bytes = this.kernels?.bytes ?? this.#bytes;
+    if (bytes.length < size + PADDING) {
+      if (this.#bytes.length < size + PADDING) this.#bytes = new Uint8Array(size + PADDING);
+      bytes = this.#bytes;
+    }
+    if ("bytes" in extent) bytes.set(extent.bytes);
+    else readExactly(extent.path, from, bytes.subarray(0, size));
+    return seal(bytes, size, extent.final, dialect.newline);
   }
 
   /** A guessed start is a line's. Inside quoted text it soon meets a fault, and moves a line on. */
   #split(task: SplitTask, data: Sealed): { start: number; records: Records } {
     const { dialect, width, exact } = task, limit = Math.min(task.limit - task.from, data.size);
+    const kernels = data.bytes === this.kernels?.bytes ? this.kernels : undefined;
     for (let start = 0, guess = 1;; guess++) {
       if (!exact) start = data.bytes.indexOf(dialect.newline, start) + 1;
-      const records = splitRecords(data, start, limit, dialect, width, this.#bounds);
-      this.#bounds = records.bounds;
+      const records = splitRecords(
+        data,
+        start,
+        limit,
+        dialect,
+        width,
+        kernels?.bounds ?? this.#bounds,
+        kernels,
+      );
+      if (kernels === undefined) this.#bounds = records.bounds;
       const settled = exact || !records.faulty || records.rows > TELLING_ROWS;
       if (settled || guess === GUESSES) return { start, records };
     }
@@ -178,9 +195,9 @@ export class BlockParser {
 }
 
 /** Starts again under a wider type until one fits. Returns a row that breaks a declared type. */
-function readWidening(reader: ValueReader): number | undefined {
+function readWidening(reader: ValueReader, keep: boolean): number | undefined {
   for (let type = reader.type; type !== "string"; type = reader.type) {
-    const row = reader.read(type);
+    const row = reader.read(type, keep);
     if (row === undefined || reader.declared !== undefined) return row;
     reader.cells.takeValidity();
   }

@@ -25,6 +25,8 @@ export interface Parsers extends Disposable {
 export interface Division {
   readonly blockBytes: number;
   readonly workers: number;
+  /** Whether this thread compiles the kernels, as workers always do. */
+  readonly simd?: boolean;
 }
 
 const BLOCK_BYTES = 4 * 2 ** 20, BYTES_PER_COLUMN = 1024;
@@ -32,6 +34,8 @@ const BLOCK_BYTES = 4 * 2 ** 20, BYTES_PER_COLUMN = 1024;
 const PARALLEL_BYTES = 24 * 2 ** 20;
 /** More than the memory that a worker takes. */
 const BYTES_PER_WORKER = 40 * 2 ** 20;
+/** Compiling the kernels is repaid over about this much. */
+const SIMD_BYTES = 2 ** 20;
 const MOST_WORKERS = 32;
 /** With more columns, passing their arrays between threads costs more than parsing them. */
 const MOST_SHARED_COLUMNS = 2000;
@@ -57,11 +61,15 @@ export function divisionOf(files: readonly CsvFile[], columnCount: number): Divi
   return {
     blockBytes: Math.min(Math.max(BLOCK_BYTES, columnCount * BYTES_PER_COLUMN), 8 * BLOCK_BYTES),
     workers: workers < 2 || columnCount > MOST_SHARED_COLUMNS ? 0 : workers,
+    simd: bytes >= SIMD_BYTES,
   };
 }
 
-export async function startParsers(workers: number): Promise<Parsers> {
-  const parser = new BlockParser(0);
+export async function startParsers({ workers, simd }: Division): Promise<Parsers> {
+  const parser = new BlockParser(
+    0,
+    simd ? new (await import("./simd/mod.ts")).Kernels() : undefined,
+  );
   const local: Parsers = {
     ahead: 1,
     shared: false,

@@ -56,11 +56,12 @@ async function readColumns(
   division: Division | undefined,
 ): Promise<Table> {
   const { schema } = settings;
-  const { blockBytes, workers } = division ?? divisionOf([file], selected.length);
+  division ??= divisionOf([file], selected.length);
+  const { blockBytes } = division;
   const builders = new Map<Selected, ColumnBuilder>();
   let spans: Span[];
   {
-    using parsers = await startParsers(workers);
+    using parsers = await startParsers(division);
     const reader = { file, parsers, blockBytes, builders };
     spans = await gather(reader, selected, settings);
     // A column whose type changed part of the way is read again, now that the type is known.

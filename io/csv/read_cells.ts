@@ -65,8 +65,8 @@ export class ValueReader {
   }
 
   /** Reads every row as `type`, or returns the first row that is not one. */
-  read(type: FixedType | undefined): number | undefined {
-    const { rows } = this.cells.records;
+  read(type: FixedType | undefined, keep: boolean): number | undefined {
+    const { cells } = this, { rows } = cells.records;
     // Under a format, even what looks like a plain date may be another one.
     const formatted = this.spelling?.speller.options.dateFormat !== undefined &&
       (type === "date" || type === "timestamp");
@@ -75,29 +75,60 @@ export class ValueReader {
       ? INTEGER_RANGE[type].map(Number)
       : [-Infinity, Infinity];
     // Narrow types go through 32 bits, so that the loop meets few kinds of array.
-    const bits = type === undefined ? 0 : Math.max(32, ARRAY_OF[type].BYTES_PER_ELEMENT * 8);
-    const wide = form === Form.Float
-      ? new Float64Array(rows)
-      : bits === 64
-      ? new ARRAY_OF[type!](rows)
-      : new Int32Array(bits && rows);
+    const long = type !== undefined && ARRAY_OF[type].BYTES_PER_ELEMENT === 8;
+    const Wide = form === Form.Float ? Float64Array : long ? ARRAY_OF[type] : Int32Array;
+    const wide = keep
+      ? new Wide(type ? rows : 0)
+      : new (Wide as Int32ArrayConstructor)(scratch(rows), 0, rows);
     const floats = wide instanceof Float64Array ? wide : NO_FLOATS, words = wordsOf(wide);
     const single = type === "f32";
-    for (let row = 0;; row++) {
-      row = form === Form.Float
-        ? this.#readFloats(row, floats, single)
-        : this.#readWholes(row, form, words, bits === 64, least, greatest);
-      if (row === rows) break;
-      const value = this.#readUnusual(row, type);
-      if (value === undefined) return row;
-      if (value === null) this.cells.setMissing(row);
-      else if (type === "int") wide[row] = BigInt(value);
-      else wide[row] = type === "bool" ? Number(value) : value as number;
+    const readRows = (row: number, to: number): number | undefined => {
+      for (;; row++) {
+        row = form === Form.Float
+          ? this.#readFloats(row, to, floats, single)
+          : this.#readWholes(row, to, form, words, long, least, greatest);
+        if (row === to) return undefined;
+        const value = this.#readUnusual(row, type);
+        if (value === undefined) return row;
+        if (value === null) cells.setMissing(row);
+        else if (type === "int") wide[row] = BigInt(value);
+        else wide[row] = type === "bool" ? Number(value) : value as number;
+      }
+    };
+
+    let from = 0;
+    const { kernels } = cells, into = keep ? wide : undefined;
+    if (kernels && !cells.markers.numeric && (form === Form.Integer || type === "f64")) {
+      const range = [Math.max(least, -MAX_SAFE), Math.min(greatest, MAX_SAFE)].map(BigInt);
+      // Once most rows are left, the kernel only adds work.
+      for (let useful = true; useful && from < rows;) {
+        const count = Math.min(kernels.chunkRows, rows - from), mark = this.#plainMark;
+        if (type === "f64" && mark === NO_MARK) break;
+        const left = type === "f64"
+          ? kernels.floats(cells, from, count, into, mark)
+          : kernels.integers(cells, from, count, into, long, range);
+        for (let i = 0; i < left.length; i++) {
+          // The kernel left there what its memory held.
+          wide[from + left[i]] = long && type !== "f64" ? 0n : 0;
+          const row = readRows(from + left[i], from + left[i] + 1);
+          if (row !== undefined) return row;
+        }
+        from += count;
+        useful = 2 * left.length <= count;
+      }
     }
-    const Stored = type && ARRAY_OF[type];
-    this.values = !Stored || wide instanceof Stored
-      ? Stored && wide
+    const row = readRows(from, rows), Stored = type && ARRAY_OF[type];
+    if (row !== undefined || !keep || !Stored) return row;
+    this.values = wide instanceof Stored
+      ? wide
       : new (Stored as Int32ArrayConstructor)(wide as Int32Array);
+  }
+
+  /** Where either mark may occur, one is plain only after it has been noted. */
+  get #plainMark(): number {
+    const { decimal, kinds } = this;
+    if (decimal !== "either") return decimal.charCodeAt(0);
+    return kinds & COMMA ? 0x2c : kinds & POINT ? 0x2e : NO_MARK;
   }
 
   /** `null` for a spreadsheet's word for no value. */
@@ -134,13 +165,10 @@ export class ValueReader {
 
   // The next two read from `row` for as long as values are plain, and return where they stopped.
 
-  #readFloats(row: number, values: Float64Array, single: boolean): number {
-    const { cells, decimal, kinds } = this, { stride } = cells, { leads } = cells.markers;
-    const { bytes } = cells.data, { bounds, rows } = cells.records;
-    // Where either mark may occur, one is plain only after it has been noted.
-    const noted = kinds & COMMA ? "," : kinds & POINT ? "." : "0";
-    const mark = (decimal === "either" ? noted : decimal).charCodeAt(0);
-    for (let at = row * stride + cells.index; row < rows; row++, at += stride) {
+  #readFloats(row: number, to: number, values: Float64Array, single: boolean): number {
+    const { cells } = this, { stride } = cells, { leads } = cells.markers;
+    const { bytes } = cells.data, { bounds } = cells.records, mark = this.#plainMark;
+    for (let at = row * stride + cells.index; row < to; row++, at += stride) {
       let start = bounds[at] + 1, end = bounds[at + 1];
       if (start === end || leads[bytes[start]] === 1 || bytes[end - 1] === SPACE) {
         if (this.#isMissing(row, start, end)) continue;
@@ -155,6 +183,7 @@ export class ValueReader {
 
   #readWholes(
     row: number,
+    to: number,
     form: Form,
     words: Int32Array,
     long: boolean,
@@ -162,10 +191,10 @@ export class ValueReader {
     greatest: number,
   ): number {
     const { cells } = this, { stride } = cells, { leads } = cells.markers;
-    const { bytes, view } = cells.data, { bounds, rows } = cells.records;
+    const { bytes, view } = cells.data, { bounds } = cells.records;
     // Digits alone need no other test, if any eight of them fit and none marks a missing value.
     const quick = form === Form.Integer && !long && greatest >= 1e8 && !cells.markers.numeric;
-    for (let at = row * stride + cells.index; row < rows; row++, at += stride) {
+    for (let at = row * stride + cells.index; row < to; row++, at += stride) {
       let start = bounds[at] + 1, end = bounds[at + 1], value = NaN;
       if (quick && (words[row] = fewDigits(view, start, end)) >= 0) continue;
       if (start === end || leads[bytes[start]] === 1 || bytes[end - 1] === SPACE) {
@@ -184,7 +213,17 @@ export class ValueReader {
   }
 }
 
-const NO_FLOATS = new Float64Array(0);
+const NO_FLOATS = new Float64Array(0), MAX_SAFE = Number.MAX_SAFE_INTEGER;
+/** A digit, which is never taken for a mark. */
+const NO_MARK = 0x30;
+
+let scratchBuffer = new ArrayBuffer(0);
+
+/** Room for `rows` values that nobody will read. */
+function scratch(rows: number): ArrayBuffer {
+  if (scratchBuffer.byteLength < 8 * rows) scratchBuffer = new ArrayBuffer(16 * rows);
+  return scratchBuffer;
+}
 
 /** Whether rounding again to `f32` gives what rounding the text once would: it is not near a tie. */
 function narrowsSafely(value: number): boolean {

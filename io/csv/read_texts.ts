@@ -3,6 +3,7 @@ import { textCount, type Texts } from "../../columns/text/texts.ts";
 import { copyBytes, viewOf } from "../../columns/text/utf8.ts";
 import { isUtf8 } from "../../columns/text/validate.ts";
 import { BARE_MARKER, type Cells } from "./cells.ts";
+import type { Kernels } from "./simd/mod.ts";
 import { SPACE } from "./split.ts";
 import { queue, QUEUE_LENGTH, TextTable } from "./text_table.ts";
 
@@ -23,18 +24,29 @@ export interface TextBudget {
   readonly bytes: number;
 }
 
+/** The codes that a parser has given one column. */
+interface Coded {
+  readonly table: TextTable;
+  /** Where kernels keep the codes of short fields, for as long as that helps. */
+  cache?: number;
+}
+
 /** Reads a parser's text columns, and keeps their codes from one block to the next. */
 export class TextReader {
   /** By name, since a column may have another place in the next file. */
-  readonly #tables = new Map<string, TextTable>();
+  readonly #columns = new Map<string, Coded>();
   #bytes = 0;
+
+  constructor(readonly kernels?: Kernels) {}
 
   /** With `plain`, the column is already known not to repeat. */
   read(name: string, cells: Cells, plain: boolean, budget: TextBudget): TextPart {
     if (!plain) {
-      const table = this.#tables.get(name) ?? new TextTable(), before = table.byteLength;
-      const codes = readCodes(cells, table, budget.rows), first = table.taken;
-      this.#tables.set(name, table);
+      const coded = this.#columns.get(name) ??
+        { table: new TextTable(), cache: this.kernels?.takeCache() };
+      const { table } = coded, before = table.byteLength, first = table.taken;
+      const codes = readCodes(cells, coded, budget.rows);
+      this.#columns.set(name, coded);
       this.#bytes += table.byteLength - before;
       const part = codes && { codes, first, texts: table.takeTexts() };
       if (this.#bytes > budget.bytes) this.#forget(name);
@@ -46,26 +58,63 @@ export class TextReader {
 
   /** To be called if a part is not handed on, since later codes would then stand for nothing. */
   forgetAll(): void {
-    for (const name of this.#tables.keys()) this.#forget(name);
+    for (const name of this.#columns.keys()) this.#forget(name);
   }
 
   #forget(name: string): void {
-    const table = this.#tables.get(name);
-    this.#tables.delete(name);
-    this.#bytes -= table?.byteLength ?? 0;
-    table?.release();
+    const coded = this.#columns.get(name);
+    if (coded === undefined) return;
+    this.#columns.delete(name);
+    this.#bytes -= coded.table.byteLength;
+    coded.table.release();
+    if (coded.cache !== undefined) this.kernels!.freeCache(coded.cache);
   }
 }
 
 /** The code of each row's text, or `undefined` as soon as too few of them repeat. */
-function readCodes(cells: Cells, table: TextTable, total: number): Int32Array | undefined {
-  const { rows } = cells.records, codes = new Int32Array(rows);
-  for (let row = 0; row < rows; row += QUEUE_LENGTH) {
-    const count = queueTexts(cells, row, Math.min(row + QUEUE_LENGTH, rows));
-    table.encode(cells.data.view, count, codes);
+function readCodes(cells: Cells, coded: Coded, total: number): Int32Array | undefined {
+  const { rows } = cells.records, { kernels } = cells, { table } = coded;
+  const codes = new Int32Array(rows);
+  for (let row = 0, count; row < rows; row += count) {
+    if (kernels && coded.cache !== undefined) {
+      count = Math.min(kernels.chunkRows, rows - row);
+      if (2 * readCached(cells, coded, row, count, codes) > count) {
+        kernels.freeCache(coded.cache);
+        coded.cache = undefined;
+      }
+    } else {
+      count = Math.min(QUEUE_LENGTH, rows - row);
+      table.encode(cells.data.view, queueTexts(cells, row, row + count), codes);
+    }
     if (!suitsDictionary(table.count, table.seen, Math.max(total, table.seen))) return undefined;
   }
   return codes;
+}
+
+/** Gives codes to `count` rows from `from`, and returns how many the cache had no room for. */
+function readCached(
+  cells: Cells,
+  { table, cache }: Coded,
+  from: number,
+  count: number,
+  codes: Int32Array,
+): number {
+  const kernels = cells.kernels!, left = kernels.codes(cells, from, count, codes, cache!);
+  let refused = 0;
+  table.seen += count - left.length;
+  for (let i = 0; i < left.length;) {
+    let queued = 0;
+    for (; i < left.length && queued < QUEUE_LENGTH; i++) {
+      codes[from + left[i]] = 0;
+      queued = queueTexts(cells, from + left[i], from + left[i] + 1, queued);
+    }
+    table.encode(cells.data.view, queued, codes);
+    while (queued > 0) {
+      const row = queue[3 * --queued + 2];
+      if (!kernels.remember(row - from, codes[row])) refused++;
+    }
+  }
+  return refused;
 }
 
 function readPlain(cells: Cells): Texts {
@@ -86,10 +135,10 @@ function readPlain(cells: Cells): Texts {
   return { bytes, offsets, distinct: false };
 }
 
-function queueTexts(cells: Cells, from: number, to: number): number {
+/** Queues the present rows after `count` others, and returns how many there are then. */
+function queueTexts(cells: Cells, from: number, to: number, count = 0): number {
   const { bytes } = cells.data, { bounds } = cells.records;
   const { stride } = cells, { leads } = cells.markers;
-  let count = 0;
   for (let row = from, at = from * stride + cells.index; row < to; row++, at += stride) {
     let start = bounds[at] + 1, end = bounds[at + 1];
     if (start === end || leads[bytes[start]] === 1 || bytes[end - 1] === SPACE) {

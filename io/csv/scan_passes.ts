@@ -85,11 +85,12 @@ export class ScanPasses {
     const sized = part
       ? [{ ...files[0], input: { ...files[0].input, size: part.limit - part.from } }]
       : files;
-    const { blockBytes, workers } = this.division ?? divisionOf(sized, columns.length);
+    const division = this.division ?? divisionOf(files, columns.length);
+    const { blockBytes, workers } = division;
     const spare = this.#spare;
     this.#spare = undefined;
     clearTimeout(spare?.timer);
-    const parsers = spare?.parsers ?? await startParsers(workers);
+    const parsers = spare?.parsers ?? await startParsers(division);
     const parse: Pass["parse"] = async (task) => {
       const block = await parsers.parse(task);
       block.columns.forEach((part, i) => mergers?.[i].absorb(block.parser, part));

@@ -33,8 +33,8 @@ export async function surveyFiles(
   enough: (survey: Survey<Cell>, column: Selected) => boolean = () => false,
 ): Promise<Survey<Cell>[]> {
   const surveys = columns.map(() => emptySurvey<Cell>());
-  const { blockBytes, workers } = divisionOf(files, columns.length);
-  using parsers = await startParsers(workers);
+  const division = divisionOf(files, columns.length), { blockBytes } = division;
+  using parsers = await startParsers(division);
   const parse = parsers.parse.bind(parsers);
   const budget = { rows: 0, bytes: 0 };
   const pass = { blockBytes, ahead: parsers.ahead, budget, parse, signal, survey: true };

@@ -1,5 +1,7 @@
 // Finds where fields and records end. It reads four bytes at a time, so its input carries padding.
 
+import type { Kernels } from "./simd/mod.ts";
+
 export const QUOTE = 0x22, SPACE = 0x20, CR = 0x0d, LF = 0x0a;
 
 /** The bytes that {@link seal} needs after the data. */
@@ -78,7 +80,12 @@ export interface Records {
   readonly escaped: readonly number[];
 }
 
-/** Splits the records that begin in `[start, limit)`, reusing `bounds` if it is long enough. */
+const IRREGULAR_ROWS = 32;
+
+/**
+ * Splits the records that begin in `[start, limit)`, reusing `bounds` if it is long enough. `kernels`
+ * take the regular ones, if `data` and `bounds` are in their memory.
+ */
 export function splitRecords(
   data: Sealed,
   start: number,
@@ -86,13 +93,22 @@ export function splitRecords(
   dialect: Dialect,
   width: number,
   bounds: Int32Array,
+  kernels?: Kernels,
 ): Records {
   const { bytes, view, size, final } = data, { newline, skipEmpty } = dialect;
   const delimiters = Math.imul(dialect.delimiter, 0x01010101);
   const newlines = Math.imul(newline, 0x01010101);
   const escaped: number[] = [];
-  let rows = 0, end = start, faulty = false;
+  let rows = 0, end = start, faulty = false, nextTry = 0;
   while (end < limit) {
+    if (bounds === kernels?.bounds && rows >= nextTry && !skipEmpty) {
+      const [count, next] = kernels.split(end, limit, size, dialect, width, rows);
+      rows += count;
+      end = next;
+      // Where no record is regular, the kernel would only start each in vain.
+      nextTry = count === 0 ? rows + IRREGULAR_ROWS : 0;
+      if (end >= limit) break;
+    }
     if (skipEmpty) {
       const next = pastEmptyRecord(bytes, end, dialect);
       if (next > size && !final) break;

@@ -85,7 +85,13 @@ Deno.test("random files read to their values at any block size", async () => {
   for (let seed = SEED; seed < SEED + runs(400); seed++) {
     const random = new Random(seed),
       { bytes, expected } = randomFile(random, random.between(1, 40));
-    for (const division of [WHOLE, { blockBytes: random.between(1, 200), workers: 0 }]) {
+    for (
+      const division of [WHOLE, {
+        blockBytes: random.between(1, 200),
+        workers: 0,
+        simd: seed % 2 === 0,
+      }]
+    ) {
       deepStrictEqual(scalarsOf(await readTable(bytes, QUIET, division)), expected, `seed ${seed}`);
     }
   }
@@ -119,7 +125,7 @@ Deno.test("a damaged file gives the same rows or the same clear error at any blo
     const outcome = (division: Division) =>
       readTable(bytes, QUIET, division).then(scalarsOf, (error: Error) => error.message);
     const expected = await outcome(WHOLE);
-    const division = { blockBytes: random.between(1, 60), workers: 0 };
+    const division = { blockBytes: random.between(1, 60), workers: 0, simd: seed % 2 === 0 };
     deepStrictEqual(await outcome(division), expected, `seed ${seed}`);
     if (typeof expected !== "string") continue;
     match(expected, /^Cannot read the given bytes: .*(line \d+|no header)/, `seed ${seed}`);
