@@ -13,6 +13,7 @@ import {
 import { compactUnion } from "./take.ts";
 import { entryAt, isDictionary, Recoder, withoutUnusedEntries } from "./text/encodings.ts";
 import { concatTexts, textCount, type Texts } from "./text/texts.ts";
+import { sameBytes, viewOf } from "./text/utf8.ts";
 import { bytesOf } from "./words.ts";
 
 /** One or more columns of one type, end to end. */
@@ -104,7 +105,7 @@ function concatText(parts: readonly TextData[], length: number): Pick<TextData, 
   }
   const codes = new Int32Array(length);
   const longest = parts.reduce((a, b) => textCount(b.texts) > textCount(a.texts) ? b : a).texts;
-  if (parts.every((part) => part.codes !== null && startsTexts(part.texts, longest))) {
+  if (parts.every((part) => part.codes !== null && startsTexts(part, longest))) {
     return { texts: longest, codes: join(parts.map((part) => part.codes!), codes) };
   }
   let at = 0, texts = longest;
@@ -133,12 +134,21 @@ function concatText(parts: readonly TextData[], length: number): Pick<TextData, 
   return { texts: concatTexts([...firsts.keys()]), codes };
 }
 
-/** Whether `start` is the first entries of `whole`, as earlier states of a growing dictionary are. */
-function startsTexts(start: Texts, whole: Texts): boolean {
+/** Whether the texts of a part are the first entries of `whole`, as in a growing dictionary. */
+function startsTexts({ texts: start, length }: TextData, whole: Texts): boolean {
   const same = (a: ArrayBufferView, b: ArrayBufferView): boolean =>
     a.buffer === b.buffer && a.byteOffset === b.byteOffset;
-  return textCount(start) === 0 ||
-    same(start.bytes, whole.bytes) && same(start.offsets, whole.offsets);
+  const count = textCount(start), { offsets } = start;
+  if (count === 0 || same(start.bytes, whole.bytes) && same(offsets, whole.offsets)) return true;
+  // A dictionary moves as it grows. Comparing it costs less than giving its rows new codes.
+  return count <= length && offsets.every((offset, i) => offset === whole.offsets[i]) &&
+    sameBytes(
+      viewOf(start.bytes),
+      offsets[0],
+      viewOf(whole.bytes),
+      offsets[0],
+      offsets[count] - offsets[0],
+    );
 }
 
 function concatUnions(

@@ -30,9 +30,7 @@ export interface Division {
 }
 
 const BLOCK_BYTES = 4 * 2 ** 20, BYTES_PER_COLUMN = 1024;
-/** Two workers repay their start over about this much. */
-const PARALLEL_BYTES = 24 * 2 ** 20;
-/** More than the memory that a worker takes. */
+/** A worker repays its start, and its memory, over about this much. */
 const BYTES_PER_WORKER = 40 * 2 ** 20;
 /** Compiling the kernels is repaid over about this much. */
 const SIMD_BYTES = 2 ** 20;
@@ -53,14 +51,15 @@ export function divisionOf(files: readonly CsvFile[], columnCount: number): Divi
     (sum, { input }) => sum + (input.size ?? input.storedSize * COMPRESSION),
     0,
   );
+  // One core is left for this thread.
   const workers = Math.min(
-    bytes < PARALLEL_BYTES ? 0 : Math.max(2, Math.floor(bytes / BYTES_PER_WORKER)),
-    navigator.hardwareConcurrency,
+    Math.floor(bytes / BYTES_PER_WORKER),
+    navigator.hardwareConcurrency - 1,
     MOST_WORKERS,
   );
   return {
     blockBytes: Math.min(Math.max(BLOCK_BYTES, columnCount * BYTES_PER_COLUMN), 8 * BLOCK_BYTES),
-    workers: workers < 2 || columnCount > MOST_SHARED_COLUMNS ? 0 : workers,
+    workers: columnCount > MOST_SHARED_COLUMNS ? 0 : workers,
     simd: bytes >= SIMD_BYTES,
   };
 }

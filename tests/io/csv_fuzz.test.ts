@@ -101,7 +101,7 @@ Deno.test("workers read and scan random files to their values", async () => {
   using files = scratch();
   for (let seed = SEED; seed < SEED + runs(400) / 40; seed++) {
     const random = new Random(seed), { bytes, expected } = randomFile(random, 1500);
-    const division = { blockBytes: random.between(50, 2000), workers: random.between(1, 3) };
+    const division = { blockBytes: random.between(50, 2000), workers: seed % 5 + 1 };
     const path = files.path(seed % 3 ? "plain.csv" : "packed.csv.gz");
     Deno.writeFileSync(path, seed % 3 ? bytes : gzipSync(bytes));
     deepStrictEqual(scalarsOf(await readTable(path, QUIET, division)), expected, `seed ${seed}`);

@@ -24,7 +24,7 @@ Deno.test("only a large file starts workers, and only if their code may be read"
   );
   Deno.writeTextFileSync(script, SCRIPT);
   Deno.writeTextFileSync(small, `k,n\n${rows}`);
-  Deno.writeTextFileSync(large, `k,n\n${rows.repeat(600)}`);
+  Deno.writeTextFileSync(large, `k,n\n${rows.repeat(1000)}`);
   const run = async (path: string, ...flags: string[]) => {
     const config = fileURLToPath(new URL("deno.json", ROOT));
     const { stdout, stderr } = await new Deno.Command(Deno.execPath(), {
@@ -46,6 +46,6 @@ Deno.test("only a large file starts workers, and only if their code may be read"
   const worker = fileURLToPath(new URL("io/csv/csv_worker.ts", ROOT));
   const n = 499_500, k = 1000;
   deepStrictEqual(await run(small), { workers: 0, n, k });
-  deepStrictEqual(await run(large), { workers: 2, n: n * 600, k });
-  deepStrictEqual(await run(large, `--deny-read=${worker}`), { workers: 0, n: n * 600, k });
+  deepStrictEqual(await run(large), { workers: 1, n: n * 1000, k });
+  deepStrictEqual(await run(large, `--deny-read=${worker}`), { workers: 0, n: n * 1000, k });
 });
