@@ -3,7 +3,7 @@ import { ForwardReader } from "./input.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import { MAX_RECORD_BYTES } from "./limits.ts";
-import type { Block, BlockTask, Fault } from "./parse_block.ts";
+import { type Block, type BlockTask, type Fault, sizeOf } from "./parse_block.ts";
 import type { TextBudget } from "./read_texts.ts";
 import { declaredTypeOf, doubtfulColumn, parsedTypeOf, type Selected } from "./selection.ts";
 
@@ -25,11 +25,16 @@ export interface PlacedBlock extends Block {
   readonly file: CsvFile;
 }
 
+/** Up to so many small files count as one block among those under way. */
+const SHARES = 32;
+
 /** The records that begin before `limit` and after those of the stretch before. */
 interface Stretch {
   readonly cursor: Cursor;
   readonly limit: number;
   readonly last: boolean;
+  /** Its size, from 1 to `SHARES` for a whole block. */
+  readonly shares: number;
   /** Parsed from a guess at where the first of them begins. */
   readonly guess: Promise<Block>;
 }
@@ -53,11 +58,13 @@ export async function* blocksOf(
       yield* cursor.stretches(file === files[0]);
     }
   })();
-  const fill = async (length: number): Promise<void> => {
-    while (queue.length < length) {
+  let queued = 0;
+  const fill = async (blocks: number): Promise<void> => {
+    while (blocks === 1 ? queue.length === 0 : queued < blocks * SHARES) {
       const { done, value } = await stretches.next();
       if (done) break;
       queue.push(value);
+      queued += value.shares;
     }
   };
 
@@ -66,6 +73,7 @@ export async function* blocksOf(
     await fill(columns.every(({ type }) => type !== undefined) ? pass.ahead : 1);
     for (let finished = 0; queue.length > 0; await fill(pass.ahead)) {
       const stretch = queue.shift()!, { cursor } = stretch;
+      queued -= stretch.shares;
       // Parsing on this thread alone gives a signal's timer no other chance to fire.
       if (pass.signal && pass.ahead === 1) await new Promise((resolve) => setTimeout(resolve));
       yield* cursor.finish(stretch);
@@ -109,13 +117,13 @@ class Cursor {
       limit = Math.min(limit, part?.limit ?? Infinity);
       // The byte before tells whether a line begins at `from` itself.
       const task = await this.#task(exact ? from : from - 1, limit, limit + this.#overhang, exact);
-      const { extent } = task;
-      const end = task.from + ("bytes" in extent ? extent.bytes.length : extent.size);
+      const size = sizeOf(task.extent), end = task.from + size;
+      const shares = Math.min(Math.floor(SHARES * size / blockBytes) + 1, SHARES);
       last = end <= limit || limit === part?.limit;
       from = limit = Math.min(limit, end);
       const guess = parse(task);
       guess.catch(() => {});
-      yield { cursor: this, limit, last, guess };
+      yield { cursor: this, limit, last, shares, guess };
     }
   }
 

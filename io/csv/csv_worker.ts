@@ -13,13 +13,15 @@ import { Kernels } from "./simd/mod.ts";
 
 const parser = new BlockParser(workerNumber(), new Kernels());
 
-serve<Request, Block | void>((request, transfer) => {
+serve<Request, Block[] | void>((request, transfer) => {
   if ("moves" in request) return request.moves.forEach(move);
-  const { extent } = request.task, block = parser.parse(request.task);
-  if ("bytes" in extent) release(extent.bytes);
-  for (const { values, text } of block.columns) {
-    if (values) transfer.push(values.buffer);
-    if (text) transfer.push(text.texts.bytes.buffer, text.texts.offsets.buffer);
-  }
-  return block;
+  return request.tasks.map((task) => {
+    const { extent } = task, block = parser.parse(task);
+    if ("bytes" in extent) release(extent.bytes);
+    for (const { values, text } of block.columns) {
+      if (values) transfer.push(values.buffer);
+      if (text) transfer.push(text.texts.bytes.buffer, text.texts.offsets.buffer);
+    }
+    return block;
+  });
 });

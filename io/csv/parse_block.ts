@@ -40,6 +40,10 @@ export type Extent =
   & { readonly final: boolean }
   & ({ readonly bytes: Uint8Array } | { readonly path: string; readonly size: number });
 
+export function sizeOf(extent: Extent): number {
+  return "bytes" in extent ? extent.bytes.length : extent.size;
+}
+
 /** Asks for the records that begin in `[from, limit)` and end within `extent`. */
 interface SplitTask {
   readonly extent: Extent;
@@ -155,7 +159,7 @@ export class BlockParser {
   }
 
   #load({ extent, from, dialect }: SplitTask): Sealed {
-    const size = "bytes" in extent ? extent.bytes.length : extent.size;
+    const size = sizeOf(extent);
     let bytes = this.kernels?.bytes ?? this.#bytes;
     if (bytes.length < size + PADDING) {
       if (this.#bytes.length < size + PADDING) this.#bytes = new Uint8Array(size + PADDING);

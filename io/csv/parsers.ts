@@ -64,7 +64,8 @@ export function divisionOf(files: readonly CsvFile[], columnCount: number): Divi
   };
 }
 
-export async function startParsers({ workers, simd }: Division): Promise<Parsers> {
+export async function startParsers(division: Division): Promise<Parsers> {
+  const { workers, simd } = division;
   const parser = new BlockParser(
     0,
     simd ? new (await import("./simd/mod.ts")).Kernels() : undefined,
@@ -76,7 +77,7 @@ export async function startParsers({ workers, simd }: Division): Promise<Parsers
     move: (moves) => Promise.try(() => moves.forEach(move)),
     [Symbol.dispose](): void {},
   };
-  return workers === 0 ? local : (await import("./pool.ts")).startPool(workers, local);
+  return workers === 0 ? local : (await import("./pool.ts")).startPool(division, local);
 }
 
 export function move({ values, recoding, target, at }: Move): void {
