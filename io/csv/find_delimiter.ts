@@ -1,5 +1,6 @@
 import { type Reading, readingOf } from "./find_table.ts";
 import { spellNumber } from "./number_spellings.ts";
+import type { Sighting } from "./parse_block.ts";
 import { lenient, type LooseRecord } from "./record.ts";
 import type { Settings } from "./settings.ts";
 import { type Dialect, QUOTE, type Sealed } from "./split.ts";
@@ -71,4 +72,20 @@ export function judgeCommas(
   if (header.fields[0][0] === QUOTE && !grouped) return "number";
   // Otherwise the rows are ragged, and are refused as such.
   return lines.every((line) => line.includes(",")) ? "unclear" : undefined;
+}
+
+/** Under a header one field short, two fields that make a number in each of `rows`. */
+export function splitNumberOf(
+  header: LooseRecord,
+  rows: readonly LooseRecord[],
+  from: number,
+): Sighting | undefined {
+  // R quotes its header, and a writer that quotes would have quoted the numbers.
+  if (header.fields.some((field) => field[0] === QUOTE)) return undefined;
+  const pair = ({ fields }: LooseRecord, i: number): string =>
+    `${lenient.decode(fields[i])},${lenient.decode(fields[i + 1])}`;
+  const index = header.fields.findIndex((_, i) =>
+    rows.every((row) => /^-?[\d.]+,\d[\d.]*$/.test(pair(row, i)) && spellNumber(pair(row, i)))
+  );
+  return index < 0 ? undefined : { offset: from + rows[0].start, text: pair(rows[0], index) };
 }

@@ -1,11 +1,20 @@
 import { markAt, otherFormat } from "../signature.ts";
-import type { HeadFault } from "./faults.ts";
-import { bestReading, COMMA, DELIMITERS, judgeCommas, SEMICOLON, TAB } from "./find_delimiter.ts";
+import type { HeadFault } from "./head_faults.ts";
+import {
+  bestReading,
+  COMMA,
+  DELIMITERS,
+  judgeCommas,
+  SEMICOLON,
+  splitNumberOf,
+  TAB,
+} from "./find_delimiter.ts";
 import type { Reading } from "./find_table.ts";
 import { decoding, ForwardReader, type Input } from "./input.ts";
 import type { Decimal } from "./kinds.ts";
 import { MAX_COLUMNS, MAX_RECORD_BYTES } from "./limits.ts";
 import { findNewline, linesPastQuotes, skipLines } from "./lines.ts";
+import type { Sighting } from "./parse_block.ts";
 import { type LooseRecord, strict, textOf } from "./record.ts";
 import { isTsv, type Settings } from "./settings.ts";
 import type { SpellingOptions } from "./spellings.ts";
@@ -23,6 +32,8 @@ export interface CsvFile {
   /** The first rows, and whether there are no others. */
   readonly sample: readonly LooseRecord[];
   readonly sampledWhole: boolean;
+  /** Two fields that may be one number, where that would explain a header one field short. */
+  readonly splitNumber?: Sighting;
   /** Where the rows begin. */
   readonly start: number;
   /** The bytes in a row, by the first few. */
@@ -96,7 +107,7 @@ async function settle(input: Input, settings: Settings, finding: Finding): Promi
   const [first, ...rows] = reading.records;
   let { dialect, short } = reading;
   const refuse = async (cause: HeadFault): Promise<never> => {
-    const { headError } = await import("./faults.ts");
+    const { headError } = await import("./head_faults.ts");
     throw await headError(input, cause, from, dialect, reading.records, finding.rival?.dialect);
   };
   if (first === undefined && !head.final) await refuse("too long");
@@ -140,6 +151,9 @@ async function settle(input: Input, settings: Settings, finding: Finding): Promi
     unnamed: new Set(names.filter((_, i) => !written[i])),
     sample: header === true ? rows : reading.records,
     sampledWhole: head.final && end === head.size,
+    splitNumber: finding.guessed && header === true && short && dialect.delimiter === COMMA
+      ? splitNumberOf(first, rows, from)
+      : undefined,
     start: from + (header === true ? Math.min(first.end, head.size) : 0),
     rowBytes: Math.max(1, rows.length === 0 ? end : (end - rows[0].start) / rows.length),
   };

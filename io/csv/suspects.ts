@@ -1,14 +1,14 @@
 import { isNumber } from "../../columns/types.ts";
 import { markAt } from "../signature.ts";
 import { readPart } from "./input.ts";
-import { COMMA, GROUPING_POINT, PHONE, POINT, ROW_NAMES } from "./kinds.ts";
+import { COMMA, GROUPING_POINT, PHONE, POINT, ROW_NAMES, typeOfKinds } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";
 import { textOf } from "./record.ts";
 import { parsedTypeOf, type Selected } from "./selection.ts";
 import type { Settings } from "./settings.ts";
-import { Speller } from "./spellings.ts";
-import { emptySurvey, noteCell } from "./survey.ts";
+import { Speller, Style } from "./spellings.ts";
+import { emptySurvey, noteCell, type Survey } from "./survey.ts";
 
 /** What labels a row of sums. */
 export const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)\b/i;
@@ -27,12 +27,14 @@ export async function warnOfColumns(
   settings: Settings,
 ): Promise<void> {
   const suspects = suspectsOf(files, columns), total = totalRowOf(files[0], columns);
-  if (suspects.length === 0 && total === undefined) return;
-  const { columnWarnings, totalWarning } = await import("./warnings.ts");
+  const { splitNumber } = files[0];
+  if (suspects.length === 0 && !total && !splitNumber) return;
+  const { columnWarnings, splitNumberWarning, totalWarning } = await import("./warnings.ts");
   const lines = suspects.length > 0 ? await columnWarnings(files, suspects, settings) : [];
   if (total !== undefined && !lines.some((line) => line.includes("total row"))) {
     lines.push(await totalWarning(files[0], total));
   }
+  if (splitNumber) lines.unshift(await splitNumberWarning(files[0], splitNumber));
   const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
   if (lines.length === 0) return;
   settings.onWarning(`In ${files[0].input.label}${others}:\n  ${lines.join("\n  ")}`);
@@ -72,17 +74,20 @@ function totalRowOf(file: CsvFile, columns: readonly Selected[]): Sighting | und
   return column?.type === undefined ? { offset: from + last.index, text: last[2] } : undefined;
 }
 
+/** Whether the cells so far are mostly words, or include an identifier such as `02134`. */
+export function isClearlyText({ numbers, dates, others, kinds }: Survey): boolean {
+  return others > FEW_OTHERS + numbers + dates || typeOfKinds(kinds[Style.Point]) === "string";
+}
+
 function mayBeValues(file: CsvFile, index: number, column: Selected, speller: Speller): boolean {
   const survey = emptySurvey();
-  let values = 0, others = 0;
   for (const { fields } of file.sample) {
     const text = fields[index] === undefined ? "" : textOf(fields[index], file.dialect);
     if (text === "" || column.missing.includes(text)) continue;
     const count = noteCell(survey, { offset: 0, text }, speller, file.decimal);
-    if (count === "others") others++;
-    else if (count !== undefined) values++;
-    if (others > FEW_OTHERS + values) return false;
+    if (count !== undefined) survey[count]++;
+    if (isClearlyText(survey)) return false;
   }
   // A short file has been seen whole.
-  return values > 0 || !file.sampledWhole;
+  return survey.numbers + survey.dates > 0 || !file.sampledWhole;
 }

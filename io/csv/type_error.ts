@@ -14,7 +14,9 @@ export async function typeError(file: CsvFile, column: Selected, cell: Sighting)
   let advice = "If it means no value, list it in missing";
   if (meansNoValue(cell.text)) advice += ", or give spreadsheet: true";
   else if (spelt) advice = `Check ${dated ? "dateFormat" : "decimal"}, and the other rows`;
-  else if (dated && /\d/.test(cell.text)) advice += "; if it is a date, give dateFormat";
+  else if (dated && /^\d{5}(?:[.,]\d+)?$/.test(cell.text)) {
+    advice = "If it is a spreadsheet's serial number for a day, format the column as dates there";
+  } else if (dated && /\d/.test(cell.text)) advice += "; if it is a date, give dateFormat";
   const problem = `which is not ${formatType(type)}. ${advice}`;
   const error = await valueError(file, column.name, cell, problem);
   return spelt && column.style === undefined ? new UnsettledStyle(error.message) : error;

@@ -9,7 +9,7 @@ import type { Settings } from "./settings.ts";
 import { type Cell, doubtAdvice, surveyFiles } from "./settle_styles.ts";
 import { DATE_STYLES, NUMBER_STYLES, Style } from "./spellings.ts";
 import type { Survey } from "./survey.ts";
-import { FEW_OTHERS, TOTAL } from "./suspects.ts";
+import { FEW_OTHERS, isClearlyText, TOTAL } from "./suspects.ts";
 
 /** What a warning says of one column. */
 interface Remark {
@@ -32,6 +32,7 @@ export async function columnWarnings(
   const surveys = await surveyFiles(files, suspects, settings.signal, (survey, column) => {
     const type = parsedTypeOf(column);
     if (type !== "string") return survey.first.has("phone") || isSettledFloat(survey, column);
+    if (isClearlyText(survey)) return true;
     if (survey.numbers + survey.dates + survey.others < TELLING_CELLS) return false;
     return survey.others > 0 || survey.first.has("loose") && !settings.spreadsheet;
   });
@@ -59,6 +60,13 @@ export async function totalWarning(file: CsvFile, label: Sighting): Promise<stri
   const line = await lineAt(file.input, label.offset, file.dialect);
   return `Line ${line}, ${showValue(label.text)}, looks like a total row, and was read as data. ` +
     "Filter it out before you add rows up";
+}
+
+export async function splitNumberWarning(file: CsvFile, number: Sighting): Promise<string> {
+  const line = await lineAt(file.input, number.offset, file.dialect);
+  return "The rows have one field more than the header, so the first was read as rownames, but " +
+    `line ${line} has ${showValue(number.text)}. If that is one number with a decimal comma, it ` +
+    'needs quotes; if not, give delimiter: ","';
 }
 
 function isSettledFloat(survey: Survey, column: Selected): boolean {

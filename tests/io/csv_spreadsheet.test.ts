@@ -3,6 +3,7 @@ import { z } from "zod";
 import { concatTables } from "../../columns/concat.ts";
 import { readTable } from "../../io/csv/read.ts";
 import { scanFiles } from "../../io/csv/scan.ts";
+import { openCsv } from "../../frame/spark_csv.ts";
 import { type CsvOptions, readCsv, scanCsv } from "../../mod.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { DATASETS, FOLDER, NOT_UTF8 } from "../support/rdatasets.ts";
@@ -131,6 +132,7 @@ Deno.test("dateFormat reads its own columns, and gives its order to timestamps",
   deepStrictEqual((await read("a\n2024-02-01\n", { dateFormat: "%Y-%d-%m" })).a, a);
   deepStrictEqual((await read("a\n20240102\n", { types: { a: "date" } })).a, a);
   await rejects(read(text, { types: { d: "date" }, dateFormat }), /"03\/14\/2024", which is not/);
+  await rejects(read("a\n45365\n", { types: { a: "date" } }), /"45365".* serial number/);
   await rejects(read(text, { dateFormat: "DD/MM/YYYY" }), /dateFormat "DD\/MM\/YYYY" has no year/);
 });
 
@@ -184,6 +186,7 @@ const WARNINGS: [text: string, message: RegExp, options?: CsvOptions][] = [
   ["a\n01/02/2024\n", /spreadsheet: true, with dateFormat: "%d\/%m\/%Y" or/],
   ["phone\n+4917012345\n+4420794600\n", /line 2 has "\+4917012345".* types: \{ "phone": "string"/],
   ["phone\n5\n+4420794600\n", /line 3 .* types/, SHEET],
+  ["name,price\nAnn,1,5\nBo,2,25\n", /rownames, but line 2 has "1,5".* decimal comma/],
   ["a;b\n1.200;x\n", /"a" was read as fractions.* decimal/],
   ["a;b\n1,200;0.5\n", /"a" was read as fractions.* decimal/],
   [`a,b\n${",1\n".repeat(200)}${"5,1\n".repeat(1e5)}?,1\n`, /line 100202 has "\?"/],
@@ -208,6 +211,8 @@ Deno.test("a clean file gets no warning, nor does a column whose type is given",
     "zip,k\n02134,1\n10001,2\n",
     "size\n1\n2\nsmall\nlarge\nhuge\n",
     "v\n1.2.3\n1.2.10\n",
+    '"a","b"\n"r",1,5\n',
+    "a,b\nr,x,5\n",
     "change\n+5\n-3\n",
     "a;b\n1,234;0,5\n",
     "sex,n\nmale,1\nTotal,2\nmale,3\nTotal,4\n",
@@ -220,4 +225,11 @@ Deno.test("a clean file gets no warning, nor does a column whose type is given",
     await readCsv(`${FOLDER}/${file}`, { encoding, onWarning: (it) => given.push(it) });
   }
   deepStrictEqual(given, []);
+});
+
+Deno.test("Spark's CSV source refuses by name the options that it lacks", async () => {
+  for (const options of [SHEET, { quote: false }, { dateFormat: "%F" }, { onWarning() {} }]) {
+    const message = new RegExp(`Spark has no .${Object.keys(options)[0]}`);
+    await rejects(openCsv(undefined as never, "a.csv", ["a.csv"], options), message);
+  }
 });
