@@ -85,7 +85,7 @@ export class ScanPasses {
     const sized = part
       ? [{ ...files[0], input: { ...files[0].input, size: part.limit - part.from } }]
       : files;
-    const division = this.division ?? divisionOf(files, columns.length);
+    const division = this.division ?? divisionOf(sized, columns.length);
     const { blockBytes, workers } = division;
     const spare = this.#spare;
     this.#spare = undefined;
