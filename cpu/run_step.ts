@@ -110,6 +110,7 @@ async function breakPipeline(
     }
     case "describe":
       return (await import("./steps/describe.ts")).describe(
+        team,
         node,
         await tableOf(team, input, namesOf(node.input)),
       );

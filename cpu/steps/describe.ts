@@ -18,18 +18,34 @@ import { interpolate, isWide, readNumbers } from "../numbers.ts";
 import { missingRows } from "../rows.ts";
 import { spreadOf } from "../sums/group_sums.ts";
 import { sumProducts, sumValues } from "../sums/terms.ts";
+import type { Kernel, Team } from "../threads/team.ts";
+
+const SORT_NANOSECONDS = 60;
 
 type Summary = Readonly<Record<string, Scalar | undefined>>;
 
 /** One sort of a column gives its distinct values, its extremes and its quartiles. */
-export function describe({ schema, input: { schema: fields } }: DescribeNode, input: Table): Table {
-  const rows = fields.map(({ name }) => summaryOf(name, input.columns.get(name)!));
+export async function describe(team: Team, { schema }: DescribeNode, input: Table): Promise<Table> {
+  const named = [...input.columns], cost = named.length * input.rowCount * SORT_NANOSECONDS;
+  const rows = (await team.overTasks(SUMMARISE, { named }, named.length, cost))
+    .flat().sort(([a], [b]) => a - b).map(([, summary]) => summary);
   const columns = schema.map(({ name, type }) => {
     const values = rows.map((row) => row[name] ?? null);
     return [name, columnOfScalars(values, type as ScalarType)] as const;
   });
   return { rowCount: rows.length, columns: new Map(columns) };
 }
+
+export const SUMMARISE: Kernel<{ named: [string, ColumnData][] }, [number, Summary][]> = {
+  name: "summarise",
+  start({ named }) {
+    const summaries: [number, Summary][] = [];
+    return {
+      run: (at) => void summaries.push([at, summaryOf(...named[at])]),
+      finish: () => summaries,
+    };
+  },
+};
 
 function summaryOf(name: string, data: ColumnData): Summary {
   const missing = countMissing(data.validity, data.length), present = data.length - missing;

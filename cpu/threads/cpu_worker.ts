@@ -11,10 +11,11 @@ import { COLLECT } from "../pipeline/collect.ts";
 import { TAKE } from "../pipeline/take.ts";
 import { replaceArrays } from "../scratch.ts";
 import { PERFORM } from "../steps/by_parts.ts";
+import { SUMMARISE } from "../steps/describe.ts";
 import { type Report, type Request, Shift } from "./shift.ts";
 import type { Kernel } from "./team.ts";
 
-const KERNELS: readonly Kernel<never, unknown>[] = [COLLECT, DEAL, FOLD, PERFORM, TAKE];
+const KERNELS: readonly Kernel<never, unknown>[] = [COLLECT, DEAL, FOLD, PERFORM, SUMMARISE, TAKE];
 /** Smaller buffers are copied, which is no slower than moving them. */
 const LEAST_MOVED = 2 ** 12, MOST_BALLAST = 2 ** 30;
 let sharedBytes = 0;

@@ -1,4 +1,15 @@
+import type { Bitmap } from "../../columns/bitmap.ts";
+import type { TextData } from "../../columns/column_data.ts";
+import {
+  rowBytes,
+  suitsDictionary,
+  textColumn,
+  toDictionary,
+  toPlain,
+  withoutUnusedEntries,
+} from "../../columns/text/encodings.ts";
 import { Interner } from "../../columns/text/interner.ts";
+import { textAt, textCount, TextsBuilder, textSize } from "../../columns/text/texts.ts";
 import { viewOf } from "../../columns/text/utf8.ts";
 
 /** What a cell holds. `big` is a whole number past the safe range, kept as its digits. */
@@ -14,12 +25,16 @@ export const KIND = {
   array: 8,
 } as const;
 
+const BACKSLASH = 0x5c, MOST_DECODED = 2 ** 12;
 const encoder = new TextEncoder(),
   decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** Distinct JSON strings, known by the bytes between their quotes. */
 export class Strings {
-  readonly texts: string[] = [];
+  /** The text of each spelling that has escapes. */
+  readonly #unescaped: (string | undefined)[] = [];
+  /** The first few texts, which is all of them where they repeat. */
+  readonly #decoded: string[] = [];
   readonly #spellings = new Interner();
   #source: Uint8Array = new Uint8Array(0);
   #view = viewOf(this.#source);
@@ -27,12 +42,40 @@ export class Strings {
   /** Throws a `TypeError` for bytes that are not UTF-8, and a `SyntaxError` for a bad escape. */
   codeOf(bytes: Uint8Array, from: number, to: number): number {
     if (bytes !== this.#source) this.#view = viewOf(this.#source = bytes);
-    const code = this.#spellings.codeOf(this.#view, from, to);
-    if (code === this.texts.length) {
-      const spelling = decoder.decode(bytes.subarray(from, to));
-      this.texts.push(spelling.includes("\\") ? JSON.parse(`"${spelling}"`) : spelling);
-    }
+    const known = this.#spellings.count, code = this.#spellings.codeOf(this.#view, from, to);
+    if (code < known) return code;
+    let plain = true;
+    for (let at = from; plain && at < to; at++) plain = bytes[at] < 0x80 && bytes[at] !== BACKSLASH;
+    const spelling = plain ? "" : decoder.decode(bytes.subarray(from, to));
+    if (spelling.includes("\\")) this.#unescaped[code] = JSON.parse(`"${spelling}"`);
     return code;
+  }
+
+  text(code: number): string {
+    const read = (): string => this.#unescaped[code] ?? textAt(this.#spellings.snapshot(), code);
+    return code < MOST_DECODED ? this.#decoded[code] ??= read() : read();
+  }
+
+  /** A column of the texts with these codes. */
+  column(codes: Int32Array, validity: Bitmap | null): TextData {
+    let texts = this.#spellings.snapshot();
+    if (this.#unescaped.length > 0) {
+      const { bytes, offsets } = texts,
+        view = viewOf(bytes),
+        builder = new TextsBuilder(textCount(texts), bytes.length);
+      for (let code = 0; code < textCount(texts); code++) {
+        if (this.#unescaped[code] === undefined) {
+          builder.add(view, offsets[code], offsets[code + 1]);
+        } else builder.addString(this.#unescaped[code]!);
+      }
+      // Escapes can spell one text in several ways.
+      texts = builder.snapshot();
+    }
+    const data = textColumn(texts, codes, validity), { length } = codes;
+    if (suitsDictionary(Math.min(length, textCount(texts)), length)) {
+      return withoutUnusedEntries(toDictionary(data));
+    }
+    return rowBytes(data) <= 2 * textSize(texts) ? toPlain(data) : data;
   }
 
   /** The code of text that stands for itself, with no escapes. */

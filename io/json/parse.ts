@@ -50,7 +50,7 @@ export class RowParser {
       const code = scanner.string(cells?.keys);
       const field = cells && (cells.fieldsByCode[code] ?? this.#field(cells, code));
       if (field !== null && field.kindAt(index) !== KIND.absent) {
-        scanner.fail(`an object has the key ${showValue(cells!.keys.texts[code])} twice`);
+        scanner.fail(`an object has the key ${showValue(cells!.keys.text(code))} twice`);
       }
       scanner.expect(COLON, "a colon");
       this.#value(field, index, depth + 1);
@@ -61,7 +61,7 @@ export class RowParser {
   #field(cells: Cells, code: number): Cells | null {
     if (code < cells.fieldsByCode.length) return null;
     // Escapes can spell one name in several ways.
-    const name = cells.keys.texts[code], isColumn = cells === this.root;
+    const name = cells.keys.text(code), isColumn = cells === this.root;
     if (!cells.fields.has(name)) {
       const skipped = isColumn && this.#wanted?.has(name) === false;
       if (!skipped && ++this.#keyCount > MAX_KEYS) {

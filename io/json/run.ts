@@ -33,7 +33,7 @@ export class Run {
 
   /** The text of a string, or the digits of a big number. */
   text(i: number): string {
-    return this.cells.strings.texts[this.number(i)];
+    return this.cells.strings.text(this.number(i));
   }
 
   /** The length of an array. */
