@@ -30,7 +30,11 @@ function requestOf(engine: unknown = "auto"): run.EngineRequest {
 }
 
 function readOptions(options: CollectOptions): [run.EngineRequest, CollectOptions] {
-  const { signal, onProgress, hostMemoryLimit } = checkOptions(ACTION, options, RUN_OPTIONS);
+  const { signal, onProgress, hostMemoryLimit, threads } = checkOptions(
+    ACTION,
+    options,
+    RUN_OPTIONS,
+  );
   if (signal !== undefined && !(signal instanceof AbortSignal)) {
     throw argumentError(ACTION, "signal as an AbortSignal", signal);
   }
@@ -40,6 +44,7 @@ function readOptions(options: CollectOptions): [run.EngineRequest, CollectOption
   if (hostMemoryLimit !== undefined) {
     checkWhole(ACTION, "hostMemoryLimit", hostMemoryLimit, 1, Infinity);
   }
+  if (threads !== undefined) checkWhole(ACTION, "threads", threads, 1, 1024);
   signal?.throwIfAborted();
   return [requestOf(options.engine), options];
 }

@@ -12,7 +12,13 @@ import type { CollectOptions } from "./options.ts";
 import type { AnyRow, ColumnTypes, RowOfSchema, RowSchema, WithTypes } from "./types/values.ts";
 
 /** The names of {@link CollectOptions}, which writers take too. */
-export const RUN_OPTIONS = ["engine", "signal", "onProgress", "hostMemoryLimit"] as const;
+export const RUN_OPTIONS = [
+  "engine",
+  "signal",
+  "onProgress",
+  "hostMemoryLimit",
+  "threads",
+] as const;
 
 /** What to read from a Parquet, Arrow or JSON file. */
 export interface FileOptions<Schema = RowSchema, Types = ColumnTypes> {

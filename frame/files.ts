@@ -273,7 +273,7 @@ async function write(
   format: Format,
   frame: Frame<AnyRow>,
   target: Target,
-  { engine, signal, onProgress, hostMemoryLimit }: CollectOptions = {},
+  { engine, signal, onProgress, hostMemoryLimit, threads }: CollectOptions = {},
   encode: (batches: AsyncIterable<Table>) => Promise<AsyncIterable<Uint8Array>>,
 ): Promise<void> {
   const plan = planOf(frame, `write ${format === "Json" ? "JSON" : format}`);
@@ -282,7 +282,9 @@ async function write(
       import("./execute.ts"),
       import("../io/sink.ts"),
     ]);
-    const chunks = await encode(planBatches(plan, { engine, signal, onProgress, hostMemoryLimit }));
+    const chunks = await encode(
+      planBatches(plan, { engine, signal, onProgress, hostMemoryLimit, threads }),
+    );
     await writeWhole(target, chunks, { format, signal });
   });
 }

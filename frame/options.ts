@@ -39,6 +39,8 @@ export interface CollectOptions {
    * temporary files. By default it is half the machine's under `--allow-sys`, and otherwise 4 GiB.
    */
   readonly hostMemoryLimit?: number;
+  /** The most threads that the CPU engine computes on. By default there is one for each core. */
+  readonly threads?: number;
 }
 
 /** What `explain` shows. */

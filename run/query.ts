@@ -19,12 +19,18 @@ import { readsStream } from "./sizes.ts";
 export interface QueryOptions extends RunOptions {
   readonly onProgress?: (progress: Progress) => void;
   readonly hostMemoryLimit?: number;
+  readonly threads?: number;
 }
 
 export function schedulerFor(plan: Plan, engine: Engine, options: QueryOptions = {}): Scheduler {
-  const { signal, onProgress, hostMemoryLimit } = options;
+  const { signal, onProgress, hostMemoryLimit, threads } = options;
   const progress = new ProgressMeter(plan, onProgress);
-  return new Scheduler(new Budget(engine, hostMemoryLimit), { signal, progress, spilledBytes: 0 });
+  return new Scheduler(new Budget(engine, hostMemoryLimit), {
+    signal,
+    threads,
+    progress,
+    spilledBytes: 0,
+  });
 }
 
 /** What `run` gives for each piece of `plan`. */
@@ -46,10 +52,10 @@ export async function* batchesOn(
   plan: Plan,
   options: QueryOptions = {},
 ): AsyncGenerator<Table> {
-  const scheduler = schedulerFor(plan, engine, options), { signal } = options;
+  const scheduler = schedulerFor(plan, engine, options);
   // A query that only picks columns still goes through the engine that it was given.
   const run = (piece: Plan): Promise<Table> =>
-    piece === plan ? engine.collect(plan, { signal }) : scheduler.collect(piece);
+    piece === plan ? scheduler.compute(plan) : scheduler.collect(piece);
   yield* results(scheduler, plan, run);
   scheduler.query.progress.finish();
 }

@@ -25,6 +25,7 @@ export interface Demand {
 /** What all the schedulers of one query share. */
 export interface QueryState {
   readonly signal?: AbortSignal;
+  readonly threads?: number;
   readonly progress: ProgressMeter;
   /** The bytes that spilled rows take in host memory. */
   spilledBytes: number;
@@ -90,8 +91,13 @@ export class Scheduler {
   }
 
   /** The result of one piece in host memory. */
-  collect = async (piece: Plan): Promise<Table> =>
-    hostView(piece) ?? await this.engine.collect(piece, { signal: this.query.signal });
+  collect = async (piece: Plan): Promise<Table> => hostView(piece) ?? await this.compute(piece);
+
+  /** As {@link collect}, but always by the engine. */
+  compute(piece: Plan): Promise<Table> {
+    const { signal, threads } = this.query, options = { signal, threads };
+    return this.engine.collect(piece, options);
+  }
 
   /** The result of one piece in the engine's memory, for the caller to release. */
   keep = async (piece: Plan): Promise<Batch> => {

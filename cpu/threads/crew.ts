@@ -11,8 +11,8 @@ const WORKER_URL = workerUrl("cpu_worker", import.meta.url);
 const LINGER_MS = 25;
 /** What starting the workers costs this thread, and how long it may be until all have loaded. */
 const START_MS = 40, LOADING_MS = 1000;
-/** Moving a column to shared memory takes about 4 times this, but is done once for all queries. */
-const SHARE_MS_PER_BYTE = 1e-7;
+/** Moving an array to shared memory. One that a job has read before is likely to serve many more. */
+const SHARE_MS_PER_BYTE = 5e-7, LIKELY_USES = 8;
 
 type Workers = Pool<Request, Report<unknown>>;
 
@@ -25,9 +25,10 @@ let forgone = 0;
 
 /** Whether a job that takes one thread `milliseconds` is worth sharing. */
 export function enlists(args: object, threads: number, milliseconds: number): boolean {
-  const cost = (crew ? 0 : START_MS) + unsharedBytes(args) * SHARE_MS_PER_BYTE;
-  const shortfall = cost - milliseconds * (1 - 1 / threads);
-  if (shortfall > forgone || !mayLoad(WORKER_URL)) return false;
+  const [fresh, again] = unsharedBytes(args);
+  const gain = milliseconds * (1 - 1 / threads) - fresh * SHARE_MS_PER_BYTE;
+  const shortfall = (crew ? 0 : START_MS) + again * SHARE_MS_PER_BYTE / LIKELY_USES - gain;
+  if (gain <= 0 || shortfall > forgone || !mayLoad(WORKER_URL)) return false;
   forgone -= Math.max(0, shortfall);
   return true;
 }

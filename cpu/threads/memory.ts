@@ -9,7 +9,7 @@ export interface ArrayType<T> {
 // The collector does not count shared memory, and would let dead columns pile up. An ordinary
 // buffer of the same size makes it count, and costs nothing while it is never touched.
 const ballast = new WeakMap<ArrayBufferLike, ArrayBuffer>();
-const blanks = new WeakSet<ArrayBufferView>();
+const blanks = new WeakSet<ArrayBufferView>(), asked = new WeakSet<ArrayBufferView>();
 const copies = new WeakMap<ArrayBufferView, ArrayBufferView>();
 let allocated = 0;
 
@@ -40,15 +40,14 @@ export function markWritten(args: object): void {
   replaceArrays(args, (array) => (blanks.delete(array), array));
 }
 
-/** How many bytes {@link share} would copy. */
-export function unsharedBytes(args: object): number {
-  const arrays = new Set<ArrayBufferView>();
+/** How many bytes {@link share} would copy: of arrays first asked about now, and of the others. */
+export function unsharedBytes(args: object): [fresh: number, again: number] {
+  const arrays = new Set<ArrayBufferView>(), bytes: [number, number] = [0, 0];
   replaceArrays(args, (array) => (arrays.add(array), array));
-  let bytes = 0;
   for (const array of arrays) {
-    if (array.buffer instanceof ArrayBuffer && !blanks.has(array) && !copies.has(array)) {
-      bytes += array.byteLength;
-    }
+    if (!(array.buffer instanceof ArrayBuffer) || blanks.has(array) || copies.has(array)) continue;
+    bytes[+asked.has(array)] += array.byteLength;
+    asked.add(array);
   }
   return bytes;
 }

@@ -4,7 +4,7 @@
  * move codes alone, and bytes are copied only when something needs them in a new order.
  */
 
-import { compareText } from "../../columns/dictionary.ts";
+import { compareText } from "../../columns/text/compare.ts";
 import type { Texts } from "../../columns/text/texts.ts";
 import type { Block } from "../runtime/memory.ts";
 import { blocksOfTexts, type DeviceTexts } from "./device_texts.ts";

@@ -1,6 +1,5 @@
+import { compareText } from "../../columns/text/compare.ts";
 /** Short lists of distinct strings in code-point order: constants, tags and small dictionaries. */
-
-import { compareText } from "../../columns/dictionary.ts";
 
 type List = readonly string[];
 

@@ -1,4 +1,4 @@
-import { compareText } from "../../columns/dictionary.ts";
+import { compareText } from "../../columns/text/compare.ts";
 import { isLocal, locate } from "../source.ts";
 
 /** One file of a data set. */

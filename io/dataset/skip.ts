@@ -1,5 +1,5 @@
 import type { Scalar } from "../../columns/column_data.ts";
-import { compareText } from "../../columns/dictionary.ts";
+import { compareText } from "../../columns/text/compare.ts";
 import type { Expr } from "../../plan/expr.ts";
 
 /** What is known of a column's values in part of a data set. */

@@ -59,9 +59,15 @@ function fill(
 }
 
 function buildText(run: Run, type: TextType): ColumnData {
-  // Escapes can spell one text in several ways.
-  const interner = new Interner(), codes = new Int32Array(run.length);
-  const recoded = new Int32Array(run.cells.strings.texts.length);
+  const codes = new Int32Array(run.length), { strings } = run.cells;
+  if (type === "string") {
+    const { validity } = fill(run, type, (kind, i) => {
+      codes[i] = run.number(i);
+      return kind === KIND.text;
+    });
+    return strings.column(codes, validity);
+  }
+  const interner = new Interner(), recoded = new Int32Array(strings.count);
   const codeAt = (i: number): number =>
     interner.codeOfString(
       parseScalar(run.text(i), type) as string ??

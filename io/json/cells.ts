@@ -51,6 +51,10 @@ export class Strings {
     return code;
   }
 
+  get count(): number {
+    return this.#spellings.count;
+  }
+
   text(code: number): string {
     const read = (): string => this.#unescaped[code] ?? textAt(this.#spellings.snapshot(), code);
     return code < MOST_DECODED ? this.#decoded[code] ??= read() : read();

@@ -1,5 +1,5 @@
 import type { Scalar } from "../../columns/column_data.ts";
-import { compareText } from "../../columns/dictionary.ts";
+import { compareText } from "../../columns/text/compare.ts";
 import type { CompareOp, LogicOp } from "../operators.ts";
 import type { Rule } from "./rule.ts";
 

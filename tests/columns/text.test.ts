@@ -1,5 +1,6 @@
 import { deepStrictEqual, equal } from "node:assert/strict";
 import fc from "fast-check";
+import { compareText } from "../../columns/text/compare.ts";
 import { Interner } from "../../columns/text/interner.ts";
 import { rankTexts, sortTexts } from "../../columns/text/sort.ts";
 import { textAt, textsOf } from "../../columns/text/texts.ts";
@@ -37,6 +38,7 @@ Deno.test("text sorts stably by code point", () => {
     fc.property(texts, (all) => {
       const keys = all.map(key), sorted = [...new Set(keys)].sort();
       const ranks = keys.map((k) => sorted.indexOf(k));
+      deepStrictEqual([...new Set(all)].sort(compareText).map(key), sorted);
       deepStrictEqual([...rankTexts(textsOf(all))], ranks);
       deepStrictEqual(
         [...sortTexts(textsOf(all)).order],

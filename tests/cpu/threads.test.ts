@@ -146,3 +146,15 @@ Deno.test("a worker that stops rejects its query, and the next query works", asy
   );
   match(output, /^Error: Cannot run the query: a worker stopped: boom 200000$/);
 });
+
+Deno.test("collect takes a cap on threads", async () => {
+  const output = await script(
+    `const heavy = fromColumns({ x: new Float64Array(1.5e6) }).sort("x");
+    for (const threads of [1, 3]) {
+      for (let i = 0; i < 3; i++) await heavy.collect({ engine: "cpu", threads });
+      console.log(started > 0, await heavy.collect({ threads: 0 }).catch((e) => e.name));
+    }`,
+    "--allow-read",
+  );
+  equal(output, "false RangeError\ntrue RangeError");
+});

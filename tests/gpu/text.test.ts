@@ -1,7 +1,7 @@
 // Text kernels against JavaScript: on plain and coded columns, across chunks, and on long values.
 
 import assert from "node:assert/strict";
-import { compareText } from "../../columns/dictionary.ts";
+import { compareText } from "../../columns/text/compare.ts";
 import { Gpu } from "../../frame/gpu.ts";
 import { openGpu } from "../../gpu/mod.ts";
 import { column, count, desc, type Frame, fromColumns, when } from "../../mod.ts";
