@@ -85,7 +85,7 @@ export type TextOp =
   | "replace"
   /** A string, `options.pattern` and the group `options.index`; missing where nothing matches. */
   | "extract"
-  /** A string, a separator and an `int` index from 0; missing past the last part. */
+  /** A string, a separator and an `int` index, from the end if negative; missing past either end. */
   | "splitPart"
   /** A string and `options.format`. Text that does not fit is treated as by `parse`. */
   | "parseDate"

@@ -56,6 +56,17 @@ export function splitPart(
   for (let row = 0; row < starts.length; row++) {
     const start = separator.starts[row], size = separator.ends[row] - start, end = ends[row];
     let from = starts[row], to = end, left = indices[row];
+    // Separators may overlap, so those that count are found from the start.
+    if (left < 0) {
+      if (size === 0) {
+        for (let at = from; at < end; at += pointSize(bytes[at])) left++;
+      } else {
+        for (let at = from; (at = find(view, at, end, separator.view, start, size)) >= 0; left++) {
+          at += size;
+        }
+        left++;
+      }
+    }
     if (size === 0) {
       from = advance(bytes, from, end, left);
       to = advance(bytes, from, end, 1);

@@ -47,7 +47,7 @@ export interface TextMethods {
   ): Expr<Result<string, A, B | C>>;
   /** A group (1 by default, 0 for the whole) of the first match, or missing. */
   extract(this: Typed<Text>, pattern: RegExp, group?: number): Expr<Text>;
-  /** Part number `index` between separators, or missing past the last. */
+  /** Part number `index` between separators, or missing if there is none. -1 is the last. */
   splitPart(this: Typed<Text>, separator: Operand<string>, index: Operand<Numeric>): Expr<Text>;
   /** The date that the text gives in a format such as `%d/%m/%Y`. */
   readonly parseDate: Parser;

@@ -57,7 +57,7 @@ export const TEXT_RULES: Record<TextOp, Rule> = {
     return (text: string) => pattern.exec(text)?.[options.index!] ?? null;
   },
   splitPart: () => (text: string, separator: string, index: number) =>
-    split(text, separator)[index] ?? null,
+    split(text, separator).at(index) ?? null,
   parseDate: ({ options }) => {
     const read = compileDateFormat(options.format!);
     return asField((text) => {

@@ -55,11 +55,13 @@ const extract: Rule = ([text], { call: { options } }) => {
   return choose(fn("rlike", text, found), fn("regexp_extract", text, java, index));
 };
 
-const splitPart: Rule = (args) => {
-  const [text, separator, position] = args, index = clamp(position, -1);
+const splitPart: Rule = (args, { share }) => {
+  const [text, separator, position] = args, given = clamp(position, 1 - MAX_INTEGER);
   const without = fn("length", fn("replace", text, separator, ""));
   const separators = fn("div", fn("-", fn("length", text), without), fn("length", separator));
-  // Spark gives empty text past the last part, and counts a negative index from the end.
+  const parts = choose(fn("==", separator, ""), fn("length", text), fn("+", separators, 1));
+  const index = share(cast(choose(fn("<", given, 0), fn("+", given, parts), given), INTEGER));
+  // Spark gives empty text past either end.
   const exists = fn("and", fn(">=", index, 0), fn("<=", index, separators));
   const part = choose(exists, fn("split_part", text, separator, fn("+", index, 1)));
   return strict(args, choose(fn("==", separator, ""), fn("get", characters(text), index), part));

@@ -28,7 +28,12 @@ testValues("text functions", [
   },
   {
     call: callExpr("splitPart", "string", [TEXT, TEXT, INT]),
-    values: [["", "a.b..", "aaa", "😀|x"], ["", ".", "aa", "|"], POSITIONS],
+    values: [["", "a.b..", "aaa", "😀|x"], ["", ".", "aa", "|"], [
+      ...POSITIONS,
+      -2,
+      -5,
+      -(2 ** 40),
+    ]],
   },
   ...["bool", "i8", "u32", "int", "u64", "date", "timestamp"].map((type) => ({
     call: callExpr("format", "string", [operand(type as ScalarType)]),
