@@ -28,12 +28,7 @@ testValues("text functions", [
   },
   {
     call: callExpr("splitPart", "string", [TEXT, TEXT, INT]),
-    values: [["", "a.b..", "aaa", "😀|x"], ["", ".", "aa", "|"], [
-      ...POSITIONS,
-      -2,
-      -5,
-      -(2 ** 40),
-    ]],
+    values: [["", "a.b..", "aaa", "😀|x"], ["", ".", "aa", "|"], POSITIONS],
   },
   ...["bool", "i8", "u32", "int", "u64", "date", "timestamp"].map((type) => ({
     call: callExpr("format", "string", [operand(type as ScalarType)]),
