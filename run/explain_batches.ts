@@ -1,4 +1,4 @@
-import type { ExplainOptions } from "../plan/engine.ts";
+import type { ExplainOptions, HostOnly } from "../plan/engine.ts";
 import { inputsOf, type Plan, type ScanNode } from "../plan/plan.ts";
 import { printStep } from "../plan/print_plan.ts";
 import { graphOf, readsOtherRows, rewritePlan } from "../plan/rules/walk.ts";
@@ -63,9 +63,11 @@ async function readingOf({ engine }: Scheduler, { source, schema }: ScanNode): P
   if (!isDevice(engine)) return "read in batches";
   const encoded = await source.stream.encoded?.({ columns: namesOf(schema), filters: [] });
   if (encoded === undefined) return "read in batches, decoded on the host";
-  return "reason" in encoded && encoded.format === undefined
-    ? `read in batches, decoded on the host because ${encoded.reason}`
-    : "read in batches, decoded on the GPU";
+  if (encoded.format === undefined) {
+    return `read in batches, decoded on the host because ${(encoded as HostOnly).reason}`;
+  }
+  const shares = "hostWork" in encoded ? encoded.hostWork as string[] : [];
+  return ["read in batches, decoded on the GPU", ...shares].join("; the host ");
 }
 
 function methodOf(node: Plan): string {

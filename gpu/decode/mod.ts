@@ -12,6 +12,7 @@ export type Decoder<E extends Encoded = Encoded> = (
 /** Each format's decoder, which loads on first use. */
 const DECODERS: Readonly<Record<string, () => Promise<Decoder<never>>>> = {
   csv: async () => (await import("./csv/mod.ts")).decodeCsv,
+  parquet: async () => (await import("./parquet/mod.ts")).decodeParquet,
 };
 
 export async function decoderOf({ format }: Encoded): Promise<Decoder> {

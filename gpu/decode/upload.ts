@@ -4,14 +4,20 @@ import type { Region } from "../runtime/memory.ts";
 
 /**
  * Fills `target` with the next range of `reader`, which is as long. The target starts at a multiple
- * of 4, and zeros pad it to the next.
+ * of 4, and zeros pad it to the next. `see` is lent each piece as it passes.
  */
-export async function uploadRange(job: Job, reader: RangeReader, target: Region): Promise<void> {
+export async function uploadRange(
+  job: Job,
+  reader: RangeReader,
+  target: Region,
+  see?: (piece: Uint8Array, at: number) => void,
+): Promise<void> {
   const { recorder, device } = job.runtime;
   await reader.next(target.bytes, (piece, at) => {
     job.options.signal?.throwIfAborted();
     recorder.write({ ...target, offset: target.offset + at }, piece);
     // Submitting starts the copy, and lets the staging memory of earlier pieces be used again.
     if (piece.length >= 2 ** 18) device.queue.submit([]);
+    see?.(piece, at);
   });
 }

@@ -22,6 +22,10 @@ export interface Chunk extends Range {
   readonly fullSize: number;
   /** Its values, the missing ones included. */
   readonly count: number;
+  /** Whether its statistics say that no value is missing. */
+  readonly complete: boolean;
+  /** The encodings that its pages are said to use, a bit for each. */
+  readonly encodings: number;
 }
 
 export interface RowGroup {
@@ -120,5 +124,7 @@ export function chunkOf({ field_3: meta }: Struct): Chunk {
     codec,
     fullSize: Math.max(Number(fullSize) || 0, Number(size)),
     count: Number(count),
+    complete: meta.field_12?.field_3 === 0n,
+    encodings: (meta.field_2 as number[]).reduce((bits, encoding) => bits | 1 << encoding, 0),
   };
 }

@@ -26,8 +26,9 @@ export interface Page {
   readonly codec: number;
   /** The size of the body once decompressed. */
   readonly fullSize: number;
-  /** In version 2, the bytes of the repetition and definition levels, which lie before the body. */
+  /** In version 2, the bytes of the repetition and definition levels, and where the latter end. */
   readonly levelSizes: readonly [number, number];
+  readonly levelsEnd: number;
   /** In version 1, the encodings of those levels. */
   readonly levelEncodings: readonly [number, number];
 }
@@ -126,6 +127,7 @@ function pageOf(header: Struct, start: number, codec: number): Page | undefined 
     codec: fullSize === levels ? CODEC.none : codec,
     fullSize: fullSize - levels,
     levelSizes,
+    levelsEnd: start + levels,
     levelEncodings,
   };
 }

@@ -5,10 +5,10 @@
  */
 
 import { serve } from "../../platform/serve.ts";
-import { buffersOf, decodeTask } from "./tasks.ts";
+import { buffersOf, runTask, type Task } from "./tasks.ts";
 
-serve((task: Parameters<typeof decodeTask>[0], transfer) => {
-  const reply = decodeTask(task);
+serve((task: Task, transfer) => {
+  const reply = runTask(task);
   for (const buffer of buffersOf(reply)) transfer.push(buffer);
   return reply;
 });

@@ -45,6 +45,13 @@ export interface Piece {
 let scratch = new Uint8Array(0);
 const MOST_KEPT = 2 ** 24;
 
+/** The bytes are only lent, until the next chunk is read. */
+export function readChunk(input: Input, chunk: Chunk): Uint8Array {
+  if (chunk.size > MOST_KEPT) return input.read(chunk);
+  if (chunk.size > scratch.length) scratch = new Uint8Array(2 * chunk.size);
+  return input.read(chunk, scratch);
+}
+
 export function originOf({ name, asked, integers }: Omit<Wanted, "type">, label: string): Origin {
   return { label, types: new Map(asked === undefined ? [] : [[name, asked]]), integers };
 }
@@ -74,11 +81,7 @@ export function decodePart(
   let first = 0, arrow: ReturnType<typeof assemble>;
   try {
     leavesOf(node).forEach((leaf, i) => {
-      const chunk = part.chunks[i];
-      if (chunk.size > scratch.length && chunk.size <= MOST_KEPT) {
-        scratch = new Uint8Array(2 * chunk.size);
-      }
-      const bytes = input.read(chunk, chunk.size <= scratch.length ? scratch : undefined);
+      const chunk = part.chunks[i], bytes = readChunk(input, chunk);
       let pages = pagesOf(chunk, bytes);
       if (leaf === node) ({ pages, first } = pagesWithin(pages, from, to));
       decoded.set(

@@ -55,6 +55,12 @@ export async function parquetSource(
     estimatedRows: total,
     fileSize: (names) => ({ format: "parquet", bytes: storedBytes(data, names) }),
     batches,
+    encoded: async ({ columns, filters }) =>
+      (await import("./encoded.ts")).encodedOf(
+        columns.map(wanted),
+        await piecesOf(data, columns, filters),
+        { schema, total },
+      ),
   };
 }
 

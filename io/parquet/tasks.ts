@@ -1,8 +1,11 @@
 import type { ColumnData, FixedArray, FixedData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { bytesOf } from "../../columns/words.ts";
-import { type Input, reopen } from "./input.ts";
-import { decodePart, type Piece, type Wanted } from "./pieces.ts";
+import { CODEC } from "./codecs.ts";
+import type { Chunk } from "./footer.ts";
+import { type Input, type ParquetFile, reopen } from "./input.ts";
+import { bodyOf, type Page, pagesOf } from "./pages.ts";
+import { damagedColumn, decodePart, type Piece, readChunk, type Wanted } from "./pieces.ts";
 
 /** Some columns of pieces that follow one another, for any thread to decode. */
 export interface DecodeTask {
@@ -12,10 +15,52 @@ export interface DecodeTask {
   readonly targets: readonly (FixedArray | undefined)[];
 }
 
+/** Chunks whose codec a device lacks, for any thread to decompress. */
+export interface InflateTask {
+  readonly chunks: readonly {
+    readonly file: ParquetFile;
+    readonly name: string;
+    readonly chunk: Chunk;
+  }[];
+}
+
+/** A chunk's pages, with no compression. */
+export interface Inflated {
+  readonly bytes: Uint8Array;
+  readonly pages: readonly Page[];
+}
+
+export type Task = DecodeTask | InflateTask;
+export type Result = ColumnData | Inflated;
+
 /** A buffer under this size is copied between threads, since it may be a module's constant. */
 const LEAST_MOVED = 4096;
 
-export function decodeTask({ columns, pieces, targets }: DecodeTask): ColumnData[] {
+/** Gives a result for each column or chunk. */
+export function runTask(task: Task): Result[] {
+  return "chunks" in task ? task.chunks.map(inflate) : decodeTask(task);
+}
+
+function inflate({ file, name, chunk }: InflateTask["chunks"][number]): Inflated {
+  using input = reopen(file);
+  try {
+    const stored = readChunk(input, chunk), parts: Uint8Array[] = [];
+    let end = 0;
+    const pages = pagesOf(chunk, stored).map((page) => {
+      const levels = page.levelSizes[0] + page.levelSizes[1], start = end + levels;
+      parts.push(stored.subarray(page.start - levels, page.start), bodyOf(page, stored));
+      end = start + page.fullSize;
+      return { ...page, start, levelsEnd: start, size: page.fullSize, codec: CODEC.none };
+    });
+    const bytes = new Uint8Array(end);
+    parts.reduce((at, part) => (bytes.set(part, at), at + part.length), 0);
+    return { bytes, pages };
+  } catch (error) {
+    throw damagedColumn(name, file, error);
+  }
+}
+
+function decodeTask({ columns, pieces, targets }: DecodeTask): ColumnData[] {
   const parts = columns.map((): ColumnData[] => []);
   let row = 0;
   forEachPiece(pieces, (piece, input) => {
@@ -33,7 +78,7 @@ export function decodeTask({ columns, pieces, targets }: DecodeTask): ColumnData
 }
 
 /** Opens each file once for the pieces of it that follow one another. */
-export function forEachPiece(
+function forEachPiece(
   pieces: readonly Piece[],
   visit: (piece: Piece, input: Input) => void,
 ): void {

@@ -1,7 +1,7 @@
 import type { ColumnData, FixedArray } from "../../columns/column_data.ts";
 import { JOBS_PER_THREAD, mayLoad, nextTask, Pool, workerUrl } from "../../platform/pool.ts";
 import type { Part, Piece, Wanted } from "./pieces.ts";
-import { type DecodeTask, decodeTask } from "./tasks.ts";
+import { type DecodeTask, type Result, runTask, type Task } from "./tasks.ts";
 
 /** Pieces that are decoded together, and become one batch. */
 export interface Run {
@@ -9,6 +9,12 @@ export interface Run {
   rows: number;
   /** About how many bytes decoding them reads and writes. */
   work: number;
+}
+
+/** Tasks whose results are wanted together. */
+export interface Step {
+  readonly work: number;
+  tasks(): Task[];
 }
 
 const WORKER_URL = workerUrl("parquet_worker", import.meta.url);
@@ -51,7 +57,7 @@ export function runsOf(pieces: readonly Piece[]): Run[] {
 }
 
 /** How many workers `runs` are worth. This thread works too. */
-export function workersFor(runs: readonly Run[]): number {
+export function workersFor(runs: readonly Pick<Step, "work">[]): number {
   const work = runs.reduce((sum, run) => sum + run.work, 0);
   const count = Math.min(
     Math.floor(work / WORK_PER_WORKER),
@@ -68,44 +74,55 @@ export async function* decodeRuns(
   workers: number,
   targets: readonly (FixedArray | undefined)[] = [],
 ): AsyncGenerator<{ rows: number; columns: ColumnData[] }> {
-  let row = 0;
-  const tasksOf = (run: Run): DecodeTask[] => {
-    const from = row, to = row += run.rows;
-    return divide(run, columns, targets.map((target) => target?.subarray(from, to)));
-  };
+  let row = 0, done = 0;
+  const steps = runs.map(({ pieces, rows, work }) => {
+    const from = row, to = row += rows;
+    return {
+      work,
+      tasks: () => divide(pieces, columns, targets.map((all) => all?.subarray(from, to))),
+    };
+  });
+  for await (const results of runSteps(steps, workers)) {
+    yield { rows: runs[done++].rows, columns: results as ColumnData[] };
+  }
+}
+
+/** The results of each step's tasks, in order. Workers keep a bounded way ahead of the reader. */
+export async function* runSteps(steps: readonly Step[], workers: number): AsyncGenerator<Result[]> {
   if (workers === 0) {
-    for (const run of runs) {
-      if (run !== runs[0]) await nextTask();
-      yield { rows: run.rows, columns: tasksOf(run).flatMap(decodeTask) };
+    for (const step of steps) {
+      if (step !== steps[0]) await nextTask();
+      yield step.tasks().flatMap(runTask);
     }
     return;
   }
 
-  using pool = new Pool({ url: WORKER_URL, format: "Parquet", local: decodeTask }, workers);
+  using pool = new Pool({ url: WORKER_URL, format: "Parquet", local: runTask }, workers);
   const most = Math.min(MOST_AHEAD, (workers + 1) * AHEAD_PER_THREAD);
-  const started: Promise<ColumnData[]>[][] = [];
+  const started: Promise<Result[]>[][] = [];
   let next = 0, ahead = 0;
-  for (const { rows, work } of runs) {
+  for (const { work } of steps) {
     while (
-      next < runs.length && (started.length < JOBS_PER_THREAD || ahead + runs[next].work <= most)
+      next < steps.length && (started.length < JOBS_PER_THREAD || ahead + steps[next].work <= most)
     ) {
-      const replies = tasksOf(runs[next]).map((task) => pool.run(task));
+      const replies = steps[next].tasks().map((task) => pool.run(task));
       // A failure is thrown in its turn, if that comes.
       for (const reply of replies) reply.catch(() => {});
       started.push(replies);
-      ahead += runs[next++].work;
+      ahead += steps[next++].work;
     }
-    const decoded: ColumnData[][] = [];
-    for (const reply of started.shift()!) decoded.push(await pool.helpUntil(reply));
+    const results: Result[][] = [];
+    for (const reply of started.shift()!) results.push(await pool.helpUntil(reply));
     ahead -= work;
-    yield { rows, columns: decoded.flat() };
+    yield results.flat();
   }
 }
 
-function divide(
-  { pieces }: Run,
+/** Tasks that decode all the `columns` of `pieces`, in order. */
+export function divide(
+  pieces: readonly Piece[],
   columns: readonly Wanted[],
-  targets: readonly (FixedArray | undefined)[],
+  targets: readonly (FixedArray | undefined)[] = [],
 ): DecodeTask[] {
   const tasks: DecodeTask[] = [];
   for (let from = 0, to = 0; from < columns.length; from = to) {

@@ -106,7 +106,7 @@ function levelBytes(
   body: Cursor,
 ): Uint8Array {
   if (page.kind === "v2") {
-    const end = page.start - (which === 0 ? page.levelSizes[1] : 0);
+    const end = page.levelsEnd - (which === 0 ? page.levelSizes[1] : 0);
     return bytes.subarray(end - page.levelSizes[which], end);
   }
   const encoding = page.levelEncodings[which];

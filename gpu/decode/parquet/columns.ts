@@ -1,0 +1,106 @@
+/** Runs the kernels over a staged load. */
+
+import { isInteger, type ScalarType } from "../../../columns/types.ts";
+import { bytesOf } from "../../../columns/words.ts";
+import type { EncodedParquet } from "../../../io/parquet/encoded.ts";
+import { encodingOf } from "../../expressions/store.ts";
+import type { Job } from "../../runtime/job.ts";
+import type { Region } from "../../runtime/memory.ts";
+import { textsOfChunks } from "../../storage/device_texts.ts";
+import { resident } from "../../storage/dictionaries.ts";
+import type { Bounds } from "../../storage/statistics.ts";
+import { type Stored, storedOf } from "../../storage/stored.ts";
+import { checkEntrySize } from "../../text/lay_out.ts";
+import { rankChains } from "./chains.ts";
+import { inflate } from "./inflate.ts";
+import { type ColumnLayout, Layout } from "./layout.ts";
+import type { Listing } from "./listing.ts";
+import type { Limits } from "./loads.ts";
+import { FLAG, STATUS_WORDS, uploadPages } from "./records.ts";
+import { BIAS, writeRows } from "./rows.ts";
+import type { Staged } from "./stage.ts";
+import { findSums, type PageTables } from "./sums.ts";
+import { findTexts } from "./texts.ts";
+
+/** Starts decoding. The result waits for the columns, by number, and lacks those that were refused. */
+export function decodeLoad(
+  job: Job,
+  { columns }: EncodedParquet,
+  { load, stored, chunks }: Staged,
+  listings: readonly (Listing | undefined)[],
+  limits: Limits,
+): () => Promise<Map<number, Stored>> {
+  const layout = new Layout(limits);
+  if (stored.bytes <= limits.mostBytes + 64) {
+    for (const [column, slots] of Map.groupBy(load.slots, ({ column }) => column)) {
+      layout.add(
+        columns[column],
+        slots.map((slot) => ({ ...slot, ...chunks.get(slot)! })),
+        listings[column],
+      );
+    }
+  }
+  if (layout.columns.length === 0) return () => Promise.resolve(new Map());
+
+  const status = job.zeroed(4 * STATUS_WORDS * columns.length);
+  const bytes = job.allocate(layout.finish() + 16), ranks = job.allocate(4 * bytes.bytes);
+  writeCodes(job, layout, bytes);
+  const pages = uploadPages(job, layout.pages);
+  inflate(job, layout.inflations, { stored, full: bytes, links: ranks, status });
+  const tables = findSums(
+    job,
+    rankChains(job, layout.streams, { bytes, ranks, status }),
+    pages,
+    layout,
+  );
+  const started = layout.columns.map((column) =>
+    decodeColumn(job, tables, column, columns[column.index].type as ScalarType)
+  );
+  job.runtime.recorder.start();
+
+  return async () => {
+    const words = await job.readWords(status), decoded = new Map<number, Stored>();
+    layout.columns.forEach(({ index }, i) => {
+      const report = words.subarray(STATUS_WORDS * index);
+      if ((report[0] & FLAG.refused) === 0) decoded.set(index, started[i](report));
+    });
+    return decoded;
+  };
+}
+
+function writeCodes(job: Job, layout: Layout, bytes: Region): void {
+  const all = new Int32Array(layout.codes.reduce((sum, { length }) => sum + length, 0));
+  layout.codes.reduce((at, codes) => (all.set(codes, at), at + codes.length), 0);
+  job.runtime.recorder.write({ ...bytes, offset: layout.bytes }, bytesOf(all));
+}
+
+function decodeColumn(
+  job: Job,
+  tables: PageTables,
+  column: ColumnLayout,
+  type: ScalarType,
+): (report: Uint32Array) => Stored {
+  const { listed, rows } = column, measures = isInteger(type) || type === "date";
+  const texts = type === "string" && !listed ? findTexts(job, tables, column) : undefined;
+  const dictionaryOf = (longest: number): Stored["dictionary"] | undefined =>
+    texts ? resident(textsOfChunks([{ ...texts, longest }])) : listed;
+  const { width, signed } = encodingOf(type, { dictionary: dictionaryOf(0) });
+  const { payload, selectors } = writeRows(job, tables, column, width, measures);
+  return ([flags, greatest, least, longest]) => {
+    checkEntrySize(job, longest);
+    const statistics = new Map<string, Bounds>(),
+      min = BigInt((~least >>> 0) - BIAS),
+      max = BigInt(greatest - BIAS);
+    // A u64 near its greatest looks like a small negative number.
+    if (measures && !(flags & FLAG.wide) && min <= max && (signed || min >= 0n)) {
+      statistics.set("", { min, max, measured: true });
+    }
+    return storedOf(type, rows, {
+      payload: [payload],
+      signed,
+      selectors: flags & FLAG.missing ? selectors : undefined,
+      dictionary: dictionaryOf(longest),
+      statistics,
+    });
+  };
+}

@@ -1,0 +1,235 @@
+/** Turns the pages of a staged load into the records that kernels read. */
+
+import { CODEC } from "../../../io/parquet/codecs.ts";
+import { conversionOf } from "../../../io/parquet/encoded.ts";
+import { PHYSICAL } from "../../../io/parquet/leaf_types.ts";
+import { ENCODING, type Page } from "../../../io/parquet/pages.ts";
+import type { Wanted } from "../../../io/parquet/pieces.ts";
+import type { Leaf, Node } from "../../../io/parquet/schema.ts";
+import { roundUp } from "../../runtime/memory.ts";
+import type { Listed } from "../../storage/dictionaries.ts";
+import type { Listing } from "./listing.ts";
+import type { Limits, Slot } from "./loads.ts";
+import { KIND, LEVELS, type PageRecord, type StreamRecord } from "./records.ts";
+import { conversionRecord } from "./rows.ts";
+import type { StagedChunk } from "./stage.ts";
+
+export interface ColumnLayout {
+  /** Its number among all the scan's columns. */
+  readonly index: number;
+  readonly firstPage: number;
+  readonly endPage: number;
+  readonly rows: number;
+  /** Whether a value may be missing. */
+  readonly sparse: boolean;
+  readonly listed: Listed | undefined;
+  /** Of other text: its entries, and the bytes that hold them. */
+  readonly entries: number;
+  readonly textStart: number;
+  readonly textEnd: number;
+}
+
+export type Placed = Slot & StagedChunk;
+
+const CODEC_KINDS = new Map<number, number>([
+  [CODEC.none, KIND.plain],
+  [CODEC.snappy, KIND.snappy],
+  [CODEC.lz4, KIND.lz4],
+]);
+/** The bytes of a page's records, as bytes of a load count: a quarter of a binding. */
+const RECORD_BYTES = 32;
+
+/** The kind of a page's values, if the device reads it. */
+function kindOf({ encoding }: Page, { physical, width }: Leaf): number | undefined {
+  const isBool = physical === PHYSICAL.bool;
+  if (encoding === ENCODING.plain) return width === 0 ? KIND.lengths : KIND.plain;
+  if (encoding === ENCODING.dictionary && !isBool) return KIND.codes;
+  if (encoding === ENCODING.runs && isBool) return KIND.flags;
+  if (encoding === ENCODING.split && width > 0 && !isBool) return KIND.split;
+  const whole = physical === PHYSICAL.i32 || physical === PHYSICAL.i64;
+  if (encoding === ENCODING.delta && whole || encoding === ENCODING.deltaLengths && width === 0) {
+    return KIND.deltas;
+  }
+  return undefined;
+}
+
+function isReadable(page: Page, { leaf, definition }: Node): boolean {
+  if (page.kind === "dictionary") return page.count * (leaf!.width || 4) <= page.fullSize;
+  return kindOf(page, leaf!) !== undefined &&
+    (definition === 0 || page.levelEncodings[1] === ENCODING.runs);
+}
+
+export class Layout {
+  /** What to decompress, and where to. */
+  readonly inflations: StreamRecord[] = [];
+  readonly streams: StreamRecord[] = [];
+  readonly pages: PageRecord[] = [];
+  readonly columns: ColumnLayout[] = [];
+  /** The codes of listed dictionaries, which the host writes after the decompressed bytes. */
+  readonly codes: Int32Array[] = [];
+  /** Totals so far: decompressed bytes, words of bitmaps, and deltas. */
+  bytes = 0;
+  words = 0;
+  deltas = 0;
+  #codeCount = 0;
+  /** The pages whose `dictionary` counts from the start of the codes. */
+  readonly #coded: PageRecord[] = [];
+  #room: number;
+
+  constructor(readonly limits: Limits) {
+    this.#room = limits.mostBytes;
+  }
+
+  /** Adds a column, unless its pages are larger than the footer said, or of a kind for the host. */
+  add(wanted: Wanted, chunks: readonly Placed[], listing: Listing | undefined): void {
+    const sorted = chunks.every(({ numbers }) => numbers) ? listing?.sorted : undefined;
+    const holdsEntries = (page: Page): boolean =>
+      listing !== undefined && !sorted && page.encoding !== ENCODING.dictionary;
+    let size = 0, entries = 0;
+    for (const { node, pages } of chunks) {
+      for (const page of pages) {
+        if (!isReadable(page, node)) return;
+        const deltas = kindOf(page, node.leaf!) === KIND.deltas ? 2 * page.count : 0;
+        size += RECORD_BYTES + page.levelSizes[1] + page.fullSize + deltas + page.count / 16;
+        if (holdsEntries(page)) entries += page.count;
+      }
+    }
+    if (size > this.#room || entries > this.limits.mostRows) return;
+    this.#room -= size;
+
+    // Pages of entries lie together, so that they can be copied out as one.
+    const places = new Map<Page, number>(), textStart = this.bytes, column = chunks[0].column;
+    const placeAll = (test: (page: Page) => boolean): void => {
+      for (const { at, pages } of chunks) {
+        for (const page of pages.filter(test)) {
+          places.set(
+            page,
+            this.#place(
+              column,
+              CODEC_KINDS.get(page.codec)!,
+              at + page.start,
+              page.size,
+              page.fullSize,
+            ),
+          );
+        }
+      }
+    };
+    placeAll(holdsEntries);
+    const textEnd = this.bytes, firstPage = this.pages.length;
+    placeAll((page) => !holdsEntries(page) && !(sorted && page.kind === "dictionary"));
+
+    const sparse = chunks.some(({ node, chunk }) => node.definition > 0 && !chunk.complete);
+    const done = { rows: 0, entries: 0 }, conversions = new Map<Node, PageRecord>();
+    for (const chunk of chunks) {
+      const { node, numbers } = chunk, { physical, width } = node.leaf!;
+      if (!conversions.has(node)) {
+        conversions.set(node, conversionRecord(conversionOf(node, wanted)!));
+      }
+      const optional = node.definition === 0 ? 0 : sparse ? 2 : 1;
+      const shared: PageRecord = {
+        ...conversions.get(node),
+        column,
+        physical,
+        size: width,
+        optional,
+      };
+      if (sorted) {
+        Object.assign(shared, {
+          size: 4,
+          dictionary: 4 * this.#codeCount,
+          dictionary_count: numbers!.length,
+        });
+        this.codes.push(numbers!.map((number) => sorted.ranks[number]));
+        this.#codeCount += numbers!.length;
+      }
+      const from = this.pages.length;
+      this.#addChunk(chunk, shared, places, done, holdsEntries);
+      for (let page = from; sorted && page < this.pages.length; page++) {
+        this.#coded.push(this.pages[page]);
+      }
+    }
+    const endPage = this.pages.length, listed = sorted?.dictionary;
+    this.columns.push({
+      index: column,
+      firstPage,
+      endPage,
+      rows: done.rows,
+      sparse,
+      listed,
+      entries,
+      textStart,
+      textEnd,
+    });
+  }
+
+  /** Puts the codes after all else, and gives the size of the whole. */
+  finish(): number {
+    for (const page of this.#coded) page.dictionary! += this.bytes;
+    return this.bytes + 4 * this.#codeCount;
+  }
+
+  #place(column: number, kind: number, start: number, size: number, count: number): number {
+    const place = this.bytes;
+    if (count > 0) this.inflations.push({ kind, column, start, end: start + size, count, place });
+    this.bytes += roundUp(count, 4);
+    return place;
+  }
+
+  #addChunk(
+    { at, node, piece, pages, first }: Placed,
+    shared: PageRecord,
+    places: ReadonlyMap<Page, number>,
+    done: { rows: number; entries: number },
+    holdsEntries: (page: Page) => boolean,
+  ): void {
+    const column = shared.column!;
+    let row = first;
+    for (const page of pages) {
+      const { count, encoding } = page,
+        start = places.get(page),
+        isData = page.kind !== "dictionary";
+      if (start === undefined) continue;
+      if (!isData) {
+        shared.dictionary = holdsEntries(page) ? done.entries : start;
+        shared.dictionary_count = count;
+        if (!holdsEntries(page)) continue;
+      }
+      const optional = isData ? shared.optional! : 0,
+        skipped = isData ? Math.max(0, piece.from - row) : 0;
+      const kind = kindOf(page, node.leaf!)!,
+        body = { column, start, end: start + page.fullSize, count, width: 1 };
+      this.pages.push({
+        ...shared,
+        encoding,
+        count,
+        skipped,
+        optional,
+        first_row: done.rows,
+        first_entry: done.entries,
+        first_word: this.words,
+        first_delta: this.deltas,
+      });
+      if (optional === 0) {
+        this.streams.push({ kind: KIND.plain }, { ...body, kind });
+      } else if (page.kind === "v1") {
+        this.streams.push({ ...body, kind: KIND.levels, levels: LEVELS.inside }, {
+          ...body,
+          kind,
+          levels: LEVELS.after,
+        });
+      } else {
+        const size = page.levelSizes[1],
+          levels = this.#place(column, KIND.plain, at + page.levelsEnd - size, size, size);
+        this.streams.push({ ...body, kind: KIND.levels, start: levels, end: levels + size }, {
+          ...body,
+          kind,
+        });
+      }
+      if (optional > 0) this.words += Math.ceil(count / 32);
+      if (kind === KIND.deltas) this.deltas += count;
+      if (holdsEntries(page)) done.entries += count;
+      if (isData) done.rows += Math.min(row += count, piece.to) - (row - count) - skipped;
+    }
+  }
+}

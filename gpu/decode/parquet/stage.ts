@@ -1,0 +1,160 @@
+/** Sends the bytes of each load to the device, and reads their pages' headers on the way. */
+
+import type { ColumnData } from "../../../columns/column_data.ts";
+import { CODEC } from "../../../io/parquet/codecs.ts";
+import { Cursor } from "../../../io/parquet/decode/cursor.ts";
+import type { EncodedParquet } from "../../../io/parquet/encoded.ts";
+import { reopen } from "../../../io/parquet/input.ts";
+import { type Page, pagesOf } from "../../../io/parquet/pages.ts";
+import { damagedColumn, pagesWithin } from "../../../io/parquet/pieces.ts";
+import type { Inflated, Result } from "../../../io/parquet/tasks.ts";
+import { runSteps, workersFor } from "../../../io/parquet/threads.ts";
+import { type FileRange, PIECE_BYTES, RangeReader } from "../../../io/ranges.ts";
+import type { Job } from "../../runtime/job.ts";
+import { type Region, roundUp } from "../../runtime/memory.ts";
+import { uploadRange } from "../upload.ts";
+import { Listing } from "./listing.ts";
+import { isInflatedOnHost, type Load, type Slot, stepOf } from "./loads.ts";
+
+/** A chunk on the device. */
+export interface StagedChunk {
+  /** Where it starts among the load's stored bytes. */
+  readonly at: number;
+  /** Those that the piece needs. A Snappy page starts after its length. */
+  readonly pages: readonly Page[];
+  /** The row of its group that they start at. */
+  readonly first: number;
+  /** The numbers of its dictionary's entries, if its column's listing has them. */
+  readonly numbers: Int32Array | undefined;
+}
+
+export interface Staged {
+  readonly load: Load;
+  readonly stored: Region;
+  readonly chunks: ReadonlyMap<Slot, StagedChunk>;
+  /** The results of the load's `hostStep`. */
+  readonly hosted: readonly ColumnData[];
+}
+
+/** Chunks that are read together. Only one that is larger than a read comes in parts. */
+interface Span extends FileRange {
+  bytes: number;
+  readonly slots: Slot[];
+}
+
+/** Reading a gap this small costs less than another call. */
+const SMALL_GAP = 64;
+
+function spansOf({ pieces, slots }: Load): Span[] {
+  const order = new Map(pieces.map((piece, i) => [piece, i])), spans: Span[] = [];
+  const inFiles = slots.filter((slot) => !isInflatedOnHost(slot))
+    .sort((a, b) => order.get(a.piece)! - order.get(b.piece)! || a.chunk.start - b.chunk.start);
+  for (const slot of inFiles) {
+    const { path } = slot.piece.file as { path: string },
+      { start, size } = slot.chunk,
+      last = spans.at(-1);
+    const gap = last?.path === path ? start - last.offset - last.bytes : -1;
+    if (gap >= 0 && gap <= SMALL_GAP && last!.bytes + gap + size <= PIECE_BYTES) {
+      last!.bytes += gap + size;
+      last!.slots.push(slot);
+    } else {
+      spans.push({ path, offset: start, bytes: size, slots: [slot] });
+    }
+  }
+  return spans;
+}
+
+/** Stages loads in order. Files are read, and host threads work, ahead of it. */
+export class Stager implements AsyncDisposable {
+  /** For each column of text. */
+  readonly listings: readonly (Listing | undefined)[];
+  readonly #encoded: EncodedParquet;
+  readonly #loads: readonly Load[];
+  readonly #spans: readonly Span[][];
+  readonly #reader: RangeReader;
+  readonly #results: AsyncGenerator<Result[]> | undefined;
+  #next = 0;
+
+  constructor(encoded: EncodedParquet, loads: readonly Load[]) {
+    const steps = loads.map((load) => stepOf(encoded, load));
+    this.#encoded = encoded;
+    this.#loads = loads;
+    this.#spans = loads.map(spansOf);
+    this.#reader = new RangeReader(this.#spans.flat());
+    this.#results = steps.some(({ work }) => work > 0)
+      ? runSteps(steps, workersFor(steps))
+      : undefined;
+    this.listings = encoded.columns.map(({ type }) =>
+      type === "string" ? new Listing() : undefined
+    );
+  }
+
+  /** The next load, if there is one, in memory that `job` owns. */
+  async stage(job: Job): Promise<Staged | undefined> {
+    const load = this.#loads[this.#next], spans = this.#spans[this.#next++];
+    if (load === undefined) return undefined;
+    const results: Result[] = (await this.#results?.next())?.value ?? [];
+    const inflatedSlots = load.slots.filter(isInflatedOnHost);
+    const inflated = results.splice(0, inflatedSlots.length) as Inflated[];
+    const sizes = [
+      ...inflated.map(({ bytes }) => bytes.length),
+      ...spans.map(({ bytes }) => bytes),
+    ];
+    const stored = job.allocate(sizes.reduce((sum, size) => sum + roundUp(size, 4), 16));
+    const chunks = new Map<Slot, StagedChunk>();
+    let end = 0;
+    const room = (bytes: number): Region => ({
+      ...stored,
+      offset: (end += roundUp(bytes, 4)) - roundUp(bytes, 4),
+      bytes,
+    });
+    inflated.forEach(({ bytes, pages }, i) => {
+      const target = room(bytes.length);
+      job.runtime.recorder.write(target, bytes);
+      chunks.set(inflatedSlots[i], this.#describe(inflatedSlots[i], bytes, target.offset, pages));
+    });
+    for (const span of spans) {
+      const target = room(span.bytes),
+        whole = span.bytes > PIECE_BYTES ? new Uint8Array(span.bytes) : undefined;
+      await uploadRange(job, this.#reader, target, (piece, at) => {
+        whole?.set(piece, at);
+        if (at + piece.length < span.bytes) return;
+        for (const slot of span.slots) {
+          const start = slot.chunk.start - span.offset,
+            bytes = (whole ?? piece).subarray(start, start + slot.chunk.size);
+          chunks.set(slot, this.#describe(slot, bytes, target.offset + start));
+        }
+      });
+    }
+    // Opening a file again throws if it is no longer the one whose footer was read.
+    for (const file of new Set(load.pieces.map(({ file }) => file))) reopen(file)[Symbol.dispose]();
+    return { load, stored, chunks, hosted: results as ColumnData[] };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#results?.return(undefined);
+    await this.#reader[Symbol.asyncDispose]();
+  }
+
+  #describe(
+    { column, piece, chunk }: Slot,
+    bytes: Uint8Array,
+    at: number,
+    known?: readonly Page[],
+  ): StagedChunk {
+    try {
+      const { pages, first } = pagesWithin(known ?? pagesOf(chunk, bytes), piece.from, piece.to);
+      const numbers = this.listings[column]?.add(pages, bytes);
+      return { at, pages: pages.map((page) => afterLength(page, bytes)), first, numbers };
+    } catch (error) {
+      throw damagedColumn(this.#encoded.columns[column].name, piece.file, error);
+    }
+  }
+}
+
+function afterLength(page: Page, bytes: Uint8Array): Page {
+  if (page.codec !== CODEC.snappy) return page;
+  const cursor = new Cursor(bytes.subarray(page.start, page.start + page.size));
+  if (cursor.varint() !== page.fullSize) throw new SyntaxError("a page is not of its stated size");
+  return { ...page, start: page.start + cursor.at, size: page.size - cursor.at };
+}
