@@ -6,10 +6,11 @@ import { sliceColumn } from "../columns/slice.ts";
 import { valueAt, valuesOf } from "../columns/to_values.ts";
 import type { DataType, NumberType } from "../columns/types.ts";
 import { flattenColumn, reinterpretColumn, reshapeColumn } from "../columns/views.ts";
+import { sliceRange } from "../plan/plan.ts";
 import { checkWhole } from "../plan/typing/arguments.ts";
 import { tableHtml } from "./display/html.ts";
 import { tableText } from "./display/text.ts";
-import { type GpuColumn, viewRange } from "./gpu_column.ts";
+import type { GpuColumn } from "./gpu_column.ts";
 import type { CollectOptions } from "./options.ts";
 import type { AnyRow, ElementOf, InputOfType, Missing, ValueOfType } from "./types/values.ts";
 
@@ -143,4 +144,13 @@ export function column<const Type extends DataType = DataType>(
   type?: Type,
 ): Column<ValueOfType<Type> | null> {
   return new Column(columnOfValues(values, type));
+}
+
+/** The rows that `slice(start, end)` picks out of `length`. */
+export function viewRange(length: number, start: unknown, end: unknown): [number, number] {
+  return sliceRange(
+    length,
+    checkWhole("slice", "the start", start, -Infinity, Infinity),
+    checkWhole("slice", "the end", end, -Infinity, Infinity),
+  );
 }

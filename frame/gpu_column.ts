@@ -3,22 +3,11 @@ import { escapeControls } from "../columns/show_value.ts";
 import { type DataType, formatType, type NumberType } from "../columns/types.ts";
 import { flattenedType, reinterpretedType, reshapedType } from "../columns/views.ts";
 import type { DeviceColumn } from "../plan/engine.ts";
-import { sliceRange } from "../plan/plan.ts";
-import { checkWhole } from "../plan/typing/arguments.ts";
-import { Column } from "./column.ts";
+import { Column, viewRange } from "./column.ts";
 import { counted } from "./display/grid.ts";
 import type { AnyRow, ElementOf, Missing, ValueOfType } from "./types/values.ts";
 
 let unwrap: (column: GpuColumn, action: string) => DeviceColumn;
-
-/** The rows that `slice(start, end)` picks out of `length`. */
-export function viewRange(length: number, start: unknown, end: unknown): [number, number] {
-  return sliceRange(
-    length,
-    checkWhole("slice", "the start", start, -Infinity, Infinity),
-    checkWhole("slice", "the end", end, -Infinity, Infinity),
-  );
-}
 
 /**
  * One reference to a column of values `T` in GPU memory. Each view is another reference to the same

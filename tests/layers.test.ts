@@ -1,5 +1,4 @@
 import { deepStrictEqual, ok } from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { posix } from "node:path";
 
 /** From the top down. A module imports only from its own folder and from lower rows. */
@@ -57,7 +56,7 @@ function breaches(path: string, source?: string): string[] {
 }
 
 Deno.test("imports point down the layers", () => {
-  const files = LAYERS.flat().filter((path) => existsSync(new URL(path, ROOT))).flatMap(filesUnder);
+  const files = LAYERS.flat().flatMap(filesUnder);
   ok(files.length > 100);
   deepStrictEqual(files.flatMap((path) => breaches(path)), []);
 });
@@ -69,6 +68,32 @@ Deno.test("an import that points up or sideways is noticed", () => {
     "io/x.ts imports gpu/a.ts",
     "io/x.ts imports mod.ts",
   ]);
+});
+
+/** Circles among the imports that load with a module. Types and `import()` cannot upset that order. */
+function circlesIn(files: readonly string[], sources: Record<string, string> = {}): string[] {
+  const done = new Set<string>(), circles: string[] = [];
+  const visit = (path: string, trail: readonly string[]): void => {
+    if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" > "));
+    else if (!done.has(path)) {
+      for (const { target, own, eager } of importsOf(path, sources[path])) {
+        if (own && eager && target.endsWith(".ts")) visit(target, [...trail, path]);
+      }
+      done.add(path);
+    }
+  };
+  for (const path of files) visit(path, []);
+  return circles;
+}
+
+Deno.test("no values are imported in a circle", () => {
+  deepStrictEqual(circlesIn(LAYERS.slice(1).flat().flatMap(filesUnder)), []);
+  const sources = {
+    "a.ts": 'import { b } from "./b.ts";',
+    "b.ts": 'import type { A } from "./a.ts";\nexport { c } from "./c.ts";',
+    "c.ts": 'import { a } from "./a.ts";',
+  };
+  deepStrictEqual(circlesIn(["a.ts"], sources), ["a.ts > b.ts > c.ts > a.ts"]);
 });
 
 Deno.test("importing mod.ts loads one small package, and nothing that runs a query", () => {

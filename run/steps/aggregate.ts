@@ -16,11 +16,12 @@ import { expandDescribe } from "../../plan/rules/expand_describe.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
 import { test } from "../../plan/typing/build.ts";
 import { aggregateNode, filterNode, keepFields, projectNode } from "../../plan/verbs/nodes.ts";
-import { namesOf } from "../../plan/verbs/schema.ts";
+import { namesOf, schemaOfTable } from "../../plan/verbs/schema.ts";
 import { scanOf } from "../batches.ts";
+import { isDevice } from "../budget.ts";
 import { bySize, gather, wholeOr } from "../gather.ts";
 import type { Demand, Pieces, Scheduler } from "../scheduler.ts";
-import { readsStream } from "../sizes.ts";
+import { readsStream, tableSize } from "../sizes.ts";
 import {
   ascending,
   byGroups,
@@ -32,7 +33,11 @@ import {
 import type { Spool } from "../spill/spool.ts";
 import { Store, wholeOrSpooled } from "../spill/store.ts";
 import { AggregateFold } from "./aggregate_fold.ts";
+import { DeviceFold } from "./device_fold.ts";
 import { merges } from "./partial_aggregates.ts";
+
+/** The host merges fewer groups in less time than the shaders for it take to compile. */
+const MANY_GROUPS = 2 ** 18;
 
 /** The fields of `schema` that are among `keys` or that `exprs` read. */
 export function fieldsUsed(
@@ -76,8 +81,7 @@ async function* fold(
   let fits = true;
   async function* merged(pieces: Pieces): AsyncGenerator<Plan> {
     const folded = new AggregateFold(node);
-    const partial = (piece: Plan): Promise<Table> => scheduler.collect(folded.partial(piece));
-    for await (const table of scheduler.results(pieces, partial)) {
+    for await (const table of partialResults(scheduler, folded, pieces)) {
       folded.add(table);
       if (!(fits = folded.size <= batch)) return;
     }
@@ -92,6 +96,31 @@ async function* fold(
     )
     : merged(scheduler.pieces(node.input, demand));
   return fits;
+}
+
+/** The partial results of `pieces` in order. Once they are large, a device merges them while they fit. */
+async function* partialResults(
+  scheduler: Scheduler,
+  folded: AggregateFold,
+  pieces: Pieces,
+): AsyncGenerator<Table> {
+  const { batch } = scheduler.budget, { keys, columns } = folded;
+  const many = keys.length > 0 && isDevice(scheduler.engine)
+    ? Math.min(MANY_GROUPS, batch / 256)
+    : Infinity;
+  using onDevice = new DeviceFold(scheduler, keys, columns);
+  let run: Scheduler["keep"] = scheduler.collect;
+  for await (const partial of scheduler.results(pieces, (piece) => run(folded.partial(piece)))) {
+    if ("engine" in partial) {
+      await onDevice.add(partial);
+      if (onDevice.mergedSize > batch / 2) yield* onDevice.drain();
+    } else {
+      const fits = tableSize(partial, schemaOfTable(partial)) <= batch / 2;
+      if (partial.rowCount >= many && fits) run = scheduler.keep;
+      yield partial;
+    }
+  }
+  yield* onDevice.drain();
 }
 
 /** The one row of `node` over `rows`, which all have the same keys. */

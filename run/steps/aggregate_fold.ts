@@ -44,6 +44,11 @@ export class AggregateFold {
     }
   }
 
+  /** What a partial result has beside the keys. */
+  get columns(): Partials["columns"] {
+    return this.#partials.columns;
+  }
+
   partial(input: Plan): Plan {
     return aggregateNode(input, this.keys, this.#partials.columns, false);
   }

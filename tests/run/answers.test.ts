@@ -58,7 +58,7 @@ testEngines(
     check(engine, (from) => from.groupBy("k").aggregate((c) => ({ x: c.x.mean(), i: c.i.sd() }))),
 );
 
-for (const keys of [[], ["k"]]) {
+for (const keys of [[], ["k"], ["i"]]) {
   const by = (from: DataFrame | Query) => (keys.length > 0 ? from.groupBy(...keys) : from) as Query;
   testInDepth(
     `every streamed aggregate by [${keys}] gives the bits of one pass`,

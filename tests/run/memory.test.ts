@@ -81,3 +81,29 @@ testGpus("a streamed query can stay on the device", async (engine) => {
   }
   equal(engine.bytesInUse, before);
 });
+
+testGpus("the partial results of many groups merge on the device, exactly", async (engine) => {
+  // Each batch has its own range of exponents.
+  const length = 12_000, device = deviceOf(engine), before = engine.bytesInUse;
+  const value = (row: number) => Math.sin(row) * 2 ** (row / 200 - 30);
+  const frame = fromColumns({
+    k: Array.from({ length }, (_, row) => `k${row % 170}`),
+    x: Array.from({ length }, (_, row) => row === 7000 ? Infinity : row % 17 ? value(row) : null),
+  });
+  const query = frame.groupBy("k").aggregate((c) => ({ sum: c.x.sum(), last: c.x.last() }));
+  const { collect } = device;
+  let downloaded = 0;
+  device.collect = async (...args) => {
+    const table = await collect.apply(device, args);
+    downloaded += table.rowCount;
+    return table;
+  };
+  try {
+    const found = await query.collect({ engine, hostMemoryLimit: 250_000 });
+    assertSameFrame(found, await query.collect({ engine: "cpu" }));
+  } finally {
+    device.collect = collect;
+  }
+  ok(downloaded < 3 * 170, `${downloaded} rows`);
+  equal(engine.bytesInUse, before);
+});
