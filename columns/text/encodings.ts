@@ -71,7 +71,7 @@ export function chooseEncoding(data: TextData, total: number = data.length): Tex
     codes[row] = interner.codeOf(view, offsets[row], offsets[row + 1]);
     if (!suitsDictionary(interner.count, row + 1, total)) return data;
   }
-  return textColumn(interner.finish(), codes, validity);
+  return { ...data, texts: interner.finish(), codes };
 }
 
 /** The same text as a dictionary, however few values repeat. */
@@ -84,7 +84,7 @@ export function toPlain(data: TextData): TextData {
   const { codes, validity } = data;
   if (codes === null) return data;
   const entries = validity ? codes.map((code, row) => isPresent(validity, row) ? code : -1) : codes;
-  return textColumn(takeTexts(data.texts, entries), null, validity);
+  return { ...data, texts: takeTexts(data.texts, entries), codes: null };
 }
 
 /** How many bytes the present rows have together. */

@@ -42,11 +42,16 @@ interface Folded {
   readonly state: AccumulatorState;
 }
 
-const FEW_GROUPS = 1024, MOST_GROUPS = 2 ** 21;
+const FEW_GROUPS = 1024, MOST_CELLS = 2 ** 23;
 
 /** `undefined` unless the keys are stored columns that allow few groups, beside the source's rows. */
-export function denseKeys(slots: readonly Slot[], rowCount: number): DenseKey[] | undefined {
-  const limit = Math.max(FEW_GROUPS, Math.min(MOST_GROUPS, rowCount / 8)), keys: DenseKey[] = [];
+export function denseKeys(
+  slots: readonly Slot[],
+  rowCount: number,
+  aggregates: number,
+): DenseKey[] | undefined {
+  const limit = Math.max(FEW_GROUPS, Math.min(MOST_CELLS / (aggregates + 1), rowCount / 8)),
+    keys: DenseKey[] = [];
   for (const slot of slots) {
     const { data } = slot;
     if (typeof data === "number") return undefined;
@@ -82,10 +87,9 @@ export async function aggregateDense(
   slots: readonly (readonly Slot[])[],
   inOrder: boolean,
 ): Promise<[rowCount: number, columns: ColumnData[]]> {
-  const flow = { rowCount, stages }, count = groupCount(keys), inputs: Slot[] = [];
-  const operands = slots.map((own) =>
-    own.map((slot) => inputs.includes(slot) ? inputs.indexOf(slot) : inputs.push(slot) - 1)
-  );
+  const flow = { rowCount, stages }, count = groupCount(keys), inputs = [...new Set(slots.flat())];
+  const places = new Map(inputs.map((slot, i) => [slot, i]));
+  const operands = slots.map((own) => own.map((slot) => places.get(slot)!));
   const cost = rowCost(flow) + keys.length + 2 * exprs.length;
   // Each thread has all the groups, and must have enough rows to repay merging them.
   const threads = Math.max(1, Math.floor(rowCount / (4 * count)));

@@ -24,7 +24,7 @@ export function groupHashed(digits: readonly Int32Array[]): { table: HashTable; 
   const ids = scratch(Int32Array, length).fill(seed), firstRows = scratch(Int32Array, length);
   for (const words of digits) mix(ids, words);
   // Growing costs more than clearing a table that the cache can hold.
-  const first = 4 * 2 ** (32 - Math.clz32(Math.min(length, MOST_CACHED) - 1 | 1));
+  const first = 4 * 2 ** (32 - Math.clz32(Math.min(length, MOST_CACHED - 1) | 1));
   let slots: Int32Array = scratch(Int32Array, first).fill(0), count = 0;
   for (let row = 0; row < length; row++) {
     const hash = ids[row], mask = slots.length - 2;

@@ -1,4 +1,6 @@
+import { countMissing } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
+import { columnOfScalars } from "../../columns/scalars.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import type { AggregateNode, Named, WindowNode } from "../../plan/plan.ts";
@@ -29,14 +31,24 @@ export async function aggregate(
 ): Promise<Table> {
   const exprs = node.columns.map(({ expr }) => expr), streams = exprs.every(accumulates);
   let [flow, operands] = withOperands(input, node.columns), keys = slotsNamed(input, node.keys);
-  let dense = streams && denseKeys(keys, flow.rowCount);
+  let dense = streams && denseKeys(keys, flow.rowCount, exprs.length);
   if (!dense) {
     [flow, [keys, ...operands]] = await stored(team, flow, [keys, ...operands]);
-    dense = streams && denseKeys(keys, flow.rowCount);
+    dense = streams && denseKeys(keys, flow.rowCount, exprs.length);
   }
-  let rowCount: number, columns: ColumnData[];
+  let rowCount = 1, columns: ColumnData[] = [];
   if (dense) {
     [rowCount, columns] = await aggregateDense(team, flow, dense, exprs, operands, inOrder);
+  } else if (
+    keys.length === 0 && exprs.every((expr) => expr.op === "countDistinct" || accumulates(expr))
+  ) {
+    for (const [i, expr] of exprs.entries()) {
+      if (expr.op === "countDistinct") {
+        columns.push(await countValues(team, dataOf(operands[i])[0]));
+      } else {columns.push(
+          (await aggregateDense(team, flow, [], [expr], [operands[i]], false))[1][0],
+        );}
+    }
   } else {
     const work = { kind: "aggregate", exprs } as const;
     const groups = await performByParts(
@@ -48,13 +60,21 @@ export async function aggregate(
       inOrder,
     );
     const keyColumns = await takeColumns(team, dataOf(keys), groups.rows);
-    [rowCount, columns] = [groups.rows.length, [
-      ...keyColumns.map(withoutNegativeZero),
-      ...groups.columns,
-    ]];
+    rowCount = groups.rows.length;
+    columns = [...keyColumns.map(withoutNegativeZero), ...groups.columns];
   }
   const names = [...node.keys, ...node.columns.map(({ name }) => name)];
   return { rowCount, columns: new Map(names.map((name, i) => [name, columns[i]])) };
+}
+
+/** With no keys to deal the rows by, they are dealt by the values themselves. */
+async function countValues(team: Team, data: ColumnData): Promise<ColumnData> {
+  const { length, validity } = data, dense = denseKeys([{ lane: 0, data }], length, 0);
+  const count = dense
+    ? (await aggregateDense(team, { rowCount: length, stages: [] }, dense, [], [], false))[0]
+    : (await performByParts(team, { kind: "aggregate", exprs: [] }, [data], [], length, false)).rows
+      .length;
+  return columnOfScalars([count - Math.sign(countMissing(validity, length))], "int");
 }
 
 /** The columns `names` of `input`, and then the node's own. */

@@ -110,7 +110,8 @@ export async function performByParts(
     // Moving rows within their morsels is cheap, and then each part reads runs of them.
     const inputs = [...new Set([...keys, ...operands.flat()])];
     const moved = await takeColumns(team, inputs, partitions.rows);
-    const own = (data: ColumnData): ColumnData => moved[inputs.indexOf(data)];
+    const movedOf = new Map(inputs.map((data, i) => [data, moved[i]]));
+    const own = (data: ColumnData): ColumnData => movedOf.get(data)!;
     [keys, operands] = [keys.map(own), operands.map((some) => some.map(own))];
   }
   const cost = rowCount * 15 * (keys.length + operands.length);

@@ -63,3 +63,10 @@ Deno.test("analyze gives each step's time and rows", async () => {
   const query = fromColumns({ x: [1, 2, 3] }).filter((c) => c.x.gt(1));
   match(await query.explain({ engine, analyze: true }), /\d ms, 2 rows: filter/);
 });
+
+Deno.test("a side whose keys all have a missing part matches nothing", async () => {
+  const left = fromColumns({ a: [0.5, 1e300, 2], b: [1.5, -1e300, 3] });
+  const right = fromColumns({ a: [0.5, 1e300], b: column([null, null], "f64") });
+  const joined = await left.join(right, { on: ["a", "b"], how: "full" }).collect({ engine });
+  deepStrictEqual(joined.column("b").toArray(), [1.5, -1e300, 3, null, null]);
+});
