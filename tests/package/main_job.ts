@@ -10,7 +10,10 @@ let parsedByWorkers = 0;
 globalThis.Worker = class extends Worker {
   constructor(url: string | URL, options?: WorkerOptions) {
     super(url, options);
-    this.addEventListener("message", ({ data }) => parsedByWorkers += data.block ? 1 : 0);
+    this.addEventListener(
+      "message",
+      ({ data }) => parsedByWorkers += data.reply?.[0]?.rows ? 1 : 0,
+    );
   }
 };
 
