@@ -69,10 +69,11 @@ function undo(codec: number, bytes: Uint8Array, fullSize: number): Uint8Array {
 }
 
 function undoSnappy(bytes: Uint8Array, fullSize: number): Uint8Array {
+  const cursor = new Cursor(bytes);
   // hysnappy writes as much as the stream says, and gives back as much as it is asked for.
-  if (new Cursor(bytes).varint() !== fullSize) {
-    throw new SyntaxError("a page is not of its stated size");
-  }
+  if (cursor.varint() !== fullSize) throw new SyntaxError("a page is not of its stated size");
+  const literals = bytes.length > fullSize ? joinLiterals(cursor, fullSize) : undefined;
+  if (literals !== undefined) return literals;
   try {
     return (snappy ??= snappyUncompressor())(bytes, fullSize);
   } catch (error) {
@@ -80,4 +81,29 @@ function undoSnappy(bytes: Uint8Array, fullSize: number): Uint8Array {
     snappy = undefined;
     throw error;
   }
+}
+
+/** Packed codes and floats seldom shrink, and hysnappy copies them a byte at a time. */
+function joinLiterals(cursor: Cursor, fullSize: number): Uint8Array | undefined {
+  const literals: Uint8Array[] = [];
+  while (cursor.at < cursor.bytes.length) {
+    const tag = cursor.byte(), extra = (tag >> 2) - 59;
+    if (tag & 3) return undefined;
+    let length = extra > 0 ? 0 : tag >> 2;
+    for (let i = 0; i < extra; i++) length += cursor.byte() * 256 ** i;
+    literals.push(cursor.take(length + 1));
+    fullSize -= length + 1;
+  }
+  if (fullSize !== 0) throw new SyntaxError("a page is not of its stated size");
+  return literals.length === 1 ? literals[0] : concatBytes(literals);
+}
+
+export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
+  const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    bytes.set(part, at);
+    at += part.length;
+  }
+  return bytes;
 }

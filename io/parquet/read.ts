@@ -3,17 +3,23 @@ import {
   type ColumnData,
   type FixedArray,
   type Table,
+  type TextData,
 } from "../../columns/column_data.ts";
+import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import type { DataType, FixedType } from "../../columns/types.ts";
 import { checkRows } from "../../plan/size.ts";
 import { type Selection, selectNames } from "../selection.ts";
 import type { Source } from "../source.ts";
 import { openSource, type ParquetFile } from "./input.ts";
+import { joinTexts } from "./join_texts.ts";
 import type { Piece } from "./pieces.ts";
 import { TableFile } from "./table_file.ts";
-import { joinParts } from "./tasks.ts";
-import { decodeRuns, runsOf, workersFor } from "./threads.ts";
+import { joinRows } from "./tasks.ts";
+import { runsOf, Threads, workersFor } from "./threads.ts";
+
+/** The CPU engine would copy columns this long to shared memory. */
+const LEAST_SHARED = 2 ** 18;
 
 /** `workerCount` is for tests. */
 export async function readParquetTable(
@@ -37,14 +43,34 @@ export async function readParquetTable(
     runs = runsOf(piecesOf({ ...file, bytes }));
   }
 
-  const targets = columns.map(({ type }) => targetOf(type, rows, workers > 0));
-  const parts = columns.map(({ type }): ColumnData[] => [missingColumn(type, 0)]);
-  for await (const run of decodeRuns(columns, runs, workers, targets)) {
+  using threads = new Threads(workers);
+  const targets = columns.map(({ type }) =>
+    targetOf(type, rows, workers > 0 || rows >= LEAST_SHARED)
+  );
+  const parts = columns.map((): ColumnData[] => []), whole = new Map<string, ColumnData>();
+  for await (const run of threads.decode(columns, runs, targets)) {
     run.columns.forEach((data, i) => parts[i].push(data));
   }
-  // Each column's parts are let go as soon as it is whole.
-  const whole = names.map((name, i) => [name, joinParts(parts[i].splice(0), targets[i])] as const);
-  return { rowCount: rows, columns: new Map(whole) };
+  for (const [i, { name, type }] of columns.entries()) {
+    // Each column's parts are let go as soon as it is whole.
+    whole.set(name, await join(threads, parts[i].splice(0), targets[i]) ?? missingColumn(type, 0));
+  }
+  return { rowCount: rows, columns: whole };
+}
+
+async function join(
+  threads: Threads,
+  parts: readonly ColumnData[],
+  target: FixedArray | undefined,
+): Promise<ColumnData | undefined> {
+  const [first] = parts;
+  if (parts.length <= 1) return first;
+  if (target === undefined) return concatColumns(parts);
+  if (first.kind === "fixed") return { ...first, ...joinRows(parts), values: target };
+  const rows = joinRows(parts),
+    { tasks, ...text } = joinTexts(parts as TextData[], target as Int32Array);
+  await Array.fromAsync(threads.run([{ work: 0, tasks: () => tasks }]));
+  return { ...first as TextData, ...rows, ...text };
 }
 
 export async function openTable(source: Source, selection: Selection): Promise<TableFile> {
@@ -53,7 +79,10 @@ export async function openTable(source: Source, selection: Selection): Promise<T
 }
 
 function targetOf(type: DataType, rows: number, shared: boolean): FixedArray | undefined {
-  if (typeof type !== "string" || !Object.hasOwn(ARRAY_OF, type)) return undefined;
-  const kind = ARRAY_OF[type as FixedType], size = rows * kind.BYTES_PER_ELEMENT;
+  if (typeof type !== "string" || type !== "string" && !Object.hasOwn(ARRAY_OF, type)) {
+    return undefined;
+  }
+  const kind = type === "string" ? Int32Array : ARRAY_OF[type as FixedType],
+    size = rows * kind.BYTES_PER_ELEMENT;
   return new kind(new (shared ? SharedArrayBuffer : ArrayBuffer)(size) as ArrayBuffer);
 }

@@ -7,7 +7,7 @@ import { DataSet } from "./data_set.ts";
 import type { Wanted } from "./pieces.ts";
 import { piecesOf } from "./plan_scan.ts";
 import { leavesOf } from "./schema.ts";
-import { decodeRuns, runsOf, workersFor } from "./threads.ts";
+import { runsOf, Threads, workersFor } from "./threads.ts";
 
 const BATCH_ROWS = 2 ** 18;
 
@@ -32,9 +32,8 @@ export async function parquetSource(
     // What is skipped counts as done.
     let done = Math.max(0, runs.reduce((left, { rows }) => left - rows, total));
     if (runs.length === 0) onProgress?.({ done, total, unit: "rows" });
-    for await (
-      const { rows, columns } of decodeRuns(names.map(wanted), runs, workers ?? workersFor(runs))
-    ) {
+    using threads = new Threads(workers ?? workersFor(runs));
+    for await (const { rows, columns } of threads.decode(names.map(wanted), runs)) {
       const table = {
         rowCount: rows,
         columns: new Map(names.map((name, i) => [name, columns[i]])),

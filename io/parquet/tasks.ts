@@ -1,9 +1,10 @@
-import type { ColumnData, FixedArray, FixedData } from "../../columns/column_data.ts";
+import type { ColumnData, FixedArray, TextData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { bytesOf } from "../../columns/words.ts";
-import { CODEC } from "./codecs.ts";
+import { CODEC, concatBytes } from "./codecs.ts";
 import type { Chunk } from "./footer.ts";
 import { type Input, type ParquetFile, reopen } from "./input.ts";
+import { placePart, type PlaceTask } from "./join_texts.ts";
 import { bodyOf, type Page, pagesOf } from "./pages.ts";
 import { damagedColumn, decodePart, type Piece, readChunk, type Wanted } from "./pieces.ts";
 
@@ -11,7 +12,7 @@ import { damagedColumn, decodePart, type Piece, readChunk, type Wanted } from ".
 export interface DecodeTask {
   readonly columns: readonly Wanted[];
   readonly pieces: readonly Piece[];
-  /** For each column of fixed width, where its values belong. */
+  /** For each flat column, where its values or codes belong. */
   readonly targets: readonly (FixedArray | undefined)[];
 }
 
@@ -30,7 +31,7 @@ export interface Inflated {
   readonly pages: readonly Page[];
 }
 
-export type Task = DecodeTask | InflateTask;
+export type Task = DecodeTask | InflateTask | PlaceTask;
 export type Result = ColumnData | Inflated;
 
 /** A buffer under this size is copied between threads, since it may be a module's constant. */
@@ -38,7 +39,10 @@ const LEAST_MOVED = 4096;
 
 /** Gives a result for each column or chunk. */
 export function runTask(task: Task): Result[] {
-  return "chunks" in task ? task.chunks.map(inflate) : decodeTask(task);
+  if ("chunks" in task) return task.chunks.map(inflate);
+  if ("pieces" in task) return decodeTask(task);
+  placePart(task);
+  return [];
 }
 
 function inflate({ file, name, chunk }: InflateTask["chunks"][number]): Inflated {
@@ -52,9 +56,7 @@ function inflate({ file, name, chunk }: InflateTask["chunks"][number]): Inflated
       end = start + page.fullSize;
       return { ...page, start, levelsEnd: start, size: page.fullSize, codec: CODEC.none };
     });
-    const bytes = new Uint8Array(end);
-    parts.reduce((at, part) => (bytes.set(part, at), at + part.length), 0);
-    return { bytes, pages };
+    return { bytes: concatBytes(parts), pages };
   } catch (error) {
     throw damagedColumn(name, file, error);
   }
@@ -68,13 +70,21 @@ function decodeTask({ columns, pieces, targets }: DecodeTask): ColumnData[] {
     columns.forEach((wanted, i) => {
       const room = targets[i] && bytesOf(targets[i].subarray(row, row + rows));
       const data = decodePart(input, piece, piece.parts[i], wanted, room);
-      const { values } = data as FixedData;
-      if (room && values.buffer !== room.buffer) room.set(bytesOf(values));
+      if (room && data.kind === "fixed" && data.values.buffer !== room.buffer) {
+        room.set(bytesOf(data.values));
+      }
       parts[i].push(data);
     });
     row += rows;
   });
-  return parts.map((part, i) => joinParts(part, targets[i]));
+  return parts.map((part, i) => {
+    const target = targets[i];
+    if (target === undefined) return concatColumns(part);
+    if (part[0].kind === "fixed") return { ...part[0], ...joinRows(part), values: target };
+    const text = concatColumns(part) as TextData, codes = target as Int32Array;
+    if (text.codes !== null && text.codes.buffer !== codes.buffer) codes.set(text.codes);
+    return { ...text, codes: text.codes && codes };
+  });
 }
 
 /** Opens each file once for the pieces of it that follow one another. */
@@ -88,12 +98,8 @@ function forEachPiece(
   }
 }
 
-/** `parts` end to end. With `values`, theirs are already in it. */
-export function joinParts(
-  parts: readonly ColumnData[],
-  values: FixedArray | undefined,
-): ColumnData {
-  if (values === undefined) return concatColumns(parts);
+/** The length and validity of `parts` end to end. */
+export function joinRows(parts: readonly ColumnData[]): Pick<ColumnData, "length" | "validity"> {
   const { length, validity } = concatColumns(
     parts.map(({ length, validity }) => ({
       kind: "struct",
@@ -103,7 +109,7 @@ export function joinParts(
       fields: [],
     })),
   );
-  return { ...parts[0] as FixedData, length, validity, values };
+  return { length, validity };
 }
 
 /** The buffers in `value` that a worker can give away. */

@@ -1,7 +1,7 @@
 import type { ColumnData, FixedArray } from "../../columns/column_data.ts";
 import { JOBS_PER_THREAD, mayLoad, nextTask, Pool, workerUrl } from "../../platform/pool.ts";
 import type { Part, Piece, Wanted } from "./pieces.ts";
-import { type DecodeTask, type Result, runTask, type Task } from "./tasks.ts";
+import { buffersOf, type DecodeTask, type Result, runTask, type Task } from "./tasks.ts";
 
 /** Pieces that are decoded together, and become one batch. */
 export interface Run {
@@ -67,54 +67,67 @@ export function workersFor(runs: readonly Pick<Step, "work">[]): number {
   return count > 0 && mayLoad(WORKER_URL) ? count : 0;
 }
 
-/** The columns of each run, in order. With workers, `targets` and files' bytes are shared memory. */
-export async function* decodeRuns(
-  columns: readonly Wanted[],
-  runs: readonly Run[],
-  workers: number,
-  targets: readonly (FixedArray | undefined)[] = [],
-): AsyncGenerator<{ rows: number; columns: ColumnData[] }> {
-  let row = 0, done = 0;
-  const steps = runs.map(({ pieces, rows, work }) => {
-    const from = row, to = row += rows;
-    return {
-      work,
-      tasks: () => divide(pieces, columns, targets.map((all) => all?.subarray(from, to))),
-    };
-  });
-  for await (const results of runSteps(steps, workers)) {
-    yield { rows: runs[done++].rows, columns: results as ColumnData[] };
-  }
-}
+/** This thread and some workers. With any, what tasks write to and bytes in memory must be shared. */
+export class Threads implements Disposable {
+  readonly #pool: Pool<Task, Result[]> | undefined;
+  readonly #mostAhead: number;
 
-/** The results of each step's tasks, in order. Workers keep a bounded way ahead of the reader. */
-export async function* runSteps(steps: readonly Step[], workers: number): AsyncGenerator<Result[]> {
-  if (workers === 0) {
+  constructor(workers: number) {
+    const work = { url: WORKER_URL, format: "Parquet", local: runTask };
+    this.#pool = workers > 0 ? new Pool(work, workers) : undefined;
+    this.#mostAhead = Math.min(MOST_AHEAD, (workers + 1) * AHEAD_PER_THREAD);
+  }
+
+  /** The columns of each run, in order. */
+  async *decode(
+    columns: readonly Wanted[],
+    runs: readonly Run[],
+    targets?: readonly (FixedArray | undefined)[],
+  ): AsyncGenerator<{ rows: number; columns: ColumnData[] }> {
+    let row = 0, done = 0;
+    const steps = runs.map(({ pieces, rows, work }) => {
+      const from = row, to = row += rows;
+      const tasks = (): Task[] =>
+        divide(pieces, columns, targets?.map((all) => all?.subarray(from, to)));
+      // A reader with targets keeps every row, so workers have no reason to wait for it.
+      return { work: targets ? 0 : work, tasks };
+    });
+    for await (const results of this.run(steps)) {
+      yield { rows: runs[done++].rows, columns: results as ColumnData[] };
+    }
+  }
+
+  /** The results of each step's tasks, in order. Workers keep a bounded way ahead of the reader. */
+  async *run(steps: readonly Step[]): AsyncGenerator<Result[]> {
+    const pool = this.#pool, started: Promise<Result[]>[][] = [];
+    let next = 0, ahead = 0;
     for (const step of steps) {
-      if (step !== steps[0]) await nextTask();
-      yield step.tasks().flatMap(runTask);
+      if (pool === undefined) {
+        if (step !== steps[0]) await nextTask();
+        yield step.tasks().flatMap(runTask);
+        continue;
+      }
+      while (
+        next < steps.length &&
+        (started.length < JOBS_PER_THREAD || ahead + steps[next].work <= this.#mostAhead)
+      ) {
+        const replies = steps[next].tasks().map((task) =>
+          pool.run(task, "copy" in task ? [...buffersOf(task)] : [])
+        );
+        // A failure is thrown in its turn, if that comes.
+        for (const reply of replies) reply.catch(() => {});
+        started.push(replies);
+        ahead += steps[next++].work;
+      }
+      const results: Result[][] = [];
+      for (const reply of started.shift()!) results.push(await pool.helpUntil(reply));
+      ahead -= step.work;
+      yield results.flat();
     }
-    return;
   }
 
-  using pool = new Pool({ url: WORKER_URL, format: "Parquet", local: runTask }, workers);
-  const most = Math.min(MOST_AHEAD, (workers + 1) * AHEAD_PER_THREAD);
-  const started: Promise<Result[]>[][] = [];
-  let next = 0, ahead = 0;
-  for (const { work } of steps) {
-    while (
-      next < steps.length && (started.length < JOBS_PER_THREAD || ahead + steps[next].work <= most)
-    ) {
-      const replies = steps[next].tasks().map((task) => pool.run(task));
-      // A failure is thrown in its turn, if that comes.
-      for (const reply of replies) reply.catch(() => {});
-      started.push(replies);
-      ahead += steps[next++].work;
-    }
-    const results: Result[][] = [];
-    for (const reply of started.shift()!) results.push(await pool.helpUntil(reply));
-    ahead -= work;
-    yield results.flat();
+  [Symbol.dispose](): void {
+    this.#pool?.[Symbol.dispose]();
   }
 }
 

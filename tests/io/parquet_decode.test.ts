@@ -111,13 +111,22 @@ Deno.test("workers give the rows that one thread does, and its errors", async ()
   using files = scratch();
   const path = files.path("x.parquet");
   await duck(
-    `copy (select i, nullif(i % 7, 0) / 4 x, 'k' || i % 9 k, nullif('u' || i, 'u5') u, {a: i::int} s from range(80000) t(i)) to '${path}' (row_group_size 20000)`,
+    `copy (select i, nullif(i % 7, 0) / 4 x, 'k' || i % 9 k, nullif('u' || case when i < 40000 then i else i % 99 end, 'u5') u, 'p' || i p, {a: i::int} s from range(280000) t(i)) to '${path}' (row_group_size 20000)`,
   );
   const sample = (table: Parameters<typeof frameOfTable>[0]) =>
     frameOfTable(table).filter((c) => c.i.lt(20n).or(c.x.eq(1.5).and(c.u.endsWith("77")))).collect({
       engine: "cpu",
     }).then(contents);
   const expected = await sample(await readParquetTable(path, ALL, 0));
+  const texts = await duck(
+    `select k, u, p from '${path}' where i < 20 or x = 1.5 and u like '%77'`,
+  );
+  for (const name of ["k", "u", "p"]) {
+    deepStrictEqual(
+      expected[name][1],
+      texts.map((row) => row[name]),
+    );
+  }
   deepStrictEqual(await sample(await readParquetTable(path, ALL, 2)), expected);
   deepStrictEqual(
     await sample(await readParquetTable(await Deno.readFile(path), ALL, 1)),
@@ -125,7 +134,7 @@ Deno.test("workers give the rows that one thread does, and its errors", async ()
   );
   const source = await parquetSource([path], ALL, 1);
   const batches = await Array.fromAsync(
-    source.batches({ columns: ["i", "x", "k", "u", "s"], filters: [] }),
+    source.batches({ columns: ["i", "x", "k", "u", "p", "s"], filters: [] }),
   );
   deepStrictEqual(await sample(concatTables(batches)), expected);
   await rejects(

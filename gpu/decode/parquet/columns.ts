@@ -2,10 +2,10 @@
 
 import { isInteger, type ScalarType } from "../../../columns/types.ts";
 import { bytesOf } from "../../../columns/words.ts";
+import { concatBytes } from "../../../io/parquet/codecs.ts";
 import type { EncodedParquet } from "../../../io/parquet/encoded.ts";
 import { encodingOf } from "../../expressions/store.ts";
 import type { Job } from "../../runtime/job.ts";
-import type { Region } from "../../runtime/memory.ts";
 import { textsOfChunks } from "../../storage/device_texts.ts";
 import { resident } from "../../storage/dictionaries.ts";
 import type { Bounds } from "../../storage/statistics.ts";
@@ -44,7 +44,10 @@ export function decodeLoad(
 
   const status = job.zeroed(4 * STATUS_WORDS * columns.length);
   const bytes = job.allocate(layout.finish() + 16), ranks = job.allocate(4 * bytes.bytes);
-  writeCodes(job, layout, bytes);
+  job.runtime.recorder.write(
+    { ...bytes, offset: layout.bytes },
+    concatBytes(layout.codes.map(bytesOf)),
+  );
   const pages = uploadPages(job, layout.pages);
   inflate(job, layout.inflations, { stored, full: bytes, links: ranks, status });
   const tables = findSums(
@@ -66,12 +69,6 @@ export function decodeLoad(
     });
     return decoded;
   };
-}
-
-function writeCodes(job: Job, layout: Layout, bytes: Region): void {
-  const all = new Int32Array(layout.codes.reduce((sum, { length }) => sum + length, 0));
-  layout.codes.reduce((at, codes) => (all.set(codes, at), at + codes.length), 0);
-  job.runtime.recorder.write({ ...bytes, offset: layout.bytes }, bytesOf(all));
 }
 
 function decodeColumn(

@@ -8,7 +8,7 @@ import { reopen } from "../../../io/parquet/input.ts";
 import { type Page, pagesOf } from "../../../io/parquet/pages.ts";
 import { damagedColumn, pagesWithin } from "../../../io/parquet/pieces.ts";
 import type { Inflated, Result } from "../../../io/parquet/tasks.ts";
-import { runSteps, workersFor } from "../../../io/parquet/threads.ts";
+import { Threads, workersFor } from "../../../io/parquet/threads.ts";
 import { type FileRange, PIECE_BYTES, RangeReader } from "../../../io/ranges.ts";
 import type { Job } from "../../runtime/job.ts";
 import { type Region, roundUp } from "../../runtime/memory.ts";
@@ -72,7 +72,8 @@ export class Stager implements AsyncDisposable {
   readonly #loads: readonly Load[];
   readonly #spans: readonly Span[][];
   readonly #reader: RangeReader;
-  readonly #results: AsyncGenerator<Result[]> | undefined;
+  readonly #threads: Threads;
+  readonly #results: AsyncGenerator<Result[]>;
   #next = 0;
 
   constructor(encoded: EncodedParquet, loads: readonly Load[]) {
@@ -81,9 +82,8 @@ export class Stager implements AsyncDisposable {
     this.#loads = loads;
     this.#spans = loads.map(spansOf);
     this.#reader = new RangeReader(this.#spans.flat());
-    this.#results = steps.some(({ work }) => work > 0)
-      ? runSteps(steps, workersFor(steps))
-      : undefined;
+    this.#threads = new Threads(workersFor(steps));
+    this.#results = this.#threads.run(steps);
     this.listings = encoded.columns.map(({ type }) =>
       type === "string" ? new Listing() : undefined
     );
@@ -93,7 +93,7 @@ export class Stager implements AsyncDisposable {
   async stage(job: Job): Promise<Staged | undefined> {
     const load = this.#loads[this.#next], spans = this.#spans[this.#next++];
     if (load === undefined) return undefined;
-    const results: Result[] = (await this.#results?.next())?.value ?? [];
+    const results: Result[] = (await this.#results.next()).value;
     const inflatedSlots = load.slots.filter(isInflatedOnHost);
     const inflated = results.splice(0, inflatedSlots.length) as Inflated[];
     const sizes = [
@@ -132,7 +132,7 @@ export class Stager implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.#results?.return(undefined);
+    this.#threads[Symbol.dispose]();
     await this.#reader[Symbol.asyncDispose]();
   }
 

@@ -25,7 +25,7 @@ export class ByteValues implements ValueReader {
   #count = 0;
 
   /** There are at most `rows` values, and their entries take about `size` bytes. */
-  constructor(rows: number, size: number) {
+  constructor(rows: number, size: number, readonly roomForCodes?: Int32Array) {
     this.#rows = rows;
     this.#size = Math.min(size, MOST_EXPECTED);
   }
@@ -34,7 +34,7 @@ export class ByteValues implements ValueReader {
     if (4 * count > cursor.bytes.length) throw new SyntaxError("a dictionary lacks its values");
     readPlain(cursor, count, this.#entries = new TextsBuilder(count, this.#size));
     this.#dictionarySize = count;
-    this.#codes = new Int32Array(this.#rows);
+    this.#codes = this.roomForCodes ?? new Int32Array(this.#rows);
   }
 
   read(cursor: Cursor, encoding: number, count: number): void {

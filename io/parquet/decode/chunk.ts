@@ -1,3 +1,4 @@
+import { wordsOf } from "../../../columns/words.ts";
 import { bodyOf, ENCODING, type Page } from "../pages.ts";
 import type { Node } from "../schema.ts";
 import { ByteValues } from "./byte_values.ts";
@@ -19,7 +20,7 @@ export interface DecodedChunk {
   readonly values: Values;
 }
 
-/** Decodes `pages`, which lie in `bytes`. Values of one width go to `room`, if they just fill it. */
+/** Decodes `pages`, which lie in `bytes`. Values of one width, or codes, go to `room` if they just fill it. */
 export function decodeChunk(
   node: Node,
   pages: readonly Page[],
@@ -32,10 +33,12 @@ export function decodeChunk(
     if (kind !== "dictionary") count += values;
     if (encoding !== ENCODING.dictionary) size += fullSize;
   }
-  const reader = leaf.width === 0 ? new ByteValues(count, size) : new FixedValues(
-    leaf,
-    room?.length === count * leaf.width ? room : new Uint8Array(count * leaf.width),
-  );
+  const reader = leaf.width === 0
+    ? new ByteValues(count, size, room?.length === 4 * count ? wordsOf(room) : undefined)
+    : new FixedValues(
+      leaf,
+      room?.length === count * leaf.width ? room : new Uint8Array(count * leaf.width),
+    );
   const repetitions = repetition > 0 ? new Uint8Array(count) : null;
   let definitions: Uint8Array | null = null, at = 0;
   for (const page of pages) {

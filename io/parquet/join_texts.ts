@@ -1,0 +1,95 @@
+/** Makes one column of the parts of a text column. Threads copy and recode the parts side by side. */
+
+import type { TextData } from "../../columns/column_data.ts";
+import { isDictionary } from "../../columns/text/encodings.ts";
+import { Interner } from "../../columns/text/interner.ts";
+import { type Offsets, textCount, type Texts, textSize } from "../../columns/text/texts.ts";
+import { viewOf } from "../../columns/text/utf8.ts";
+
+/** What one part needs, to lie in the whole. */
+export interface PlaceTask {
+  /** Its entries, the room for their bytes and their ends, and where in the whole the bytes start. */
+  readonly copy?: {
+    readonly texts: Texts;
+    readonly bytes: Uint8Array;
+    readonly ends: Offsets;
+    readonly start: number;
+  };
+  /** Its rows of the whole's codes, which hold its own if it is `coded`. */
+  readonly codes?: Int32Array;
+  readonly coded: boolean;
+  /** The new code of each entry, or else of the first. */
+  readonly recoding: Int32Array | number;
+}
+
+/** One thread merges dictionaries. Past this many entries, the engines do it sooner. */
+const MOST_MERGED = 2 ** 21;
+
+/** `codes` has a row for each of the parts', and those of a part that has codes are in it already. */
+export function joinTexts(
+  parts: readonly TextData[],
+  codes: Int32Array,
+): { texts: Texts; codes: Int32Array | null; tasks: PlaceTask[] } {
+  const count = parts.reduce((sum, { texts }) => sum + textCount(texts), 0);
+  let row = 0;
+  const rowsOf = ({ length }: TextData): Int32Array => codes.subarray(row, row += length);
+  const coded = parts.reduce((sum, part) => sum + (isDictionary(part) ? part.length : 0), 0);
+  if (count <= MOST_MERGED && coded >= 0.875 * codes.length) {
+    const interner = new Interner();
+    const tasks = parts.map((part) => ({
+      codes: rowsOf(part),
+      coded: part.codes !== null,
+      recoding: intern(interner, part.texts),
+    }));
+    const changes = ({ coded, recoding }: typeof tasks[0]): boolean =>
+      !coded || recoding.some((code, i) => code !== i);
+    return { texts: interner.finish(), codes, tasks: tasks.filter(changes) };
+  }
+
+  const Memory = codes.buffer.constructor as ArrayBufferConstructor;
+  const size = parts.reduce((sum, { texts }) => sum + textSize(texts), 0);
+  const kind = size < 2 ** 31 ? Int32Array : Float64Array;
+  const bytes = new Uint8Array(new Memory(size)),
+    offsets = new kind(new Memory(kind.BYTES_PER_ELEMENT * (count + 1)));
+  const plain = parts.every((part) => part.codes === null);
+  let start = 0, first = 0;
+  const tasks = parts.map((part): PlaceTask => {
+    const { texts } = part, recoding = first;
+    const copy = {
+      texts,
+      start,
+      bytes: bytes.subarray(start, start += textSize(texts)),
+      ends: offsets.subarray(first + 1, (first += textCount(texts)) + 1),
+    };
+    return { copy, codes: plain ? undefined : rowsOf(part), coded: part.codes !== null, recoding };
+  });
+  return { texts: { bytes, offsets, distinct: false }, codes: plain ? null : codes, tasks };
+}
+
+function intern(interner: Interner, { bytes, offsets }: Texts): Int32Array {
+  const codes = new Int32Array(offsets.length - 1), view = viewOf(bytes);
+  for (let i = 0; i < codes.length; i++) {
+    codes[i] = interner.codeOf(view, offsets[i], offsets[i + 1]);
+  }
+  return codes;
+}
+
+export function placePart({ copy, codes, coded, recoding }: PlaceTask): void {
+  if (copy !== undefined) {
+    const { texts: { bytes, offsets }, ends, start } = copy;
+    copy.bytes.set(bytes.subarray(offsets[0], offsets[ends.length]));
+    shift(offsets.subarray(1), start - offsets[0], ends);
+  }
+  if (codes === undefined) return;
+  for (let row = 0; !coded && row < codes.length; row++) codes[row] = row;
+  if (typeof recoding === "number") shift(codes, recoding, codes);
+  else if (recoding.length > 0) recode(codes, recoding);
+}
+
+function shift(values: Offsets, by: number, out: Offsets): void {
+  for (let i = 0; i < out.length; i++) out[i] = values[i] + by;
+}
+
+function recode(codes: Int32Array, recoding: Int32Array): void {
+  for (let row = 0; row < codes.length; row++) codes[row] = recoding[codes[row]];
+}
