@@ -12,6 +12,8 @@ const MOST_LOADED_ON_DEVICE = 16_384 * MIB;
 const MOST_LOADED_ON_HOST = 64 * MIB;
 const MOST_BATCH = 2048 * MIB;
 
+let usualLimit: number | undefined;
+
 export function isDevice(engine: Engine): engine is DeviceEngine {
   return engine.kind === "gpu";
 }
@@ -26,7 +28,7 @@ export class Budget {
   ) {}
 
   get hostLimit(): number {
-    return this.hostMemoryLimit ?? (machineMemory() ?? 2 * USUAL_HOST_LIMIT) / 2;
+    return this.hostMemoryLimit ?? (usualLimit ??= (machineMemory() ?? 2 * USUAL_HOST_LIMIT) / 2);
   }
 
   /** The most input for a sort, a partition or the right side of a join. The rest is for work. */

@@ -28,7 +28,7 @@ const COSTS = {
   mostCores: 12,
 };
 
-/** The CPU's nanoseconds for a row, and the GPU's shaders. */
+/** One core's nanoseconds for a row, and the GPU's shaders. */
 type Cost = readonly [nanoseconds: number, shaders: number];
 
 const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
@@ -135,6 +135,11 @@ function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
   return { cpuMs, gpuMs };
 }
 
+/** The time for work that takes one core `alone`. */
+function onCores(alone: number, cores: number): number {
+  return Math.min(alone, COSTS.startWorkers + alone / Math.min(cores, COSTS.mostCores));
+}
+
 /** The time that an optimised plan would take on each engine. */
 export function estimateTimes(plan: Plan, situation: Situation): Estimate {
   const rows = new Map<Plan, number>();
@@ -148,10 +153,11 @@ export function estimateTimes(plan: Plan, situation: Situation): Estimate {
       ...node.kind === "describe" ? node.input.schema.map(describingCost) : [],
       ...Array.from(nodesOf(expressionsOf(node)), (expr) => costOf(expr, hasPlainText)),
     ];
-    for (const [nanoseconds, shaders] of costs) {
-      cpuMs += input * nanoseconds / 1e6;
-      gpuMs += shaders * COSTS.shader;
-    }
+    const alone = costs.reduce((sum, [nanoseconds]) => sum + input * nanoseconds / 1e6, 0);
+    // The CPU describes each column on one thread.
+    const tasks = node.kind === "describe" ? node.input.schema.length || 1 : Infinity;
+    cpuMs += onCores(alone, Math.min(tasks, situation.cores));
+    gpuMs += costs.reduce((sum, [, shaders]) => sum + shaders * COSTS.shader, 0);
     if (node.kind !== "scan") continue;
     const reading = readingTimes(node, situation);
     cpuMs += reading.cpuMs;

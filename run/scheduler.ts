@@ -93,9 +93,9 @@ export class Scheduler {
   /** The result of one piece in host memory. */
   collect = async (piece: Plan): Promise<Table> => hostView(piece) ?? await this.compute(piece);
 
-  /** As {@link collect}, but always by the engine. */
-  compute(piece: Plan): Promise<Table> {
-    const { signal, threads } = this.query, options = { signal, threads };
+  /** As {@link collect}, but always by the engine. `mostThreads` is the default of `threads`. */
+  compute(piece: Plan, mostThreads?: number): Promise<Table> {
+    const { signal, threads = mostThreads } = this.query, options = { signal, threads };
     return this.engine.collect(piece, options);
   }
 

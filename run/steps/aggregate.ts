@@ -38,6 +38,8 @@ import { merges } from "./partial_aggregates.ts";
 
 /** The host merges fewer groups in less time than the shaders for it take to compile. */
 const MANY_GROUPS = 2 ** 18;
+/** A file's readers use every core already, and each further worker takes tens of megabytes. */
+const THREADS_BESIDE_READERS = 3;
 
 /** The fields of `schema` that are among `keys` or that `exprs` read. */
 export function fieldsUsed(
@@ -109,7 +111,10 @@ async function* partialResults(
     ? Math.min(MANY_GROUPS, batch / 256)
     : Infinity;
   using onDevice = new DeviceFold(scheduler, keys, columns);
-  let run: Scheduler["keep"] = scheduler.collect;
+  const threads = readsStream(folded.node)
+    ? Math.min(THREADS_BESIDE_READERS, navigator.hardwareConcurrency)
+    : undefined;
+  let run: Scheduler["keep"] = (partial) => scheduler.compute(partial, threads);
   for await (const partial of scheduler.results(pieces, (piece) => run(folded.partial(piece)))) {
     if ("engine" in partial) {
       await onDevice.add(partial);
