@@ -26,6 +26,8 @@ const COSTS = {
   /** Workers take a while to start, and then share the memory bus. */
   startWorkers: 60,
   mostCores: 12,
+  /** What each core after the first adds to a step, which waits on memory more than decoding does. */
+  furtherCore: 0.5,
 };
 
 /** One core's nanoseconds for a row, and the GPU's shaders. */
@@ -135,9 +137,9 @@ function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
   return { cpuMs, gpuMs };
 }
 
-/** The time for work that takes one core `alone`. */
+/** The time for a step that takes one core `alone`. */
 function onCores(alone: number, cores: number): number {
-  return Math.min(alone, COSTS.startWorkers + alone / Math.min(cores, COSTS.mostCores));
+  return Math.min(alone, COSTS.startWorkers + alone / (1 + (cores - 1) * COSTS.furtherCore));
 }
 
 /** The time that an optimised plan would take on each engine. */
