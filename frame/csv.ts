@@ -1,3 +1,6 @@
+import type { Surveyor } from "../io/csv/encoded.ts";
+import type { CsvFile } from "../io/csv/layout.ts";
+import type { DeviceReader } from "../io/csv/read.ts";
 import type { Target } from "../io/sink.ts";
 import type { Source } from "../io/source.ts";
 import type { Progress } from "../plan/engine.ts";
@@ -69,6 +72,16 @@ export interface CsvOptions<
   readonly onProgress?: (progress: Progress) => void;
 }
 
+/** No device repays its start on less, so smaller files do not even load the code that asks. */
+const LEAST_DEVICE_BYTES = 16 * 2 ** 20;
+
+async function deviceCodeFor(
+  files: readonly CsvFile[],
+): Promise<typeof import("../run/large_csv.ts") | undefined> {
+  const bytes = files.reduce((sum, { input }) => sum + input.storedSize, 0);
+  return bytes < LEAST_DEVICE_BYTES ? undefined : await import("../run/large_csv.ts");
+}
+
 /** The row that is read when `Row` describes the file, under the options `types` and `columns`. */
 type CsvRow<Row, Types, Name extends string> = Chosen<WithTypes<Row, Types>, Name>;
 
@@ -109,7 +122,10 @@ export function readCsv<
   options?: CsvOptions<Types, Name>,
 ): Promise<DataFrame<CsvRow<NoInfer<Row>, Types, Name>>>;
 export async function readCsv(source: Source, options?: CsvOptions): Promise<DataFrame> {
-  return frameOfTable(await (await import("../io/csv/read.ts")).readTable(source, options));
+  const { readTable } = await import("../io/csv/read.ts");
+  const onDevice: DeviceReader = async (file, ...rest) =>
+    await (await deviceCodeFor([file]))?.readLarge(file, ...rest, options);
+  return frameOfTable(await readTable(source, options, undefined, onDevice));
 }
 
 /**
@@ -153,7 +169,10 @@ export async function scanCsv(
     if (typeof path === "string" || path instanceof URL) continue;
     throw argumentError("scan CSV", "one or more paths or URLs", path);
   }
-  const stream = await (await import("../io/csv/scan.ts")).scanFiles(list, options);
+  const { scanFiles } = await import("../io/csv/scan.ts");
+  const surveyor: Surveyor = async (survey) =>
+    await (await deviceCodeFor(survey.files))?.surveyor(survey);
+  const stream = await scanFiles(list, options, undefined, surveyor);
   return queryOfSource({ kind: "stream", stream }, stream.schema);
 }
 

@@ -1,4 +1,4 @@
-import type { DeviceTable } from "../plan/engine.ts";
+import { DEVICE_COPIES, type DeviceCopy, type DeviceTable } from "../plan/engine.ts";
 import { RelationshipError } from "../plan/errors.ts";
 import type { Plan } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
@@ -29,19 +29,26 @@ export function checkLive(action: string, table: DeviceTable): void {
 
 /** Runs `work`, keeping the device tables of `plan` alive from this call until it settles. */
 export async function whileInUse<T>(plan: Plan, work: () => Promise<T>): Promise<T> {
-  const tables: DeviceTable[] = [];
+  const tables: DeviceTable[] = [], copies: DeviceCopy[] = [];
   for (const node of graphOf(plan).nodes) {
+    if (node.kind === "scan" && node.source.kind === "host") {
+      for (const data of node.source.table.columns.values()) {
+        if (DEVICE_COPIES.has(data)) copies.push(DEVICE_COPIES.get(data)!);
+      }
+    }
     if (node.kind !== "scan" || node.source.kind !== "device") continue;
     checkLive("run the query", node.source.table);
     tables.push(node.source.table);
   }
   for (const table of tables) readers.set(table, (readers.get(table) ?? 0) + 1);
+  for (const copy of copies) copy.retain();
   try {
     return await work();
   } catch (error) {
     if (!(error instanceof RelationshipError)) throw error;
     throw await (await import("./repeated_key.ts")).withRepeatedKey(error, plan);
   } finally {
+    for (const copy of copies) copy.release();
     for (const table of tables) {
       readers.set(table, readers.get(table)! - 1);
       freeIfUnused(table);

@@ -12,7 +12,7 @@ import type {
   ExplainOptions,
   RunOptions,
 } from "../plan/engine.ts";
-import type { Plan, ScanNode } from "../plan/plan.ts";
+import type { Plan, ScanNode, Schema } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 import type { SurveySizes } from "./decode/csv/survey.ts";
 import { decoderOf } from "./decode/mod.ts";
@@ -122,6 +122,11 @@ export class GpuEngine implements DeviceEngine {
   /** Finds the types in CSV files, and counts their rows. */
   async surveyCsv(survey: CsvSurvey, sizes: SurveySizes): Promise<number> {
     return await (await import("./decode/csv/survey.ts")).surveyCsv(this.#runtime, survey, sizes);
+  }
+
+  /** A host table that downloads each column of `table` when it is first looked at. */
+  async defer(table: DeviceTable, schema: Schema): Promise<Table> {
+    return await (await import("./transfer/deferred.ts")).deferTable(this.#runtime, table, schema);
   }
 
   /** Passes are chosen from the data's statistics, so even a plain explanation runs the query. */

@@ -91,6 +91,19 @@ export interface DeviceTable {
   readonly columns: ReadonlyMap<string, DeviceColumn>;
 }
 
+/** A host column's values on a device. */
+export interface DeviceCopy {
+  /** Absent once the device has given it up, which it does not between `retain` and `release`. */
+  readonly column: DeviceColumn | undefined;
+  retain(): void;
+  release(): void;
+  /** The host column under another type with the same storage, still without a download. */
+  labelled(type: DataType): ColumnData;
+}
+
+/** The host columns that were decoded on a device. Looking at their values downloads them. */
+export const DEVICE_COPIES: WeakMap<ColumnData, DeviceCopy> = new WeakMap();
+
 /** What the planner knows of a column. Only `unique` is certain; the rest may be estimates. */
 export interface ColumnStatistics {
   readonly distinct: number;

@@ -2,7 +2,7 @@ import type { Scalar, Table } from "../columns/column_data.ts";
 import { type LogicalName, relabelTable, storageOf } from "../columns/logical.ts";
 import { levelsOf } from "../columns/text_types.ts";
 import { type DataType, isFactor, isFixed, type ScalarType } from "../columns/types.ts";
-import type { BatchRequest, BatchSource } from "./engine.ts";
+import { type BatchRequest, type BatchSource, DEVICE_COPIES } from "./engine.ts";
 import {
   type CallExpr,
   columnsOf,
@@ -57,7 +57,12 @@ function storedSchema(schema: Schema, kept?: Kept): Schema {
 }
 
 function storedTable(table: Table, kept?: Kept): Table {
-  return relabelTable(table, (_, { type }) => storageOf(type, kept));
+  const columns = new Map(table.columns);
+  for (const [name, data] of columns) {
+    const copy = DEVICE_COPIES.get(data);
+    if (copy !== undefined) columns.set(name, copy.labelled(storageOf(data.type, kept)));
+  }
+  return relabelTable({ ...table, columns }, (_, { type }) => storageOf(type, kept));
 }
 
 function remembered<T extends object>(original: T, store: (original: T) => T): T {

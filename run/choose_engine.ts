@@ -1,5 +1,11 @@
 import type { ColumnData } from "../columns/column_data.ts";
-import type { DeviceEngine, Engine } from "../plan/engine.ts";
+import {
+  DEVICE_COPIES,
+  type DeviceColumn,
+  type DeviceEngine,
+  type DeviceTable,
+  type Engine,
+} from "../plan/engine.ts";
 import { nodesOf, type UserExpr } from "../plan/expr.ts";
 import { expressionsOf, type Plan, type ScanNode } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
@@ -43,6 +49,28 @@ const hasHardware = lazy(async () =>
   await (await import("../gpu/runtime/device.ts")).hasHardwareAdapter()
 );
 
+export function deviceIsOpen(): boolean {
+  return shared?.ended === false;
+}
+
+/** The shared device, if it is a real GPU that opens. */
+export async function hardwareDevice(): Promise<DeviceEngine | undefined> {
+  return await hasHardware() ? await sharedDevice().catch(() => undefined) : undefined;
+}
+
+/** What a scan of a host table reads, if a device that decoded it still has it all. */
+function copyOf(node: Plan): DeviceTable | undefined {
+  if (node.kind !== "scan" || node.source.kind !== "host") return undefined;
+  const { table } = node.source, columns = new Map<string, DeviceColumn>();
+  let engine: DeviceEngine | undefined;
+  for (const { name } of node.schema) {
+    const column = DEVICE_COPIES.get(table.columns.get(name)!)?.column;
+    if (column === undefined || column.engine !== (engine ??= column.engine)) return undefined;
+    columns.set(name, column);
+  }
+  return engine?.ended === false ? { engine, rowCount: table.rowCount, columns } : undefined;
+}
+
 function deviceScans(plan: Plan): DeviceScan[] {
   return graphOf(plan).nodes
     .filter((node): node is DeviceScan => node.kind === "scan" && node.source.kind === "device");
@@ -83,8 +111,10 @@ async function decodedAmong(scans: readonly ScanNode[]): Promise<Set<Plan>> {
 }
 
 async function fasterEngine(plan: Plan): Promise<Placement> {
-  const known = { deviceIsOpen: shared?.ended === false, cores: navigator.hardwareConcurrency };
-  const scans = scansOf(plan);
+  const scans = scansOf(plan),
+    engine = scans.map(copyOf).find((copy) => copy !== undefined)?.engine;
+  if (engine) return { engine, reason: "its input was decoded on that device", optional: true };
+  const known = { deviceIsOpen: deviceIsOpen(), cores: navigator.hardwareConcurrency };
   // Asking a file costs a little, so first see whether its best answer would matter.
   let { cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded: new Set(scans) });
   if (gpuMs < cpuMs) {
@@ -127,7 +157,8 @@ export function foreignScans(plan: Plan, engine: Engine): DeviceScan[] {
   return deviceScans(plan).filter(({ source }) => source.table.engine !== engine);
 }
 
-/** `plan` with the columns that it reads from other devices downloaded. */
+/** `plan` with the columns that it reads from other devices downloaded, and with those that
+ * `engine` has copies of read there. */
 export async function withinReach(plan: Plan, engine: Engine, signal?: AbortSignal): Promise<Plan> {
   const moved = new Map<Plan, Plan>();
   for (const scan of foreignScans(plan, engine)) {
@@ -138,6 +169,10 @@ export async function withinReach(plan: Plan, engine: Engine, signal?: AbortSign
       columns.set(name, await held.get(name)!.download());
     }
     moved.set(scan, scanNode({ kind: "host", table: { rowCount, columns } }, scan.schema));
+  }
+  for (const node of graphOf(plan).nodes) {
+    const table = copyOf(node);
+    if (table?.engine === engine) moved.set(node, scanNode({ kind: "device", table }, node.schema));
   }
   return moved.size === 0 ? plan : rewritePlan(plan, (node) => moved.get(node) ?? node);
 }

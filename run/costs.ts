@@ -117,6 +117,26 @@ export interface Situation {
   readonly decoded: ReadonlySet<Plan>;
 }
 
+/** One pass through a file. */
+function decodingTimes(
+  { format, bytes }: { format: string; bytes: number },
+  cores: number,
+): Estimate {
+  const speeds = COSTS.formats[format], alone = bytes / speeds.core;
+  return {
+    cpuMs: Math.min(alone, COSTS.startWorkers + alone / Math.min(cores, COSTS.mostCores)),
+    gpuMs: bytes / speeds.device + speeds.shaders * COSTS.shader,
+  };
+}
+
+/** The time to find a CSV file's types and then its values. The device needs its bytes only once. */
+export function surveyTimes(bytes: number, deviceIsOpen: boolean, cores: number): Estimate {
+  const { cpuMs, gpuMs } = decodingTimes({ format: "csv", bytes }, cores);
+  // The query that follows has shaders of its own.
+  const setUp = (deviceIsOpen ? 0 : COSTS.openDevice) + 10 * COSTS.shader;
+  return { cpuMs: 2 * cpuMs, gpuMs: setUp + gpuMs };
+}
+
 /** The time until a scan's rows are in each engine's memory. */
 function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
   const { source, schema } = scan;
@@ -126,14 +146,10 @@ function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
   }
   const upload = bytes / COSTS.upload;
   const file = source.kind === "stream" ? source.stream.fileSize?.(namesOf(schema)) : undefined;
-  const speeds = file && COSTS.formats[file.format];
-  if (!file || !speeds) return { cpuMs: 0, gpuMs: upload };
-  const alone = file.bytes / speeds.core;
-  const cpuMs = Math.min(alone, COSTS.startWorkers + alone / Math.min(cores, COSTS.mostCores));
+  if (!file || !COSTS.formats[file.format]) return { cpuMs: 0, gpuMs: upload };
+  const { cpuMs, gpuMs: onDevice } = decodingTimes(file, cores);
   // Batches that the host decodes are uploaded while it decodes the next.
-  const gpuMs = decoded.has(scan)
-    ? file.bytes / speeds.device + speeds.shaders * COSTS.shader
-    : Math.max(cpuMs, upload);
+  const gpuMs = decoded.has(scan) ? onDevice : Math.max(cpuMs, upload);
   return { cpuMs, gpuMs };
 }
 

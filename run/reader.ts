@@ -9,7 +9,7 @@ import {
 import type { Plan, ScanNode, Schema } from "../plan/plan.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
 import { type Batch, detach, deviceView, hostView, release, scanOf } from "./batches.ts";
-import { isDevice } from "./budget.ts";
+import { type Budget, isDevice } from "./budget.ts";
 import type { Demand, Scheduler } from "./scheduler.ts";
 import { inputSize, rowsWithin } from "./sizes.ts";
 
@@ -66,6 +66,12 @@ function* slices(
   }
 }
 
+/** About the most device memory that a decoded batch should take. */
+export function decodedBatchBytes({ engine, slice }: Budget): number {
+  const most = isDevice(engine) && engine.info.software ? MOST_DECODED_IN_SOFTWARE : MOST_DECODED;
+  return Math.ceil(Math.min(most, slice / 2));
+}
+
 /** Decodes on the device what it can and has room for, and the rest on the host. */
 async function* batchesOf(
   { engine, budget }: Scheduler,
@@ -75,8 +81,7 @@ async function* batchesOf(
   let given = 0;
   const encoded = isDevice(engine) ? await source.encoded?.(request) : undefined;
   if (isDevice(engine) && encoded?.format !== undefined) {
-    const most = engine.info.software ? MOST_DECODED_IN_SOFTWARE : MOST_DECODED;
-    const batchBytes = Math.ceil(Math.min(most, budget.slice / 2));
+    const batchBytes = decodedBatchBytes(budget);
     const { signal, onProgress } = request;
     let furthest = 0;
     const track = (progress: Progress): void => {

@@ -100,14 +100,34 @@ function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
   };
 }
 
-/** Brings columns at offset 0 to the host, together. */
-export async function downloadColumns(job: Job, columns: readonly Stored[]): Promise<ColumnData[]> {
+/** What to read from the device, and how to make columns of that. */
+export interface Download {
+  readonly requests: readonly Request[];
+  finish(results: readonly Uint8Array[]): ColumnData[];
+}
+
+/** Runs the passes that columns at offset 0 need before they cross the bus. */
+export async function prepareDownload(job: Job, columns: readonly Stored[]): Promise<Download> {
   const requests: Request[] = [], builders: (() => ColumnData)[] = [];
+  let results: readonly Uint8Array[] = [];
   const fetch: Fetch = (regions) => {
     const index = requests.push(regions) - 1;
     return () => results[index];
   };
   for (const column of columns) builders.push(request(job, await forDownload(job, column), fetch));
-  const results = await job.read(requests);
-  return builders.map((build) => build());
+  return {
+    requests,
+    finish(read: readonly Uint8Array[]): ColumnData[] {
+      results = read;
+      const built = builders.map((build) => build());
+      results = [];
+      return built;
+    },
+  };
+}
+
+/** Brings columns at offset 0 to the host, together. */
+export async function downloadColumns(job: Job, columns: readonly Stored[]): Promise<ColumnData[]> {
+  const { requests, finish } = await prepareDownload(job, columns);
+  return finish(await job.read(requests));
 }

@@ -37,6 +37,8 @@ export interface EncodedCsv extends Encoded {
   readonly columns: readonly Selected[];
   /** Any other column, which a file's folder gives. */
   folderColumn(name: string, file: CsvFile, rows: number): ColumnData;
+  /** Says that a device has begun, so that no worker need wait for this query. */
+  begin(): void;
   onHost(stretch: Stretch): AsyncIterable<{ readonly table: Table; readonly end: number }>;
 }
 

@@ -22,11 +22,19 @@ import { TextMerger } from "./text_merger.ts";
 
 const REMEMBERED_BYTES = 24 * 2 ** 20;
 
+/** Reads a file on a device, or gives `undefined` if the host should. */
+export type DeviceReader = (
+  file: CsvFile,
+  selected: readonly Selected[],
+  settings: Settings,
+) => Promise<Table | undefined>;
+
 /** Reads a whole file. `division` is for tests. */
 export async function readTable(
   source: Source,
   options?: unknown,
   division?: Division,
+  onDevice?: DeviceReader,
 ): Promise<Table> {
   const settings = settingsOf(options);
   const file = await layoutOf(
@@ -34,6 +42,8 @@ export async function readTable(
     settings,
   );
   let selected = await selectColumns([file], settings);
+  const decoded = await onDevice?.(file, selected, settings);
+  if (decoded !== undefined) return decoded;
   const settle = async (): Promise<Selected[]> =>
     await (await import("./settle_styles.ts")).settleStyles([file], selected, settings);
   if (settings.spreadsheet || settings.dateFormat !== undefined) selected = await settle();

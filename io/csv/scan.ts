@@ -123,7 +123,7 @@ export async function scanFiles(
       ? hostReason(kept, names.flatMap((name) => byName.get(name) ?? []), settings)
       : "a schema checks its values";
     if (reason !== undefined) return { reason };
-    passes.rest();
+    const begin = (): void => passes.rest();
     const onHost: EncodedCsv["onHost"] = async function* (part) {
       const mayRetry = !settled;
       try {
@@ -135,7 +135,15 @@ export async function scanFiles(
       }
     };
     const schema = names.map((name) => fields.get(name)!);
-    return { format: "csv", files: kept, schema, columns: typed(names), folderColumn, onHost };
+    return {
+      format: "csv",
+      files: kept,
+      schema,
+      columns: typed(names),
+      folderColumn,
+      begin,
+      onHost,
+    };
   }
 
   const bytes = files.reduce((sum, { input }) => sum + input.storedSize, 0);

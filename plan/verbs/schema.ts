@@ -79,8 +79,10 @@ export function namer(isTaken: (name: string) => boolean): (stem: string) => str
   };
 }
 
-function isBlankData({ type, length, validity }: ColumnData): boolean {
-  if (type !== "bool" || length > 0 && isPresent(validity, 0)) return false;
+function isBlankData(data: ColumnData): boolean {
+  if (data.type !== "bool") return false;
+  const { length, validity } = data;
+  if (length > 0 && isPresent(validity, 0)) return false;
   return countMissing(validity, length) === length;
 }
 

@@ -1,30 +1,31 @@
 import type { CsvFile } from "../../../io/csv/layout.ts";
+import type { Job } from "../../runtime/job.ts";
+import { Lease } from "../../runtime/lease.ts";
 import type { Memory } from "../../runtime/memory.ts";
 import type { Loaded, Window } from "./windows.ts";
 
-/** A script's queries follow its scan at once. A notebook's may not, and then reads the file again. */
-const IDLE_MS = 10_000;
-
 const byFile = new WeakMap<CsvFile, KeptWindows>();
 
-/**
- * The first windows of a survey, left on the device so that the file crosses the bus once. They go
- * when no query has used them for a while, or as soon as memory is short.
- */
+/** The first windows of a survey, left on the device so that the file crosses the bus once. */
 export class KeptWindows {
+  readonly lease: Lease;
   readonly #loaded = new Map<Window, Loaded>();
   #room: number;
-  #timer?: ReturnType<typeof setTimeout>;
 
+  /** With `once`, each window is let go when it has been used. */
   constructor(
     readonly windows: readonly Window[],
-    readonly memory: Memory,
+    memory: Memory,
     room: number,
+    readonly once: boolean,
   ) {
     this.#room = room;
     for (const { file } of windows) byFile.set(file, this);
-    memory.caches.add(this.drop);
-    this.#touch();
+    this.lease = new Lease(memory, () => {
+      this.#room = 0;
+      for (const window of this.#loaded.keys()) this.#remove(window);
+      return true;
+    });
   }
 
   /** Those of `files` on this device, if no window is larger than `batchBytes`. */
@@ -34,7 +35,7 @@ export class KeptWindows {
     batchBytes: number,
   ): KeptWindows | undefined {
     const kept = files.map((file) => byFile.get(file)).find((it) => it !== undefined);
-    if (kept?.memory !== memory || kept.#loaded.size === 0) return undefined;
+    if (kept?.lease.memory !== memory || kept.#loaded.size === 0) return undefined;
     return kept.windows.every(({ bytes }) => bytes <= batchBytes) ? kept : undefined;
   }
 
@@ -43,25 +44,21 @@ export class KeptWindows {
     if ((this.#room -= block.bytes) < 0 || this.#loaded.has(window.original)) return;
     block.retain();
     this.#loaded.set(window.original, window);
-    this.#touch();
+    this.lease.renew();
   }
 
-  get(window: Window): Loaded | undefined {
-    if (this.#loaded.has(window)) this.#touch();
-    return this.#loaded.get(window);
+  /** The window, if it is here. It lasts until `job` ends. */
+  lend(job: Job, window: Window): Loaded | undefined {
+    const loaded = this.#loaded.get(window);
+    if (loaded === undefined) return undefined;
+    job.pin([loaded.data.block]);
+    if (this.once) this.#remove(window);
+    this.lease.renew();
+    return loaded;
   }
 
-  readonly drop = (): void => {
-    clearTimeout(this.#timer);
-    this.#room = 0;
-    this.memory.caches.delete(this.drop);
-    for (const { data } of this.#loaded.values()) data.block.release();
-    this.#loaded.clear();
-  };
-
-  #touch(): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(this.drop, IDLE_MS);
-    Deno.unrefTimer(this.#timer);
+  #remove(window: Window): void {
+    this.#loaded.get(window)!.data.block.release();
+    this.#loaded.delete(window);
   }
 }

@@ -64,6 +64,7 @@ export async function* decodeCsv(
   const wanted = new Set(files);
   const windows = kept?.windows.filter(({ file }) => wanted.has(file)) ??
     windowsOf(files, capabilities, batchBytes, most);
+  encoded.begin();
   const cursor = new Cursor(windows, most);
   await using loader = new WindowLoader(windows, kept);
 

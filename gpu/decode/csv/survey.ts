@@ -16,6 +16,8 @@ export interface SurveySizes {
   readonly batchBytes: number;
   /** How many of the files' bytes may stay on the device for queries. */
   readonly keptBytes: number;
+  /** Whether only one query will want them. */
+  readonly once?: boolean;
 }
 
 async function surveyOnHost(survey: CsvSurvey, stretch: Stretch): Promise<[number, number]> {
@@ -43,12 +45,12 @@ function begin(job: Job, survey: CsvSurvey, records: Records): () => Promise<unk
 export async function surveyCsv(
   runtime: Runtime,
   survey: CsvSurvey,
-  { batchBytes, keptBytes }: SurveySizes,
+  { batchBytes, keptBytes, once = false }: SurveySizes,
 ): Promise<number> {
   const { files, width, signal, onProgress } = survey;
   const most = rowsAtOnce(runtime.capabilities, batchBytes, width);
   const windows = windowsOf(files, runtime.capabilities, batchBytes, most);
-  const kept = new KeptWindows(windows, runtime.memory, keptBytes);
+  const kept = new KeptWindows(windows, runtime.memory, keptBytes, once);
   await using loader = new WindowLoader(windows);
 
   async function pass(job: Job): Promise<number> {
@@ -84,7 +86,7 @@ export async function surveyCsv(
   try {
     return await runJob(runtime, { signal, inputs: [] }, pass);
   } catch (error) {
-    kept.drop();
+    kept.lease.end();
     throw error;
   }
 }

@@ -69,11 +69,12 @@ export class WindowLoader implements AsyncDisposable {
   /** The window's bytes last until the job frees them, or ends. */
   async load(job: Job, index: number): Promise<Loaded> {
     const window = this.windows[index];
-    const present = this.#held?.original === window ? this.#held : this.kept?.get(window);
-    if (present !== undefined) {
-      job.pin([present.data.block]);
-      return present;
+    if (this.#held?.original === window) {
+      job.pin([this.#held.data.block]);
+      return this.#held;
     }
+    const kept = this.kept?.lend(job, window);
+    if (kept !== undefined) return kept;
     // A job that ran short of memory starts again.
     if (index !== this.#next) {
       await this.#reader?.[Symbol.asyncDispose]();

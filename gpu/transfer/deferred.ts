@@ -1,0 +1,124 @@
+/**
+ * Host columns whose values stay on the device until something looks at them. A download takes
+ * several times as long as decoding a file, and most scripts only run queries on what they read.
+ */
+
+import type { ColumnData, Table } from "../../columns/column_data.ts";
+import type { DataType } from "../../columns/types.ts";
+import { DEVICE_COPIES, type DeviceCopy, type DeviceTable } from "../../plan/engine.ts";
+import type { Schema } from "../../plan/plan.ts";
+import type { ResidentColumn } from "../resident_column.ts";
+import { type BlockingReader, blockingReader } from "../runtime/fast_readback.ts";
+import { runJob } from "../runtime/job.ts";
+import { Lease } from "../runtime/lease.ts";
+import type { Block } from "../runtime/memory.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { blocksOf } from "../storage/stored.ts";
+import { type Download, prepareDownload } from "./download.ts";
+
+const readers = new WeakMap<Runtime, Promise<BlockingReader>>();
+
+/** A column's values, which only its host column keeps alive. */
+interface Values {
+  data?: ColumnData;
+  /** The collector cannot see device memory. This counts for it, and is never touched. */
+  ballast?: ArrayBuffer;
+}
+
+/** Comes to the host, if it is still wanted, when the device needs the room or has been idle. */
+class Copy implements DeviceCopy {
+  readonly #values: WeakRef<Values>;
+  readonly #blocks: readonly Block[];
+  readonly #lease: Lease;
+  readonly #length: number;
+  readonly #complete: boolean;
+  #queries = 0;
+  column: ResidentColumn | undefined;
+
+  constructor(
+    readonly runtime: Runtime,
+    readonly read: BlockingReader,
+    readonly download: Download,
+    column: ResidentColumn,
+  ) {
+    const values: Values = {};
+    this.column = column.slice(0, column.length);
+    this.#length = column.length;
+    this.#complete = column.stored.selectors === undefined;
+    this.#values = new WeakRef(values);
+    this.#blocks = download.requests.flat().map(({ block }) => block);
+    for (const block of this.#blocks) block.retain();
+    values.ballast = new ArrayBuffer(this.#blocks.reduce((sum, { bytes }) => sum + bytes, 0));
+    this.#lease = new Lease(runtime.memory, () => this.#leave());
+  }
+
+  retain(): void {
+    this.#queries++;
+  }
+
+  release(): void {
+    this.#queries--;
+    this.#lease.renew();
+  }
+
+  labelled(type: DataType): ColumnData {
+    const values = this.#values.deref()!;
+    const part = (name: "values" | "texts" | "codes" | "validity"): PropertyDescriptor => ({
+      enumerable: true,
+      get: () => Reflect.get(this.#fetch(values), name),
+    });
+    const parts: PropertyDescriptorMap = type === "string"
+      ? { texts: part("texts"), codes: part("codes") }
+      : { values: part("values") };
+    parts.validity = this.#complete ? { enumerable: true, value: null } : part("validity");
+    const known = { kind: type === "string" ? "text" : "fixed", type, length: this.#length };
+    const data = Object.defineProperties(known, parts) as ColumnData;
+    DEVICE_COPIES.set(data, this);
+    return data;
+  }
+
+  #fetch(values: Values): ColumnData {
+    if (values.data !== undefined) return values.data;
+    const { runtime, download } = this;
+    runtime.checkOpen();
+    const results = download.requests.map((regions) => this.read(runtime.recorder, regions));
+    values.ballast = undefined;
+    return values.data = download.finish(results)[0];
+  }
+
+  #leave(): boolean {
+    if (this.#queries > 0) return false;
+    const values = this.#values.deref();
+    try {
+      if (values !== undefined) this.#fetch(values);
+    } catch {
+      // Whoever looks at the column gets the error.
+      return false;
+    }
+    for (const block of this.#blocks) block.release();
+    this.column!.dispose();
+    this.column = undefined;
+    return true;
+  }
+}
+
+/** Whole columns of numbers, times and strings as a host table. It needs the fast readback. */
+export async function deferTable(
+  runtime: Runtime,
+  table: DeviceTable,
+  schema: Schema,
+): Promise<Table> {
+  if (!readers.has(runtime)) readers.set(runtime, blockingReader(runtime.device));
+  const read = await readers.get(runtime)!;
+  const residents = schema.map(({ name }) => table.columns.get(name) as ResidentColumn);
+  const inputs = blocksOf(residents.map(({ stored }) => stored));
+  return await runJob(runtime, { inputs }, async (job) => {
+    const downloads: Download[] = [];
+    for (const { stored } of residents) downloads.push(await prepareDownload(job, [stored]));
+    await job.read([]);
+    const columns = schema.map(({ name, type }, i) =>
+      [name, new Copy(runtime, read, downloads[i], residents[i]).labelled(type)] as const
+    );
+    return { rowCount: table.rowCount, columns: new Map(columns) };
+  });
+}
