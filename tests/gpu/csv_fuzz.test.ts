@@ -91,7 +91,9 @@ async function compare(
   using files = scratch();
   const random = new RandomBits(seed), path = files.path("random.csv");
   const { text, options } = randomCsv(random, 1 + random.below(rows));
-  const bytes = damage ? damagedBytes(random, bytesOf(text)) : bytesOf(text);
+  // More spaces than the device looks back over.
+  const spaced = random.below(5) === 0 ? text.replaceAll(" ", " ".repeat(70)) : text;
+  const bytes = damage ? damagedBytes(random, bytesOf(spaced)) : bytesOf(text);
   Deno.writeFileSync(path, bytes);
   const expected = await outcome(path, options, onHost);
   const device = new DeviceReader(engine, pick(random, sizes));

@@ -4,7 +4,7 @@ import type { Decimal } from "../../../io/csv/kinds.ts";
 import type { Job } from "../../runtime/job.ts";
 import type { Region } from "../../runtime/memory.ts";
 import { bindingDeclaration, paramsDeclaration } from "../../wgsl/row_shader.ts";
-import { type Cells, REPORT_WORDS, WINDOW_BYTES } from "./fields.ts";
+import { type Cells, WINDOW_BYTES } from "./fields.ts";
 
 const POINT = 0x2e, COMMA = 0x2c;
 const MARKS: Readonly<Record<Decimal, readonly number[]>> = {
@@ -15,7 +15,7 @@ const MARKS: Readonly<Record<Decimal, readonly number[]>> = {
 
 /**
  * A kernel with a thread for each cell. `body` defines `fn visit(row: u32, cell: Cell) -> vec3u`,
- * which gives the cell's report. Its own parameters start at `params[2]`, and its bindings at 5.
+ * which gives the first words of the cell's report. Its own parameters start at `params[2]`, and its bindings at 5.
  */
 export function cellKernel(body: string): string {
   return /* wgsl */ `${paramsDeclaration(16)}
@@ -23,15 +23,15 @@ ${WINDOW_BYTES}
 ${bindingDeclaration(2, "spans", "vec2u", "read")}
 ${bindingDeclaration(3, "missing_marks", "u32", "read")}
 ${bindingDeclaration(4, "reports", "u32", "atomic")}
-var<workgroup> report: array<atomic<u32>, ${REPORT_WORDS}>;
+var<workgroup> report: array<atomic<u32>, 3>;
 
 struct Cell {
   // The value, inside any spaces and quotes.
   span: vec2u,
   quoted: bool,
-  // Whether it is spelt as a missing value.
-  marked: bool,
 }
+
+fn report_at() -> u32 { return params[1].z; }
 
 fn decimal_marks() -> vec2u { return params[1].xy; }
 
@@ -60,7 +60,7 @@ fn cell_of(field: vec2u) -> Cell {
     if (select(byte != 0x20u || !trims, byte == 0x22u, quoted)) { break; }
   }
   span.y -= u32(quoted);
-  return Cell(span, quoted, is_missing_mark(span));
+  return Cell(span, quoted);
 }
 ${body}
 
@@ -74,8 +74,8 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     atomicMax(&report[2], words.z);
   }
   workgroupBarrier();
-  if (lane == 0u) { atomicOr(&reports[params[1].z], atomicLoad(&report[0])); }
-  if (lane - 1u < 2u) { atomicMax(&reports[params[1].z + lane], atomicLoad(&report[lane])); }
+  if (lane == 0u) { atomicOr(&reports[report_at()], atomicLoad(&report[0])); }
+  if (lane - 1u < 2u) { atomicMax(&reports[report_at() + lane], atomicLoad(&report[lane])); }
 }`;
 }
 

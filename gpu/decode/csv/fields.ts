@@ -84,8 +84,8 @@ export interface Cells {
   readonly reportAt: number;
 }
 
-/** The words of a column's report: bits that are ORed, and then two maxima. */
-export const REPORT_WORDS = 3;
+/** The words of a column's report: bits that are ORed, two maxima, and two for its own use. */
+const REPORT_WORDS = 5;
 
 export interface Fields {
   readonly cells: readonly Cells[];

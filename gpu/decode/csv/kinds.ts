@@ -70,7 +70,7 @@ fn kinds_of(span: vec2u) -> u32 {
 }
 
 fn visit(row: u32, cell: Cell) -> vec3u {
-  if (cell.marked) { return vec3u(select(0u, ${QUOTED_MISSING}u, cell.quoted), 0u, 0u); }
+  if (is_missing_mark(cell.span)) { return vec3u(select(0u, ${QUOTED_MISSING}u, cell.quoted), 0u, 0u); }
   return vec3u(kinds_of(cell.span), 0u, 0u);
 }`);
 

@@ -39,7 +39,7 @@ async function convert(
   const reports = await fields.reports(), stored = new Map<string, Stored>();
   if (reports === undefined || reports.some(([flags]) => flags & REFUSED)) return undefined;
   for (const [i, finish] of conversions.entries()) {
-    stored.set(columns[i].name, await finish(reports[i]));
+    stored.set(columns[i].name, finish(reports[i]));
   }
   const all = schema.map(({ name, type }) =>
     stored.get(name) ??

@@ -1,6 +1,6 @@
 /**
  * Finds where records end. Whether a newline ends one depends on every quote before it, so each
- * thread runs the quoting automaton over its segment from all four states, and a prefix scan then
+ * thread runs the quoting automaton over its segment from every state, and a prefix scan then
  * tells it which state it really began in.
  */
 
@@ -18,9 +18,12 @@ const enum Phase {
   Mark,
 }
 
-const FIELD_START = 0, BARE = 1, QUOTED = 2, CLOSED = 3;
+/** The states. Inside quotes, a quote closes them unless the next byte opens them again. */
+const OUTSIDE = 0, QUOTED = 1, CLOSED = 2;
+/** How far a thread looks back over spaces. Any more are left to the host. */
+const MOST_SPACES = 64;
 
-/** The next state for each of the four, in two bits each. */
+/** The next state for each state, in two bits each. */
 function moves(...next: number[]): string {
   return `${next.reduce((table, state, i) => table | state << 2 * i, 0)}u`;
 }
@@ -59,44 +62,72 @@ fn joined(a: vec4u, b: vec4u) -> vec4u {
   return vec4u(follow(a.x, b), follow(a.y, b), follow(a.z, b), follow(a.w, b));
 }
 
-// Whether the newline at a place ends a line that is no record. A longer one is left to the host.
+fn byte_at(at: u32) -> u32 { return extractBits(data[at / 16u][at / 4u % 4u], 8u * (at % 4u), 8u); }
+
+// A bit for each of 16 bytes that is the given one.
+fn places_of(bytes: vec4u, byte: u32) -> u32 {
+  let low = vec4u(0x7f7f7f7fu);
+  let difference = bytes ^ vec4u(byte * 0x01010101u);
+  let equal = ~(((difference & low) + low) | difference | low) >> vec4u(7u);
+  return dot((equal * 0x10204080u) >> vec4u(28u), vec4u(1u, 16u, 256u, 4096u));
+}
+
+// Whether the newline at a place ends a line that is no record.
 fn ends_blank_line(end: u32) -> bool {
   if (field_count() == 1u && end < window_size()) { return false; }
   for (var at = end; at > first_byte(); at--) {
-    let byte = extractBits(data[(at - 1u) / 16u][(at - 1u) / 4u % 4u], 8u * ((at - 1u) % 4u), 8u);
+    let byte = byte_at(at - 1u);
     if (byte == newline()) { break; }
-    if ((byte != 0x20u && byte != 0x0du) || field_count() == 1u || end - at > 64u) { return false; }
+    let solid = (byte != 0x20u && byte != 0x0du) || field_count() == 1u;
+    if (solid || end - at > ${MOST_SPACES}u) { return false; }
   }
   return true;
 }
 
+// The next states after a quote, or 0 if it follows too many spaces to tell.
+fn moves_at_quote(quote: u32) -> u32 {
+  for (var at = quote; at > first_byte(); at--) {
+    let byte = byte_at(at - 1u);
+    if (byte == delimiter() || byte == newline()) { break; }
+    if (byte == 0x22u && at == quote) { return ${moves(OUTSIDE, CLOSED, QUOTED)}; }
+    if (byte != 0x20u || !trims()) { return ${moves(OUTSIDE, CLOSED, OUTSIDE)}; }
+    if (quote - at > ${MOST_SPACES}u) { return 0u; }
+  }
+  return ${moves(QUOTED, CLOSED, QUOTED)};
+}
+
+// Only quotes and newlines change a path.
 fn walk(segment: u32, entry: vec4u, marks: bool) -> vec4u {
   let begin = (first_byte() & ~15u) + ${SEGMENT_BYTES}u * segment;
+  let extent = params[2].y;
   var paths = entry;
   var reached = vec2u();
-  var bytes = vec4u();
-  for (var at = begin; at < min(begin + ${SEGMENT_BYTES}u, params[2].y); at++) {
-    if (at % 4u == 0u) { bytes = bytes.yzwx; }
-    if (at % 16u == 0u) { bytes = data[at / 16u]; }
-    if (at < first_byte()) { continue; }
-    let byte = select(extractBits(bytes.x, 8u * (at % 4u), 8u), newline(), at == window_size());
-    var next = ${moves(BARE, BARE, QUOTED, BARE)};
-    if (byte == 0x22u) { next = ${moves(QUOTED, BARE, CLOSED, QUOTED)}; }
-    if (byte == 0x20u && trims()) { next = ${moves(FIELD_START, BARE, QUOTED, BARE)}; }
-    if (byte == delimiter() || byte == newline()) {
-      next = ${moves(FIELD_START, FIELD_START, QUOTED, FIELD_START)};
-    }
-    let states = paths & vec4u(3u);
-    if (byte == newline()) {
+  for (var base = begin; base < min(begin + ${SEGMENT_BYTES}u, extent); base += 16u) {
+    let bytes = data[base / 16u];
+    let last = 1u << min(window_size() - base, 16u);
+    let inside = (last - 1u) & (0xffffu << (max(first_byte(), base) - base));
+    let quotes = places_of(bytes, 0x22u) & inside;
+    let imagined = select(0u, last & 0xffffu, extent > window_size());
+    var events = quotes | (places_of(bytes, newline()) & inside) | imagined;
+    for (; events != 0u; events &= events - 1u) {
+      let bit = firstTrailingBit(events);
+      let at = base + bit;
+      let states = paths & vec4u(3u);
+      let counts = marks && states.x != ${QUOTED}u && paths.x / 4u < params[2].z;
+      if (((quotes >> bit) & 1u) != 0u) {
+        let next = moves_at_quote(at);
+        if (next == 0u && counts) { atomicStore(&found[2], 1u); }
+        let sure = vec4u(next | ${moves(OUTSIDE, CLOSED)});
+        paths += ((sure >> (2u * states)) & vec4u(3u)) - states;
+        continue;
+      }
       let record = u32(!ends_blank_line(at));
-      let row = paths.x / 4u;
-      if (marks && states.x != ${QUOTED}u && row < params[2].z) {
-        if (record == 1u) { ends[row] = at; }
-        reached = vec2u(row + record, min(at + 1u, window_size()));
+      if (counts) {
+        if (record == 1u) { ends[paths.x / 4u] = at; }
+        reached = vec2u(paths.x / 4u + record, min(at + 1u, window_size()));
       }
       paths += select(vec4u(4u * record), vec4u(), states == vec4u(${QUOTED}u));
     }
-    paths += ((vec4u(next) >> (2u * states)) & vec4u(3u)) - states;
   }
   atomicMax(&shared_found[0], reached.x);
   atomicMax(&shared_found[1], reached.y);
@@ -168,7 +199,7 @@ export async function splitRecords(
   // A newline is imagined after the file's last byte.
   const extent = bytes + +final, tiles = Math.ceil((extent - (start & ~15)) / TILE_BYTES);
   const ends = job.allocate(4 * Math.min(most, extent));
-  const mark = job.mark(), found = job.zeroed(8);
+  const mark = job.mark(), found = job.zeroed(12);
   const written = [job.allocate(16 * 256 * tiles), job.allocate(16 * tiles), ends, found];
   for (const phase of [Phase.Summarise, Phase.ScanTiles, Phase.Mark]) {
     job.dispatch({
@@ -179,7 +210,8 @@ export async function splitRecords(
       groups: phase === Phase.ScanTiles ? 1 : tiles,
     });
   }
-  const [rows, end] = await job.readWords(found);
+  const [rows, end, unsure] = await job.readWords(found);
   job.freeSince(mark);
+  if (unsure) return { window, start, end: start, rows: 0, ends };
   return { window, start, end: Math.max(start, end), rows, ends };
 }

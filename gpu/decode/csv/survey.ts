@@ -26,8 +26,8 @@ async function surveyOnHost(survey: CsvSurvey, stretch: Stretch): Promise<[numbe
   return [rows, end];
 }
 
-/** Starts the device on the records. The result waits for it, and adds to the columns' kinds. */
-function begin(job: Job, survey: CsvSurvey, records: Records): () => Promise<unknown> {
+/** Starts the device on the records. The result adds to the columns' kinds, and counts the rows. */
+function begin(job: Job, survey: CsvSurvey, records: Records): () => Promise<number> {
   // Text stays text, whatever follows.
   const open = survey.columns.filter((column) => parsedTypeOf(column) !== "string");
   const fields = findFields(job, records, open);
@@ -36,8 +36,9 @@ function begin(job: Job, survey: CsvSurvey, records: Records): () => Promise<unk
   job.runtime.recorder.start();
   return async () => {
     const reports = await fields.reports();
-    if (reports === undefined) return await surveyOnHost(survey, stretchOf(records));
+    if (reports === undefined) return (await surveyOnHost(survey, stretchOf(records)))[0];
     open.forEach((column, i) => column.kinds |= reports[i][0]);
+    return records.rows;
   };
 }
 
@@ -55,7 +56,7 @@ export async function surveyCsv(
 
   async function pass(job: Job): Promise<number> {
     const cursor = new Cursor(windows, most);
-    let rows = 0, window: Loaded | undefined, finish: (() => Promise<unknown>) | undefined;
+    let rows = 0, window: Loaded | undefined, finish: (() => Promise<number>) | undefined;
     for (let step; (step = cursor.next());) {
       // The device works on one window while the next is sent.
       if ("index" in step && window?.original !== windows[step.index]) {
@@ -63,14 +64,13 @@ export async function surveyCsv(
         window = await loader.load(job, step.index);
         kept.add(window);
       }
-      await finish?.();
+      rows += await finish?.() ?? 0;
       finish = undefined;
       onProgress?.({ done: cursor.done, total: cursor.total, unit: "bytes" });
       if ("index" in step) {
         const mark = job.mark(), records = await splitRecords(job, window!, step.start, most);
         if (records.rows > 0) finish = begin(job, survey, records);
         job.freeSince(mark);
-        rows += records.rows;
         cursor.passRecords(records);
       } else {
         const [count, end] = await surveyOnHost(survey, step);
@@ -78,7 +78,7 @@ export async function surveyCsv(
         cursor.passStretch(step, end);
       }
     }
-    await finish?.();
+    rows += await finish?.() ?? 0;
     onProgress?.({ done: cursor.total, total: cursor.total, unit: "bytes" });
     return rows;
   }

@@ -1,13 +1,16 @@
-/** Makes a column's fields into text. */
+/**
+ * Makes a column's fields into a dictionary and codes. One pass finds equal fields by a hash table,
+ * and a second copies each distinct one out of the window.
+ */
 
-import { runKernel } from "../../passes/kernel.ts";
+import { encodingOf } from "../../expressions/store.ts";
+import { HASH_MIX } from "../../primitives/hash.ts";
 import type { Job } from "../../runtime/job.ts";
-import type { Region } from "../../runtime/memory.ts";
 import { textsOfChunks } from "../../storage/device_texts.ts";
+import { NO_TEXT, resident } from "../../storage/dictionaries.ts";
 import { whole, zeroedPlane } from "../../storage/plane.ts";
-import { blocksOf } from "../../storage/stored.ts";
-import { encodeRepeats, plainColumn } from "../../text/columns.ts";
-import { BYTE_WRITER, byteReader, LOW_BYTES } from "../../wgsl/bytes.ts";
+import { storedOf } from "../../storage/stored.ts";
+import { BYTE_WRITER, LOW_BYTES } from "../../wgsl/bytes.ts";
 import { bindingDeclaration } from "../../wgsl/row_shader.ts";
 import { cellKernel, visitCells } from "./cells.ts";
 import type { Cells } from "./fields.ts";
@@ -16,22 +19,23 @@ import { type Conversion, MISSING, REFUSED, SELECTORS } from "./values.ts";
 /** A bit of a column's report: some text holds doubled quotes. */
 const ESCAPED = 4;
 
-const TEXTS = cellKernel(/* wgsl */ `${SELECTORS}
-${bindingDeclaration(6, "entries", "vec2u", "write")}
+// The first row of a text has its code and one more than the place of its bytes. Any other has that
+// row and 0, and a missing one has itself.
+const MATCH = cellKernel(/* wgsl */ `${SELECTORS}
+${bindingDeclaration(6, "matches", "vec2u", "write")}
+${bindingDeclaration(7, "slots", "u32", "atomic")}
+${HASH_MIX}
 
-fn visit(row: u32, cell: Cell) -> vec3u {
-  if (cell.marked && !cell.quoted) {
-    entries[row] = cell.span.xx;
-    return vec3u(${MISSING}u, 0u, 0u);
-  }
-  set_present(row);
-  entries[row] = cell.span;
+// Checks that it is UTF-8. Gives its flags and its hash.
+fn inspect(cell: Cell) -> vec2u {
   var flags = 0u;
+  var hash = params[2].y;
   // How many more bytes the character has, and the least and greatest that the next may be.
   var owed = 0u;
   var range = vec2u();
   for (var at = cell.span.x; at < cell.span.y; at++) {
     let byte = byte_at(at);
+    hash = hash_mix(hash) + byte;
     if (owed > 0u) {
       if (byte < range.x || byte > range.y) { break; }
       owed--;
@@ -45,58 +49,96 @@ fn visit(row: u32, cell: Cell) -> vec3u {
       flags = ${ESCAPED}u;
     }
   }
-  return vec3u(select(flags, ${REFUSED}u, owed > 0u), cell.span.y - cell.span.x, 0u);
+  return vec2u(select(flags, ${REFUSED}u, owed > 0u), hash_mix(hash));
+}
+
+fn same_text(a: Cell, b: Cell) -> bool {
+  var left = a.span.y - a.span.x;
+  if (left != b.span.y - b.span.x) { return false; }
+  for (; left > 0u; left--) {
+    let byte = byte_at(a.span.x + left - 1u);
+    if (byte != byte_at(b.span.x + left - 1u) || (byte == 0x22u && a.quoted != b.quoted)) { break; }
+  }
+  return left == 0u;
+}
+
+fn visit(row: u32, cell: Cell) -> vec3u {
+  matches[row] = vec2u(row, 0u);
+  if (!cell.quoted && is_missing_mark(cell.span)) { return vec3u(${MISSING}u, 0u, 0u); }
+  set_present(row);
+  let size = cell.span.y - cell.span.x;
+  let found = inspect(cell);
+  var slot = u32_mul_wide(found.y, params[2].x).y;
+  // The table is at most half full, so only a device that cuts loops short can run out of tries.
+  for (var tries = 0u; tries < 4096u; tries++) {
+    let held = atomicLoad(&slots[slot]);
+    if (held == 0u) {
+      if (!atomicCompareExchangeWeak(&slots[slot], 0u, row + 1u).exchanged) { continue; }
+      let code = atomicAdd(&reports[report_at() + 3u], 1u);
+      matches[row] = vec2u(code, atomicAdd(&reports[report_at() + 4u], size) + 1u);
+    } else if (same_text(cell, cell_of(spans[held - 1u]))) {
+      matches[row].x = held - 1u;
+    } else {
+      slot = (slot + 1u) % params[2].x;
+      continue;
+    }
+    return vec3u(found.x, size, 0u);
+  }
+  return vec3u(${REFUSED}u, 0u, 0u);
 }`);
 
-const UNESCAPE = /* wgsl */ `${LOW_BYTES}
-${byteReader("data")}
+const GATHER = cellKernel(/* wgsl */ `${LOW_BYTES}
+${bindingDeclaration(5, "matches", "vec2u", "write")}
+${bindingDeclaration(6, "codes", "u32", "atomic")}
+${bindingDeclaration(7, "entries", "vec2u", "write")}
+${bindingDeclaration(8, "out", "u32", "atomic")}
 ${BYTE_WRITER}
 
 fn writes_output() -> bool { return true; }
 
-fn run(row: u32) {
-  let span = entries[row];
-  // Only quoted text follows a quote.
-  let quoted = span.x > 0u && data_byte(span.x - 1u) == 0x22u;
-  begin_output(span.x);
-  for (var at = span.x; at < span.y; at++) {
-    let byte = data_byte(at);
-    emit(byte, 1u);
-    at += u32(quoted && byte == 0x22u);
+fn visit(row: u32, cell: Cell) -> vec3u {
+  var first = matches[row];
+  if (first.y == 0u) {
+    first = matches[first.x];
+  } else {
+    begin_output(first.y - 1u);
+    for (var at = cell.span.x; at < cell.span.y; at++) {
+      let byte = byte_at(at);
+      emit(byte, 1u);
+      at += u32(cell.quoted && byte == 0x22u);
+    }
+    end_output();
+    entries[first.x] = vec2u(out_start, out_at);
   }
-  end_output();
-  entries[row].y = out_at;
-}`;
-
-/** A copy of the entries with their doubled quotes halved. Other queries may want the window again. */
-function unescaped(job: Job, data: Region, entries: Region, rows: number): Region {
-  const out = job.zeroed(data.bytes);
-  runKernel(job, {
-    label: "halve doubled quotes",
-    code: UNESCAPE,
-    buffers: {
-      data: { region: data },
-      entries: { region: entries, access: "write", element: "vec2u" },
-      out: { region: out, access: "atomic" },
-    },
-  }, rows);
-  return out;
-}
+  let place = row * params[2].x;
+  if (first.y != 0u) { atomicOr(&codes[place / 4u], first.x << (8u * (place % 4u))); }
+  return vec3u();
+}`);
 
 export function convertTexts(job: Job, cells: Cells): Conversion {
-  const { rows, window: { data } } = cells.records;
-  const selectors = zeroedPlane(job, rows, 1), spans = job.allocate(8 * rows);
+  const { rows } = cells.records, selectors = zeroedPlane(job, rows, 1);
+  const matches = job.allocate(8 * rows), mark = job.mark(), slots = 2 * rows + 16;
   visitCells(job, cells, {
-    label: "find CSV text",
-    code: TEXTS,
-    written: [whole(selectors), spans],
+    label: "find equal CSV texts",
+    code: MATCH,
+    // No result depends on the seed, and no file can hold texts that always collide.
+    params: [slots, Math.random() * 2 ** 32 >>> 0],
+    written: [whole(selectors), matches, job.zeroed(4 * slots)],
   });
-  return async ([flags, longest]) => {
-    const mark = job.mark(), bytes = flags & ESCAPED ? unescaped(job, data, spans, rows) : data;
-    const texts = textsOfChunks([{ count: rows, bytes, spans, stride: 2, base: 0, longest }]);
-    const plain = plainColumn(job, texts, flags & MISSING ? selectors : undefined);
-    const column = await encodeRepeats(job, plain);
-    job.freeSince(mark, blocksOf([column]));
-    return column;
+  job.freeSince(mark);
+  return ([flags, longest, , count, size]) => {
+    const bytes = job.zeroed(size + 8), spans = job.allocate(8 * count);
+    const texts = textsOfChunks([{ count, bytes, spans, stride: 2, base: 0, longest }]);
+    // A quote can be written in two ways, so texts that hold one may repeat.
+    const dictionary = count === 0 ? NO_TEXT : resident(texts, !(flags & ESCAPED));
+    const codes = zeroedPlane(job, rows, encodingOf("string", { dictionary }).width);
+    visitCells(job, cells, {
+      label: "gather CSV texts",
+      code: GATHER,
+      params: [codes.width],
+      written: [matches, whole(codes), spans, bytes],
+    });
+    const parts = { payload: [codes], dictionary };
+    return storedOf("string", rows, flags & MISSING ? { ...parts, selectors } : parts);
   };
 }

@@ -38,7 +38,7 @@ fn value_of(span: vec2u, form: u32, width: u32) -> Checked {
 }
 
 fn visit(row: u32, cell: Cell) -> vec3u {
-  if (cell.marked) { return vec3u(${MISSING}u, 0u, 0u); }
+  if (is_missing_mark(cell.span)) { return vec3u(${MISSING}u, 0u, 0u); }
   let width = params[2].y;
   let found = value_of(trim_span(cell.span), params[2].x, width);
   if (!found.ok) { return vec3u(${REFUSED}u, 0u, 0u); }
@@ -52,7 +52,7 @@ fn visit(row: u32, cell: Cell) -> vec3u {
 }`);
 
 /** A column under way. Given its report, it is finished. */
-export type Conversion = (report: Uint32Array) => Stored | Promise<Stored>;
+export type Conversion = (report: Uint32Array) => Stored;
 
 export function convertValues(job: Job, cells: Cells, type: FixedType): Conversion {
   const { rows } = cells.records, width = widthOf(type), signed = isSigned(storageOf(type));
