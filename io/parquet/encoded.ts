@@ -1,7 +1,7 @@
 import { ID } from "../../columns/arrow/arrow_types.ts";
 import { isPeriod } from "../../columns/arrow/decode_periods.ts";
 import { quote } from "../../columns/show_value.ts";
-import { INTEGER_RANGE, isInteger } from "../../columns/types.ts";
+import { formatType, INTEGER_RANGE, isInteger } from "../../columns/types.ts";
 import type { Encoded, HostOnly } from "../../plan/engine.ts";
 import type { Schema } from "../../plan/plan.ts";
 import { CODEC } from "./codecs.ts";
@@ -105,7 +105,9 @@ export function conversionOf(node: Node, { type, asked }: Wanted): Conversion | 
 /** Why the host must decode a part, as a clause. */
 export function hostReason(part: Part, wanted: Wanted): string | undefined {
   if (part.kind !== "stored") return "no page stores it";
-  if (conversionOf(part.node, wanted) === undefined) return `it is ${part.node.type.name}`;
+  if (conversionOf(part.node, wanted) === undefined) {
+    return `the GPU cannot read ${part.node.type.name} as ${formatType(wanted.type)}`;
+  }
   const prefixed = part.chunks[0].encodings >> ENCODING.deltaBytes & 1;
   return prefixed ? "its values share prefixes (DELTA_BYTE_ARRAY)" : undefined;
 }

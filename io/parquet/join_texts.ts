@@ -1,7 +1,6 @@
 /** Makes one column of the parts of a text column. Threads copy and recode the parts side by side. */
 
 import type { TextData } from "../../columns/column_data.ts";
-import { isDictionary } from "../../columns/text/encodings.ts";
 import { Interner } from "../../columns/text/interner.ts";
 import { type Offsets, textCount, type Texts, textSize } from "../../columns/text/texts.ts";
 import { viewOf } from "../../columns/text/utf8.ts";
@@ -24,6 +23,8 @@ export interface PlaceTask {
 
 /** One thread merges dictionaries. Past this many entries, the engines do it sooner. */
 const MOST_MERGED = 2 ** 21;
+/** A scan's memory stays level, and no batch carries a dictionary much longer than itself. */
+const MOST_GROWN = 2 ** 18, MOST_GROWN_BYTES = 2 ** 23;
 
 /** `codes` has a row for each of the parts', and those of a part that has codes are in it already. */
 export function joinTexts(
@@ -33,7 +34,7 @@ export function joinTexts(
   const count = parts.reduce((sum, { texts }) => sum + textCount(texts), 0);
   let row = 0;
   const rowsOf = ({ length }: TextData): Int32Array => codes.subarray(row, row += length);
-  const coded = parts.reduce((sum, part) => sum + (isDictionary(part) ? part.length : 0), 0);
+  const coded = parts.reduce((sum, part) => sum + (part.codes ? part.length : 0), 0);
   if (count <= MOST_MERGED && coded >= 0.875 * codes.length) {
     const interner = new Interner();
     const tasks = parts.map((part) => ({
@@ -42,7 +43,7 @@ export function joinTexts(
       recoding: intern(interner, part.texts),
     }));
     const changes = ({ coded, recoding }: typeof tasks[0]): boolean =>
-      !coded || recoding.some((code, i) => code !== i);
+      !coded || changesCodes(recoding);
     return { texts: interner.finish(), codes, tasks: tasks.filter(changes) };
   }
 
@@ -64,6 +65,27 @@ export function joinTexts(
     return { copy, codes: plain ? undefined : rowsOf(part), coded: part.codes !== null, recoding };
   });
   return { texts: { bytes, offsets, distinct: false }, codes: plain ? null : codes, tasks };
+}
+
+/** Gives the coded batches of a scan's column one dictionary, so that joining them needs no hashing. */
+export class GrowingDictionary {
+  #interner = new Interner();
+
+  /** The codes of `data` are overwritten. */
+  add(data: TextData): TextData {
+    if (data.codes === null) return data;
+    const held = this.#interner.snapshot();
+    if (textCount(held) > MOST_GROWN || textSize(held) > MOST_GROWN_BYTES) {
+      this.#interner = new Interner();
+    }
+    const recoding = intern(this.#interner, data.texts);
+    if (changesCodes(recoding)) recode(data.codes, recoding);
+    return { ...data, texts: this.#interner.snapshot() };
+  }
+}
+
+function changesCodes(recoding: Int32Array): boolean {
+  return recoding.some((code, i) => code !== i);
 }
 
 function intern(interner: Interner, { bytes, offsets }: Texts): Int32Array {

@@ -1,10 +1,14 @@
+import { ID } from "../../columns/arrow/arrow_types.ts";
 import { ColumnReader, type Origin } from "../../columns/arrow/from_arrow.ts";
+import { packBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, Scalar } from "../../columns/column_data.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
 import { quote } from "../../columns/show_value.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { takeColumn } from "../../columns/take.ts";
+import { textColumn } from "../../columns/text/encodings.ts";
+import { isUtf8 } from "../../columns/text/validate.ts";
 import { type DataType, isTextType, type ScalarType } from "../../columns/types.ts";
 import { indexColumn, type RangeIndex } from "../pandas.ts";
 import { damagedFile } from "../signature.ts";
@@ -100,6 +104,8 @@ export function decodePart(
         'keeps only microseconds. In the `types` option, "timestamp" drops the nanoseconds',
     );
   }
+  const coded = type === "string" && node.leaf ? codedText(node, decoded.get(node)!) : undefined;
+  if (coded !== undefined) return sliceColumn(coded, from - first, to - first);
   // The whole file, or all the files, settled whether an ordered dictionary is a factor.
   const settled = node.dictionary === "ordered" && isTextType(type);
   const reader = new ColumnReader(
@@ -108,6 +114,15 @@ export function decodePart(
   );
   reader.add(arrow.data);
   return sliceColumn(reader.finish(), from - first, to - first);
+}
+
+/** Its entries are not yet known to be distinct: whoever joins the parts hashes them, once. */
+function codedText({ type }: Node, { values, present }: DecodedChunk): ColumnData | undefined {
+  if (
+    !("texts" in values && values.codes) || type.typeId === ID.decimal || type.typeId === ID.null ||
+    !isUtf8(values.texts)
+  ) return undefined;
+  return textColumn(values.texts, values.codes, present && packBitmap(present));
 }
 
 /** The pages of a flat column that rows `[from, to)` need, and the row that they start at. */

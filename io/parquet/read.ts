@@ -64,7 +64,11 @@ async function join(
   target: FixedArray | undefined,
 ): Promise<ColumnData | undefined> {
   const [first] = parts;
-  if (parts.length <= 1) return first;
+  if (
+    first === undefined || parts.length === 1 && !(first.kind === "text" && first.codes && target)
+  ) {
+    return first;
+  }
   if (target === undefined) return concatColumns(parts);
   if (first.kind === "fixed") return { ...first, ...joinRows(parts), values: target };
   const rows = joinRows(parts),

@@ -1,9 +1,10 @@
-import type { Table } from "../../columns/column_data.ts";
+import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { sliceTable } from "../../columns/slice.ts";
 import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
 import type { Selection } from "../selection.ts";
 import { labelOf } from "../source.ts";
 import { DataSet } from "./data_set.ts";
+import { GrowingDictionary } from "./join_texts.ts";
 import type { Wanted } from "./pieces.ts";
 import { piecesOf } from "./plan_scan.ts";
 import { leavesOf } from "./schema.ts";
@@ -33,11 +34,17 @@ export async function parquetSource(
     let done = Math.max(0, runs.reduce((left, { rows }) => left - rows, total));
     if (runs.length === 0) onProgress?.({ done, total, unit: "rows" });
     using threads = new Threads(workers ?? workersFor(runs));
+    const dictionaries: GrowingDictionary[] = [];
     for await (const { rows, columns } of threads.decode(names.map(wanted), runs)) {
-      const table = {
-        rowCount: rows,
-        columns: new Map(names.map((name, i) => [name, columns[i]])),
-      };
+      const table = { rowCount: rows, columns: new Map<string, ColumnData>() };
+      columns.forEach((data, i) => {
+        table.columns.set(
+          names[i],
+          data.kind === "text" && data.type === "string"
+            ? (dictionaries[i] ??= new GrowingDictionary()).add(data)
+            : data,
+        );
+      });
       for (let from = 0; from < rows; from += BATCH_ROWS) {
         signal?.throwIfAborted();
         const batch = sliceTable(table, from, Math.min(from + BATCH_ROWS, rows));

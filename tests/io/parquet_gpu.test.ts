@@ -2,6 +2,7 @@ import { deepStrictEqual, equal, match, ok } from "node:assert/strict";
 import pl from "nodejs-polars";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
+import { relabel, storageOf } from "../../columns/logical.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { frameOfTable } from "../../frame/internal.ts";
 import { decodeParquet } from "../../gpu/decode/parquet/mod.ts";
@@ -96,7 +97,11 @@ async function assertDecodes(
   const expected = await readParquetTable(path, { types: new Map(), ...options });
   deepStrictEqual(refused, [], path);
   for (const [name, data] of expected.columns) {
-    deepStrictEqual(scalarsOf(table.columns.get(name)!), scalarsOf(data), `${path} ${name}`);
+    deepStrictEqual(
+      scalarsOf(table.columns.get(name)!),
+      scalarsOf(relabel(data, storageOf(data.type))),
+      `${path} ${name}`,
+    );
   }
   return hostWork;
 }
@@ -255,6 +260,8 @@ testGpus(
       k: ["a", "b", "a", null],
       x: column([1, 2, 3, 4], "int"),
       s: [{ a: 1 }, null, null, null],
+      t: [new Date(1), null, new Date(2), null],
+      f: column(["b", "a", null, "b"], { factor: ["b", "a"] }),
     });
     await writeParquet(frame, files.path("y=1/x.parquet"), { rowGroupSize: 2 });
     const scan = await scanParquet(files.folder),
@@ -272,7 +279,7 @@ testGpus(
     match(await sums.explain({ engine }), /decode.*GPU/);
     match(
       await scan.explain({ engine }),
-      /host decodes "s", since it is Struct[^]*"y", since no page stores it/,
+      /host decodes "s", since the GPU cannot read Struct[^]*"y", since no page stores it/,
     );
   },
 );

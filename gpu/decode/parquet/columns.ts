@@ -1,5 +1,6 @@
 /** Runs the kernels over a staged load. */
 
+import { storageOf } from "../../../columns/logical.ts";
 import { isInteger, type ScalarType } from "../../../columns/types.ts";
 import { bytesOf } from "../../../columns/words.ts";
 import { concatBytes } from "../../../io/parquet/codecs.ts";
@@ -57,7 +58,7 @@ export function decodeLoad(
     layout,
   );
   const started = layout.columns.map((column) =>
-    decodeColumn(job, tables, column, columns[column.index].type as ScalarType)
+    decodeColumn(job, tables, column, storageOf(columns[column.index].type) as ScalarType)
   );
   job.runtime.recorder.start();
 
@@ -77,7 +78,7 @@ function decodeColumn(
   column: ColumnLayout,
   type: ScalarType,
 ): (report: Uint32Array) => Stored {
-  const { listed, rows } = column, measures = isInteger(type) || type === "date";
+  const { listed, rows } = column, measures = isInteger(type);
   const texts = type === "string" && !listed ? findTexts(job, tables, column) : undefined;
   const dictionaryOf = (longest: number): Stored["dictionary"] | undefined =>
     texts ? resident(textsOfChunks([{ ...texts, longest }])) : listed;

@@ -6,6 +6,7 @@
 
 import type { ColumnData } from "../../../columns/column_data.ts";
 import { concatColumns } from "../../../columns/concat.ts";
+import { relabel, storageOf } from "../../../columns/logical.ts";
 import type { EncodedParquet } from "../../../io/parquet/encoded.ts";
 import { runTask } from "../../../io/parquet/tasks.ts";
 import {
@@ -43,10 +44,8 @@ export async function* decodeParquet(
     const decoded = new Map<number, Stored>();
     const upload = (indexes: readonly number[], parts: readonly ColumnData[]): void =>
       indexes.forEach((index, i) => {
-        decoded.set(
-          index,
-          uploadColumn(job, concatColumns(parts.filter((_, at) => at % indexes.length === i))),
-        );
+        const data = concatColumns(parts.filter((_, at) => at % indexes.length === i));
+        decoded.set(index, uploadColumn(job, relabel(data, storageOf(data.type))));
       });
     for (;;) {
       const mark = job.mark(), staged = ahead ?? (await stager.stage(job))!, { load } = staged;

@@ -1,8 +1,5 @@
 import type { Cursor } from "./cursor.ts";
 
-/** So many values keep the position of a bit within 31 bits. */
-const STRETCH = 2 ** 20;
-
 /** Reads `count` values of `width` bits each, low bits first, and only the low 32 bits of each. */
 export function unpack(
   { bytes, view }: Cursor,
@@ -12,28 +9,63 @@ export function unpack(
   at: number,
   count: number,
 ): void {
-  const mask = width >= 32 ? -1 : (1 << width) - 1;
-  for (; count > 0; count -= STRETCH, start += STRETCH / 8 * width) {
-    const end = at + Math.min(count, STRETCH);
-    let bit = 0;
-    if (width <= 25) {
-      // One word holds such a value wherever it starts, but must not pass the end of the page.
-      const inWords = Math.min(end, at + Math.floor(8 * (bytes.length - start - 4) / (width || 1)));
-      for (; at < inWords; at++, bit += width) {
-        out[at] = view.getInt32(start + (bit >>> 3), true) >>> (bit & 7) & mask;
-      }
-    }
-    for (; at < end; at++, bit += width) {
-      out[at] = wordAt(bytes, start + (bit >>> 3), bit & 7) & mask;
+  if (width === 0) return void out.fill(0, at, at + count);
+  // Eight values fill whole bytes. A word holds 25 bits from any bit, but must not pass the end.
+  const room = width > 25 ? 0 : Math.floor((bytes.length - start - 4) / width);
+  const groups = Math.max(0, Math.min(count >>> 3, room)),
+    mask = width >= 32 ? -1 : (1 << width) - 1;
+  if (width <= 8) unpackNarrow(view, start, width, out, at, at + 8 * groups);
+  else unpackWide(view, start, width, out, at, at + 8 * groups);
+  for (let i = 8 * groups; i < count; i++) {
+    out[at + i] = wordAt(bytes, start + Math.floor(i * width / 8), i * width % 8) & mask;
+  }
+}
+
+function unpackNarrow(
+  view: DataView,
+  start: number,
+  width: number,
+  out: Int32Array,
+  at: number,
+  end: number,
+): void {
+  const mask = (1 << width) - 1, twice = 2 * width, thrice = 3 * width;
+  for (; at < end; at += 8, start += width) {
+    const low = view.getInt32(start, true),
+      high = view.getInt32(start + (width >> 1), true) >> 4 * (width & 1);
+    out[at] = low & mask;
+    out[at + 1] = low >> width & mask;
+    out[at + 2] = low >> twice & mask;
+    out[at + 3] = low >> thrice & mask;
+    out[at + 4] = high & mask;
+    out[at + 5] = high >> width & mask;
+    out[at + 6] = high >> twice & mask;
+    out[at + 7] = high >> thrice & mask;
+  }
+}
+
+function unpackWide(
+  view: DataView,
+  start: number,
+  width: number,
+  out: Int32Array,
+  at: number,
+  end: number,
+): void {
+  for (const mask = (1 << width) - 1; at < end; start += width) {
+    for (let bit = 0; bit < 8 * width; bit += width) {
+      out[at++] = view.getInt32(start + (bit >> 3), true) >> (bit & 7) & mask;
     }
   }
 }
 
 /** The 32 bits from bit `shift` of byte `at`. Those past the end are 0. */
 export function wordAt(bytes: Uint8Array, at: number, shift: number): number {
-  const byte = (i: number): number => i < bytes.length ? bytes[i] : 0;
-  const word = byte(at) | byte(at + 1) << 8 | byte(at + 2) << 16 | byte(at + 3) << 24;
-  return shift === 0 ? word : word >>> shift | byte(at + 4) << 32 - shift;
+  let word = bytes[at] >> shift;
+  for (let i = at + 1, bit = 8 - shift; i < bytes.length && bit < 32; i++, bit += 8) {
+    word |= bytes[i] << bit;
+  }
+  return word;
 }
 
 /** Fills `out` from Parquet's mix of repeated and bit-packed runs. */
