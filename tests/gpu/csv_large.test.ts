@@ -2,6 +2,9 @@
 
 import assert from "node:assert/strict";
 import { deviceOf, frameOfTable, queryOfSource } from "../../frame/internal.ts";
+import { surveyCsv } from "../../gpu/decode/csv/survey.ts";
+import { openDevice } from "../../gpu/runtime/device.ts";
+import { Runtime } from "../../gpu/runtime/runtime.ts";
 import { readTable } from "../../io/csv/read.ts";
 import { scanFiles } from "../../io/csv/scan.ts";
 import {
@@ -14,6 +17,7 @@ import {
   readCsv,
   scanCsv,
 } from "../../mod.ts";
+import type { Progress } from "../../plan/engine.ts";
 import { readOn } from "../../run/large_csv.ts";
 import { scratch } from "../io/files_support.ts";
 import { testGpus, testShared } from "../support/engines.ts";
@@ -111,6 +115,38 @@ testShared(
     assert.deepEqual((await sums(untouched).collect({ engine })).toRows(), expected);
   },
 );
+
+testShared("a survey that fills the device lets its windows go, and goes on", async () => {
+  const { device, capabilities } = await openDevice("portable"), create = device.createBuffer;
+  let windows = 0, refusing = false;
+  // The fourth window is refused, as by a device that is full.
+  device.createBuffer = (descriptor) => {
+    if (descriptor.size === 2 ** 15 && ++windows === 4) refusing = true;
+    return create.call(device, descriptor);
+  };
+  const pop = device.popErrorScope;
+  device.popErrorScope = () => {
+    const outcome = pop.call(device), refused = refusing;
+    refusing = false;
+    return refused ? Promise.resolve({ message: "full" } as GPUError) : outcome;
+  };
+  const runtime = new Runtime(device, capabilities, { memoryLimit: Infinity, fast: false });
+  using files = scratch();
+  const path = written(files, `x\n${"12345678\n".repeat(23_000)}0.5\n`), seen: number[] = [];
+  const onProgress = ({ done }: Progress) => seen.push(done);
+  const sizes = { batchBytes: 2 ** 15, keptBytes: Infinity };
+  const source = await scanFiles(
+    [path],
+    { onProgress },
+    undefined,
+    (it) => surveyCsv(runtime, it, sizes),
+  );
+  assert.ok(windows >= 4);
+  assert.deepEqual([source.schema[0].type, source.estimatedRows], ["f64", 23_001]);
+  assert.deepEqual(seen, seen.toSorted((a, b) => a - b));
+  assert.equal(runtime.memory.bytesInUse, 0);
+  runtime.dispose();
+});
 
 testGpus("reading on the device warns once, and throws the host's first error", async (engine) => {
   using files = scratch();

@@ -16,7 +16,6 @@ export function stretchOf({ window: { file, offset }, start, end }: Records): St
 
 /** Goes through every record of some windows' files once, in order. */
 export class Cursor {
-  readonly total: number;
   #index = 0;
   #file?: CsvFile;
   #position = 0;
@@ -26,12 +25,24 @@ export class Cursor {
   #spent = false;
 
   /** The device takes up to `rows` records at a time. */
-  constructor(readonly windows: readonly Window[], readonly rows: number) {
-    this.total = windows.reduce((sum, it) => sum + (it.final ? it.offset + it.bytes : 0), 0);
-  }
+  constructor(
+    readonly windows: readonly Window[],
+    readonly rows: number,
+    readonly total: number = windows.reduce(
+      (sum, it) => sum + (it.final ? it.offset + it.bytes : 0),
+      0,
+    ),
+  ) {}
 
   get done(): number {
     return this.#before + this.#position;
+  }
+
+  copy(): Cursor {
+    const copy = new Cursor(this.windows, this.rows, this.total);
+    [copy.#index, copy.#file, copy.#spent] = [this.#index, this.#file, this.#spent];
+    [copy.#position, copy.#before] = [this.#position, this.#before];
+    return copy;
   }
 
   /** Where the device goes on, or a stretch for the host if a record ends in no window. */

@@ -53,10 +53,12 @@ export async function surveyCsv(
   const windows = windowsOf(files, runtime.capabilities, batchBytes, most);
   const kept = new KeptWindows(windows, runtime.memory, keptBytes, once);
   await using loader = new WindowLoader(windows);
+  // If the kept windows fill the device, they go, and the pass takes up from here.
+  let done = { cursor: new Cursor(windows, most), rows: 0 };
 
   async function pass(job: Job): Promise<number> {
-    const cursor = new Cursor(windows, most);
-    let rows = 0, window: Loaded | undefined, finish: (() => Promise<number>) | undefined;
+    const cursor = done.cursor.copy();
+    let { rows } = done, window: Loaded | undefined, finish: (() => Promise<number>) | undefined;
     for (let step; (step = cursor.next());) {
       // The device works on one window while the next is sent.
       if ("index" in step && window?.original !== windows[step.index]) {
@@ -66,6 +68,7 @@ export async function surveyCsv(
       }
       rows += await finish?.() ?? 0;
       finish = undefined;
+      done = { cursor: cursor.copy(), rows };
       onProgress?.({ done: cursor.done, total: cursor.total, unit: "bytes" });
       if ("index" in step) {
         const mark = job.mark(), records = await splitRecords(job, window!, step.start, most);
