@@ -1,6 +1,7 @@
 import type { Table } from "../columns/column_data.ts";
 import { checkTable } from "../columns/zod.ts";
 import type { Format } from "../io/endings.ts";
+import type { DeviceReader } from "../io/parquet/read.ts";
 import type { Target } from "../io/sink.ts";
 import type { Source } from "../io/source.ts";
 import type { BatchSource } from "../plan/engine.ts";
@@ -51,7 +52,11 @@ export async function readParquet<
 ): Promise<DataFrame<FileRow<Row, Schema, Types>>> {
   const selection = selectionOf("read Parquet", options, ["integers"]);
   const { readParquetTable } = await import("../io/parquet/read.ts");
-  return checkedFrame(await readParquetTable(source, selection), options?.schema);
+  const onDevice: DeviceReader = async (...file) =>
+    await (await import("../run/large_parquet.ts")).readLarge(...file);
+  // A schema looks at every value, which would bring them all back.
+  const table = await readParquetTable(source, selection, options?.schema ? {} : { onDevice });
+  return checkedFrame(table, options?.schema);
 }
 
 /**

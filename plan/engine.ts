@@ -38,6 +38,8 @@ export interface BatchRequest extends RunOptions {
 /** Where a source's bytes lie and how to read them, as plain data. `io/` defines each format's. */
 export interface Encoded {
   readonly format: string;
+  /** What is left to the host, each as a clause for `explain`: "undoes zstd". */
+  readonly hostWork?: readonly string[];
 }
 
 /** Why a source must be decoded on the host, as a clause for `explain`: "its quote is '". */
@@ -60,7 +62,7 @@ export interface BatchSource {
   /** The format of its files, and how many of their bytes reading `columns` takes. */
   fileSize?(columns: readonly string[]): { readonly format: string; readonly bytes: number };
   batches(request: BatchRequest): AsyncIterable<Table>;
-  /** The same rows for a device to decode. It leaves no file open, and may never be decoded. */
+  /** Exactly the rows of `batches`, for a device to decode. It leaves no file open, and may never be decoded. */
   encoded?(request: BatchRequest): Encoded | HostOnly | Promise<Encoded | HostOnly>;
 }
 

@@ -137,6 +137,18 @@ export function surveyTimes(bytes: number, deviceIsOpen: boolean, cores: number)
   return { cpuMs: 2 * cpuMs, gpuMs: setUp + gpuMs };
 }
 
+/** The time to read a file into columns of `bytes`, and have them where queries of that size run. */
+export function loadingTimes(
+  file: { format: string; bytes: number },
+  bytes: number,
+  deviceIsOpen: boolean,
+  cores: number,
+): Estimate {
+  const { cpuMs, gpuMs } = decodingTimes(file, cores);
+  const setUp = (deviceIsOpen ? 0 : COSTS.openDevice) + 10 * COSTS.shader;
+  return { cpuMs: cpuMs + bytes / COSTS.upload, gpuMs: setUp + gpuMs };
+}
+
 /** The time until a scan's rows are in each engine's memory. */
 function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
   const { source, schema } = scan;

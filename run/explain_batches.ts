@@ -66,8 +66,7 @@ async function readingOf({ engine }: Scheduler, { source, schema }: ScanNode): P
   if (encoded.format === undefined) {
     return `read in batches, decoded on the host because ${(encoded as HostOnly).reason}`;
   }
-  const shares = "hostWork" in encoded ? encoded.hostWork as string[] : [];
-  return ["read in batches, decoded on the GPU", ...shares].join("; the host ");
+  return ["read in batches, decoded on the GPU", ...encoded.hostWork ?? []].join("; the host ");
 }
 
 function methodOf(node: Plan): string {

@@ -95,10 +95,7 @@ async function* batchesOf(
       }
       return;
     } catch (error) {
-      // The two readers may skip different rows, and then a count does not say where to go on.
-      if (!(error instanceof CapacityError) || given > 0 && skipsRows(encoded, request)) {
-        throw error;
-      }
+      if (!(error instanceof CapacityError)) throw error;
     }
     request = { ...request, onProgress: (now) => now.done > furthest && onProgress?.(now) };
   }
@@ -106,11 +103,6 @@ async function* batchesOf(
     if (given < batch.rowCount) yield sliceTable(batch, given, batch.rowCount);
     given = Math.max(0, given - batch.rowCount);
   }
-}
-
-/** Of the formats, only CSV has no statistics by which to leave rows out. */
-function skipsRows({ format }: { format: string }, { filters }: BatchRequest): boolean {
-  return filters.length > 0 && format !== "csv";
 }
 
 /** The batches of `source`, each of which is being read while the one before it is in use. */

@@ -4,7 +4,7 @@ import type { Field } from "../../plan/plan.ts";
 import { type DataFile, type FileKind, listFiles } from "../dataset/files.ts";
 import { Partitions } from "../dataset/partitions.ts";
 import { type Selection, selectNames } from "../selection.ts";
-import { isLocal, labelOf } from "../source.ts";
+import { isLocal, labelOf, locate } from "../source.ts";
 import { beginsAsParquet, isUnchanged } from "./input.ts";
 import { openTable } from "./read.ts";
 import type { TableFile } from "./table_file.ts";
@@ -17,7 +17,7 @@ const PARQUET: FileKind = {
 
 /** Parquet files with the same columns. Their footers are kept for as long as they are true. */
 export class DataSet {
-  readonly #selection: Selection;
+  readonly selection: Selection;
   readonly #tables: (TableFile | undefined)[];
   readonly files: readonly DataFile[];
   readonly partitions: Partitions;
@@ -44,6 +44,12 @@ export class DataSet {
     return new DataSet(files, tables, selection);
   }
 
+  /** One file whose footer has been read. */
+  static of(table: TableFile, selection: Selection): DataSet {
+    const { path } = table.file as { path: string };
+    return new DataSet([{ path: locate(path), folders: [] }], [table], selection);
+  }
+
   private constructor(
     files: readonly DataFile[],
     tables: (TableFile | undefined)[],
@@ -51,7 +57,7 @@ export class DataSet {
   ) {
     this.files = files;
     this.#tables = tables;
-    this.#selection = selection;
+    this.selection = selection;
     const opened = this.opened, [first] = opened;
     const keys = new Partitions(files, new Map()).fields.map(({ name }) => name);
     const namesOf = (table: TableFile): readonly string[] =>
@@ -93,7 +99,7 @@ export class DataSet {
   async table(file: number): Promise<TableFile> {
     const known = this.#tables[file];
     if (known !== undefined && isUnchanged(known.file)) return known;
-    return this.#tables[file] = await openLocal(this.files[file].path, this.#selection);
+    return this.#tables[file] = await openLocal(this.files[file].path, this.selection);
   }
 }
 

@@ -21,11 +21,17 @@ import { runsOf, Threads, workersFor } from "./threads.ts";
 /** The CPU engine would copy columns this long to shared memory. */
 const LEAST_SHARED = 2 ** 18;
 
+/** No device repays its start on less, so smaller files do not even load the code that asks. */
+const LEAST_DEVICE_WORK = 256 * 2 ** 20;
+
+/** Reads a local file on a device, unless the host should. */
+export type DeviceReader = (table: TableFile, selection: Selection) => Promise<Table | undefined>;
+
 /** `workerCount` is for tests. */
 export async function readParquetTable(
   source: Source,
   selection: Selection,
-  workerCount?: number,
+  { workerCount, onDevice }: { workerCount?: number; onDevice?: DeviceReader } = {},
 ): Promise<Table> {
   const table = await openTable(source, selection), { file, footer: { groups, rows } } = table;
   const names = selectNames(table.names, selection, file.label);
@@ -36,6 +42,10 @@ export async function readParquetTable(
       { file, rows, from: 0, to: rows, parts: names.map((name) => table.partOf(name, group)) }
     ));
   let runs = runsOf(piecesOf(file));
+  const isLarge = "path" in file &&
+    runs.reduce((sum, { work }) => sum + work, 0) > LEAST_DEVICE_WORK;
+  const read = isLarge ? await onDevice?.(table, selection) : undefined;
+  if (read !== undefined) return read;
   const workers = workerCount ?? workersFor(runs);
   if (workers > 0 && "bytes" in file) {
     const bytes = new Uint8Array(new SharedArrayBuffer(file.size));

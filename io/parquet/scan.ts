@@ -18,7 +18,11 @@ export async function parquetSource(
   selection: Selection,
   workers?: number,
 ): Promise<BatchSource> {
-  const data = await DataSet.open(given, selection), { files, schema } = data;
+  return sourceOf(await DataSet.open(given, selection), workers);
+}
+
+export function sourceOf(data: DataSet, workers?: number): BatchSource {
+  const { files, schema, selection } = data;
   const total = data.opened.reduce((sum, { footer }) => sum + footer.rows, 0);
   const types = new Map(schema.map(({ name, type }) => [name, type]));
   const wanted = (name: string): Wanted => (

@@ -117,7 +117,7 @@ Deno.test("workers give the rows that one thread does, and its errors", async ()
     frameOfTable(table).filter((c) => c.i.lt(20n).or(c.x.eq(1.5).and(c.u.endsWith("77")))).collect({
       engine: "cpu",
     }).then(contents);
-  const expected = await sample(await readParquetTable(path, ALL, 0));
+  const expected = await sample(await readParquetTable(path, ALL, { workerCount: 0 }));
   const texts = await duck(
     `select k, u, p from '${path}' where i < 20 or x = 1.5 and u like '%77'`,
   );
@@ -127,9 +127,9 @@ Deno.test("workers give the rows that one thread does, and its errors", async ()
       texts.map((row) => row[name]),
     );
   }
-  deepStrictEqual(await sample(await readParquetTable(path, ALL, 2)), expected);
+  deepStrictEqual(await sample(await readParquetTable(path, ALL, { workerCount: 2 })), expected);
   deepStrictEqual(
-    await sample(await readParquetTable(await Deno.readFile(path), ALL, 1)),
+    await sample(await readParquetTable(await Deno.readFile(path), ALL, { workerCount: 1 })),
     expected,
   );
   const source = await parquetSource([path], ALL, 1);
@@ -138,7 +138,7 @@ Deno.test("workers give the rows that one thread does, and its errors", async ()
   );
   deepStrictEqual(await sample(concatTables(batches)), expected);
   await rejects(
-    readParquetTable(path, { types: new Map([["i", "u16"]]) }, 1),
+    readParquetTable(path, { types: new Map([["i", "u16"]]) }, { workerCount: 1 }),
     /^RangeError.*"i".*x\.parquet.*65536 does not fit/,
   );
 });

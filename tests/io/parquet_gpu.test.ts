@@ -4,7 +4,7 @@ import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
 import { relabel, storageOf } from "../../columns/logical.ts";
 import { scalarAt } from "../../columns/scalars.ts";
-import { frameOfTable } from "../../frame/internal.ts";
+import { deviceOf, frameOfTable } from "../../frame/internal.ts";
 import { decodeParquet } from "../../gpu/decode/parquet/mod.ts";
 import { GpuEngine } from "../../gpu/engine.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
@@ -14,6 +14,7 @@ import { openTable, readParquetTable } from "../../io/parquet/read.ts";
 import { parquetSource } from "../../io/parquet/scan.ts";
 import type { Selection } from "../../io/selection.ts";
 import { column, fromColumns, readParquet, scanParquet, writeParquet } from "../../mod.ts";
+import { readOn } from "../../run/large_parquet.ts";
 import { ENGINE_NAMES, testGpus, testShared } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { contents, scratch } from "./files_support.ts";
@@ -283,3 +284,15 @@ testGpus(
     );
   },
 );
+
+testGpus("a file that the device read gives its values to queries and to the host", async (gpu) => {
+  const path = ENCODED[2], engine = deviceOf(gpu) as GpuEngine, expected = await readParquet(path);
+  const frame = frameOfTable(
+    (await readOn(engine, await parquetSource([path], { types: new Map() })))!,
+  );
+  deepStrictEqual(
+    (await frame.distinct("few").collect({ engine: gpu })).toRows(),
+    (await expected.distinct("few").collect()).toRows(),
+  );
+  deepStrictEqual(contents(frame), contents(expected));
+});
