@@ -1,5 +1,4 @@
 import type { Table } from "../columns/column_data.ts";
-import { takeColumn } from "../columns/take.ts";
 import type { CsvSurvey } from "../io/csv/encoded.ts";
 import type {
   ColumnStatistics,
@@ -17,44 +16,18 @@ import { graphOf } from "../plan/rules/walk.ts";
 import type { SurveySizes } from "./decode/csv/survey.ts";
 import { decoderOf } from "./decode/mod.ts";
 import { statisticsOf } from "./join/statistics.ts";
-import { type Rows, storeColumns, storeRows } from "./primitives/rows.ts";
+import { storeRows } from "./primitives/rows.ts";
+import { programOf, runKept, shapeOf } from "./programs.ts";
 import { ResidentColumn } from "./resident_column.ts";
+import { FEW_ROWS, requestResult } from "./result.ts";
 import { type Job, type JobOptions, runJob } from "./runtime/job.ts";
 import type { Runtime } from "./runtime/runtime.ts";
 import { Trace } from "./runtime/trace.ts";
-import { dropsEmptySlots } from "./steps/aggregate.ts";
+import { summarise } from "./steps/describe.ts";
 import { lower } from "./steps/mod.ts";
+import type { Residents } from "./steps/scan.ts";
 import { blocksOf, type Stored } from "./storage/stored.ts";
 import { compacted } from "./text/columns.ts";
-import { downloadColumns } from "./transfer/download.ts";
-
-/** A group table up to this size crosses the bus whole, which saves a round trip to count its groups. */
-const WHOLE_TABLE_SLOTS = 16_384;
-
-async function downloadGroupTable(job: Job, { count, filters, columns }: Rows): Promise<Table> {
-  const stored = storeColumns(job, count, [...filters, ...columns.values()], { filters });
-  job.note(() => `host: leave out the empty ones of ${count} group slots`);
-  const [occupied, ...data] = await downloadColumns(job, stored), kept: number[] = [];
-  for (let slot = 0; occupied.kind === "fixed" && slot < count; slot++) {
-    if (occupied.values[slot]) kept.push(slot);
-  }
-  const slots = Int32Array.from(kept);
-  const entries = [...columns.keys()].map((name, i) => [name, takeColumn(data[i], slots)] as const);
-  return { rowCount: slots.length, columns: new Map(entries) };
-}
-
-async function download(job: Job, rows: Rows): Promise<Table> {
-  const { count, filters } = rows;
-  if (count <= WHOLE_TABLE_SLOTS && filters.length === 1 && dropsEmptySlots(filters[0])) {
-    return downloadGroupTable(job, rows);
-  }
-  const table = await storeRows(job, rows);
-  const data = await downloadColumns(job, [...table.columns.values()]);
-  return {
-    rowCount: table.count,
-    columns: new Map([...table.columns.keys()].map((name, i) => [name, data[i]])),
-  };
-}
 
 /** Runs plans on one WebGPU device. */
 export class GpuEngine implements DeviceEngine {
@@ -88,11 +61,26 @@ export class GpuEngine implements DeviceEngine {
   }
 
   collect(plan: Plan, { signal }: RunOptions = {}): Promise<Table> {
-    return this.#run(plan, { signal }, false, download);
+    return this.#run(plan, { signal }, async (job, residents, nodes) => {
+      if (plan.kind === "describe") {
+        return summarise(job, plan, await lower(job, plan.input, residents, false));
+      }
+      const shape = shapeOf(nodes, residents), mark = job.mark();
+      const again = shape && await runKept(job, shape);
+      if (again) return again;
+      job.freeSince(mark);
+      if (shape) job.record();
+      const download = await requestResult(job, await lower(job, plan, residents, false));
+      const keep = shape && programOf(job, shape, download);
+      const results = await job.read(download.requests);
+      keep?.();
+      return download.finish(results);
+    });
   }
 
   hold(plan: Plan, { signal }: RunOptions = {}): Promise<DeviceTable> {
-    return this.#run(plan, { signal }, true, async (job, rows) => {
+    return this.#run(plan, { signal }, async (job, residents) => {
+      const rows = await lower(job, plan, residents, true);
       const { count, columns: stored } = await storeRows(job, rows), columns = new Map(stored);
       for (const [name, column] of stored) columns.set(name, await compacted(job, column));
       await job.read([]);
@@ -129,14 +117,17 @@ export class GpuEngine implements DeviceEngine {
     return await (await import("./transfer/deferred.ts")).deferTable(this.#runtime, table, schema);
   }
 
-  /** Passes are chosen from the data's statistics, so even a plain explanation runs the query. */
-  explain(plan: Plan, show: ExplainOptions = {}): Promise<string[]> {
+  /** Passes are chosen from the data's ranges and counts, so to show them it runs the query. */
+  async explain(plan: Plan, show: ExplainOptions = {}): Promise<string[]> {
+    const lines = await (await import("./explain.ts")).explainPlan(plan);
+    if (!show.analyze && !show.wgsl) return lines;
     const { device, capabilities } = this.#runtime;
     const trace = new Trace(device, !!show.analyze && capabilities.timestamps);
-    return this.#run(plan, { trace, lenient: !show.analyze }, false, async (job, rows) => {
-      if (rows.count <= WHOLE_TABLE_SLOTS) await download(job, rows);
+    return await this.#run(plan, { trace, lenient: !show.analyze }, async (job, residents) => {
+      const rows = await lower(job, plan, residents, false);
+      if (rows.count <= FEW_ROWS) await job.read((await requestResult(job, rows)).requests);
       else await storeRows(job, rows).then(() => job.read([]));
-      return await trace.lines(job, show);
+      return [...lines, "As it ran:", ...await trace.lines(job, show)];
     });
   }
 
@@ -147,11 +138,10 @@ export class GpuEngine implements DeviceEngine {
   async #run<T>(
     plan: Plan,
     options: JobOptions,
-    stays: boolean,
-    finish: (job: Job, rows: Rows) => Promise<T>,
+    work: (job: Job, residents: Residents, nodes: readonly Plan[]) => Promise<T>,
   ): Promise<T> {
-    const residents = new Map<ScanNode, Stored[]>();
-    for (const node of graphOf(plan).nodes) {
+    const residents = new Map<ScanNode, Stored[]>(), { nodes } = graphOf(plan);
+    for (const node of nodes) {
       if (node.kind !== "scan" || node.source.kind !== "device") continue;
       const { engine, columns } = node.source.table;
       if (engine !== this) {
@@ -163,8 +153,10 @@ export class GpuEngine implements DeviceEngine {
       );
     }
     const inputs = blocksOf([...residents.values()].flat());
-    return await runJob(this.#runtime, { ...options, inputs }, async (job) => {
-      return finish(job, await lower(job, plan, residents, stays));
-    });
+    return await runJob(
+      this.#runtime,
+      { ...options, inputs },
+      (job) => work(job, residents, nodes),
+    );
   }
 }

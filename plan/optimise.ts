@@ -6,6 +6,7 @@ import { pushSlices } from "./rules/push_slices.ts";
 import { releaseOrder } from "./rules/release_order.ts";
 import { selectTopRows } from "./rules/select_top_rows.ts";
 import { shareExpressions } from "./rules/share_expressions.ts";
+import { shareSteps } from "./rules/share_steps.ts";
 import { hasStep } from "./rules/walk.ts";
 
 /** The rules, in the order in which they run, each once. Each keeps the plan's columns and rows. */
@@ -15,6 +16,7 @@ export const RULES: readonly ((plan: Plan) => Plan)[] = [
   pushSlices,
   selectTopRows,
   releaseOrder,
+  shareSteps,
   pruneColumns,
   shareExpressions,
 ];

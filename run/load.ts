@@ -1,7 +1,9 @@
 import { CapacityError } from "../plan/engine.ts";
+import type { Expr } from "../plan/expr.ts";
 import { inputsOf, type Plan, withInputs } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 import { gather } from "./gather.ts";
+import { narrowFiles } from "./narrow_files.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { scanSize } from "./sizes.ts";
 import { Store } from "./spill/store.ts";
@@ -35,18 +37,20 @@ export function scansToLoad({ budget }: Scheduler, plan: Plan): Set<Plan> {
  */
 export async function load(
   scheduler: Scheduler,
-  plan: Plan,
+  given: Plan,
   cleanUp: AsyncDisposableStack,
 ): Promise<Plan> {
+  const plan = await narrowFiles(scheduler, given);
   const { nodes, shared } = graphOf(plan), loaded = new Map<Plan, Plan>();
   try {
     await using held = new AsyncDisposableStack();
     for (const scan of scansToLoad(scheduler, plan)) {
-      const filters = shared.has(scan)
-        ? []
-        : nodes.flatMap((node) =>
-          node.kind === "filter" && node.input === scan ? node.predicate : []
-        );
+      const filters: Expr[] = [];
+      let tested = scan;
+      for (const node of nodes) {
+        if (node.kind !== "filter" || node.input !== tested || shared.has(tested)) continue;
+        filters.push((tested = node).predicate);
+      }
       const gathered = gather(scheduler, scan, scheduler.budget.load, { filters });
       held.defer(async () => void await gathered.return(undefined));
       const { value } = await gathered.next();

@@ -25,6 +25,8 @@ export interface Groups {
 
 /** A table this small is cheap however few rows there are. */
 const SMALL_TABLE = 2 ** 16;
+/** Filling a table larger than this takes longer than a readback. */
+const LARGE_TABLE = 2 ** 22;
 
 /** Whether a table with a slot for every tuple of codes is in proportion to `rows` rows. */
 export function isDense(job: Job, codes: readonly KeyCode[], rows: number): boolean {
@@ -45,6 +47,8 @@ export async function groupRows(
 ): Promise<Groups> {
   const keysOf = ({ columns }: Rows): Expr[] => names.map((name) => columns.get(name)!);
   const codes = await keyCodes(job, rows, keysOf(rows).map((expr) => ({ expr })));
+  // Filters may leave far too few rows to be worth a large table.
+  if (tupleCount(codes) > LARGE_TABLE) rows = await applyFilters(job, rows);
   if (isDense(job, codes, rows.count)) {
     return { rows, slots: Number(tupleCount(codes)), keys: keysOf(rows), codes };
   }
@@ -77,12 +81,12 @@ export async function groupRows(
   return { rows, slots, keys: [key], codes: [new KeyCode("u32", bounds, false)], samples };
 }
 
-/** The slot of each row. The rows must have no filters. */
+/** The slot of each row. That of a row that fails a filter is 0. */
 export function slotPlane(job: Job, groups: Groups): Plane {
   const { keys: [key], rows, samples } = groups;
   if (samples) return (key as Leaf).stored.payload[0];
   return computePlane(job, "find each row's group", rows.count, (pass) => {
-    return slotOf(new Evaluator(pass), groups);
+    return slotOf(new Evaluator(pass, rows.filters), groups);
   });
 }
 

@@ -1,20 +1,28 @@
 import { holdsList, isFloat } from "../../columns/types.ts";
 import { type AggregateExpr, callExpr, type Expr, literalExpr } from "../../plan/expr.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
+import { isCopy, mayBeMissing } from "../expressions/gathered.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { computePlane } from "../passes/run_pass.ts";
-import { gatherColumn, gatherPlane, picksOf } from "../primitives/gather.ts";
-import { type Rows, storeColumns } from "../primitives/rows.ts";
+import { gatherPlane, picksOf } from "../primitives/gather.ts";
+import { matchRows } from "../primitives/hash.ts";
+import { pickRows, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
-import { type Leaf, leaf, presenceOf, type Stored, storedOf } from "../storage/stored.ts";
-import { groupRows, type Groups, slotPlane } from "./groups.ts";
+import { isLeaf, type Leaf, leaf, presenceOf, type Stored, storedOf } from "../storage/stored.ts";
+import { groupRows, type Groups, packWithin, slotPlane } from "./groups.ts";
 import { quantiles } from "./quantile.ts";
 import { reduceInTables } from "./table.ts";
 
+/** The first and the last row of each slot, whatever they hold. */
+const END_ROWS = {
+  first: aggregateExpr("first", "bool", [literalExpr(true, "bool")], { keepMissing: true }),
+  last: aggregateExpr("last", "bool", [literalExpr(true, "bool")], { keepMissing: true }),
+} as const;
+
 /** Whether an aggregate needs its rows in storage, with their filters already applied. */
 export function needsStoredRows({ op }: AggregateExpr): boolean {
-  return op === "first" || op === "last" || op === "quantile" || op === "countDistinct";
+  return op === "quantile" || op === "countDistinct";
 }
 
 /** Keys and aggregates give 0 for either zero, also where they are taken from a row. */
@@ -33,8 +41,7 @@ export async function markFirstRows(
   const mark = job.mark(), columns = new Map(keys.map((key, i) => [String(i), key]));
   const rows: Rows = { count, filters: [], columns };
   const groups = await groupRows(job, rows, [...columns.keys()], false);
-  const first = aggregateExpr("first", "bool", [literalExpr(true, "bool")]);
-  const [{ payload: [firsts] }] = await reduceInTables(job, groups, [first]);
+  const [{ payload: [firsts] }] = await reduceInTables(job, groups, [END_ROWS.first]);
   const own = gatherPlane(job, firsts, picksOf(slotPlane(job, groups), count));
   const test = (pass: RowPass): string => `u32(${pass.read(own)} == row)`;
   const marks = computePlane(job, "mark each key's first row", count, test, 1);
@@ -42,33 +49,58 @@ export async function markFirstRows(
   return marks;
 }
 
-/** As `reduceInTables`, for any aggregates. */
+/** A test that is true for exactly one of the rows that share a slot and a value of `arg`. */
+async function oneRowOfEach(job: Job, groups: Groups, arg: Expr): Promise<Expr> {
+  const { count } = groups.rows,
+    mark = job.mark(),
+    packed = await packWithin(job, groups, [{ expr: arg }]);
+  let test: (pass: RowPass) => string;
+  if (2 ** packed.bits <= Math.min(2 ** 16 + 64 * count, 2 ** 30, job.capabilities.bindingBytes)) {
+    const bitmap = job.zeroed(4 + 2 ** packed.bits / 8);
+    test = (pass) => {
+      const key = pass.read(packed.words[0]), bit = pass.let(`1u << (${key} & 31u)`);
+      const cell = `&${pass.array(bitmap, "atomic")}[${key} >> 5u]`;
+      pass.skipIf(`(atomicLoad(${cell}) & ${bit}) != 0u`);
+      return pass.let(`u32((atomicOr(${cell}, ${bit}) & ${bit}) == 0u)`);
+    };
+  } else {
+    const [matches] = matchRows(job, packed);
+    test = (pass) => `u32(${pass.read(matches)} == row)`;
+  }
+  const marks = computePlane(job, "mark one row of each value", count, test, 1);
+  job.freeSince(mark, blocksOfPlanes([marks]));
+  return leaf(storedOf("bool", count, { payload: [marks] }));
+}
+
+/** As `reduceInTables`, for any aggregates. What `first` and `last` pick is not yet gathered. */
 export async function aggregateGroups(
   job: Job,
   groups: Groups,
   aggregates: readonly AggregateExpr[],
   withKeys = false,
-): Promise<Stored[]> {
-  const { count } = groups.rows;
-  const results = new Map<AggregateExpr, Stored>();
-  const inTables = new Map<AggregateExpr, AggregateExpr>();
-  const sources = new Map<AggregateExpr, Stored>();
+): Promise<Expr[]> {
+  const { rows, slots } = groups, results = new Map<AggregateExpr, Expr>();
+  const inTables = new Map<AggregateExpr, AggregateExpr>(),
+    sources = new Map<AggregateExpr, Expr>();
   for (const expr of aggregates) {
     const { op, args: [arg] } = expr;
-    if (results.has(expr)) continue;
+    if (results.has(expr) || inTables.has(expr)) continue;
     if (op === "quantile") {
       const alike = aggregates.filter((other) => other.op === op && other.args[0] === arg);
       const columns = await quantiles(job, groups, arg, alike.map(({ fraction }) => fraction!));
-      alike.forEach((other, i) => results.set(other, columns[i]));
+      alike.forEach((other, i) => results.set(other, leaf(columns[i])));
     } else if (op === "countDistinct") {
-      const firsts = await markFirstRows(job, count, [...groups.keys, arg]);
-      const test = leaf(storedOf("bool", count, { payload: [firsts] })), { type } = arg;
-      const otherwise = literalExpr(null, type);
-      const once: Expr = { kind: "case", type, branches: [{ test, value: arg }], otherwise };
+      const { type } = arg, branches = [{ test: await oneRowOfEach(job, groups, arg), value: arg }];
+      const once: Expr = { kind: "case", type, branches, otherwise: literalExpr(null, type) };
       inTables.set(expr, aggregateExpr("count", "int", [once]));
     } else if (op === "first" || op === "last") {
-      sources.set(expr, storeColumns(job, count, [arg])[0]);
-      inTables.set(expr, { ...expr, args: [presenceOf(sources.get(expr)!)] });
+      const source = isCopy(arg) ? arg : leaf(storeColumns(job, rows.count, [arg], rows)[0]);
+      sources.set(expr, source);
+      const present = isLeaf(source) ? presenceOf(source.stored) : source;
+      inTables.set(
+        expr,
+        expr.keepMissing || !mayBeMissing(source) ? END_ROWS[op] : { ...expr, args: [present] },
+      );
     } else {
       const listed = arg && holdsList(arg.type);
       inTables.set(expr, listed ? { ...expr, args: [presenceOf((arg as Leaf).stored)] } : expr);
@@ -76,14 +108,24 @@ export async function aggregateGroups(
   }
 
   const reduced = await reduceInTables(job, groups, [...inTables.values()], withKeys);
+  const pickers = new Map<Stored, AggregateExpr[]>();
   for (const expr of inTables.keys()) {
-    const column = reduced.shift()!, source = sources.get(expr);
-    const picked = source &&
-      gatherColumn(job, source, picksOf(column.payload[0], groups.slots, true));
-    results.set(
-      expr,
-      picked ? storeColumns(job, groups.slots, [withOneZero(leaf(picked))])[0] : column,
-    );
+    const column = reduced.shift()!;
+    if (sources.has(expr)) pickers.set(column, [...pickers.get(column) ?? [], expr]);
+    else results.set(expr, leaf(column));
   }
-  return [...aggregates.map((expr) => results.get(expr)!), ...reduced];
+  for (const [{ payload: [indices] }, exprs] of pickers) {
+    const columns = new Map(exprs.map((expr, i) => [String(i), sources.get(expr)!]));
+    // With keys, a slot that has no row at all is one that its reader leaves out.
+    const gaps = groups.keys.length === 0 ||
+      inTables.get(exprs[0]) !== END_ROWS[exprs[0].op as "first"];
+    const picked = [
+      ...pickRows(job, { ...rows, columns }, picksOf(indices, slots, gaps)).columns.values(),
+    ];
+    exprs.forEach((expr, i) => results.set(expr, withOneZero(picked[i])));
+  }
+  return [
+    ...aggregates.map((expr) => results.get(expr)!),
+    ...reduced.map((column) => leaf(column)),
+  ];
 }

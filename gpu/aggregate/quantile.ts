@@ -15,6 +15,18 @@ import { blocksOf, leaf, type Stored } from "../storage/stored.ts";
 import { type Groups, packWithin } from "./groups.ts";
 import { reduceInTables } from "./table.ts";
 
+/** The value at `place`, which lies between the positions of `a` and `b` in sorted order. */
+export function interpolated(pass: RowPass, a: string, b: string, place: string): string {
+  const h = pass.let(`f64_sub(${place}, f64_floor(${place}))`);
+  const gap = pass.let(`f64_sub(${b}, ${a})`);
+  // Weights keep an infinity, and cannot overflow as the difference can.
+  const weighted = `f64_add(f64_mul(${a}, f64_sub(f64_from_u32(1u), ${h})), f64_mul(${b}, ${h}))`;
+  const stepped = `f64_add(${a}, f64_mul(${gap}, ${h}))`;
+  const between = `select(${weighted}, ${stepped}, f64_is_finite(${gap}))`;
+  const value = pass.let(`select(${between}, ${a}, f64_eq(${a}, ${b}))`);
+  return pass.let(`select(${value}, vec2u(), f64_is_zero(${value}))`);
+}
+
 /** For each fraction, each slot's quantile of an `f64`. All share one sort, by slot and then value. */
 export async function quantiles(
   job: Job,
@@ -55,14 +67,7 @@ export async function quantiles(
 
     const pass = new RowPass(job, "interpolate quantiles", slots);
     const { count, place } = locate(pass), a = pass.read(below), b = pass.read(above);
-    const h = pass.let(`f64_sub(${place}, f64_floor(${place}))`);
-    const gap = pass.let(`f64_sub(${b}, ${a})`);
-    // Weights keep an infinity, and cannot overflow as the difference can.
-    const weighted = `f64_add(f64_mul(${a}, f64_sub(f64_from_u32(1u), ${h})), f64_mul(${b}, ${h}))`;
-    const stepped = `f64_add(${a}, f64_mul(${gap}, ${h}))`;
-    const between = `select(${weighted}, ${stepped}, f64_is_finite(${gap}))`;
-    const value = pass.let(`select(${between}, ${a}, f64_eq(${a}, ${b}))`);
-    const words = wordsOf(pass, "f64", `select(${value}, vec2u(), f64_is_zero(${value}))`);
+    const words = wordsOf(pass, "f64", interpolated(pass, a, b, place));
     const result = storeValue(pass, "f64", { present: `(${count} != 0u)`, words });
     runPass(pass);
     return result;

@@ -14,6 +14,7 @@ import {
 import { isLeaf, type Leaf } from "../storage/stored.ts";
 import { bottomUp } from "./bottom_up.ts";
 import { dictionaryOf } from "./dictionary_of.ts";
+import { isGathered } from "./gathered.ts";
 
 /** Where the statistics of `expr` are kept, if it is a column or a part of a union column. */
 export function statisticsPath(expr: Expr): { column: Leaf; path: string } | undefined {
@@ -54,6 +55,7 @@ export class BoundsFinder {
     if (expr.type === "string") {
       return { min: 0n, max: BigInt(Math.max(dictionaryOf(expr).count - 1, 0)), measured: true };
     }
+    if (isGathered(expr)) return expr.source.statistics.get("");
     const kept = statisticsPath(expr);
     if (kept) return kept.column.stored.statistics.get(kept.path);
     switch (expr.kind) {

@@ -4,6 +4,7 @@ import { type Dictionary, listed, mergeDictionaries, NO_TEXT } from "../storage/
 import { holdsText } from "../storage/layout.ts";
 import { isLeaf } from "../storage/stored.ts";
 import { bottomUp } from "./bottom_up.ts";
+import { isGathered } from "./gathered.ts";
 import { isPrecomputed } from "./precomputed.ts";
 
 const known = new WeakMap<Expr, Dictionary>();
@@ -18,6 +19,7 @@ export function dictionaryOf(expr: Expr): Dictionary {
 }
 
 function find(expr: Expr): Dictionary {
+  if (isGathered(expr)) return expr.source.dictionary;
   if (isPrecomputed(expr)) return dictionaryOf(expr.args[0]);
   if (expr.kind === "literal") {
     return expr.value === null ? NO_TEXT : listed([expr.value as string]);

@@ -9,12 +9,17 @@ import {
 } from "../../plan/expr.ts";
 import type { Op, TextOp } from "../../plan/operators.ts";
 import type { RowPass } from "../passes/row_pass.ts";
+import { computePlane } from "../passes/run_pass.ts";
+import { gatherColumn, picksOf } from "../primitives/gather.ts";
+import type { Job } from "../runtime/job.ts";
 import { wordCount } from "../storage/layout.ts";
-import type { Leaf, Stored } from "../storage/stored.ts";
+import { NO_ROW, type Plane } from "../storage/plane.ts";
+import { isLeaf, type Leaf, planesOf, type Stored } from "../storage/stored.ts";
 import { bottomUp } from "./bottom_up.ts";
 import { BoundsFinder } from "./bounds.ts";
 import { dictionaryOf } from "./dictionary_of.ts";
-import { loadValue } from "./load.ts";
+import { type Gathered, isGathered, mayBeMissing } from "./gathered.ts";
+import { gatheredValue, loadValue } from "./load.ts";
 import { LOGIC_OPERATORS } from "./logic.ts";
 import { NESTED_OPERATORS } from "./nested.ts";
 import { NUMBER_OPERATORS } from "./numbers.ts";
@@ -47,12 +52,44 @@ export function originOf(expr: Expr): Expr {
   return (expr as { origin?: Expr }).origin ?? expr;
 }
 
+/** The bindings that gathers leave to the rest of a pass. */
+const OTHER_BINDINGS = 6;
+
+/** Stores `expr` by passes that every query shares. `indices` keeps the row numbers for the next. */
+export function storeGathered(
+  job: Job,
+  count: number,
+  { source, args: [index], gaps }: Gathered,
+  indices: Map<Expr, Plane>,
+): Stored {
+  if (!indices.has(index)) {
+    const isReady = isLeaf(index) && !index.stored.selectors && index.stored.payload[0].width === 4;
+    const numberOf = (pass: RowPass): string => {
+      const { present, words: [row] } = new Evaluator(pass).use(index);
+      return `select(${NO_ROW}, ${row}, ${present})`;
+    };
+    indices.set(
+      index,
+      isReady ? index.stored.payload[0] : computePlane(job, "follow row numbers", count, numberOf),
+    );
+  }
+  return gatherColumn(
+    job,
+    source,
+    picksOf(indices.get(index)!, count, gaps || mayBeMissing(index)),
+  );
+}
+
 /** Writes expressions over leaves into a pass, each shared node once. */
 export class Evaluator {
   readonly bounds = new BoundsFinder();
   readonly #values = new Map<Expr, Value>();
   /** The nodes computed since an arm of a match began, which go out of scope with it. */
   #scoped: Expr[] = [];
+  /** Each gather that has been met, and its values if the pass has no binding left for its source. */
+  readonly #gathers = new Map<Expr, Stored | undefined>();
+  readonly #indices = new Map<Expr, Plane>();
+  #gatherBindings = 0;
 
   /** The rest of the pass sees only rows that satisfy each of `filters`, tested in order. */
   constructor(readonly pass: RowPass, filters: readonly Expr[] = []) {
@@ -83,19 +120,34 @@ export class Evaluator {
 
   /** The nodes to compute before `expr`. */
   #needs(expr: Expr): readonly Expr[] {
+    if (isGathered(expr)) return this.#storedFirst(expr) ? [] : expr.args;
     if (expr.kind === "match") return [expr.subject, ...this.#hoisted(expr)];
     if (expr.kind !== "user" || expr.fn.copyable) return operandsOf(expr);
     return expr.args.filter((_, i) => !expr.fn.params[i].whole);
   }
 
+  #storedFirst(expr: Gathered): Stored | undefined {
+    if (!this.#gathers.has(expr)) {
+      const { job, rows } = this.pass;
+      this.#gatherBindings += planesOf(expr.source).length;
+      const fits = this.#gatherBindings + OTHER_BINDINGS <= job.capabilities.bindings;
+      this.#gathers.set(expr, fits ? undefined : storeGathered(job, rows, expr, this.#indices));
+    }
+    return this.#gathers.get(expr);
+  }
+
   #compute(expr: Expr): Value {
+    if (isGathered(expr)) {
+      const stored = this.#storedFirst(expr), { pass } = this;
+      return stored ? loadValue(pass, stored) : gatheredValue(pass, expr, this.value(expr.args[0]));
+    }
     switch (expr.kind) {
       case "column":
         return loadValue(this.pass, (expr as Leaf).stored);
       case "literal":
-        return expr.value === null
-          ? missingValue(expr.type)
-          : constantValue(this.pass, expr.type, expr.value);
+        if (expr.value === null) return missingValue(expr.type);
+        this.pass.constants.push([expr, this.pass.params.length]);
+        return constantValue(this.pass, expr.type, expr.value);
       case "call":
         return this.#call(expr);
       case "case":

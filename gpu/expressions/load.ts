@@ -1,10 +1,11 @@
 import { isScalar, isStruct } from "../../columns/types.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { wordCount } from "../storage/layout.ts";
-import type { Plane } from "../storage/plane.ts";
+import { NO_ROW, type Plane } from "../storage/plane.ts";
 import type { Stored } from "../storage/stored.ts";
+import type { Gathered } from "./gathered.ts";
 import { structWords } from "./nested.ts";
-import { signWord, type Value } from "./value.ts";
+import { allOf, named, signWord, type Value } from "./value.ts";
 
 /** The words of a scalar whose payload, as it is stored, is `raw`. */
 export function extended({ type, payload: [{ width }], signed }: Stored, raw: string): string[] {
@@ -29,4 +30,20 @@ export function loadValue(pass: RowPass, column: Stored): Value {
     return slot.width === 8 ? [`${raw}.x`, `${raw}.y`] : [raw];
   };
   return { present, words: [pass.read(selectors!), ...payload.flatMap(slotWords)] };
+}
+
+/** The value of a gather whose operand is `index`. */
+export function gatheredValue(pass: RowPass, { source, gaps }: Gathered, index: Value): Value {
+  const { payload: [plane], selectors, length } = source, [row] = index.words;
+  // A row that a filter removes still gets one of the column's values, so bounds hold for all rows.
+  const at = pass.let(`min(${row}, ${pass.param(Math.max(length - 1, 0))})`);
+  const present = allOf(
+    index.present,
+    gaps ? `(${row} != ${NO_ROW})` : "true",
+    selectors ? `(${pass.readAt(selectors, at)} != 0u)` : "true",
+  );
+  return {
+    present: named(pass, present),
+    words: extended(source, pass.let(pass.readAt(plane, at))),
+  };
 }

@@ -65,14 +65,18 @@ export function widened(type: DataType, { words }: Pick<Value, "words">): readon
 
 const scratch = new DataView(new ArrayBuffer(8));
 
-/** A scalar as parameters. Text is the first code of a dictionary of its own. */
-export function constantValue(pass: RowPass, type: DataType, value: Scalar): Value {
+/** The words of a scalar. Text is the first code of a dictionary of its own. */
+export function constantWords(type: DataType, value: Scalar): number[] {
   if (type === "f64") scratch.setFloat64(0, value as number, true);
   else if (type === "f32") scratch.setFloat32(0, value as number, true);
   else scratch.setBigInt64(0, type === "string" ? 0n : BigInt(value), true);
-  const words = [pass.param(scratch.getUint32(0, true))];
-  if (wordCount(type) === 2) words.push(pass.param(scratch.getUint32(4, true)));
-  return { present: "true", words };
+  const low = scratch.getUint32(0, true);
+  return wordCount(type) === 2 ? [low, scratch.getUint32(4, true)] : [low];
+}
+
+/** A scalar as parameters. */
+export function constantValue(pass: RowPass, type: DataType, value: Scalar): Value {
+  return { present: "true", words: constantWords(type, value).map((word) => pass.param(word)) };
 }
 
 export function missingValue(type: DataType): Value {

@@ -5,6 +5,7 @@ import { groupRows } from "../aggregate/groups.ts";
 import { reduceInTables } from "../aggregate/table.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { computePlane, runPass } from "../passes/run_pass.ts";
+import { concatColumns } from "../primitives/concat.ts";
 import { gatherPlane, picksOf } from "../primitives/gather.ts";
 import { rowsOf } from "../primitives/rows.ts";
 import { prefixSums } from "../primitives/scan.ts";
@@ -14,42 +15,71 @@ import type { Job } from "../runtime/job.ts";
 import { NO_ROW, type Plane, whole, zeroedPlane } from "../storage/plane.ts";
 import { leaf, storedOf } from "../storage/stored.ts";
 import { downloadColumns } from "../transfer/download.ts";
-import { matchOf, type Slotted } from "./slots.ts";
+import { rowNumbers } from "../text/columns.ts";
+import { indexSlots, lookUp, rowPlane, type Slotted } from "./slots.ts";
 
 /** A join's rows, counted but not yet listed. */
 export interface Pairs {
   readonly count: bigint;
-  /** The row of each side for each pair. With no `left`, it is every left row once. */
-  readonly list: () => { left?: Plane; right: Plane };
+  /** The row of each side for each pair. */
+  readonly list: () => [left: Plane, right: Plane];
 }
 
-/** Pairs where no key repeats on the right, whose rows `index` holds. */
+function slotsOf(job: Job, { rows, hashed, slotOf }: Slotted): Plane {
+  return hashed ?? rowPlane(job, "number dense keys", rows.count, slotOf);
+}
+
+/** Pairs where each of `count` left rows has at most one right row, which `matches` gives. */
 export async function uniquePairs(
   job: Job,
-  left: Slotted,
-  index: Plane,
+  count: number,
+  matches: Plane,
   keepsLeft: boolean,
 ): Promise<Pairs> {
-  const right = computePlane(job, "look up keys", left.count, (pass) => matchOf(pass, left, index));
-  const matched = keepsLeft
-    ? undefined
-    : new Selection(job, "keep matched rows", left.count, (pass) => {
-      return `${pass.read(right)} != ${NO_ROW}`;
-    });
-  const count = matched ? await matched.count() : left.count;
-  const list = (): { left?: Plane; right: Plane } => {
-    if (count === left.count) return { right };
-    const rows = matched!.indices(count);
-    return { left: rows, right: gatherPlane(job, right, picksOf(rows, count)) };
+  if (keepsLeft) return { count: BigInt(count), list: () => [rowNumbers(job, count), matches] };
+  const matched = new Selection(job, "keep matched rows", count, (pass) => {
+    return `${pass.read(matches)} != ${NO_ROW}`;
+  });
+  const kept = await matched.count();
+  const list = (): [Plane, Plane] => {
+    const rows = matched.indices(kept);
+    return [rows, gatherPlane(job, matches, picksOf(rows, kept))];
   };
-  return { count: BigInt(count), list };
+  return { count: BigInt(kept), list };
+}
+
+/** `pairs`, then the right rows that match no left row. */
+export async function withUnmatchedRight(
+  job: Job,
+  pairs: Pairs,
+  left: Slotted,
+  right: Slotted,
+): Promise<Pairs> {
+  const matches = lookUp(job, right, indexSlots(job, left));
+  const unmatched = new Selection(job, "keep unmatched rows", right.rows.count, (pass) => {
+    return `${pass.read(matches)} == ${NO_ROW}`;
+  });
+  const extra = await unmatched.count();
+  const append = (head: Plane, tail: Plane): Plane =>
+    concatColumns(job, [
+      storedOf("u32", Number(pairs.count), { payload: [head] }),
+      storedOf("u32", extra, { payload: [tail] }),
+    ]).payload[0];
+  const list = (): [Plane, Plane] => {
+    const listed = pairs.list();
+    if (extra === 0) return listed;
+    const gaps = computePlane(job, "mark gaps", extra, () => NO_ROW);
+    return [append(listed[0], gaps), append(listed[1], unmatched.indices(extra))];
+  };
+  return { count: pairs.count + BigInt(extra), list };
 }
 
 /** The right rows in order of slot, and where each slot's run of them starts and ends. */
 function runsOf(
   job: Job,
-  { count, slots, size }: Slotted,
+  side: Slotted,
 ): { order: Plane; starts: Plane; ends: Plane } {
+  const { rows: { count }, size } = side, slots = slotsOf(job, side);
   const keys = computePlane(job, "put unmatched keys last", count, (pass) => {
     return `min(${pass.read(slots)}, ${pass.param(size)})`;
   });
@@ -84,19 +114,20 @@ export async function manyPairs(
   right: Slotted,
   keepsLeft: boolean,
 ): Promise<Pairs> {
-  const { order, starts, ends } = runsOf(job, right), picks = picksOf(left.slots, left.count);
+  const { order, starts, ends } = runsOf(job, right), rows = left.rows.count;
+  const picks = picksOf(slotsOf(job, left), rows);
   const [first, end] = [starts, ends].map((plane) => gatherPlane(job, plane, picks));
-  const offsets = computePlane(job, "count each row's matches", left.count, (pass) => {
+  const offsets = computePlane(job, "count each row's matches", rows, (pass) => {
     return `max(${pass.read(end)} - ${pass.read(first)}, ${pass.param(+keepsLeft)})`;
   });
-  const count = await exactTotal(job, offsets, left.count, right.count);
+  const count = await exactTotal(job, offsets, rows, right.rows.count);
 
   // Each pair searches for its left row, so a row with many matches is no more work for one thread.
-  const list = (): { left: Plane; right: Plane } => {
-    prefixSums(job, offsets, left.count);
+  const list = (): [Plane, Plane] => {
+    prefixSums(job, offsets, rows);
     const pass = new RowPass(job, "list matching pairs", Number(count));
     pass.do(`var owner = 0u;
-  for (var span = ${pass.param(left.count)}; span > 1u; span -= span >> 1u) {
+  for (var span = ${pass.param(rows)}; span > 1u; span -= span >> 1u) {
     let middle = owner + (span >> 1u);
     owner = select(owner, middle, ${pass.readAt(offsets, "middle")} <= row);
   }`);
@@ -104,7 +135,7 @@ export async function manyPairs(
     const match = pass.let(
       `select(${pass.readAt(order, at)}, ${NO_ROW}, ${pass.readAt(end, "owner")} == 0u)`,
     );
-    const planes = { left: pass.emit("owner"), right: pass.emit(match) };
+    const planes: [Plane, Plane] = [pass.emit("owner"), pass.emit(match)];
     runPass(pass);
     return planes;
   };

@@ -1,96 +1,154 @@
+import type { Expr } from "../../plan/expr.ts";
 import { isDense } from "../aggregate/groups.ts";
-import { loadValue } from "../expressions/load.ts";
+import { dictionaryOf } from "../expressions/dictionary_of.ts";
+import { Evaluator } from "../expressions/evaluator.ts";
 import { allOf, type Value } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { runPass } from "../passes/run_pass.ts";
 import { type HashKeys, matchRows } from "../primitives/hash.ts";
 import { keyCodes, packedWords, tupleCount, tupleIndex } from "../primitives/key_codes.ts";
+import { applyFilters, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
 import { blocksOfPlanes, NO_ROW, type Plane, whole, zeroedPlane } from "../storage/plane.ts";
-import { leaf, type Stored } from "../storage/stored.ts";
+import { leaf } from "../storage/stored.ts";
 import { joinCodes } from "../text/keys.ts";
 
-/** The key columns of one side of a join. */
+/** One side of a join, and the names of its keys. */
 export interface Side {
-  readonly count: number;
-  readonly keys: readonly Stored[];
+  readonly rows: Rows;
+  readonly keys: readonly string[];
 }
 
-/** For each row of a side, its key's slot, or `NO_ROW` if the key can match nothing. */
+/** A side whose keys have been given slots, which the two sides share. */
 export interface Slotted {
-  readonly count: number;
-  readonly slots: Plane;
-  /** The number of slots, which the two sides share. */
+  readonly rows: Rows;
+  /** The number of slots. */
   readonly size: number;
+  /** This row's slot. The pass skips a row that fails a filter, or whose key can match nothing. */
+  readonly slotOf: (pass: RowPass) => string;
+  /** Where keys were hashed, each row's slot or `NO_ROW`. A slot is then a row of the first side. */
+  readonly hashed?: Plane;
+  /** For each row, some row of the other side with its key or `NO_ROW`, if that came for free. */
+  readonly matches?: Plane;
 }
 
-async function withoutText(job: Job, sides: readonly Side[]): Promise<Side[]> {
-  const result = sides.map(({ count, keys }) => ({ count, keys: [...keys] }));
-  for (const [i, key] of sides[0].keys.entries()) {
-    if (key.type !== "string") continue;
-    const codes = await joinCodes(job, key, sides[1]?.keys[i]);
-    codes.forEach((column, side) => result[side].keys[i] = column);
+/** A slot of an index is one word, so it may be this much sparser than a group table. */
+const SPARSENESS = 4;
+/** Hashing this many rows costs less than the readback that dropping the filtered ones takes. */
+const FEW_ROWS = 2 ** 16;
+
+function keysOf({ rows, keys }: Side): Expr[] {
+  return keys.map((name) => rows.columns.get(name)!);
+}
+
+/** The keys of each side, with text as numbers that are equal when it is. */
+async function numericKeys(job: Job, sides: readonly Side[]): Promise<Expr[][]> {
+  const keys = sides.map(keysOf);
+  for (const [i, { type }] of keys[0].entries()) {
+    if (type !== "string") continue;
+    const [first, second] = sides.map(({ rows: { count, filters } }, side) =>
+      storeColumns(job, count, [keys[side][i]], { filters })[0]
+    );
+    (await joinCodes(job, first, second)).forEach((codes, side) => keys[side][i] = leaf(codes));
   }
-  return result;
+  return keys;
 }
 
-/** Numbers the keys of `build`, directly if they are dense and else by a hash table. */
-export async function slotKeys(job: Job, build: Side, probe?: Side): Promise<Slotted[]> {
-  const sides = await withoutText(job, probe ? [build, probe] : [build]);
-  const keys = sides[0].keys.map((column) => ({ expr: leaf(column) }));
-  const codes = await keyCodes(job, { count: build.count, filters: [] }, keys);
-  const read = (pass: RowPass, side: Side): { values: Value[]; valid: string } => {
-    const values = side.keys.map((column) => loadValue(pass, column));
-    return { values, valid: allOf(...values.map((value, i) => codes[i].covers(pass, value))) };
+/** Numbers the keys of the first side, directly if they are dense and else by a hash table. */
+export async function slotKeys(job: Job, ...given: Side[]): Promise<Slotted[]> {
+  const sides: Side[] = [];
+  for (const side of given) {
+    const readsBytes = keysOf(side).some((key) => dictionaryOf(key).kind !== "listed");
+    sides.push(readsBytes ? { ...side, rows: await applyFilters(job, side.rows) } : side);
+  }
+  const keys = await numericKeys(job, sides), [{ rows: first }] = sides;
+  const codes = await keyCodes(job, first, keys[0].map((expr) => ({ expr })));
+  const read = (pass: RowPass, side: number): Value[] => {
+    const evaluator = new Evaluator(pass, sides[side].rows.filters);
+    const values = keys[side].map((key) => evaluator.use(key));
+    pass.skipIf(`!${allOf(...values.map((value, i) => codes[i].covers(pass, value)))}`);
+    return values;
   };
 
-  if (isDense(job, codes, build.count + (probe?.count ?? 0))) {
-    return sides.map((side) => {
-      const slots = computePlane(job, "number dense keys", side.count, (pass) => {
-        const { values, valid } = read(pass, side);
-        return pass.let(`select(${NO_ROW}, ${tupleIndex(pass, codes, values)}, ${valid})`);
-      });
-      return { count: side.count, slots, size: Number(tupleCount(codes)) };
-    });
+  if (isDense(job, codes, SPARSENESS * sides.reduce((sum, { rows }) => sum + rows.count, 0))) {
+    return sides.map(({ rows }, side) => ({
+      rows,
+      size: Number(tupleCount(codes)),
+      slotOf: (pass) => tupleIndex(pass, codes, read(pass, side)),
+    }));
+  }
+  if (first.filters.length > 0 && first.count > FEW_ROWS) {
+    return slotKeys(job, { ...sides[0], rows: await applyFilters(job, first) }, ...sides.slice(1));
   }
   const mark = job.mark();
-  const [built, probing] = sides.map((side): HashKeys => {
-    const pass = new RowPass(job, "pack keys", side.count), { values, valid } = read(pass, side);
-    const words = packedWords(pass, codes, values).map((word) => pass.emit(word));
-    const packed = { count: side.count, words, valid: pass.emit(`u32(${valid})`, 1) };
+  const [built, probing] = sides.map(({ rows: { count } }, side): HashKeys => {
+    const pass = new RowPass(job, "pack keys", count);
+    const words = packedWords(pass, codes, read(pass, side)).map((word) => pass.emit(word));
+    const valid = pass.emit("1u", 1);
     runPass(pass);
-    return packed;
+    return { count, words, valid };
   });
   const matches = matchRows(job, built, probing).filter((plane) => plane !== undefined);
   job.freeSince(mark, blocksOfPlanes(matches));
-  return sides.map(({ count }, i) => ({ count, slots: matches[i], size: build.count }));
+  return sides.map(({ rows }, side) => ({
+    rows,
+    size: first.count,
+    hashed: matches[side],
+    matches: side === 1 ? matches[side] : undefined,
+    slotOf(pass) {
+      pass.skipIf(`${pass.read(matches[side])} == ${NO_ROW}`);
+      return pass.read(matches[side]);
+    },
+  }));
 }
 
-/** For each slot, 0 or one more than a row that has it; and a word that is set if a slot has several. */
-export function indexSlots(
+/** The row number that `rowOf` gives for each of `count` rows, or `NO_ROW` where it skips one. */
+export function rowPlane(
   job: Job,
-  { count, slots, size }: Slotted,
-): { rows: Plane; repeats: Region } {
-  const rows = zeroedPlane(job, size), repeats = job.zeroed(4);
-  const pass = new RowPass(job, "index rows by key", count), slot = pass.read(slots);
-  const cell = `&${pass.array(whole(rows), "atomic")}[${slot}]`;
-  pass.skipIf(`${slot} == ${NO_ROW}`);
-  pass.declarations.push("var<private> repeated: bool;");
-  // Looking first keeps a frequent key from queueing every thread at one address.
-  pass.do(
-    `if (atomicLoad(${cell}) != 0u || atomicExchange(${cell}, row + 1u) != 0u) { repeated = true; }`,
-  );
-  const flag = `&${pass.array(repeats, "atomic")}[0]`;
-  pass.epilogue.push(`if (repeated && atomicLoad(${flag}) == 0u) { atomicStore(${flag}, 1u); }`);
+  label: string,
+  count: number,
+  rowOf: (pass: RowPass) => string,
+): Plane {
+  const pass = new RowPass(job, label, count), plane = pass.emit(rowOf(pass));
+  pass.skipped = NO_ROW;
   runPass(pass);
-  return { rows, repeats };
+  return plane;
 }
 
-/** The row that `index` holds for this row's key, or `NO_ROW`. */
-export function matchOf(pass: RowPass, { slots }: Slotted, index: Plane): string {
-  const slot = pass.read(slots), match = pass.name("match");
-  pass.do(`var ${match} = ${NO_ROW};`);
-  pass.do(`if (${slot} != ${NO_ROW}) { ${match} = ${pass.readAt(index, slot)} - 1u; }`);
-  return match;
+/** For each slot, 0 or one more than a row that has it. `repeats` is set if a slot has several. */
+export function indexSlots(job: Job, { rows, size, slotOf }: Slotted, repeats?: Region): Plane {
+  const index = zeroedPlane(job, size), pass = new RowPass(job, "index rows by key", rows.count);
+  const cell = `&${pass.array(whole(index), "atomic")}[${slotOf(pass)}]`;
+  // Looking first keeps a frequent key from queueing every thread at one address.
+  if (repeats === undefined) {
+    pass.do(`if (atomicLoad(${cell}) == 0u) { atomicStore(${cell}, row + 1u); }`);
+  } else {
+    pass.declarations.push("var<private> repeated: bool;");
+    pass.do(
+      `if (atomicLoad(${cell}) != 0u || atomicExchange(${cell}, row + 1u) != 0u) { repeated = true; }`,
+    );
+    const flag = `&${pass.array(repeats, "atomic")}[0]`;
+    pass.epilogue.push(`if (repeated && atomicLoad(${flag}) == 0u) { atomicStore(${flag}, 1u); }`);
+  }
+  runPass(pass);
+  return index;
+}
+
+/** The index of a side's slots, unless a key repeats there. */
+export async function uniqueIndex(job: Job, side: Slotted): Promise<Plane | undefined> {
+  const mark = job.mark(), repeats = job.zeroed(4), index = indexSlots(job, side, repeats);
+  const [found] = await job.readWords(repeats);
+  job.freeSince(mark, found ? [] : blocksOfPlanes([index]));
+  return found ? undefined : index;
+}
+
+/** For each row of `side`, the row that `index` holds for its key, or `NO_ROW`. */
+export function lookUp(job: Job, { rows, slotOf }: Slotted, index: Plane): Plane {
+  return rowPlane(
+    job,
+    "look up keys",
+    rows.count,
+    (pass) => `${pass.readAt(index, slotOf(pass))} - 1u`,
+  );
 }

@@ -17,6 +17,8 @@ export interface Output {
  */
 export class RowPass {
   readonly params: number[] = new Array(HEADER_WORDS).fill(0);
+  /** The query's constants among the parameters, each with the index of its first word. */
+  readonly constants: [constant: object, at: number][] = [];
   readonly arrays: { region: Region; element: string; access: Access }[] = [];
   readonly inputs = new Map<Plane, string>();
   readonly outputs: Output[] = [];
@@ -26,6 +28,8 @@ export class RowPass {
   /** Host-made lookup tables, each with the parameter that holds its first word. */
   readonly tables = new Map<Uint32Array, string>();
   tableWords = 0;
+  /** What each word of an output holds for a row that is skipped. */
+  skipped = "0u";
   #names = 0;
   #status?: string;
 

@@ -23,6 +23,8 @@ export interface PassOptions {
 
 /** From this many rows, speed matters more than compile time, unless the body is long. */
 const UNROLL_ROWS = 2 ** 18, UNROLL_LINES = 250;
+/** A body this short is likely to be shared with passes over many rows, so it has one form. */
+const SHORT_LINES = 16;
 const MOST_GROUPS = 32_768;
 /** Enough to fill a large GPU several times over; more only add merging. */
 const MOST_REDUCING_GROUPS = 528;
@@ -131,11 +133,14 @@ function runBatch(
   const threads = threadsOf(job, reduces);
   const code = renderRowShader({
     threads,
-    unrolled: pass.rows >= UNROLL_ROWS && body.length <= UNROLL_LINES,
+    unrolled: pass.rows >= UNROLL_ROWS
+      ? body.length <= UNROLL_LINES
+      : !software && !reduces && body.length <= SHORT_LINES,
     params: params.length,
     arrays,
     inputs: planes.map((plane) => ({ width: plane.width, bundledAt: bundled.get(plane) })),
     outputs,
+    skipped: pass.skipped,
     declarations,
     body,
     epilogue,
@@ -159,6 +164,6 @@ function runBatch(
     const wanted = Math.ceil((endQuad - firstQuad) / threads / (reduces ? REDUCING_TURNS : 1));
     const groups = Math.min(wanted, reduces && !software ? MOST_REDUCING_GROUPS : MOST_GROUPS);
     params.splice(1, 6, base, first, end - first, firstQuad, endQuad, groups * threads);
-    job.dispatch({ label, code, params, bindings, groups });
+    job.dispatch({ label, code, params: [...params], bindings, groups, constants: pass.constants });
   }
 }

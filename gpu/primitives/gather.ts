@@ -27,10 +27,12 @@ export interface Picks {
   readonly index: (pass: RowPass) => string;
   /** Whether some may be `NO_ROW`, which gives a missing value. */
   readonly gaps?: boolean;
+  /** The numbers themselves, if they are stored. */
+  readonly indices?: Plane;
 }
 
 export function picksOf(indices: Plane, count: number, gaps = false): Picks {
-  return { count, index: (pass) => pass.read(indices), gaps };
+  return { count, index: (pass) => pass.read(indices), gaps, indices };
 }
 
 /** Rows `first`, `first + step`… */

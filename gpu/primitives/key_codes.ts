@@ -1,12 +1,13 @@
 import { type DataType, isFloat } from "../../columns/types.ts";
 import type { Expr } from "../../plan/expr.ts";
 import { bitLength } from "../../plan/meaning/exact.ts";
+import { BoundsFinder } from "../expressions/bounds.ts";
+import { mayBeMissing } from "../expressions/gathered.ts";
 import { allOf, bitsOf, type Value, wordsOf } from "../expressions/value.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import { wordCount } from "../storage/layout.ts";
 import type { IntegerBounds } from "../storage/statistics.ts";
-import { isLeaf } from "../storage/stored.ts";
 import { boundsFor, type Filtered } from "./measure.ts";
 
 /** The keys of negative infinity and of NaN, as the number library makes them. */
@@ -124,9 +125,17 @@ export async function keyCodes(job: Job, rows: Filtered, keys: readonly Key[]): 
   // Several small ranges multiply into a large one.
   const smallRange = keys.length > 1 ? 32n : SMALL_RANGE;
   const bounds = await keyBounds(job, rows, keys.map(({ expr }) => expr), smallRange);
-  return keys.map(({ expr, descending }, i) => {
-    const nullable = !isLeaf(expr) || expr.stored.selectors !== undefined;
-    return new KeyCode(expr.type, bounds[i], nullable, descending);
+  return keys.map(({ expr, descending }, i) =>
+    new KeyCode(expr.type, bounds[i], mayBeMissing(expr), descending)
+  );
+}
+
+/** Codes that may be longer than they need be, since nothing is measured for them. */
+export function knownCodes(keys: readonly Key[]): KeyCode[] {
+  const finder = new BoundsFinder();
+  return keys.map(({ expr, descending }) => {
+    const bounds = isFloat(expr.type) ? undefined : finder.ofInteger(expr);
+    return new KeyCode(expr.type, bounds, mayBeMissing(expr), descending);
   });
 }
 

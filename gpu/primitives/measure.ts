@@ -1,13 +1,15 @@
 import { isFloat, isScalar } from "../../columns/types.ts";
-import { type Expr, nodesOf } from "../../plan/expr.ts";
+import { type Expr, operandsOf } from "../../plan/expr.ts";
 import { BoundsFinder, statisticsPath } from "../expressions/bounds.ts";
 import { Evaluator } from "../expressions/evaluator.ts";
+import { isGathered } from "../expressions/gathered.ts";
 import { bitsOf, widened } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Bounds, FloatBounds, IntegerBounds } from "../storage/statistics.ts";
 import { boundsOfType } from "../storage/statistics.ts";
+import { leaf } from "../storage/stored.ts";
 
 /** Rows before and after filters, as far as a measurement needs them. */
 export interface Filtered {
@@ -59,11 +61,15 @@ function floatBounds([high, notHigh, notLow, negative, special]: Uint32Array): F
   return { low: ~notLow - BIAS, least: ~notHigh - BIAS - 1, high: high - BIAS, ...flags };
 }
 
-/** Finds the bounds of scalar expressions, with one readback. */
-async function measure(job: Job, rows: Filtered, exprs: readonly Expr[]): Promise<Bounds[]> {
-  const results = job.zeroed(20 * exprs.length);
-  for (let first = 0; first < exprs.length; first += BATCH) {
-    const some = exprs.slice(first, first + BATCH), words = 5 * some.length;
+/** Finds the bounds of scalar expressions, with one readback. Each set of them takes a pass. */
+async function measure(
+  job: Job,
+  sets: readonly (readonly [Filtered, Expr[]])[],
+): Promise<Bounds[]> {
+  const exprs = sets.flatMap(([, some]) => some), results = job.zeroed(20 * exprs.length);
+  let first = 0;
+  for (const [rows, some] of sets) {
+    const words = 5 * some.length;
     const pass = new RowPass(job, "measure ranges", rows.count);
     const evaluator = new Evaluator(pass, rows.filters);
     some.forEach((expr, i) => {
@@ -88,6 +94,7 @@ async function measure(job: Job, rows: Filtered, exprs: readonly Expr[]): Promis
       `if (lane < ${words}u) { atomicMax(&${total}, atomicLoad(&merged[lane])); }`,
     );
     runPass(pass, { reduces: true });
+    first += some.length;
   }
   const words = await job.readWords(results);
   return exprs.map((expr, i) => {
@@ -100,18 +107,32 @@ function isMeasurable({ type }: Expr): boolean {
   return isScalar(type) && type !== "string" && type !== "bool";
 }
 
-/** Measures the columns that `exprs` read, if that has not been done, and keeps the result. */
+/**
+ * Measures the columns that `exprs` read, if that has not been done, and keeps the result. Each has a
+ * pass of its own, whose shader serves every column like it.
+ */
 export async function measureColumns(
   job: Job,
   count: number,
   exprs: readonly Expr[],
 ): Promise<void> {
-  const unknown = [...nodesOf(exprs)].filter((node) => {
+  const rowsOf = new Map<Expr, number>(), nodes = new Set(exprs);
+  for (const node of nodes) {
+    if (isGathered(node)) rowsOf.set(leaf(node.source), node.source.length);
+    else {
+      rowsOf.set(node, count);
+      for (const operand of operandsOf(node)) nodes.add(operand);
+    }
+  }
+  const unknown = [...rowsOf.keys()].filter((node) => {
     const kept = isMeasurable(node) ? statisticsPath(node) : undefined;
     return kept && !kept.column.stored.statistics.get(kept.path)?.measured;
   });
   if (unknown.length === 0) return;
-  const bounds = await measure(job, { count, filters: [] }, unknown);
+  const bounds = await measure(
+    job,
+    unknown.map((node) => [{ count: rowsOf.get(node)!, filters: [] }, [node]]),
+  );
   unknown.forEach((node, i) => {
     const { column, path } = statisticsPath(node)!;
     column.stored.statistics.set(path, bounds[i]);
@@ -141,6 +162,7 @@ export async function boundsFor(
   await measureColumns(job, rows.count, open);
   open = unsettled();
   if (open.length === 0) return bounds;
-  const measured = await measure(job, rows, open);
+  const sets = Map.groupBy(open, (_, i) => Math.floor(i / BATCH)).values();
+  const measured = await measure(job, Array.from(sets, (some) => [rows, some]));
   return exprs.map((expr, i) => measured[open.indexOf(expr)] ?? bounds[i]);
 }

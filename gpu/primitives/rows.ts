@@ -1,12 +1,24 @@
-import { type Expr, nodesOf, rewriter } from "../../plan/expr.ts";
+import { isScalar } from "../../columns/types.ts";
+import { type Expr, literalExpr, nodesOf, rewriter } from "../../plan/expr.ts";
 import { sliceRange } from "../../plan/plan.ts";
-import { Evaluator } from "../expressions/evaluator.ts";
+import { test } from "../../plan/typing/build.ts";
+import { Evaluator, storeGathered } from "../expressions/evaluator.ts";
+import { gathered, isGathered } from "../expressions/gathered.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { runPass } from "../passes/run_pass.ts";
+import { computePlane, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Block } from "../runtime/memory.ts";
-import { blocksOfPlanes } from "../storage/plane.ts";
-import { blocksOf, isLeaf, leaf, sliceStored, type Stored } from "../storage/stored.ts";
+import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
+import {
+  blocksOf,
+  isLeaf,
+  type Leaf,
+  leaf,
+  planesOf,
+  sliceStored,
+  type Stored,
+  storedOf,
+} from "../storage/stored.ts";
 import { aligned, gatherColumn, type Picks, picksOf } from "./gather.ts";
 import type { Filtered } from "./measure.ts";
 import { Selection } from "./selection.ts";
@@ -28,24 +40,53 @@ export function rowsOf(count: number, columns: Iterable<readonly [string, Stored
 }
 
 export function blocksOfRows({ filters, columns }: Rows): Block[] {
-  const leaves = [...nodesOf([...filters, ...columns.values()])].filter(isLeaf);
-  return blocksOf(leaves.map(({ stored }) => stored));
+  const read: Stored[] = [];
+  for (const node of nodesOf([...filters, ...columns.values()])) {
+    if (isLeaf(node)) read.push(node.stored);
+    else if (isGathered(node)) read.push(node.source);
+  }
+  return blocksOf(read);
 }
 
-function mapLeaves({ columns }: Rows, count: number, change: (column: Stored) => Stored): Rows {
-  const changed = new Map<Stored, Stored>();
+/** A plane of `count` row numbers as an expression. */
+export function numberedBy(indices: Plane, count: number): Leaf {
+  return leaf(storedOf("u32", count, { payload: [indices] }), "row");
+}
+
+/** Whether a row number is other than `NO_ROW`. */
+export function hasRow(index: Expr): Expr {
+  return test("ne", index, literalExpr(2 ** 32 - 1, "u32"));
+}
+
+function mapLeaves({ columns }: Rows, count: number, change: (column: Stored) => Expr): Rows {
+  const changed = new Map<Stored, Expr>();
   const rewrite = rewriter((expr) => {
     if (!isLeaf(expr)) return expr;
     if (!changed.has(expr.stored)) changed.set(expr.stored, change(expr.stored));
-    return leaf(changed.get(expr.stored)!, expr.name);
+    return changed.get(expr.stored)!;
   });
   const rewritten = Array.from(columns, ([name, expr]) => [name, rewrite(expr)] as const);
   return { count, filters: [], columns: new Map(rewritten) };
 }
 
-/** Some of `rows`, which have no filters. */
+/**
+ * Some of `rows`, whatever the filters say of them. Values move only where a
+ * pass cannot reach them: in a column with parts, or in several chunks.
+ */
 export function pickRows(job: Job, rows: Rows, picks: Picks): Rows {
-  return mapLeaves(rows, picks.count, (column) => gatherColumn(job, column, picks));
+  const { count, gaps = false } = picks;
+  const index = numberedBy(
+    picks.indices ?? computePlane(job, "list rows", count, picks.index),
+    count,
+  );
+  return mapLeaves(
+    rows,
+    count,
+    (column) =>
+      isScalar(column.type) && planesOf(column).every(({ chunks }) => chunks.length === 1)
+        ? gathered(column, index, gaps)
+        : leaf(gatherColumn(job, column, picks)),
+  );
 }
 
 /** The rows that satisfy the filters, in order, or a slice of those. */
@@ -62,7 +103,11 @@ export async function applyFilters(job: Job, rows: Rows, start = 0, end = Infini
   if (count === rows.count) {
     job.freeSince(mark);
     if (to - from === count) return { ...rows, filters: [] };
-    return mapLeaves(rows, to - from, (column) => aligned(job, sliceStored(column, from, to)));
+    return mapLeaves(
+      rows,
+      to - from,
+      (column) => leaf(aligned(job, sliceStored(column, from, to))),
+    );
   }
   const indices = selection!.indices(to, from);
   job.freeSince(mark, blocksOfPlanes([indices]));
@@ -79,8 +124,11 @@ export function storeColumns(
   exprs: readonly Expr[],
   { filters = [], quiet = false }: { filters?: readonly Expr[]; quiet?: boolean } = {},
 ): Stored[] {
-  const waiting = [...new Set(exprs)].filter((expr) => !isLeaf(expr));
-  const stored = new Map<Expr, Stored>();
+  const stored = new Map<Expr, Stored>(), indices = new Map<Expr, Plane>(), waiting: Expr[] = [];
+  for (const expr of new Set(exprs)) {
+    if (isGathered(expr)) stored.set(expr, storeGathered(job, count, expr, indices));
+    else if (!isLeaf(expr)) waiting.push(expr);
+  }
   for (let first = 0; first < waiting.length; first += COLUMNS_AT_ONCE) {
     const pass = new RowPass(job, "derive", count), evaluator = new Evaluator(pass, filters);
     for (const expr of waiting.slice(first, first + COLUMNS_AT_ONCE)) {
@@ -91,6 +139,24 @@ export function storeColumns(
     runPass(pass);
   }
   return exprs.map((expr) => isLeaf(expr) ? expr.stored : stored.get(expr)!);
+}
+
+/** The same rows and filters, with the columns computed for which `chosen` holds. */
+export function withStored(job: Job, rows: Rows, chosen: (expr: Expr) => boolean): Rows {
+  const entries = [...rows.columns].filter(([, expr]) => chosen(expr)),
+    columns = new Map(rows.columns);
+  const stored = storeColumns(job, rows.count, entries.map(([, expr]) => expr), rows);
+  entries.forEach(([name], i) => columns.set(name, leaf(stored[i], name)));
+  return { ...rows, columns };
+}
+
+/** The same rows, with their filters computed, as one that is a leaf. */
+export function withOneFilter(job: Job, rows: Rows): Rows {
+  const { count, filters } = rows;
+  if (filters.length === 0 || filters.length === 1 && isLeaf(filters[0])) return rows;
+  const passes = (pass: RowPass): string => (new Evaluator(pass, filters), "1u");
+  const payload = [computePlane(job, "filter", count, passes, 1)];
+  return { ...rows, filters: [leaf(storedOf("bool", count, { payload }))] };
 }
 
 export interface StoredTable {

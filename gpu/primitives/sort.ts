@@ -6,6 +6,7 @@ import { allocatePlane, keepingPlane, type Plane, whole } from "../storage/plane
 import { COUNT_DIGITS, itemsFor, moveByDigit } from "../wgsl/radix_sort.ts";
 import { gatherPlane, picksOf } from "./gather.ts";
 import { type Key, type KeyCode, keyCodes, packedWords } from "./key_codes.ts";
+import { rankRows, suitsRanking } from "./rank_sort.ts";
 import { prefixSums } from "./scan.ts";
 
 /** For each row, an unsigned number of `bits` bits that orders as its keys do. */
@@ -44,9 +45,14 @@ export function pickKeys(job: Job, keys: PackedKeys, rows: Plane, count: number)
   return { count, bits: keys.bits, words };
 }
 
-/** The rows in order of their keys; equal keys stay in row order. */
-export function sortedOrder(job: Job, { count, bits, words }: PackedKeys): Plane {
+/** The rows in order of their keys, or at least the first `wanted`; equal keys stay in row order. */
+export function sortedOrder(
+  job: Job,
+  { count, bits, words }: PackedKeys,
+  wanted: number = count,
+): Plane {
   if (bits === 0 || count <= 1) return computePlane(job, "number the rows", count, () => "row");
+  if (suitsRanking(job, count, wanted, words.length)) return rankRows(job, count, words, wanted);
   const { software, workgroupWords } = job.capabilities;
   const items = itemsFor(software ? 4096 : workgroupWords), tiles = Math.ceil(count / 256 / items);
   if (!moveShaders.has(items)) moveShaders.set(items, moveByDigit(items));

@@ -1,7 +1,7 @@
 import type { Capabilities } from "./device.ts";
 import { type Block, OutOfMemoryError, type Region, roundUp } from "./memory.ts";
 import { readRegions, type Request } from "./readback.ts";
-import type { Dispatch } from "./recorder.ts";
+import type { Command, Dispatch } from "./recorder.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Trace } from "./trace.ts";
 
@@ -20,6 +20,8 @@ export class Job {
   readonly capabilities: Capabilities;
   /** What to throw if the device has refused memory by the next read. WebGPU gives no warning. */
   shortage?: Error;
+  /** What it has done since {@link record}. A read ends that, since what follows may depend on it. */
+  recording?: { readonly commands: Command[]; readonly blocks: Block[] };
   readonly #owned: Block[] = [];
   readonly #pinned: Block[] = [];
   readonly #faults: { readonly first: number; readonly error: Failure }[] = [];
@@ -37,7 +39,19 @@ export class Job {
     const rounded = roundUp(Math.max(bytes, 1), 16);
     const block = this.runtime.memory.allocate(rounded);
     this.#owned.push(block);
+    this.recording?.blocks.push(block);
     return { block, offset: 0, bytes: rounded };
+  }
+
+  /** Takes over the buffers that `blocks` had, if they are all free. */
+  adopt(blocks: readonly Block[]): boolean {
+    const reclaimed = this.runtime.memory.reclaim(blocks);
+    this.#owned.push(...reclaimed ?? []);
+    return reclaimed !== undefined;
+  }
+
+  record(): void {
+    this.recording = { commands: this.runtime.recorder.log = [], blocks: [] };
   }
 
   zeroed(bytes: number): Region {
@@ -93,9 +107,16 @@ export class Job {
     return this.#status;
   }
 
+  get statusIfUsed(): Region | undefined {
+    return this.#status;
+  }
+
   /** Waits for all passes so far, and throws if anything failed. */
   async read(requests: readonly Request[]): Promise<Uint8Array[]> {
     const { runtime } = this;
+    this.#stopRecording();
+    const compiling = runtime.recorder.pipelines.prepare();
+    if (compiling) await compiling;
     this.options.signal?.throwIfAborted();
     runtime.checkOpen();
     const status = this.#status && !this.options.lenient ? [this.#status] : [];
@@ -130,10 +151,15 @@ export class Job {
 
   /** Frees the job's memory, and gives any error of the device that no read has thrown. */
   end(): Promise<Error | undefined> {
+    this.#stopRecording();
     const outcome = this.runtime.endWatch();
     this.freeSince(0);
     for (const block of this.#pinned.splice(0)) block.release();
     return outcome;
+  }
+
+  #stopRecording(): void {
+    if (this.recording) this.recording = this.runtime.recorder.log = undefined;
   }
 
   async #check(): Promise<void> {

@@ -89,10 +89,22 @@ export class Memory {
     const pooled = this.#idle.get(bytes)?.pop();
     if (pooled) this.#idleBytes -= bytes;
     const block = pooled ? new Block(pooled, bytes, this) : this.#create(bytes);
-    this.bytesInUse += bytes;
-    this.peakBytes = Math.max(this.peakBytes, this.bytesInUse);
-    this.#mostInUse = Math.max(this.#mostInUse, this.bytesInUse);
+    this.#count(bytes);
     return block;
+  }
+
+  /** New blocks over the buffers of `old` ones, if all of those still wait in the pool. */
+  reclaim(old: readonly Block[]): Block[] | undefined {
+    const total = old.reduce((sum, { bytes }) => sum + bytes, 0);
+    const isIdle = ({ buffer, bytes }: Block): boolean => !!this.#idle.get(bytes)?.includes(buffer);
+    if (this.bytesInUse + total > this.options.limit || !old.every(isIdle)) return undefined;
+    this.#idleBytes -= total;
+    this.#count(total);
+    return old.map(({ buffer, bytes }) => {
+      const idle = this.#idle.get(bytes)!;
+      idle.splice(idle.indexOf(buffer), 1);
+      return new Block(buffer, bytes, this);
+    });
   }
 
   recycle({ buffer, bytes, failure }: Block): void {
@@ -118,6 +130,12 @@ export class Memory {
       if (idle.length > 0) return;
       this.#idle.delete(bytes);
     }
+  }
+
+  #count(bytes: number): void {
+    this.bytesInUse += bytes;
+    this.peakBytes = Math.max(this.peakBytes, this.bytesInUse);
+    this.#mostInUse = Math.max(this.#mostInUse, this.bytesInUse);
   }
 
   #create(size: number): Block {

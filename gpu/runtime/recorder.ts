@@ -15,7 +15,26 @@ export interface Dispatch {
   readonly params: readonly number[];
   readonly bindings: readonly Binding[];
   readonly groups: number;
+  /** Constants of the query that are among the parameters, each with the index of its first word. */
+  readonly constants?: readonly (readonly [constant: object, at: number])[];
 }
+
+/** A call of the recorder. An `upload` is a write too large to keep. */
+export type Command =
+  | {
+    readonly kind: "dispatch";
+    readonly dispatch: Dispatch;
+    readonly timestampWrites?: GPUComputePassTimestampWrites;
+  }
+  | {
+    readonly kind: "copy";
+    readonly region: Region;
+    readonly to: GPUBuffer;
+    readonly offset: number;
+  }
+  | { readonly kind: "clear"; readonly region: Region }
+  | { readonly kind: "write"; readonly region: Region; readonly words: Uint32Array }
+  | { readonly kind: "upload" };
 
 /** WebGPU's default limit on a uniform binding. */
 const MOST_PARAMS = 16_384;
@@ -23,11 +42,16 @@ const MOST_BIND_GROUPS = 256;
 const ARENA_WORDS = 4 * MOST_PARAMS;
 /** Writes in pieces of this size ran three times as fast as one large write. */
 const PIECE_BYTES = 8 * 2 ** 20;
+/** A write up to this size travels with the parameters, and needs no submit of its own. */
+const SMALL_BYTES = 2 ** 14;
 
 /** Records the device's commands in order, and submits them when asked. */
 export class Recorder {
+  /** If set, it is given every command. */
+  log?: Command[];
   readonly #arena: GPUBuffer;
   readonly #params = new Uint32Array(ARENA_WORDS);
+  readonly #waiting: Command[] = [];
   #used = 0;
   /** Whether the arena differs from its copy here. A repeated query often leaves it alone. */
   #changed = false;
@@ -35,29 +59,27 @@ export class Recorder {
   #pass?: GPUComputePassEncoder;
 
   constructor(readonly device: GPUDevice, readonly pipelines: Pipelines) {
-    const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
+    const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST | GPUBufferUsage.COPY_SRC;
     this.#arena = device.createBuffer({ size: 4 * ARENA_WORDS, usage });
   }
 
-  dispatch(
-    { code, params, bindings, groups }: Dispatch,
-    timestampWrites?: GPUComputePassTimestampWrites,
-  ): void {
-    if (params.length > MOST_PARAMS) {
+  dispatch(dispatch: Dispatch, timestampWrites?: GPUComputePassTimestampWrites): void {
+    if (dispatch.params.length > MOST_PARAMS) {
       throw new CapacityError(
         `Cannot run the expression on the GPU: its constants take more than ${MOST_PARAMS} ` +
           `words. Put them in a frame and join it, or use isIn`,
       );
     }
+    this.add({ kind: "dispatch", dispatch, timestampWrites });
+  }
+
+  #dispatch(dispatch: Dispatch, timestampWrites?: GPUComputePassTimestampWrites): void {
+    const { code, params, bindings, groups } = dispatch;
     const words = roundUp(params.length, 64);
     if (this.#used + words > ARENA_WORDS) this.flush();
     const pipeline = this.pipelines.get(code, bindings);
     const group = this.#bindGroup(pipeline, words, bindings);
-    for (let i = 0, at = this.#used; i < params.length; i++, at++) {
-      this.#changed ||= this.#params[at] !== params[i];
-      this.#params[at] = params[i];
-    }
-    this.#used += words;
+    this.#put(params);
 
     if (timestampWrites) this.#endPass();
     const pass = this.#pass ??= this.encoder().beginComputePass({ timestampWrites });
@@ -67,15 +89,22 @@ export class Recorder {
     if (timestampWrites) this.#endPass();
   }
 
-  copy(from: Region, to: GPUBuffer, offset: number): void {
-    this.encoder().copyBufferToBuffer(from.block.buffer, from.offset, to, offset, from.bytes);
+  copy(region: Region, to: GPUBuffer, offset: number): void {
+    this.add({ kind: "copy", region, to, offset });
   }
 
-  clear({ block, offset, bytes }: Region): void {
-    this.encoder().clearBuffer(block.buffer, offset, bytes);
+  clear(region: Region): void {
+    this.add({ kind: "clear", region });
   }
 
-  write({ block: { buffer }, offset }: Region, data: Uint8Array): void {
+  write(region: Region, data: Uint8Array): void {
+    const { block: { buffer }, offset } = region;
+    if (data.length <= SMALL_BYTES) {
+      const words = new Uint32Array(Math.ceil(data.length / 4));
+      new Uint8Array(words.buffer).set(data);
+      return this.add({ kind: "write", region, words });
+    }
+    this.log?.push({ kind: "upload" });
     // A write runs before every command not yet submitted, and those may read what it replaces.
     this.flush();
     const { queue } = this.device;
@@ -91,15 +120,55 @@ export class Recorder {
     queue.writeBuffer(buffer, offset + whole, tail);
   }
 
+  /** Commands wait, in order, from the first whose shader another thread is compiling. */
+  add(command: Command): void {
+    this.log?.push(command);
+    const isAway = command.kind === "dispatch" &&
+      this.pipelines.isAway(command.dispatch.code, command.dispatch.bindings);
+    if (isAway || this.#waiting.length > 0) this.#waiting.push(command);
+    else this.#encode(command);
+  }
+
+  #encode(command: Command): void {
+    if (command.kind === "upload") return;
+    if (command.kind === "dispatch") {
+      return this.#dispatch(command.dispatch, command.timestampWrites);
+    }
+    const { block: { buffer }, offset, bytes } = command.region;
+    if (command.kind === "clear") {
+      this.encoder().clearBuffer(buffer, offset, bytes);
+    } else if (command.kind === "copy") {
+      this.encoder().copyBufferToBuffer(buffer, offset, command.to, command.offset, bytes);
+    } else {
+      const { words } = command;
+      if (this.#used + words.length > ARENA_WORDS) this.flush();
+      this.encoder().copyBufferToBuffer(
+        this.#arena,
+        4 * this.#used,
+        buffer,
+        offset,
+        words.byteLength,
+      );
+      this.#put(words);
+    }
+  }
+
+  #encodeWaiting(): void {
+    if (this.#waiting.length > 0) {
+      for (const command of this.#waiting.splice(0)) this.#encode(command);
+    }
+  }
+
   /** The open encoder, outside any compute pass. */
   encoder(): GPUCommandEncoder {
+    this.#encodeWaiting();
     this.#endPass();
     return this.#encoder ??= this.device.createCommandEncoder();
   }
 
   /** Submits what is recorded, so that the device works while more is being recorded. */
   start(): void {
-    if (this.#encoder === undefined) return;
+    if (this.#encoder === undefined || this.#waiting.length > 0) return;
     const commands = this.encoder().finish();
     this.#encoder = undefined;
     if (this.#changed) this.device.queue.writeBuffer(this.#arena, 0, this.#params, 0, this.#used);
@@ -109,8 +178,17 @@ export class Recorder {
 
   /** Submits what is recorded, and reuses the room of its parameters. */
   flush(): void {
+    this.#encodeWaiting();
     this.start();
     this.#used = 0;
+  }
+
+  #put(words: ArrayLike<number>): void {
+    for (let i = 0, at = this.#used; i < words.length; i++, at++) {
+      this.#changed ||= this.#params[at] !== words[i];
+      this.#params[at] = words[i];
+    }
+    this.#used += roundUp(words.length, 64);
   }
 
   #bindGroup(

@@ -1,19 +1,12 @@
-import type { AggregateExpr, Expr } from "../../plan/expr.ts";
+import type { AggregateExpr } from "../../plan/expr.ts";
 import type { AggregateNode, DistinctNode } from "../../plan/plan.ts";
 import { groupRows } from "../aggregate/groups.ts";
 import { aggregateGroups, markFirstRows, needsStoredRows, withOneZero } from "../aggregate/mod.ts";
 import { picksOf } from "../primitives/gather.ts";
-import { applyFilters, pickRows, type Rows, rowsOf } from "../primitives/rows.ts";
+import { applyFilters, pickRows, type Rows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { leaf, storedOf } from "../storage/stored.ts";
 import { bind } from "./bind.ts";
-
-const slotFilters = new WeakSet<Expr>();
-
-/** Whether `filter` only removes the slots of a group table that no row reached. */
-export function dropsEmptySlots(filter: Expr): boolean {
-  return slotFilters.has(filter);
-}
 
 export async function aggregate(job: Job, node: AggregateNode, input: Rows): Promise<Rows> {
   const { keys } = node, names = node.columns.map(({ name }) => name);
@@ -27,13 +20,12 @@ export async function aggregate(job: Job, node: AggregateNode, input: Rows): Pro
   const aggregates = names.map((name) => groups.rows.columns.get(name) as AggregateExpr);
   const decoded = keys.length > 0 && !samples;
   const results = await aggregateGroups(job, groups, aggregates, decoded);
-  const values = rowsOf(slots, names.map((name, i) => [name, results[i]])).columns;
+  const values = names.map((name, i) => [name, results[i]] as const);
 
   if (decoded) {
-    const [occupied, ...keyColumns] = results.slice(names.length), filter = leaf(occupied);
-    slotFilters.add(filter);
-    const keyLeaves = rowsOf(slots, keys.map((name, i) => [name, keyColumns[i]])).columns;
-    return { count: slots, filters: [filter], columns: new Map([...keyLeaves, ...values]) };
+    const [occupied, ...keyColumns] = results.slice(names.length);
+    const decodedKeys = keys.map((name, i) => [name, keyColumns[i]] as const);
+    return { count: slots, filters: [occupied], columns: new Map([...decodedKeys, ...values]) };
   }
   const keyExprs = new Map(keys.map((name) => [name, withOneZero(groups.rows.columns.get(name)!)]));
   const sampled = samples &&

@@ -1,95 +1,124 @@
-import { JoinSizeError, SizeLimitError } from "../../plan/engine.ts";
-import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
-import type { JoinNode } from "../../plan/plan.ts";
-import { MAX_JOIN_BYTES, MAX_ROWS } from "../../plan/size.ts";
-import { manyPairs, type Pairs, uniquePairs } from "../join/pairs.ts";
-import { indexSlots, matchOf, type Side, slotKeys, type Slotted } from "../join/slots.ts";
-import type { RowPass } from "../passes/row_pass.ts";
-import { computePlane } from "../passes/run_pass.ts";
-import { concatColumns } from "../primitives/concat.ts";
-import { gatherColumn, picksOf } from "../primitives/gather.ts";
-import { type Rows, rowsOf, type StoredTable, storeRows } from "../primitives/rows.ts";
-import { Selection } from "../primitives/selection.ts";
+import { relationshipError } from "../../plan/errors.ts";
+import type { Expr } from "../../plan/expr.ts";
+import { bitLength } from "../../plan/meaning/exact.ts";
+import { flowsRight } from "../../plan/physical.ts";
+import type { JoinKind, JoinNode } from "../../plan/plan.ts";
+import { test } from "../../plan/typing/build.ts";
+import { isCopy } from "../expressions/gathered.ts";
+import { manyPairs, uniquePairs, withUnmatchedRight } from "../join/pairs.ts";
+import { checkSize } from "../join/size.ts";
+import {
+  indexSlots,
+  lookUp,
+  type Side,
+  slotKeys,
+  type Slotted,
+  uniqueIndex,
+} from "../join/slots.ts";
+import { picksOf } from "../primitives/gather.ts";
+import {
+  applyFilters,
+  hasRow,
+  numberedBy,
+  pickRows,
+  type Rows,
+  withStored,
+} from "../primitives/rows.ts";
+import { sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
-import { formatBytes, OutOfMemoryError } from "../runtime/memory.ts";
-import { NO_ROW, type Plane } from "../storage/plane.ts";
-import { leaf, planesOf, rowsPerRow, type Stored, storedOf } from "../storage/stored.ts";
+import type { Plane } from "../storage/plane.ts";
 
-/** From this size, a shortage of memory that follows a join is put down to the join. */
-const LARGE_RESULT_BYTES = 2 ** 26;
+const SWAPPED: Partial<Record<JoinKind, JoinKind>> = { left: "right", right: "left" };
 
-function rowBytes(columns: Iterable<Stored>): number {
-  let bytes = 0;
-  for (const column of columns) {
-    bytes += rowsPerRow(column.type) * rowBytes(column.children);
-    for (const { width } of planesOf(column)) bytes += width;
-  }
-  return bytes;
-}
-
-function checkSize(job: Job, rows: bigint, tables: readonly StoredTable[]): void {
-  const { bytesInUse, options: { limit } } = job.runtime.memory;
-  const bytes = Number(rows) *
-    tables.reduce((sum, { columns }) => sum + 4 + rowBytes(columns.values()), 0);
-  if (rows > MAX_ROWS) {
-    throw new SizeLimitError(
-      joinSizeMessage(rows, `the ${MAX_ROWS.toLocaleString("en-US")} a frame holds`),
-    );
-  }
-  const isRunaway = bytes > MAX_JOIN_BYTES && rows > tables[0].count + tables[1].count;
-  if (bytesInUse + bytes > limit) {
-    const Refusal = isRunaway ? SizeLimitError : JoinSizeError;
-    throw new Refusal(joinSizeMessage(rows, `fit in ${formatBytes(limit)} of GPU memory`));
-  }
-  if (bytes < LARGE_RESULT_BYTES) return;
-  const Shortage = isRunaway ? SizeLimitError : OutOfMemoryError;
-  job.shortage = new Shortage(joinSizeMessage(rows, "fit in the GPU's memory"));
-}
-
-async function checkRelationship(
-  job: Job,
-  node: JoinNode,
-  sides: Record<"left" | "right", Side>,
-): Promise<void> {
-  for (
-    const name of node.relationship === "one-to-one"
-      ? ["right", "left"] as const
-      : ["right"] as const
-  ) {
-    const mark = job.mark(), [slotted] = await slotKeys(job, sides[name]);
-    const [repeats] = await job.readWords(indexSlots(job, slotted).repeats);
-    if (repeats) throw relationshipError(node, name);
+async function checkRelationship(job: Job, node: JoinNode, left: Side, right: Side): Promise<void> {
+  const names = node.relationship === "one-to-one"
+    ? ["right", "left"] as const
+    : ["right"] as const;
+  for (const name of names) {
+    const mark = job.mark(), [slotted] = await slotKeys(job, { left, right }[name]);
+    if (await uniqueIndex(job, slotted) === undefined) throw relationshipError(node, name);
     job.freeSince(mark);
   }
 }
 
-/** `pairs`, then the right rows that match no left row. */
-async function withUnmatchedRight(
+/** The smaller side's keys make the slots. */
+async function slotBoth(job: Job, left: Side, right: Side): Promise<Slotted[]> {
+  if (left.rows.count < right.rows.count) return slotKeys(job, left, right);
+  return (await slotKeys(job, right, left)).reverse();
+}
+
+/** For each row of `probe`, some row of `build` with its key, or `NO_ROW`. */
+function anyMatches(job: Job, probe: Slotted, build: Slotted): Plane {
+  return probe.matches ?? lookUp(job, probe, indexSlots(job, build));
+}
+
+/** As {@link anyMatches}, unless a key repeats in `build`. */
+async function onlyMatches(job: Job, probe: Slotted, build: Slotted): Promise<Plane | undefined> {
+  const index = await uniqueIndex(job, build);
+  return index && (probe.matches ?? lookUp(job, probe, index));
+}
+
+/** The columns of `rows` at `indices`. A gap is missing even where a column is computed. */
+function columnsAt(
   job: Job,
-  pairs: Pairs,
-  left: Slotted,
-  right: Slotted,
-): Promise<Pairs> {
-  const { rows: index } = indexSlots(job, left);
-  const unmatched = new Selection(job, "keep unmatched rows", right.count, (pass) => {
-    return `${matchOf(pass, right, index)} == ${NO_ROW}`;
-  });
-  const extra = await unmatched.count(), count = Number(pairs.count);
-  const append = (head: Plane, tail: Plane): Plane =>
-    concatColumns(job, [
-      storedOf("u32", count, { payload: [head] }),
-      storedOf("u32", extra, { payload: [tail] }),
-    ]).payload[0];
-  const list = (): { left?: Plane; right: Plane } => {
-    const listed = pairs.list();
-    if (extra === 0) return listed;
-    const own = listed.left ?? computePlane(job, "number the rows", count, () => "row");
-    return {
-      left: append(own, computePlane(job, "mark gaps", extra, () => NO_ROW)),
-      right: append(listed.right, unmatched.indices(extra)),
-    };
+  rows: Rows,
+  indices: Plane,
+  count: number,
+  gaps: boolean,
+): [string, Expr][] {
+  const source = gaps ? withStored(job, rows, (expr) => !isCopy(expr)) : rows;
+  return [...pickRows(job, source, picksOf(indices, count, gaps)).columns];
+}
+
+/**
+ * Each row of `probe` beside its one match. No row moves and nothing is counted: a row with no match
+ * stays, behind a filter that takes the place of those that the look-up has applied.
+ */
+function lookedUp(job: Job, probe: Rows, build: Rows, matches: Plane, keepsAll: boolean): Rows {
+  const { count } = probe;
+  return {
+    count,
+    filters: keepsAll ? probe.filters : [hasRow(numberedBy(matches, count))],
+    columns: new Map([...probe.columns, ...columnsAt(job, build, matches, count, keepsAll)]),
   };
-  return { count: pairs.count + BigInt(extra), list };
+}
+
+/** An inner join where the right rows have looked up the left ones, in the order of the left. */
+async function inLeftOrder(job: Job, left: Rows, right: Rows, matches: Plane): Promise<Rows> {
+  const pairs = await uniquePairs(job, right.count, matches, false), count = Number(pairs.count);
+  const [rightRows, leftRows] = pairs.list();
+  const order = sortedOrder(job, { count, bits: bitLength(BigInt(left.count)), words: [leftRows] });
+  const columns = new Map([
+    ...columnsAt(job, left, leftRows, count, false),
+    ...columnsAt(job, right, rightRows, count, false),
+  ]);
+  return pickRows(job, { count, filters: [], columns }, picksOf(order, count));
+}
+
+/** The general way, which counts the pairs before it lists them. The sides have no filters. */
+async function paired(
+  job: Job,
+  how: JoinKind,
+  [left, right]: Slotted[],
+  matches?: Plane,
+): Promise<Rows> {
+  const keepsLeft = how === "left" || how === "full",
+    keepsRight = how === "right" || how === "full";
+  let pairs = matches
+    ? await uniquePairs(job, left.rows.count, matches, keepsLeft)
+    : await manyPairs(job, left, right, keepsLeft);
+  if (keepsRight) pairs = await withUnmatchedRight(job, pairs, left, right);
+  checkSize(job, pairs.count, [left.rows, right.rows]);
+  const count = Number(pairs.count), [leftRows, rightRows] = pairs.list();
+  const columns = new Map([
+    ...columnsAt(job, left.rows, leftRows, count, keepsRight),
+    ...columnsAt(job, right.rows, rightRows, count, keepsLeft),
+  ]);
+  return { count, filters: [], columns };
+}
+
+async function unfiltered(job: Job, side: Side): Promise<Side> {
+  return { ...side, rows: await applyFilters(job, side.rows) };
 }
 
 export async function join(
@@ -98,46 +127,48 @@ export async function join(
   leftRows: Rows,
   rightRows: Rows,
 ): Promise<Rows> {
-  const { how } = node, tables = [await storeRows(job, leftRows), await storeRows(job, rightRows)];
-  const [leftSide, rightSide] = [node.leftKeys, node.rightKeys].map((names, i): Side => {
-    return { count: tables[i].count, keys: names.map((name) => tables[i].columns.get(name)!) };
-  });
-  if (node.relationship) await checkRelationship(job, node, { left: leftSide, right: rightSide });
-  // Chosen here, where the sizes are known, since the planner could only guess at a filter's.
-  const smaller = leftSide.count < rightSide.count ? "left" : "right";
-  job.note(() => `the ${smaller} side has no more rows than the other, so its keys make the table`);
-  const [left, right] = smaller === "left"
-    ? await slotKeys(job, leftSide, rightSide)
-    : (await slotKeys(job, rightSide, leftSide)).reverse();
-  const index = indexSlots(job, right);
+  let left: Side = { rows: leftRows, keys: node.leftKeys };
+  let right: Side = { rows: rightRows, keys: node.rightKeys };
+  let { how, unique } = node;
+  if (node.relationship) {
+    await checkRelationship(job, node, left, right);
+    unique = "right";
+  }
+  if (unique === "left" && flowsRight(node)) {
+    [left, right, how, unique] = [right, left, SWAPPED[how] ?? how, "right"];
+  }
+  if (how === "right" || how === "full") right = await unfiltered(job, right);
+  if (how === "full") left = await unfiltered(job, left);
+  let slotted = await slotBoth(job, left, right);
+  const [a, b] = slotted;
 
   if (how === "semi" || how === "anti") {
-    const test = (pass: RowPass): string =>
-      `u32(${matchOf(pass, left, index.rows)} ${how === "semi" ? "!=" : "=="} ${NO_ROW})`;
-    const payload = [computePlane(job, "look up keys", left.count, test, 1)];
-    const filters = [leaf(storedOf("bool", left.count, { payload }))];
-    return { ...rowsOf(left.count, tables[0].columns), filters };
+    const found = hasRow(numberedBy(anyMatches(job, a, b), a.rows.count));
+    const filters = how === "semi" ? [found] : [...a.rows.filters, test("not", found)];
+    return { ...a.rows, filters };
   }
 
-  const keepsLeft = how === "left" || how === "full",
-    keepsRight = how === "right" || how === "full";
-  const [repeats] = await job.readWords(index.repeats);
-  let pairs = repeats
-    ? await manyPairs(job, left, right, keepsLeft)
-    : await uniquePairs(job, left, index.rows, keepsLeft);
-  if (keepsRight) pairs = await withUnmatchedRight(job, pairs, left, right);
+  // With no word from the planner, the smaller side is the first to be tried for repeats.
+  const triesLeft = how === "inner" && (unique ? unique === "left" : a.rows.count < b.rows.count);
+  const reversed = triesLeft && (unique ? anyMatches(job, b, a) : await onlyMatches(job, b, a));
+  if (reversed && node.ordered === false) return lookedUp(job, b.rows, a.rows, reversed, false);
+  const mayBeUnique = unique === undefined && (!reversed || a.rows.count > b.rows.count / 2);
+  const matches = unique === "right"
+    ? anyMatches(job, a, b)
+    : mayBeUnique
+    ? await onlyMatches(job, a, b)
+    : undefined;
+  if (matches && (how === "inner" || how === "left")) {
+    return lookedUp(job, a.rows, b.rows, matches, how === "left");
+  }
+  if (reversed) return inLeftOrder(job, a.rows, b.rows, reversed);
 
-  checkSize(job, pairs.count, tables);
-  const count = Number(pairs.count), listed = pairs.list();
-  const columns = tables.flatMap(({ columns }, side) => {
-    const indices = side === 0 ? listed.left : listed.right,
-      gaps = side === 0 ? keepsRight : keepsLeft;
-    return Array.from(columns, ([name, column]) => {
-      return [
-        name,
-        indices ? gatherColumn(job, column, picksOf(indices, count, gaps)) : column,
-      ] as const;
-    });
-  });
-  return rowsOf(count, columns);
+  if (!matches && slotted.some(({ rows }) => rows.filters.length > 0)) {
+    const sides = [
+      await unfiltered(job, { ...left, rows: a.rows }),
+      await unfiltered(job, { ...right, rows: b.rows }),
+    ];
+    slotted = await slotBoth(job, sides[0], sides[1]);
+  }
+  return paired(job, how, slotted, matches);
 }

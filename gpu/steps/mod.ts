@@ -1,12 +1,13 @@
-import { inputsOf, type Plan } from "../../plan/plan.ts";
+import { type Pipeline, pipelinesOf } from "../../plan/physical.ts";
+import type { Plan } from "../../plan/plan.ts";
 import { printStep } from "../../plan/print_plan.ts";
-import { expandDescribe } from "../../plan/rules/expand_describe.ts";
-import { graphOf } from "../../plan/rules/walk.ts";
-import { applyFilters, blocksOfRows, type Rows } from "../primitives/rows.ts";
+import { applyFilters, blocksOfRows, type Rows, withOneFilter } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
+import type { Block } from "../runtime/memory.ts";
 import { type Need, withKeys } from "../text/keys.ts";
 import { aggregate, distinct } from "./aggregate.ts";
 import { bind } from "./bind.ts";
+import { describe } from "./describe.ts";
 import { join } from "./join.ts";
 import { concat, unpivot } from "./reshape.ts";
 import { type Residents, scan } from "./scan.ts";
@@ -14,7 +15,7 @@ import { sort, topK } from "./sort.ts";
 import { textLeaders } from "./text_leaders.ts";
 import { window } from "./window.ts";
 
-type StepKind = Exclude<Plan["kind"], "scan" | "describe">;
+type StepKind = Exclude<Plan["kind"], "scan">;
 
 type Step<Kind> = (
   job: Job,
@@ -41,6 +42,7 @@ const STEPS: { [Kind in StepKind]: Step<Kind> } = {
   join,
   concat,
   unpivot,
+  describe,
 };
 
 /** The columns that a step groups or orders by, and what it needs of those that are text. */
@@ -53,25 +55,47 @@ function keysOf(node: Plan): [name: string, need: Need][] {
   ];
 }
 
+/** The earlier pipelines whose results `pipeline` reads, once for each reading. */
+function readsOf({ source, steps }: Pipeline): number[] {
+  return [source, ...steps.flatMap(({ inputs }) => inputs)].filter((of) => typeof of === "number");
+}
+
 /** Records the passes of `plan`, but for what the returned rows leave to compute. */
-export function lower(job: Job, given: Plan, residents: Residents, stays: boolean): Promise<Rows> {
-  const plan = expandDescribe(given), { shared } = graphOf(plan), done = new Map<Plan, Rows>();
-  const visit = async (node: Plan): Promise<Rows> => {
-    if (done.has(node)) return done.get(node)!;
-    const mark = job.mark(), inputs: Rows[] = [];
-    for (const input of inputsOf(node)) inputs.push(await visit(input));
-    job.note(() => `step: ${printStep(node)}`);
-    if (node.kind === "topK") inputs[0] = await textLeaders(job, node, inputs[0]);
-    if (inputs.length === 1) inputs[0] = await withKeys(job, inputs[0], keysOf(node));
-    const rows = node.kind === "scan"
-      ? await scan(job, node, residents, stays)
-      : await (STEPS[node.kind as StepKind] as Step<Plan["kind"]>)(job, node, ...inputs);
-    if (shared.has(node)) {
-      job.pin(blocksOfRows(rows));
-      done.set(node, rows);
-    }
-    if (job.mark() > mark) job.freeSince(mark, blocksOfRows(rows));
+export async function lower(
+  job: Job,
+  plan: Plan,
+  residents: Residents,
+  stays: boolean,
+): Promise<Rows> {
+  const pipelines = pipelinesOf(plan), start = job.mark();
+  const readers = new Uint32Array(pipelines.length);
+  for (const number of pipelines.flatMap(readsOf)) readers[number]++;
+  const waiting = new Map<number, { rows: Rows; blocks: Block[] }>();
+  const take = (number: number): Rows => {
+    const { rows } = waiting.get(number)!;
+    if (--readers[number] === 0) waiting.delete(number);
     return rows;
   };
-  return visit(plan);
+
+  let rows!: Rows;
+  for (const [number, { source, steps }] of pipelines.entries()) {
+    job.note(() => `pipeline ${number + 1}`);
+    rows = typeof source === "number" ? take(source) : await scan(job, source, residents, stays);
+    for (const { node, inputs: others } of steps) {
+      const mark = job.mark();
+      job.note(() => `step: ${printStep(node)}`);
+      if (node.kind === "topK") rows = await textLeaders(job, node, rows);
+      if ("keys" in node || "by" in node) rows = await withKeys(job, rows, keysOf(node));
+      const inputs = others.map((other) => other === undefined ? rows : take(other));
+      rows = await (STEPS[node.kind] as Step<Plan["kind"]>)(job, node, ...inputs);
+      if (job.mark() === mark) continue;
+      job.freeSince(
+        start,
+        blocksOfRows(rows).concat(...Array.from(waiting.values(), (it) => it.blocks)),
+      );
+    }
+    if (readers[number] > 1) rows = withOneFilter(job, rows);
+    if (readers[number] > 0) waiting.set(number, { rows, blocks: blocksOfRows(rows) });
+  }
+  return rows;
 }

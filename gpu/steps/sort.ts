@@ -1,12 +1,17 @@
 import type { SortKey, SortNode, TopKNode } from "../../plan/plan.ts";
 import { groupRows, packWithin, slotPlane } from "../aggregate/groups.ts";
+import { Evaluator } from "../expressions/evaluator.ts";
+import { gathered } from "../expressions/gathered.ts";
+import { RowPass } from "../passes/row_pass.ts";
+import { runPass } from "../passes/run_pass.ts";
 import { everyNth, gatherPlane, picksOf } from "../primitives/gather.ts";
-import type { Key } from "../primitives/key_codes.ts";
-import { applyFilters, pickRows, type Rows, settle } from "../primitives/rows.ts";
+import { type Key, knownCodes, packedWords } from "../primitives/key_codes.ts";
+import { rankRows, suitsRanking } from "../primitives/rank_sort.ts";
+import { applyFilters, hasRow, numberedBy, pickRows, type Rows } from "../primitives/rows.ts";
 import { Selection } from "../primitives/selection.ts";
 import { type PackedKeys, packKeys, pickKeys, sortedOrder } from "../primitives/sort.ts";
 import { asWords, type Job } from "../runtime/job.ts";
-import { keepingPlane, type Plane, regionsOf } from "../storage/plane.ts";
+import { keepingPlane, NO_ROW, type Plane, regionsOf } from "../storage/plane.ts";
 
 /** Sampling pays when the rows outnumber those wanted by this much. */
 const SAMPLING_RATIO = 64;
@@ -15,10 +20,42 @@ function keysOf({ columns }: Rows, by: readonly SortKey[]): Key[] {
   return by.map(({ name, descending }) => ({ expr: columns.get(name)!, descending }));
 }
 
+/**
+ * The first `wanted` rows in order, where there are few enough to rank. Rows that fail a filter are
+ * not counted and dropped first: they sort last, and stay behind a filter.
+ */
+function ranked(job: Job, rows: Rows, by: readonly SortKey[], wanted: number): Rows | undefined {
+  const { count, filters } = rows, keys = keysOf(rows, by), codes = knownCodes(keys);
+  const bits = codes.reduce((sum, code) => sum + code.bits, 0), length = (bits >> 5) + 1;
+  if (count === 0 || !suitsRanking(job, count, wanted, length)) return undefined;
+  const pass = new RowPass(job, "pack keys", count), evaluator = new Evaluator(pass, filters);
+  const packed = packedWords(pass, codes, keys.map(({ expr }) => evaluator.use(expr)));
+  // The last word has a bit to spare, so only a row that is skipped fills it.
+  const words = Array.from({ length }, (_, i) => pass.emit(packed[i] ?? "0u"));
+  pass.skipped = NO_ROW;
+  runPass(pass);
+  const order = rankRows(job, count, words, wanted);
+  const last = gathered(
+    numberedBy(words[length - 1], count).stored,
+    numberedBy(order, wanted),
+    false,
+  );
+  return {
+    ...pickRows(job, rows, picksOf(order, wanted)),
+    filters: filters.length > 0 ? [hasRow(last)] : [],
+  };
+}
+
 export async function sort(job: Job, { by }: SortNode, input: Rows): Promise<Rows> {
-  const rows = await settle(job, input), { count } = rows;
-  const keys = await packKeys(job, count, keysOf(rows, by));
-  return pickRows(job, rows, picksOf(sortedOrder(job, keys), count));
+  const few = ranked(job, input, by, input.count);
+  if (few) return few;
+  const rows = await applyFilters(job, input), { count } = rows;
+  return ranked(job, rows, by, count) ??
+    pickRows(
+      job,
+      rows,
+      picksOf(sortedOrder(job, await packKeys(job, count, keysOf(rows, by))), count),
+    );
 }
 
 /**
@@ -30,7 +67,7 @@ async function candidates(job: Job, keys: PackedKeys, wanted: number): Promise<S
     size = Math.ceil(Math.sqrt(wanted * count)),
     step = Math.floor(count / size);
   const words = keys.words.map((word) => gatherPlane(job, word, everyNth(size, 0, step)));
-  const order = sortedOrder(job, { ...keys, count: size, words });
+  const order = sortedOrder(job, { ...keys, count: size, words }, wanted);
   const [sample] = await job.readWords(regionsOf(order, wanted - 1, wanted)[0]);
   const limits = await job.read(words.map((word) => regionsOf(word, sample, sample + 1)));
   return new Selection(
@@ -53,15 +90,22 @@ async function firstRows(job: Job, keys: PackedKeys, wanted: number): Promise<Pl
     return gatherPlane(
       job,
       rows,
-      picksOf(sortedOrder(job, pickKeys(job, keys, rows, count)), wanted),
+      picksOf(sortedOrder(job, pickKeys(job, keys, rows, count), wanted), wanted),
     );
   });
 }
 
 export async function topK(job: Job, node: TopKNode, input: Rows): Promise<Rows> {
+  const ofAll = (rows: Rows): Rows | undefined =>
+    node.keys.length === 0 && node.count > 0
+      ? ranked(job, rows, node.by, Math.min(node.count, rows.count))
+      : undefined;
+  let first = ofAll(input);
+  if (first) return first;
   const rows = await applyFilters(job, input), { count } = rows;
   const wanted = Math.min(node.count, count);
   if (wanted === 0) return applyFilters(job, rows, 0, 0);
+  if ((first = ofAll(rows))) return first;
   if (node.keys.length === 0) {
     const order = await firstRows(job, await packKeys(job, count, keysOf(rows, node.by)), wanted);
     return pickRows(job, rows, picksOf(order, wanted));

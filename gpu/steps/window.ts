@@ -1,11 +1,11 @@
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import type { WindowNode } from "../../plan/plan.ts";
 import { groupRows, slotPlane } from "../aggregate/groups.ts";
-import { aggregateGroups } from "../aggregate/mod.ts";
-import { gatherColumn, picksOf } from "../primitives/gather.ts";
-import { applyFilters, type Rows, storeColumns } from "../primitives/rows.ts";
+import { aggregateGroups, needsStoredRows } from "../aggregate/mod.ts";
+import { picksOf } from "../primitives/gather.ts";
+import { applyFilters, pickRows, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
-import { blocksOf, leaf, type Stored } from "../storage/stored.ts";
+import { blocksOf, leaf } from "../storage/stored.ts";
 import { WINDOW_FUNCTIONS } from "../windows/mod.ts";
 import { Partition } from "../windows/partition.ts";
 import { bind } from "./bind.ts";
@@ -15,24 +15,37 @@ function isRank({ op }: WindowExpr): boolean {
 }
 
 export async function window(job: Job, node: WindowNode, input: Rows): Promise<Rows> {
-  const { rows, exprs } = await bind(
-    job,
-    await applyFilters(job, input),
-    node.columns.map(({ expr }) => expr),
-  );
-  const { count } = rows, groups = await groupRows(job, rows, node.keys, false);
-  const results = new Map<unknown, Stored>();
+  const given = node.columns.map(({ expr }) => expr);
+  const movesRows = given.some((expr) => expr.kind === "window" || needsStoredRows(expr));
+  const bound = await bind(job, movesRows ? await applyFilters(job, input) : input, given);
+  // Grouping may drop the filtered rows, so the operands travel as columns.
+  const names = node.columns.map(({ name }) => name), columns = new Map(bound.rows.columns);
+  names.forEach((name, i) => columns.set(name, bound.exprs[i]));
+  const groups = await groupRows(job, { ...bound.rows, columns }, node.keys, false);
+  const { rows } = groups, { count } = rows, results = new Map(rows.columns);
+  const exprs = names.map((name) => [name, rows.columns.get(name)!] as const);
 
-  const aggregates = exprs.filter((expr): expr is AggregateExpr => expr.kind === "aggregate");
+  const aggregates = exprs.filter((named): named is [string, AggregateExpr] =>
+    named[1].kind === "aggregate"
+  );
   if (aggregates.length > 0) {
-    const columns = await aggregateGroups(job, groups, aggregates);
-    const picks = picksOf(slotPlane(job, groups), count);
-    aggregates.forEach((expr, i) => results.set(expr, gatherColumn(job, columns[i], picks)));
+    const values = await aggregateGroups(job, groups, aggregates.map(([, expr]) => expr));
+    const columns = new Map(aggregates.map(([name], i) => [name, values[i]]));
+    const ofSlots: Rows = { count: groups.slots, filters: [], columns };
+    for (
+      const [name, expr] of pickRows(job, ofSlots, picksOf(slotPlane(job, groups), count)).columns
+    ) {
+      results.set(name, expr);
+    }
   }
 
-  const windows = exprs.filter((expr): expr is WindowExpr => expr.kind === "window");
-  const inRowOrder = windows.every(isRank) ? undefined : await Partition.of(job, groups);
-  for (const expr of windows) {
+  const windows = exprs.filter((named): named is [string, WindowExpr] =>
+    named[1].kind === "window"
+  );
+  const inRowOrder = windows.every(([, expr]) => isRank(expr))
+    ? undefined
+    : await Partition.of(job, groups);
+  for (const [name, expr] of windows) {
     const mark = job.mark(), [column] = storeColumns(job, count, expr.args);
     const partition = isRank(expr)
       ? await Partition.of(job, groups, [{ expr: leaf(column), descending: expr.descending }])
@@ -40,10 +53,8 @@ export async function window(job: Job, node: WindowNode, input: Rows): Promise<R
     const arranged = column && partition.arrange(column);
     const result = partition.restore(await WINDOW_FUNCTIONS[expr.op](partition, expr, arranged));
     job.freeSince(mark, blocksOf([result]));
-    results.set(expr, result);
+    results.set(name, leaf(result, name));
   }
 
-  const columns = new Map(rows.columns);
-  node.columns.forEach(({ name }, i) => columns.set(name, leaf(results.get(exprs[i])!, name)));
-  return { count, filters: [], columns };
+  return { ...rows, columns: results };
 }

@@ -21,7 +21,7 @@ export interface RowShader {
    */
   readonly inputs: readonly { readonly width: Width; readonly bundledAt?: number }[];
   /**
-   * A row for which the body returns early stores zero, or with `update` what was there, which the
+   * A row for which the body returns early stores `skipped` in each word, or with `update` what was there, which the
    * body sees as `old0`, `old1`…
    */
   readonly outputs: readonly {
@@ -29,6 +29,7 @@ export interface RowShader {
     readonly value: string;
     readonly update: boolean;
   }[];
+  readonly skipped: string;
   readonly declarations: readonly string[];
   /** Statements that see `row`, and `lane`, the thread's index in its workgroup. */
   readonly body: readonly string[];
@@ -123,7 +124,11 @@ export function renderRowShader(shader: RowShader): string {
   shader.outputs.forEach(({ width, value, update }, i) => {
     bind(`output${i}`, LOAD_TYPE[width], "write");
     for (const [register, index] of registers(`stored${i}`, width)) {
-      load(register, width, update ? `output${i}[${index}]` : `${LOAD_TYPE[width]}()`);
+      load(
+        register,
+        width,
+        update ? `output${i}[${index}]` : `${LOAD_TYPE[width]}(${shader.skipped})`,
+      );
       stores += `\n    output${i}[${index}] = ${register};`;
     }
     if (update) reads += `\n  let old${i} = ${extract(`stored${i}`, width)};`;

@@ -32,7 +32,8 @@ function labelOf(expr: Expr): unknown {
   return "op" in expr ? expr.op : expr.kind;
 }
 
-function sharer(): (expr: Expr) => Expr {
+/** A function that gives one object for all equal expressions. */
+export function sharer(): (expr: Expr) => Expr {
   const known = new Map<string, Expr>();
   const ids = new Map<unknown, number>();
   const idOf = (thing: unknown): number => {
@@ -52,7 +53,7 @@ function sharer(): (expr: Expr) => Expr {
 }
 
 /** Everything about `expr` but its kind, type and operands. */
-function settingsOf(expr: Expr, idOf: (thing: unknown) => number): string {
+export function settingsOf(expr: Expr, idOf: (thing: unknown) => number): string {
   switch (expr.kind) {
     case "column":
       return expr.name;

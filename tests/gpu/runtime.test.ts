@@ -156,7 +156,6 @@ testGpus("filter, derive and aggregate are one pass over the rows", async (engin
   assert.deepEqual(passes, [
     "filter and aggregate in workgroup memory",
     "finish aggregates",
-    "pack selector bytes into bits",
   ]);
   assert.match(text, /finish aggregates \([\d.]+ ms, [\d.]+ (Ki)?B\)/);
 });

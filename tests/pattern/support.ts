@@ -11,7 +11,9 @@ export type Build = (s: Value, by: Value) => Value;
 export async function computed(engine: TestEngine, s: Value, build: Build, by?: Value) {
   const columns: Value = by ? { s, by } : { s };
   const query = fromColumns(columns).derive((row: Value) => ({ r: build(row.s, by && row.by) }));
-  if (engine !== "cpu" && s.length < 1000) doesNotMatch(await query.explain({ engine }), /host: /);
+  if (engine !== "cpu" && s.length < 1000) {
+    doesNotMatch(await query.explain({ engine, analyze: true }), /host: /);
+  }
   return (await query.select("r").collect({ engine })).toRows().map(({ r }: Value) => r);
 }
 

@@ -98,6 +98,15 @@ plans(
         same as [1]`,
 );
 
+plans(
+  "a step that is written twice is computed once",
+  totals().concat(totals()),
+  `concat
+    [1] aggregate total = n.sum() per sale
+      scan sale, n (900 rows)
+    same as [1]`,
+);
+
 /** Tables whose keys are unique, repeated, sparse or missing, joined at random. */
 function randomJoins(random: Random): Query {
   const table = (name: string): Query => {

@@ -1,0 +1,102 @@
+import { deepStrictEqual, match, ok, rejects } from "node:assert/strict";
+import { Job } from "../../gpu/runtime/job.ts";
+import { count, desc, type Frame, fromColumns, gpu } from "../../mod.ts";
+import { testGpus } from "../support/engines.ts";
+
+/** How often `work` calls a method. */
+async function callsOf(owner: object, name: string, work: () => Promise<unknown>): Promise<number> {
+  const methods = owner as Record<string, (...args: unknown[]) => unknown>,
+    original = methods[name];
+  let calls = 0;
+  methods[name] = function (...args) {
+    calls++;
+    return original.apply(this, args);
+  };
+  try {
+    await work();
+  } finally {
+    methods[name] = original;
+  }
+  return calls;
+}
+
+const rows = <T>(length: number, value: (row: number) => T) =>
+  Array.from({ length }, (_, i) => value(i));
+const sales = fromColumns({
+  buyer: rows(900, (i) => i * 7 % 31),
+  shop: rows(900, (i) => i % 5),
+  price: rows(900, (i) => i % 11 === 0 ? null : (i % 40 - 8) / 4),
+});
+const buyers = fromColumns({ buyer: rows(30, (i) => 29 - i), town: rows(30, (i) => i % 4) });
+const shops = fromColumns({ shop: rows(5, (i) => i), name: rows(5, (i) => `shop ${i}`) });
+
+const takings = (least: number, [sales, buyers, shops]: Frame[]) =>
+  sales.join(buyers, { on: "buyer" }).join(shops, { on: "shop" })
+    .filter((c) => c.price.gt(least).and(c.town.isIn([0, 2, 3]))).groupBy("name")
+    .aggregate((c) => ({ n: count(), total: c.price.mul(least < 3 ? 2 : 3).sum() }))
+    .sort(desc("total")).head(3);
+
+testGpus(
+  "joins, a grouping and a sort take one readback, and are described once",
+  async (engine) => {
+    using held = new DisposableStack();
+    const host = [sales, buyers, shops], tables: Frame[] = [];
+    for (const frame of host) tables.push(held.use(await frame.toGpu({ engine })));
+    const check = (least: number) => async () =>
+      deepStrictEqual(
+        (await takings(least, tables).collect({ engine })).toRows(),
+        (await takings(least, host).collect({ engine: "cpu" })).toRows(),
+      );
+    await check(0.5)();
+    const { bytesInUse } = engine;
+    deepStrictEqual(await callsOf(Job.prototype, "read", check(0.75)), 1);
+    deepStrictEqual(await callsOf(Job.prototype, "dispatch", check(1.25)), 0);
+    // A sign, or a constant in arithmetic, may call for other passes.
+    for (const least of [-1.5, 4.5]) ok(await callsOf(Job.prototype, "dispatch", check(least)) > 0);
+    for (const least of [-0.25, 2, 100.5, NaN, 0.5]) await check(least)();
+    deepStrictEqual(engine.bytesInUse, bytesInUse);
+  },
+);
+
+testGpus(
+  "a kept program fails only on the rows that its new constant lets through",
+  async (engine) => {
+    using held = await fromColumns({ n: [1, 2, 300] }).toGpu({ engine });
+    const total = (limit: number) =>
+      held.filter((c) => c.n.lt(limit)).aggregate((c) => ({ n: c.n.cast("u8").sum() })).collect();
+    deepStrictEqual((await total(2)).toRows(), [{ n: 1 }]);
+    await rejects(total(400), RangeError);
+    deepStrictEqual((await total(3)).toRows(), [{ n: 3 }]);
+  },
+);
+
+testGpus("explain prints the pipelines, and runs no pass for them", async (engine) => {
+  let text = "";
+  const explain = async () => text = await takings(1, [sales, buyers, shops]).explain({ engine });
+  deepStrictEqual(await callsOf(Job.prototype, "read", explain), 0);
+  match(text, /pipeline 3: scan buyer, shop, price .*\n +filter price.gt\(1\)\n/);
+  match(text, /join inner on shop = .*: looks up pipeline \d\n/);
+});
+
+testGpus(
+  "describe takes at most ten shaders, however many columns there are",
+  async (_, profile) => {
+    using engine = await gpu({ profile });
+    const frameOf = (width: number) =>
+      fromColumns(Object.fromEntries(rows(width, (j) => [
+        `x${j}`,
+        rows(200, (i) => j % 2 === 1 && i % 9 === j % 9 ? null : (i * (j + 3) % 101) / 8 - 2.125),
+      ])));
+    const shaders = await callsOf(GPUDevice.prototype, "createComputePipeline", async () => {
+      const frame = frameOf(40);
+      const [found, expected] = [
+        await frame.describe().collect({ engine }),
+        await frame.describe().collect({ engine: "cpu" }),
+      ];
+      const exact = (summary: typeof found) =>
+        summary.toRows().map(({ sd, ...rest }) => ({ ...rest, sd: sd!.toPrecision(11) }));
+      deepStrictEqual(exact(found), exact(expected));
+    });
+    ok(shaders <= 10, `${shaders} shaders`);
+  },
+);
