@@ -49,7 +49,7 @@ const FLOATS = [
 const DAYS = ["1970-01-01", "1969-12-31", "2000-02-29", "1900-03-01", "2023-12-31", "0001-01-01"];
 const TIMES = ["1969-12-31T23:59:59.999", "2024-02-29T13:07:09.250", "9999-12-31T23:59:59"];
 
-const OTHERS: Partial<Record<ScalarType, Value[]>> = {
+const OTHERS: Partial<Record<string, Value[]>> = {
   f32: [...FLOATS, 2 ** -149, -(2 ** -126), 3.4028234e38].map(Math.fround),
   f64: [...FLOATS, 5e-324, -(2 ** -1022), Number.MAX_VALUE, 0.49999999999999994, 2 ** 53, -1e100],
   bool: [false, true],
@@ -62,5 +62,5 @@ const OTHERS: Partial<Record<ScalarType, Value[]>> = {
 
 /** The values of `type` where mistakes gather, and the missing one. */
 export function edgesOf(type: ScalarType): Value[] {
-  return [...OTHERS[type] ?? integerEdges(type as IntegerType), null];
+  return [...OTHERS[type as string] ?? integerEdges(type as IntegerType), null];
 }
