@@ -20,7 +20,7 @@ const COSTS = {
   download: 1e6,
   /** How fast the host decodes a file's bytes on each core, and the device reads and decodes them. */
   formats: {
-    csv: { core: 70e3, device: 3e6, shaders: 8 },
+    csv: { core: 130e3, device: 5e6, shaders: 6 },
     parquet: { core: 120e3, device: 3e6, shaders: 6 },
   } as Readonly<Record<string, { core: number; device: number; shaders: number }>>,
   /** Workers take a while to start, and then share the memory bus. */
@@ -129,12 +129,18 @@ function decodingTimes(
   };
 }
 
-/** The time to find a CSV file's types and then its values. The device needs its bytes only once. */
-export function surveyTimes(bytes: number, deviceIsOpen: boolean, cores: number): Estimate {
-  const { cpuMs, gpuMs } = decodingTimes({ format: "csv", bytes }, cores);
+/** The time to find a CSV file's types and then its values: `passes` on the host, one on the device. */
+export function surveyTimes(
+  bytes: number,
+  passes: number,
+  deviceIsOpen: boolean,
+  cores: number,
+): Estimate {
+  const { cpuMs } = decodingTimes({ format: "csv", bytes: passes * bytes }, cores);
+  const { gpuMs } = decodingTimes({ format: "csv", bytes }, cores);
   // The query that follows has shaders of its own.
   const setUp = (deviceIsOpen ? 0 : COSTS.openDevice) + 10 * COSTS.shader;
-  return { cpuMs: 2 * cpuMs, gpuMs: setUp + gpuMs };
+  return { cpuMs, gpuMs: setUp + gpuMs };
 }
 
 /** The time to read a file into columns of `bytes`, and have them where queries of that size run. */

@@ -17,14 +17,24 @@ import { surveyTimes } from "./costs.ts";
 import { holdOn } from "./query.ts";
 import { decodedBatchBytes } from "./reader.ts";
 
+/** The host's work, in passes that convert little. Filling every column takes several times as long. */
+const SCAN_PASSES = 2, READ_PASSES = 4;
 /** These have no memory of their own, and a scan's host memory must stay level. */
 const INTEGRATED = /apple|intel(?!.*arc)|radeon(?!.*\b(rx|pro)\b)|adreno|mali|tegra/i;
 const MOST_KEPT_ON_HOST = 512 * 2 ** 20;
 
 /** The shared device, if it would be done with `files` sooner than the cores. */
-async function fasterDevice(files: readonly CsvFile[]): Promise<GpuEngine | undefined> {
+async function fasterDevice(
+  files: readonly CsvFile[],
+  passes: number,
+): Promise<GpuEngine | undefined> {
   const bytes = files.reduce((sum, { input }) => sum + input.storedSize, 0);
-  const { cpuMs, gpuMs } = surveyTimes(bytes, deviceIsOpen(), navigator.hardwareConcurrency);
+  const { cpuMs, gpuMs } = surveyTimes(
+    bytes,
+    passes,
+    deviceIsOpen(),
+    navigator.hardwareConcurrency,
+  );
   return gpuMs < cpuMs ? await hardwareDevice() as GpuEngine | undefined : undefined;
 }
 
@@ -50,7 +60,7 @@ async function surveyOn(
 
 /** Finds a scan's types. */
 export const surveyor: Surveyor = async (survey) => {
-  const engine = await fasterDevice(survey.files);
+  const engine = await fasterDevice(survey.files, SCAN_PASSES);
   return engine && await surveyOn(engine, survey, false);
 };
 
@@ -62,7 +72,7 @@ export async function readLarge(
   options: unknown,
 ): Promise<Table | undefined> {
   if (settings.schema !== undefined || hostReason([file], selected, settings)) return undefined;
-  const engine = await fasterDevice([file]);
+  const engine = await fasterDevice([file], READ_PASSES);
   return engine && await readOn(engine, file.input.source as string | URL, options, settings);
 }
 

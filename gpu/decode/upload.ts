@@ -1,6 +1,9 @@
-import type { RangeReader } from "../../io/ranges.ts";
+import { PIECE_BYTES, type RangeReader } from "../../io/ranges.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
+
+/** A submit costs about a tenth of writing a piece, so a long range has one for every four. */
+const LEAST_SUBMITTED = 2 ** 18, SUBMIT_BYTES = 4 * PIECE_BYTES;
 
 /**
  * Fills `target` with the next range of `reader`, which is as long. The target starts at a multiple
@@ -17,7 +20,7 @@ export async function uploadRange(
     job.options.signal?.throwIfAborted();
     recorder.write({ ...target, offset: target.offset + at }, piece);
     // Submitting starts the copy, and lets the staging memory of earlier pieces be used again.
-    if (piece.length >= 2 ** 18) device.queue.submit([]);
+    if (piece.length >= LEAST_SUBMITTED && at % SUBMIT_BYTES === 0) device.queue.submit([]);
     see?.(piece, at);
   });
 }

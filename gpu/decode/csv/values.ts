@@ -20,36 +20,35 @@ export const SELECTORS: string = /* wgsl */ `
 ${bindingDeclaration(5, "selectors", "u32", "atomic")}
 fn set_present(row: u32) { atomicOr(&selectors[row / 4u], 1u << (8u * (row % 4u))); }`;
 
-const FORMS = ["integer", "float", "bool", "date", "timestamp"];
-
-const VALUES = cellKernel(/* wgsl */ `${SELECTORS}
+function valueKernel(expression: string): string {
+  return cellKernel(/* wgsl */ `${SELECTORS}
 ${bindingDeclaration(6, "values", "u32", "atomic")}
-
-fn value_of(span: vec2u, form: u32, width: u32) -> Checked {
-  if (form == ${FORMS.indexOf("bool")}u) { return parse_bool(span); }
-  if (form >= ${FORMS.indexOf("date")}u) {
-    let date = scan_date(span);
-    if (form == ${FORMS.indexOf("date")}u) { return scanned_date(span, date); }
-    return scanned_timestamp(span, date, second_marks());
-  }
-  let text = scan_decimal(span.x, span.y, decimal_marks());
-  if (form == ${FORMS.indexOf("float")}u) { return scanned_float(span, text, width == 4u); }
-  return decimal_integer(text, params[3]);
-}
 
 fn visit(row: u32, cell: Cell) -> vec3u {
   if (is_missing_mark(cell.span)) { return vec3u(${MISSING}u, 0u, 0u); }
-  let width = params[2].y;
-  let found = value_of(trim_span(cell.span), params[2].x, width);
+  let width = params[2].x;
+  let span = trim_span(cell.span);
+  let found = ${expression};
   if (!found.ok) { return vec3u(${REFUSED}u, 0u, 0u); }
   set_present(row);
   let at = row * width;
   let low = extractBits(found.value.x, 0u, min(8u * width, 32u));
   atomicOr(&values[at / 4u], low << (8u * (at % 4u)));
   if (width == 8u) { atomicStore(&values[at / 4u + 1u], found.value.y); }
-  let key = found.value.x + params[2].z;
+  let key = found.value.x + params[2].y;
   return vec3u(0u, key, ~key);
 }`);
+}
+
+const DECIMAL = "scan_decimal(span.x, span.y, decimal_marks())";
+/** One for all forms would take longer to compile than the few that a query needs. */
+const KERNELS: Readonly<Record<string, string>> = {
+  integer: valueKernel(`decimal_integer(${DECIMAL}, params[3])`),
+  float: valueKernel(`scanned_float(span, ${DECIMAL}, width == 4u)`),
+  bool: valueKernel("parse_bool(span)"),
+  date: valueKernel("parse_date(span)"),
+  timestamp: valueKernel("scanned_timestamp(span, scan_date(span), second_marks())"),
+};
 
 /** A column under way. Given its report, it is finished. */
 export type Conversion = (report: Uint32Array) => Stored;
@@ -57,13 +56,12 @@ export type Conversion = (report: Uint32Array) => Stored;
 export function convertValues(job: Job, cells: Cells, type: FixedType): Conversion {
   const { rows } = cells.records, width = widthOf(type), signed = isSigned(storageOf(type));
   const selectors = zeroedPlane(job, rows, 1), values = zeroedPlane(job, rows, width);
-  const form = FORMS.indexOf(isInteger(type) ? "integer" : isFloat(type) ? "float" : type);
   // The bias makes signed values order as unsigned ones.
   const bias = signed ? 2 ** 31 : 0;
   visitCells(job, cells, {
     label: "convert CSV values",
-    code: VALUES,
-    params: [form, width, bias, 0, ...isInteger(type) ? integerLimits(type) : []],
+    code: KERNELS[isInteger(type) ? "integer" : isFloat(type) ? "float" : type],
+    params: [width, bias, 0, 0, ...isInteger(type) ? integerLimits(type) : []],
     written: [whole(selectors), whole(values)],
   });
   return ([flags, greatest, leastComplement]) => {
