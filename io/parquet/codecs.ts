@@ -1,6 +1,7 @@
 import { decompressLz4, decompressLz4Raw } from "hyparquet-compressors/src/lz4.js";
 import { snappyUncompressor } from "hysnappy";
 import { Cursor } from "./decode/cursor.ts";
+import type { Range } from "./footer.ts";
 
 /** parquet.thrift's CompressionCodec. `hadoopLz4` has a frame round LZ4's blocks. */
 export const CODEC = {
@@ -19,6 +20,8 @@ const MOST_GAIN = new Map<number, number>([[CODEC.none, 1], [CODEC.snappy, 22], 
   CODEC.hadoopLz4,
   255,
 ], [CODEC.lz4, 255]]);
+
+const LONG_LITERAL = 2 ** 14;
 
 let snappy: ReturnType<typeof snappyUncompressor> | undefined;
 
@@ -69,11 +72,11 @@ function undo(codec: number, bytes: Uint8Array, fullSize: number): Uint8Array {
 }
 
 function undoSnappy(bytes: Uint8Array, fullSize: number): Uint8Array {
-  const cursor = new Cursor(bytes);
-  // hysnappy writes as much as the stream says, and gives back as much as it is asked for.
-  if (cursor.varint() !== fullSize) throw new SyntaxError("a page is not of its stated size");
-  const literals = bytes.length > fullSize ? joinLiterals(cursor, fullSize) : undefined;
-  if (literals !== undefined) return literals;
+  // hysnappy would copy these a byte at a time.
+  const parts = snappyParts(bytes, fullSize).literals?.map(({ start, size }) =>
+    bytes.subarray(start, start + size)
+  );
+  if (parts !== undefined) return parts.length === 1 ? parts[0] : concatBytes(parts);
   try {
     return (snappy ??= snappyUncompressor())(bytes, fullSize);
   } catch (error) {
@@ -83,19 +86,29 @@ function undoSnappy(bytes: Uint8Array, fullSize: number): Uint8Array {
   }
 }
 
-/** Packed codes and floats seldom shrink, and hysnappy copies them a byte at a time. */
-function joinLiterals(cursor: Cursor, fullSize: number): Uint8Array | undefined {
-  const literals: Uint8Array[] = [];
-  while (cursor.at < cursor.bytes.length) {
+/**
+ * Where a Snappy page's tokens start, and where they lie if all are long literals, as they are for
+ * packed codes and most floats. It checks the page's size, which hysnappy takes on trust.
+ */
+export function snappyParts(
+  bytes: Uint8Array,
+  fullSize: number,
+): { start: number; literals?: Range[] } {
+  const cursor = new Cursor(bytes),
+    wrong = (): Error => new SyntaxError("a page is not of its stated size");
+  if (cursor.varint() !== fullSize) throw wrong();
+  const start = cursor.at, literals: Range[] = [];
+  let left = fullSize;
+  while (cursor.at < bytes.length) {
     const tag = cursor.byte(), extra = (tag >> 2) - 59;
-    if (tag & 3) return undefined;
-    let length = extra > 0 ? 0 : tag >> 2;
-    for (let i = 0; i < extra; i++) length += cursor.byte() * 256 ** i;
-    literals.push(cursor.take(length + 1));
-    fullSize -= length + 1;
+    if (tag & 3 || literals.length > fullSize / LONG_LITERAL) return { start };
+    let size = 1 + (extra > 0 ? 0 : tag >> 2);
+    for (let i = 0; i < extra; i++) size += cursor.byte() * 256 ** i;
+    literals.push({ start: cursor.skip(size), size });
+    left -= size;
   }
-  if (fullSize !== 0) throw new SyntaxError("a page is not of its stated size");
-  return literals.length === 1 ? literals[0] : concatBytes(literals);
+  if (left !== 0) throw wrong();
+  return { start, literals };
 }
 
 export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {

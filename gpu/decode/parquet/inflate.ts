@@ -15,6 +15,8 @@ const HOPS = 32;
 const INFLATE = /* wgsl */ `${CHAINS}
 ${search("stream_at", "streams[i].place")}
 const LITERAL = 0x80000000u;
+// In the first link of a word that needed no decompressing.
+const WRITTEN = 0xffffffffu;
 
 fn sequence_at(s: Stream, at: u32) -> Sequence {
   if (s.kind == KIND_SNAPPY) { return snappy_sequence(at); }
@@ -30,9 +32,14 @@ fn sequence_at(s: Stream, at: u32) -> Sequence {
 fn link(word: u32) {
   let s = streams[stream_at(0u, args.stream_count, 4u * word)];
   let first = 4u * word - s.place;
-  var sequence = Sequence(s.start, s.count, 0u, 0u, 0u);
+  if (s.kind == KIND_PLAIN) {
+    full[word] = bytes_word(s.start + first) & low_bytes(s.count - first);
+    atomicStore(&links[4u * word], WRITTEN);
+    return;
+  }
+  var sequence: Sequence;
   var begins = 0u;
-  var ends = select(0u, s.count, s.kind == KIND_PLAIN);
+  var ends = 0u;
   for (var item = first; item < first + 4u; item++) {
     var source = LITERAL;
     if (item < s.count) {
@@ -70,6 +77,7 @@ fn run(word: u32) {
     link(word);
     return;
   }
+  if (atomicLoad(&links[4u * word]) == WRITTEN) { return; }
   var value = 0u;
   for (var i = 0u; i < 4u; i++) {
     let source = follow(4u * word + i);
@@ -115,6 +123,6 @@ export function inflate(
     }, Math.ceil((last.place! + last.count!) / 4));
   run("link copied bytes", 0);
   for (let reach = HOPS; reach < longest; reach *= HOPS) run("shorten links", 1);
-  run("gather bytes", 2);
+  if (longest > 0) run("gather bytes", 2);
   job.freeSince(mark);
 }

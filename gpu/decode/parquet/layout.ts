@@ -1,6 +1,5 @@
 /** Turns the pages of a staged load into the records that kernels read. */
 
-import { CODEC } from "../../../io/parquet/codecs.ts";
 import { conversionOf } from "../../../io/parquet/encoded.ts";
 import { PHYSICAL } from "../../../io/parquet/leaf_types.ts";
 import { ENCODING, type Page } from "../../../io/parquet/pages.ts";
@@ -31,11 +30,6 @@ export interface ColumnLayout {
 
 export type Placed = Slot & StagedChunk;
 
-const CODEC_KINDS = new Map<number, number>([
-  [CODEC.none, KIND.plain],
-  [CODEC.snappy, KIND.snappy],
-  [CODEC.lz4, KIND.lz4],
-]);
 /** The bytes of a page's records, as bytes of a load count: a quarter of a binding. */
 const RECORD_BYTES = 32;
 
@@ -102,16 +96,10 @@ export class Layout {
     const placeAll = (test: (page: Page) => boolean): void => {
       for (const { at, pages } of chunks) {
         for (const page of pages.filter(test)) {
-          places.set(
-            page,
-            this.#place(
-              column,
-              CODEC_KINDS.get(page.codec)!,
-              at + page.start,
-              page.size,
-              page.fullSize,
-            ),
-          );
+          places.set(page, this.bytes);
+          for (const { kind, start, size, count } of page.sources) {
+            this.#place(column, kind, at + start, size, count);
+          }
         }
       }
     };

@@ -19,11 +19,18 @@ ${constants("STEP", STEP)}
 ${search("page_of", "pages[i].first_row")}
 
 var<private> sound: bool;
+// Its position, first item and count.
+var<private> last_run: vec3u;
 
 fn require_that(test: bool) { sound = sound && test; }
 
 fn run_value(s: Stream, item: u32) -> u32 {
-  let token = token_of(s, item);
+  // The next row is mostly in the same run.
+  if (item - last_run.y >= last_run.z) {
+    let located = token_of(s, item);
+    last_run = vec3u(located.x, item - located.y, run_at(located.x, s.width).count);
+  }
+  let token = vec2u(last_run.x, item - last_run.y);
   let found = run_at(token.x, s.width);
   // A repeated value has whole bytes.
   let width = select((s.width + 7u) & ~7u, s.width, found.is_packed);
@@ -111,6 +118,8 @@ fn converted(page: Page, raw: vec4u) -> vec2u {
 fn run(quad: u32) {
   sound = true;
   var index = page_of(args.first_page, args.end_page, 4u * quad);
+  var page = pages[index];
+  var values = streams[2u * index + 1u];
   var present = 0u;
   var narrow = vec2u();
   var extremes = vec2u();
@@ -119,8 +128,12 @@ fn run(quad: u32) {
     let row = 4u * quad + lane;
     var value = vec2u();
     if (row < args.rows) {
-      while (index + 1u < args.end_page && pages[index + 1u].first_row <= row) { index++; }
-      let page = pages[index];
+      while (index + 1u < args.end_page && pages[index + 1u].first_row <= row) {
+        index++;
+        page = pages[index];
+        values = streams[2u * index + 1u];
+        last_run = vec3u();
+      }
       var item = row - page.first_row + page.skipped;
       var is_present = true;
       if (page.optional == 2u) {
@@ -130,7 +143,7 @@ fn run(quad: u32) {
         item = before + countOneBits(extractBits(sums[word], 0u, item & 31u));
       }
       if (is_present) {
-        value = converted(page, raw_value(page, streams[2u * index + 1u], item));
+        value = converted(page, raw_value(page, values, item));
         present |= 1u << (8u * lane);
         extremes = max(extremes, vec2u(value.x ^ ${BIAS}u, ~(value.x ^ ${BIAS}u)));
         if (value.y != 0u - (value.x >> 31u)) { flags = FLAG_WIDE; }

@@ -1,9 +1,9 @@
 /** Sends the bytes of each load to the device, and reads their pages' headers on the way. */
 
 import type { ColumnData } from "../../../columns/column_data.ts";
-import { CODEC } from "../../../io/parquet/codecs.ts";
-import { Cursor } from "../../../io/parquet/decode/cursor.ts";
+import { CODEC, snappyParts } from "../../../io/parquet/codecs.ts";
 import type { EncodedParquet } from "../../../io/parquet/encoded.ts";
+import type { Range } from "../../../io/parquet/footer.ts";
 import { reopen } from "../../../io/parquet/input.ts";
 import { type Page, pagesOf } from "../../../io/parquet/pages.ts";
 import { damagedColumn, pagesWithin } from "../../../io/parquet/pieces.ts";
@@ -15,13 +15,20 @@ import { type Region, roundUp } from "../../runtime/memory.ts";
 import { uploadRange } from "../upload.ts";
 import { Listing } from "./listing.ts";
 import { isInflatedOnHost, type Load, type Slot, stepOf } from "./loads.ts";
+import { KIND } from "./records.ts";
+
+/** Bytes of a chunk that give the next `count` of a page's body. */
+export interface Source extends Range {
+  readonly kind: number;
+  readonly count: number;
+}
 
 /** A chunk on the device. */
 export interface StagedChunk {
   /** Where it starts among the load's stored bytes. */
   readonly at: number;
-  /** Those that the piece needs. A Snappy page starts after its length. */
-  readonly pages: readonly Page[];
+  /** Those that the piece needs. */
+  readonly pages: readonly (Page & { readonly sources: readonly Source[] })[];
   /** The row of its group that they start at. */
   readonly first: number;
   /** The numbers of its dictionary's entries, if its column's listing has them. */
@@ -145,16 +152,36 @@ export class Stager implements AsyncDisposable {
     try {
       const { pages, first } = pagesWithin(known ?? pagesOf(chunk, bytes), piece.from, piece.to);
       const numbers = this.listings[column]?.add(pages, bytes);
-      return { at, pages: pages.map((page) => afterLength(page, bytes)), first, numbers };
+      return {
+        at,
+        pages: pages.map((page) => ({ ...page, sources: sourcesOf(page, bytes) })),
+        first,
+        numbers,
+      };
     } catch (error) {
       throw damagedColumn(this.#encoded.columns[column].name, piece.file, error);
     }
   }
 }
 
-function afterLength(page: Page, bytes: Uint8Array): Page {
-  if (page.codec !== CODEC.snappy) return page;
-  const cursor = new Cursor(bytes.subarray(page.start, page.start + page.size));
-  if (cursor.varint() !== page.fullSize) throw new SyntaxError("a page is not of its stated size");
-  return { ...page, start: page.start + cursor.at, size: page.size - cursor.at };
+function sourcesOf({ codec, start, size, fullSize }: Page, bytes: Uint8Array): Source[] {
+  if (codec !== CODEC.snappy) {
+    return [{ kind: codec === CODEC.lz4 ? KIND.lz4 : KIND.plain, start, size, count: fullSize }];
+  }
+  const parts = snappyParts(bytes.subarray(start, start + size), fullSize);
+  // Sources are decoded to whole words.
+  if (parts.literals?.slice(0, -1).every(({ size }) => size % 4 === 0)) {
+    return parts.literals.map((part) => ({
+      kind: KIND.plain,
+      start: start + part.start,
+      size: part.size,
+      count: part.size,
+    }));
+  }
+  return [{
+    kind: KIND.snappy,
+    start: start + parts.start,
+    size: size - parts.start,
+    count: fullSize,
+  }];
 }
