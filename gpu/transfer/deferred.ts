@@ -7,13 +7,14 @@ import type { ColumnData, Table } from "../../columns/column_data.ts";
 import type { DataType } from "../../columns/types.ts";
 import { DEVICE_COPIES, type DeviceCopy, type DeviceTable } from "../../plan/engine.ts";
 import type { Schema } from "../../plan/plan.ts";
-import type { ResidentColumn } from "../resident_column.ts";
+import { ResidentColumn } from "../resident_column.ts";
 import { type BlockingReader, blockingReader } from "../runtime/fast_readback.ts";
-import { runJob } from "../runtime/job.ts";
+import { type Job, runJob } from "../runtime/job.ts";
 import { Lease } from "../runtime/lease.ts";
 import type { Block } from "../runtime/memory.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { blocksOf } from "../storage/stored.ts";
+import { blocksOf, type Stored } from "../storage/stored.ts";
+import { encodeRepeats } from "../text/columns.ts";
 import { type Download, prepareDownload } from "./download.ts";
 
 const readers = new WeakMap<Runtime, Promise<BlockingReader>>();
@@ -42,7 +43,7 @@ class Copy implements DeviceCopy {
     column: ResidentColumn,
   ) {
     const values: Values = {};
-    this.column = column.slice(0, column.length);
+    this.column = column;
     this.#length = column.length;
     this.#complete = column.stored.selectors === undefined;
     this.#values = new WeakRef(values);
@@ -102,6 +103,14 @@ class Copy implements DeviceCopy {
   }
 }
 
+/** Batches bring a dictionary each. Where text repeats, the host expects each value once. */
+async function withOneDictionary(job: Job, column: Stored): Promise<Stored> {
+  const { count, distinct } = column.dictionary;
+  const most = Math.min(column.length / 2, job.capabilities.bindingBytes / 16);
+  const merges = column.type === "string" && !distinct && count <= most;
+  return merges ? await encodeRepeats(job, column) : column;
+}
+
 /** Whole columns of numbers, times and strings as a host table. It needs the fast readback. */
 export async function deferTable(
   runtime: Runtime,
@@ -113,12 +122,14 @@ export async function deferTable(
   const residents = schema.map(({ name }) => table.columns.get(name) as ResidentColumn);
   const inputs = blocksOf(residents.map(({ stored }) => stored));
   return await runJob(runtime, { inputs }, async (job) => {
-    const downloads: Download[] = [];
-    for (const { stored } of residents) downloads.push(await prepareDownload(job, [stored]));
+    const merged: Stored[] = [], downloads: Download[] = [];
+    for (const { stored } of residents) merged.push(await withOneDictionary(job, stored));
+    for (const stored of merged) downloads.push(await prepareDownload(job, [stored]));
     await job.read([]);
-    const columns = schema.map(({ name, type }, i) =>
-      [name, new Copy(runtime, read, downloads[i], residents[i]).labelled(type)] as const
-    );
+    const columns = schema.map(({ name, type, blank = false }, i) => {
+      const column = new ResidentColumn(table.engine, runtime, merged[i], blank);
+      return [name, new Copy(runtime, read, downloads[i], column).labelled(type)] as const;
+    });
     return { rowCount: table.rowCount, columns: new Map(columns) };
   });
 }

@@ -1,6 +1,8 @@
 // What scanCsv and readCsv do with a large file on a real GPU, here with small files on any device.
 
 import assert from "node:assert/strict";
+import type { TextData } from "../../columns/column_data.ts";
+import { dataOf } from "../../frame/column.ts";
 import { deviceOf, frameOfTable, queryOfSource } from "../../frame/internal.ts";
 import { surveyCsv } from "../../gpu/decode/csv/survey.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
@@ -146,6 +148,15 @@ testShared("a survey that fills the device lets its windows go, and goes on", as
   assert.deepEqual(seen, seen.toSorted((a, b) => a - b));
   assert.equal(runtime.memory.bytesInUse, 0);
   runtime.dispose();
+});
+
+testShared("text that repeats across batches comes to the host as one dictionary", async () => {
+  using files = scratch(), engine = await gpu({ memoryLimit: 2 ** 20 });
+  const keys = Array.from({ length: 20_000 }, (_, i) => `a rather long key ${i % 7}`);
+  const frame = await deferred(engine, written(files, `key\n${keys.join("\n")}\n`));
+  const { texts } = dataOf(frame.column("key")) as TextData;
+  assert.deepEqual([texts.distinct, texts.offsets.length], [true, 8]);
+  assert.deepEqual(frame.column("key").toArray(), keys);
 });
 
 testGpus("reading on the device warns once, and throws the host's first error", async (engine) => {
