@@ -17,6 +17,7 @@
  */
 
 export type { DataType } from "./columns/types.ts";
+export { across, coalesce, meanOf, pick, sumOf } from "./frame/across.ts";
 export { Column, column } from "./frame/column.ts";
 export { fromArrow, fromColumns, fromRows } from "./frame/create.ts";
 export { type CsvOptions, readCsv, scanCsv, writeCsv, type WriteCsvOptions } from "./frame/csv.ts";

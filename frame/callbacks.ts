@@ -8,16 +8,25 @@ import { checkOperators, Expr, nodeOf, watchUses } from "./expr.ts";
 
 // Runs the callbacks of verbs, and catches JavaScript's operators where they would fail silently.
 
+const schemas = new WeakMap<object, Schema>();
+
+/** The schema behind a callback's `c`. */
+export function schemaOfColumns(action: string, c: unknown): Schema {
+  const schema = schemas.get(c as object);
+  if (schema === undefined) throw argumentError(action, "the callback's c first", c);
+  return schema;
+}
+
 /** The `c` of a callback. A proxy can name the nearest column to a misspelt one. */
 function columnsOf(action: string, schema: Schema, callback: object): unknown {
   // The callback has not returned yet, so only its source tells which columns it makes.
   const makes = (name: string): boolean =>
-    action !== "filter" &&
+    (action === "derive" || action === "aggregate") &&
     String(callback).matchAll(/[{,]\s*(?:(["'])(.*?)\1|([^\s{},:]+))\s*:/g)
       .some((key) => (key[2] ?? key[3]) === name);
   const index = indexOf(schema);
   let listed = false;
-  return new Proxy({}, {
+  const columns = new Proxy({}, {
     get(_, name): Expr | undefined {
       if (typeof name === "symbol") return undefined;
       if (!index.has(name) && makes(name)) {
@@ -46,9 +55,12 @@ function columnsOf(action: string, schema: Schema, callback: object): unknown {
       throw new TypeError(`Cannot ${action}: columns cannot be assigned. Return { name: value }`);
     },
   });
+  schemas.set(columns, schema);
+  return columns;
 }
 
-function run<T>(
+/** Calls a verb's callback, and gives what `read` makes of its result. */
+export function run<T>(
   action: string,
   schema: Schema,
   callback: unknown,
@@ -58,7 +70,10 @@ function run<T>(
     throw argumentError(action, "a callback, such as (c) => …", callback);
   }
   checkOperators(action, callback, "columns");
-  const [result, swallowed] = watchUses(() => read(callback(columnsOf(action, schema, callback))));
+  const [result, swallowed] = watchUses(
+    () => read(callback(columnsOf(action, schema, callback))),
+    schema,
+  );
   if (swallowed === undefined) return result;
   throw new TypeError(
     `Cannot ${action}: ${

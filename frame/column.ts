@@ -123,6 +123,14 @@ export class Column<T = AnyRow> {
   }
 }
 
+/** What a column of a frame in host memory can be made from. */
+export type HostValues = readonly unknown[] | FixedArray | Uint8ClampedArray | Column;
+
+export function hostData(name: string, values: unknown): ColumnData {
+  if (values instanceof Column) return unwrap(values);
+  return columnOfValues(values as ArrayLike<unknown>, undefined, name);
+}
+
 export function dataOf(column: Column): ColumnData {
   return unwrap(column);
 }

@@ -1,6 +1,6 @@
 import type { RecordBatch, Table as ArrowTable } from "apache-arrow";
 import { tableOfArrow } from "../columns/arrow/from_arrow.ts";
-import type { ColumnData, FixedArray } from "../columns/column_data.ts";
+import type { ColumnData } from "../columns/column_data.ts";
 import { columnOfValues } from "../columns/from_values.ts";
 import { fieldValues } from "../columns/place.ts";
 import { isRecord, quote } from "../columns/show_value.ts";
@@ -8,7 +8,7 @@ import { checkTable, typesOfSchema } from "../columns/zod.ts";
 import type { DeviceColumn } from "../plan/engine.ts";
 import { MAX_SPARSE_CELLS } from "../plan/limits.ts";
 import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
-import { Column, dataOf } from "./column.ts";
+import { hostData, type HostValues } from "./column.ts";
 import { DataFrame } from "./data_frame.ts";
 import { deviceColumnOf, GpuColumn } from "./gpu_column.ts";
 import { GpuFrame } from "./gpu_frame.ts";
@@ -16,8 +16,6 @@ import type { RowOfColumns } from "./types/rows.ts";
 import type { AnyRow, RowOfSchema, RowSchema } from "./types/values.ts";
 
 const ACTION = "make a frame";
-
-type HostValues = readonly unknown[] | FixedArray | Uint8ClampedArray | Column;
 
 function namesInRows(rows: readonly object[]): Set<string> {
   const names = new Set<string>();
@@ -139,12 +137,7 @@ export function fromColumns<Given extends { readonly [name: string]: GpuColumn }
 export function fromColumns(given: object): DataFrame | GpuFrame {
   const entries = entriesOf(ACTION, "{ name: values }", given);
   if (entries.some(([, values]) => values instanceof GpuColumn)) return fromGpuColumns(entries);
-  const columns = new Map(entries.map(([name, values]) => [
-    name,
-    values instanceof Column
-      ? dataOf(values)
-      : columnOfValues(values as ArrayLike<unknown>, undefined, name),
-  ]));
+  const columns = new Map(entries.map(([name, values]) => [name, hostData(name, values)]));
   return new DataFrame({ rowCount: commonLength(columns), columns });
 }
 

@@ -1,14 +1,16 @@
 import type { Table as ArrowTable } from "apache-arrow";
 import type { Table } from "../columns/column_data.ts";
+import { quote } from "../columns/show_value.ts";
 import { recordReader } from "../columns/to_values.ts";
+import { entriesOf } from "../plan/typing/arguments.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
 import { fieldOf, schemaOfTable } from "../plan/verbs/schema.ts";
-import { Column } from "./column.ts";
+import { Column, hostData, type HostValues } from "./column.ts";
 import type { DisplayOptions } from "./display/grid.ts";
 import { tableHtml } from "./display/html.ts";
 import { tableText } from "./display/text.ts";
 import { Frame, planOf } from "./frame.ts";
-import type { NameOf } from "./types/rows.ts";
+import type { Extended, NameOf } from "./types/rows.ts";
 import type { AnyRow } from "./types/values.ts";
 
 /**
@@ -40,6 +42,36 @@ export class DataFrame<in out Row = AnyRow> extends Frame<Row> {
   /** One column, over the same storage. */
   column<Name extends NameOf<Row>>(name: Name): Column<Row[Name]> {
     return new Column(this.#table.columns.get(fieldOf(planOf(this).schema, name).name)!);
+  }
+
+  /**
+   * The frame with arrays or `Column`s added, or in the place of its own of the same name.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ x: [1, 2] });
+   * console.log(data.withColumns({ label: ["one", "two"] }));
+   * ```
+   */
+  withColumns<Given extends { readonly [name: string]: HostValues }>(
+    given: Given,
+  ): DataFrame<Extended<Row, Given>> {
+    const action = "add columns", columns = new Map(this.#table.columns);
+    let rowCount = columns.size > 0 ? this.rowCount : undefined;
+    for (const [name, values] of entriesOf(action, "{ name: values }", given)) {
+      const data = hostData(name, values);
+      if (data.length !== (rowCount ??= data.length)) {
+        throw new RangeError(
+          `Cannot ${action}: ${
+            quote(name)
+          } has ${data.length} values and the frame has ${rowCount} rows`,
+        );
+      }
+      columns.set(name, data);
+    }
+    return new DataFrame({ rowCount: rowCount ?? this.rowCount, columns });
   }
 
   /** Every row as a new object. */

@@ -1,23 +1,28 @@
 import type { Expr as Node } from "../plan/expr.ts";
+import type { Schema } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { showOperand } from "../plan/typing/build.ts";
 import { literalOf } from "../plan/typing/literals.ts";
 import { asWritten } from "../plan/typing/written.ts";
+import { fieldOf, valueOf } from "../plan/verbs/schema.ts";
 import { METHODS } from "./methods.ts";
 import { shortCircuitIn } from "./short_circuit.ts";
 import type { DateMethods } from "./types/date_methods.ts";
-import type { AggregateMethods, WindowMethods } from "./types/group_methods.ts";
+import type { AggregateMethods } from "./types/group_methods.ts";
+import type { MathsMethods } from "./types/maths_methods.ts";
 import type { NestedMethods } from "./types/nested_methods.ts";
 import type { Typed } from "./types/operands.ts";
 import type { LogicMethods, NumberMethods } from "./types/scalar_methods.ts";
 import type { TextMethods } from "./types/text_methods.ts";
 import type { AnyRow } from "./types/values.ts";
+import type { WindowMethods } from "./types/window_methods.ts";
 
 /** Every method of an expression. `methods.ts` lowers each to plan nodes. */
 export interface Methods
   extends
     LogicMethods,
     NumberMethods,
+    MathsMethods,
     TextMethods,
     DateMethods,
     AggregateMethods,
@@ -29,6 +34,8 @@ interface Watch {
   /** The tests and the columns that it has made and not used. */
   readonly unused: Set<Expr>;
   tookBoolean: boolean;
+  /** The columns that it may name. */
+  readonly schema: Schema;
 }
 
 let watch: Watch | undefined;
@@ -93,8 +100,11 @@ export function nodeOf(action: string, operand: unknown): Node {
  * Runs `build`, and gives its result beside an expression that an operator of JavaScript seems to
  * have swallowed: an unused test, or an unused column where a plain boolean came in its stead.
  */
-export function watchUses<T>(build: () => T): [result: T, swallowed: Node | undefined] {
-  const outer = watch, own: Watch = watch = { unused: new Set(), tookBoolean: false };
+export function watchUses<T>(
+  build: () => T,
+  schema: Schema = [],
+): [result: T, swallowed: Node | undefined] {
+  const outer = watch, own: Watch = watch = { unused: new Set(), tookBoolean: false, schema };
   try {
     const result = build();
     return [
@@ -154,7 +164,13 @@ for (const [name, [most, lower]] of Object.entries(METHODS)) {
         );
       }
       const self = nodeOf(action, this);
-      return lowerCall(name, self, args, (node) => lower(self, args, { node, wrap, check }));
+      return lowerCall(name, self, args, (node) => {
+        const column = (operand: unknown): Node =>
+          typeof operand === "string"
+            ? valueOf(fieldOf(watch?.schema ?? [], operand, action))
+            : node(operand);
+        return lower(self, args, { node, column, wrap, check });
+      });
     },
   });
 }

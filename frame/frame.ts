@@ -1,8 +1,16 @@
 import type { DataType } from "../columns/types.ts";
 import { checkPlanDepth } from "../plan/limits.ts";
-import type { JoinKind, Plan } from "../plan/plan.ts";
+import type { Expr as Node } from "../plan/expr.ts";
+import type { JoinKind, Named, Plan } from "../plan/plan.ts";
 import { argumentError } from "../plan/typing/arguments.ts";
-import { dropColumns, renameColumns, selectColumns } from "../plan/verbs/columns.ts";
+import {
+  deriveColumns,
+  dropColumns,
+  renameColumns,
+  selectColumns,
+  unnestColumn,
+} from "../plan/verbs/columns.ts";
+import { completeRows } from "../plan/verbs/complete.ts";
 import { concatRows } from "../plan/verbs/concat.ts";
 import { describeColumns } from "../plan/verbs/describe.ts";
 import { joinRows } from "../plan/verbs/join.ts";
@@ -10,14 +18,22 @@ import { lengthen } from "../plan/verbs/pivot.ts";
 import * as rows from "../plan/verbs/rows.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
 import { lazy } from "../platform/lazy.ts";
-import { checkOneTest } from "./callbacks.ts";
+import { checkOneTest, outputsOf } from "./callbacks.ts";
 import type { DataFrame } from "./data_frame.ts";
 import { describeSchema } from "./display/text.ts";
 import type { GpuFrame } from "./gpu_frame.ts";
 import { Grouped } from "./grouped.ts";
 import { checkLive, whileInUse } from "./lifetime.ts";
-import type { CollectOptions, ExplainOptions, PivotWiderOptions } from "./options.ts";
-import { sortKeysOf } from "./order.ts";
+import type {
+  CollectOptions,
+  CompleteOptions,
+  ExplainOptions,
+  PivotLongerOptions,
+  PivotWiderOptions,
+  SampleOptions,
+} from "./options.ts";
+import { orderedBy } from "./order.ts";
+import type { Several } from "./types/many_columns.ts";
 import type * as R from "./types/rows.ts";
 import type { AnyRow } from "./types/values.ts";
 
@@ -79,9 +95,51 @@ export abstract class Frame<in out Row = AnyRow> {
   }
 
   /** Groups the rows for the next verb. Missing is a key like any other. */
-  groupBy<const S extends R.Selectors<Row>>(...names: S): Grouped<Row, S[number]> {
-    const plan = planOf(this);
+  groupBy<const S extends R.Selectors<Row>>(...names: S): Grouped<Row, S[number]>;
+  /**
+   * Groups the rows by computed keys, which become columns, after any named ones.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ kind: ["cat", "dog", "cat"], age: [3, 5, 12] });
+   * console.log(await data.groupBy((c) => ({ old: c.age.gt(10) })).count().collect());
+   * ```
+   */
+  groupBy<const S extends R.Selectors<Row>, New extends R.Outputs>(
+    ...keys: [...names: S, computed: (c: R.Columns<Row>) => New]
+  ): Grouped<R.Derived<Row, New>, S[number] | keyof New>;
+  groupBy(...keys: unknown[]): unknown {
+    const input = planOf(this), computed: Named<Node>[] = [];
+    const names = keys.flatMap((key) => {
+      if (typeof key !== "function") return [key];
+      const outputs = outputsOf("group", input.schema, key);
+      computed.push(...outputs);
+      return outputs.map(({ name }) => name);
+    });
+    const plan = computed.length === 0 ? input : deriveColumns(input, [], computed);
     return new Grouped(plan, rows.groupKeys(plan, names), true, (result) => new Query(result));
+  }
+
+  /**
+   * A row for each value of the keys, with the number of its rows as `n`.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ kind: ["cat", "dog", "cat"], age: [3, 5, 12] });
+   * console.log(await data.count("kind").collect());
+   * ```
+   */
+  count<const S extends R.Selectors<Row>>(...names: S): Query<R.Counted<Row, S[number]>>;
+  /** The same, by computed keys after any named ones. */
+  count<const S extends R.Selectors<Row>, New extends R.Outputs>(
+    ...keys: [...names: S, computed: (c: R.Columns<Row>) => New]
+  ): Query<R.Counted<R.Derived<Row, New>, S[number] | keyof New>>;
+  count(...keys: unknown[]): unknown {
+    return this.groupBy(...keys as []).count();
   }
 
   /** The named columns, in that order. */
@@ -94,8 +152,21 @@ export abstract class Frame<in out Row = AnyRow> {
     return new Query(dropColumns(planOf(this), names));
   }
 
+  /**
+   * Renames every column by a function.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ "Body Mass": [3750] });
+   * console.log(await data.rename((name) => name.toLowerCase().replaceAll(" ", "_")).collect());
+   * ```
+   */
+  rename(change: (name: string) => string): Query;
   /** Renames columns, by `{ old: "new" }`. */
-  rename<const Names extends R.Renaming<Row, Names>>(names: Names): Query<R.Renamed<Row, Names>> {
+  rename<const Names extends R.Renaming<Row, Names>>(names: Names): Query<R.Renamed<Row, Names>>;
+  rename(names: unknown): unknown {
     return new Query(renameColumns(planOf(this), names));
   }
 
@@ -109,9 +180,20 @@ export abstract class Frame<in out Row = AnyRow> {
     return new Query(rows.distinctRows(planOf(this), names));
   }
 
-  /** The rows in order of `keys`. Ties keep their order, and missing values come last. */
+  /**
+   * The rows in order of `keys`, which are names or callbacks that compute some. Ties keep their
+   * order, and missing values come last.
+   *
+   * @example
+   * ```ts
+   * import { desc, fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ x: [-3, 1, 3], y: [1, 2, 3] });
+   * console.log(await data.sort((c) => [c.x.abs(), desc(c.y)]).collect());
+   * ```
+   */
   sort(...keys: readonly R.OrderKey<Row>[]): Query<Row> {
-    return new Query(rows.sortRows(planOf(this), sortKeysOf("sort", keys)));
+    return new Query(orderedBy("sort", planOf(this), [], keys, rows.sortRows));
   }
 
   /** The first `k` rows in order of `keys`. Use `desc` for the greatest. */
@@ -127,6 +209,57 @@ export abstract class Frame<in out Row = AnyRow> {
   /** The rows from `start` up to `end`. Negative positions count from the end. */
   slice(start: number, end: number = Infinity): Query<Row> {
     return new Query(rows.sliceRows(planOf(this), start, end));
+  }
+
+  /**
+   * `n` random rows, in random order. A seed gives the same ones on every engine.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ x: [1, 2, 3, 4] });
+   * console.log(await data.sample(6, { seed: 1, replace: true }).collect());
+   * ```
+   */
+  sample(n: number, options?: SampleOptions): Query<Row> {
+    return this.groupBy().sample(n, options);
+  }
+
+  /**
+   * A column for each field of a struct, in its place.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ id: [1], at: [{ x: 3, y: 4 }] });
+   * console.log(await data.unnest("at").collect());
+   * ```
+   */
+  unnest<Name extends R.NameOf<Row>>(name: Name): Query<R.Unnested<Row, Name>> {
+    return new Query(unnestColumn(planOf(this), name));
+  }
+
+  /**
+   * A row for every combination of the named columns, unused levels of factors included. Those
+   * columns come first, and order the rows. `fill` replaces missing values in the others.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ shop: ["a", "b"], day: [1, 2], sold: [5, 7] });
+   * console.log(await data.complete("shop", "day", { fill: { sold: 0 } }).collect());
+   * ```
+   */
+  complete<const S extends R.Selectors<Row>>(...names: S): Query<R.Completed<Row, S[number]>>;
+  /** The same, with values for the gaps. */
+  complete<const S extends R.Selectors<Row>, const Fill extends R.Fills<Row> = null>(
+    ...args: [...names: S, options: CompleteOptions<Fill>]
+  ): Query<R.Completed<Row, S[number], Fill>>;
+  complete(...args: unknown[]): unknown {
+    return new Query(completeRows(planOf(this), args));
   }
 
   /** Pairs these rows with those of `right` that have equal keys. Missing keys never match. */
@@ -149,19 +282,42 @@ export abstract class Frame<in out Row = AnyRow> {
     return new Query(concatRows([this, ...frames].map((frame) => planOf(frame, "concatenate"))));
   }
 
-  /** A row for each of the named columns, with its name and its value. */
+  /**
+   * A row for each of the named columns, with its name and its value. With several `namesTo`, each
+   * name is cut at `separator`, and the part for `".value"` names the column that takes the value.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ id: [1], low_mon: [3], high_mon: [9], low_tue: [4] });
+   * console.log(await data.pivotLonger(/_/, { namesTo: [".value", "day"] }).collect());
+   * ```
+   */
   pivotLonger<
     const S extends R.Selector<Row>,
-    NamesTo extends string = "name",
+    const NamesTo extends Several<string> = "name",
     ValuesTo extends string = "value",
+    Drop extends boolean = false,
   >(
     names: S | readonly S[],
-    options?: { readonly namesTo?: NamesTo; readonly valuesTo?: ValuesTo },
-  ): Query<R.Lengthened<Row, S, NoInfer<NamesTo>, NoInfer<ValuesTo>>> {
+    options?: PivotLongerOptions<NamesTo, ValuesTo, Drop>,
+  ): Query<R.Lengthened<Row, S, NoInfer<NamesTo>, NoInfer<ValuesTo>, NoInfer<Drop>>> {
     return new Query(lengthen(planOf(this), names, options));
   }
 
-  /** A column for each value of `namesFrom`. It runs the query, and throws if a cell repeats. */
+  /**
+   * A column for each value of `namesFrom`. It runs the query, and throws if a cell repeats, unless
+   * there is an `aggregate`.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ id: [1, 1, 2], day: ["mon", "mon", "tue"], x: [3, 4, 5] });
+   * console.log(await data.pivotWider({ namesFrom: "day", valuesFrom: "x", aggregate: (x) => x.sum() }));
+   * ```
+   */
   pivotWider<Names extends R.NameOf<Row>, Values extends R.NameOf<Row>>(
     options: PivotWiderOptions<Names, Values>,
   ): Promise<DataFrame<R.Widened<Row, Names | Values>>> {

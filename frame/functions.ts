@@ -11,7 +11,8 @@ import { namedNodes } from "./callbacks.ts";
 import { Expr, lowerCall, nodeOf } from "./expr.ts";
 import type { ZoneOptions } from "./types/date_methods.ts";
 import type { AggregateOptions, Summable } from "./types/group_methods.ts";
-import type { Chosen, Like, Numeric, Operand, Plain, Typed, ValueOf } from "./types/operands.ts";
+import type { Extreme, Extremes } from "./types/many_columns.ts";
+import type { Like, Numeric, Operand, Plain, Typed, ValueOf } from "./types/operands.ts";
 import type { Outputs, ValuesOf } from "./types/rows.ts";
 import type { Missing, ValueOfType } from "./types/values.ts";
 
@@ -65,8 +66,16 @@ export function rowNumber(): Expr<number> {
   return new Expr(windows.rowNumber());
 }
 
+function extremeOf(name: "least" | "greatest", args: readonly unknown[]): Expr {
+  const last = args.at(-1), hasOptions = isRecord(last) && last.constructor === Object;
+  const values = (hasOptions ? args.slice(0, -1) : args).flat(),
+    options = hasOptions ? last : undefined;
+  return lowerCall(name, undefined, args, (node) => extreme(name, values.map(node), options));
+}
+
 /**
- * The least of several values on each row, or missing if any is.
+ * The least of several values on each row, or missing if any is. With a last argument
+ * `{ skipMissing: true }`, it is the least of those that are present.
  *
  * @example
  * ```ts
@@ -75,12 +84,13 @@ export function rowNumber(): Expr<number> {
  * console.log(await fromColumns({ x: [1, 9] }).derive((c) => ({ y: least(c.x, 5) })).collect());
  * ```
  */
-export function least<A extends readonly Operand<Plain>[]>(...values: A): Expr<Chosen<A[number]>> {
-  return lowerCall("least", undefined, values, (node) => extreme("least", values.map(node)));
+export function least<A extends Extremes>(...values: A): Expr<Extreme<A>> {
+  return extremeOf("least", values);
 }
 
 /**
- * The greatest of several values on each row, or missing if any is.
+ * The greatest of several values on each row, or missing if any is. With a last argument
+ * `{ skipMissing: true }`, it is the greatest of those that are present.
  *
  * @example
  * ```ts
@@ -89,10 +99,8 @@ export function least<A extends readonly Operand<Plain>[]>(...values: A): Expr<C
  * console.log(await fromColumns({ x: [-1, 9] }).derive((c) => ({ y: greatest(c.x, 0) })).collect());
  * ```
  */
-export function greatest<A extends readonly Operand<Plain>[]>(
-  ...values: A
-): Expr<Chosen<A[number]>> {
-  return lowerCall("greatest", undefined, values, (node) => extreme("greatest", values.map(node)));
+export function greatest<A extends Extremes>(...values: A): Expr<Extreme<A>> {
+  return extremeOf("greatest", values);
 }
 
 /**

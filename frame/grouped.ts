@@ -1,13 +1,24 @@
 import { quote } from "../columns/show_value.ts";
 import type { Plan } from "../plan/plan.ts";
+import { aggregate } from "../plan/typing/aggregates.ts";
 import { aggregateRows } from "../plan/verbs/aggregate.ts";
 import { deriveColumns } from "../plan/verbs/columns.ts";
-import { filterRows, topRows } from "../plan/verbs/rows.ts";
+import { filterRows, headRows, sliceRows, topRows } from "../plan/verbs/rows.ts";
+import { sampleRows } from "../plan/verbs/sample.ts";
 import { checkOneTest, outputsOf, testOf } from "./callbacks.ts";
 import { describeSchema } from "./display/text.ts";
 import type { Query } from "./frame.ts";
-import { sortKeysOf } from "./order.ts";
-import type { Aggregated, Columns, Derived, OrderKey, Outputs, Test } from "./types/rows.ts";
+import type { SampleOptions } from "./options.ts";
+import { orderedBy } from "./order.ts";
+import type {
+  Aggregated,
+  Columns,
+  Counted,
+  Derived,
+  OrderKey,
+  Outputs,
+  Test,
+} from "./types/rows.ts";
 import type { AnyRow } from "./types/values.ts";
 
 /** Given by the frame, whose module imports this one. */
@@ -65,7 +76,76 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
 
   /** The first `k` rows of each group in order of `keys`. Use `desc` for the greatest. */
   topK(k: number, ...keys: readonly OrderKey<Row>[]): Query<Row> {
-    return this.#toQuery(topRows(this.#input, this.#keys, k, sortKeysOf("use topK", keys)));
+    const groups = this.#keys;
+    return this.#toQuery(
+      orderedBy("use topK", this.#input, groups, keys, (rows, by) => topRows(rows, groups, k, by)),
+    );
+  }
+
+  /**
+   * A row for each group, with its size as `n`, or as `nn` if a key has that name.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ kind: ["cat", "dog", "cat"], age: [3, 5, 12] });
+   * console.log(await data.groupBy("kind").count().collect());
+   * ```
+   */
+  count(...none: []): Query<Counted<Row, Keys>> {
+    if (none.length > 0) {
+      throw new TypeError("Cannot count: give every key to groupBy, or to count alone");
+    }
+    let name = "n";
+    while (this.#keys.includes(name)) name += "n";
+    const size = { name, expr: aggregate("count", []) };
+    return this.#toQuery(aggregateRows(this.#input, this.#keys, [size], this.#ordered));
+  }
+
+  /**
+   * The first `n` rows of each group, with the groups in key order.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ kind: ["cat", "dog", "cat"], age: [3, 5, 12] });
+   * console.log(await data.groupBy("kind").head(1).collect());
+   * ```
+   */
+  head(n: number): Query<Row> {
+    return this.#toQuery(headRows(this.#input, n, this.#keys));
+  }
+
+  /**
+   * Each group's rows from `start` up to `end`. Negative positions count from its end.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ kind: ["cat", "dog", "cat"], age: [3, 5, 12] });
+   * console.log(await data.groupBy("kind").slice(-1).collect());
+   * ```
+   */
+  slice(start: number, end: number = Infinity): Query<Row> {
+    return this.#toQuery(sliceRows(this.#input, start, end, this.#keys));
+  }
+
+  /**
+   * `n` random rows of each group, with the groups in key order.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ kind: ["cat", "dog", "cat"], age: [3, 5, 12] });
+   * console.log(await data.groupBy("kind").sample(1, { seed: 7 }).collect());
+   * ```
+   */
+  sample(n: number, options?: SampleOptions): Query<Row> {
+    return this.#toQuery(sampleRows(this.#input, this.#keys, n, options));
   }
 
   /** What `console.log` prints. */

@@ -1,5 +1,5 @@
 import type { Expr as Node } from "../plan/expr.ts";
-import { aggregate, quantile } from "../plan/typing/aggregates.ts";
+import { aggregate, mode, quantile, weightedMean } from "../plan/typing/aggregates.ts";
 import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
 import { test } from "../plan/typing/build.ts";
 import { cast } from "../plan/typing/cast.ts";
@@ -11,17 +11,22 @@ import * as steps from "../plan/typing/date_steps.ts";
 import { dateField, FIELDS } from "../plan/typing/dates.ts";
 import { calculate, keepingUnit } from "../plan/typing/durations.ts";
 import { fillMissing, isPresent, logic } from "../plan/typing/logic.ts";
+import * as maths from "../plan/typing/maths.ts";
 import * as nested from "../plan/typing/nested.ts";
 import * as numbers from "../plan/typing/numbers.ts";
+import * as neighbours from "../plan/typing/rolling.ts";
 import * as text from "../plan/typing/text.ts";
+import { pad, sliceText, toFixed } from "../plan/typing/text_layout.ts";
 import * as windows from "../plan/typing/windows.ts";
 import { type Zone, zoneOption } from "../plan/typing/zones.ts";
 import type { Expr, Methods } from "./expr.ts";
-import type { Rolling } from "./types/group_methods.ts";
+import type { Rolling } from "./types/window_methods.ts";
 
 /** The way between a user's operands and plan nodes. */
 interface Context {
   node(operand: unknown): Node;
+  /** As `node`, but text names a column. */
+  column(operand: unknown): Node;
   wrap(node: Node): Expr;
   /** Refuses JavaScript's `||` and `??` in a callback that takes an expression. */
   check(callback: object): void;
@@ -34,11 +39,11 @@ type Method = readonly [
 ];
 
 /** The same rule for each of `names`. */
-function each<const Name extends string>(
+function each<const Name extends string, T = Method>(
   names: readonly Name[],
-  method: (name: Name) => Method,
-): Record<Name, Method> {
-  return Object.fromEntries(names.map((name) => [name, method(name)])) as Record<Name, Method>;
+  method: (name: Name) => NoInfer<T>,
+): Record<Name, T> {
+  return Object.fromEntries(names.map((name) => [name, method(name)])) as Record<Name, T>;
 }
 
 function unary(rule: (self: Node) => Node): Method {
@@ -84,14 +89,12 @@ function match(self: Node, [arms]: unknown[], { node, wrap, check }: Context): N
   return nested.match(self, new Map(builders));
 }
 
-function rolling(self: Node, [rows]: unknown[], { wrap }: Context): Rolling<number> {
-  const size = windows.rollingSize(rows);
-  return {
-    sum: () => wrap(windows.running("rollingSum", self, size)),
-    mean: () => wrap(windows.running("rollingMean", self, size)),
-    min: () => wrap(windows.running("rollingMin", self, size)),
-    max: () => wrap(windows.running("rollingMax", self, size)),
-  };
+function rolling(self: Node, args: unknown[], { column, wrap }: Context): Rolling<number> {
+  const frame = neighbours.rollingFrame(args, column);
+  return each<keyof Rolling<number>, () => Expr>(
+    neighbours.ROLLING,
+    (name) => () => wrap(neighbours.rolling(name, self, frame)),
+  );
 }
 
 /** How each method of an expression is lowered to the operators that engines know. */
@@ -114,6 +117,12 @@ export const METHODS: Readonly<Record<keyof Methods, Method>> = {
   ...each(["sqrt", "exp", "log", "sin", "cos"], (op) => unary((a) => numbers.floatCall(op, [a]))),
   ...each(["neg", "abs"], (op) => unary((a) => keepingUnit(a, (x) => numbers.sign(op, x)))),
   ...each(["floor", "ceil"], (op) => unary((a) => numbers.toWhole(op, a))),
+  ...each(["log2", "log10"], (name) => unary((a) => maths.logarithm(name, a))),
+  tan: unary(maths.tan),
+  atan2: binary(maths.atan2),
+  sign: unary(maths.signum),
+  clip: [2, (self, [low, high], { node }) => maths.clip(self, node(low), node(high))],
+  toFixed: [1, (self, [digits = 0]) => toFixed(self, digits)],
   round: [1, (self, [digits = 0]) => numbers.round(self, digits)],
   cut: [2, (self, [breaks, options]) => cut(self, breaks, options)],
   cast: [2, (self, [type, options]) => cast(self, type, options)],
@@ -133,6 +142,15 @@ export const METHODS: Readonly<Record<keyof Methods, Method>> = {
     (self, [start, end], { node }) =>
       text.substring(self, (end === undefined ? [start] : [start, end]).map(node)),
   ],
+  slice: [
+    2,
+    (self, [start, end], { node }) =>
+      sliceText(self, (end === undefined ? [start] : [start, end]).map(node)),
+  ],
+  ...each(
+    ["padStart", "padEnd"],
+    (op) => [2, (self, [width, fill = " "]) => pad(op, self, width, fill)],
+  ),
   matches: [1, (self, [pattern]) => text.matches(self, pattern)],
   replace: [
     2,
@@ -175,13 +193,21 @@ export const METHODS: Readonly<Record<keyof Methods, Method>> = {
     (op) => [1, (self, [options]) => aggregate(op, [self], options)],
   ),
   median: [1, (self, [options]) => quantile("use median", self, 0.5, options)],
+  weightedMean: [
+    2,
+    (self, [weight, options], { node }) => weightedMean(self, node(weight), options),
+  ],
+  mode: [1, (self, [options]) => mode(self, options)],
   quantile: [2, (self, [fraction, options]) => quantile("use quantile", self, fraction, options)],
 
   ...each(["lag", "lead"], (op) => [1, (self, [rows = 1]) => windows.shift(op, self, rows)]),
   ...each(["cumSum", "cumMin", "cumMax"], (op) => unary((a) => windows.running(op, a))),
   ...each(["fillForward", "fillBackward"], (op) => unary((a) => windows.fill(op, a))),
   ...each(["rank", "denseRank"], (op) => [1, (self, [options]) => windows.rank(op, self, options)]),
-  rolling: [1, rolling],
+  ntile: [1, (self, [buckets]) => windows.ntile(self, buckets)],
+  rolling: [2, rolling],
+  interpolate: [1, (self, [options], { column }) => neighbours.interpolate(self, options, column)],
+  ewm: [1, (self, [options]) => neighbours.ewm(self, options)],
 
   tag: unary(nested.tagOf),
   ...each(["is", "as"], (op) => [1, (self, [tag]) => nested.member(op, self, tag)]),

@@ -1,6 +1,9 @@
 import type { Progress } from "../plan/engine.ts";
+import type { Expr } from "./expr.ts";
 import type { Gpu } from "./gpu.ts";
 import type { Cluster } from "./spark.ts";
+import type { Several } from "./types/many_columns.ts";
+import type { Plain, Typed } from "./types/operands.ts";
 
 /**
  * Where a query runs. `"gpu"` takes any adapter and never falls back; `"auto"` takes the GPU for a
@@ -55,10 +58,40 @@ export interface ExplainOptions {
 
 /** The options of `pivotWider`, which runs its query. */
 export interface PivotWiderOptions<Names, Values> extends CollectOptions {
-  /** The column whose values name the new columns. */
-  readonly namesFrom: Names;
-  /** The column that fills them. */
-  readonly valuesFrom: Values;
-  /** What a cell with no row holds; missing by default. */
-  readonly fill?: number | bigint | string | boolean | Date | null;
+  /** The columns whose values name the new columns. */
+  readonly namesFrom: Several<Names>;
+  /** The columns that fill them. If there are several, each new name starts with one of theirs. */
+  readonly valuesFrom: Several<Values>;
+  /** What a cell with no row holds, in all or by `valuesFrom`; missing by default. */
+  readonly fill?: Plain | { readonly [name: string]: Plain };
+  /** What joins the parts of a new name; `"_"` by default. */
+  readonly separator?: string;
+  /** Makes one value of the rows of a cell, as `(x) => x.sum()` does. */
+  readonly aggregate?: (values: Expr) => Typed<unknown>;
+}
+
+/** The options of `pivotLonger`. */
+export interface PivotLongerOptions<NamesTo, ValuesTo, Drop> {
+  /** The column for the names, or one for each of their parts; `"name"` by default. */
+  readonly namesTo?: NamesTo;
+  /** The column for the values, unless `namesTo` has `".value"`; `"value"` by default. */
+  readonly valuesTo?: ValuesTo;
+  /** Where names are cut into parts; `"_"` by default. */
+  readonly separator?: string | RegExp;
+  /** Leaves out the rows that would have no value. */
+  readonly dropMissing?: Drop;
+}
+
+/** The options of `sample`. */
+export interface SampleOptions {
+  /** Any whole number. Without one, each call of `sample` draws other rows. */
+  readonly seed?: number;
+  /** Whether a row may be drawn again. If not, and there are too few, all are drawn. */
+  readonly replace?: boolean;
+}
+
+/** The options of `complete`. */
+export interface CompleteOptions<Fill> {
+  /** What replaces missing values: `{ name: value }`, or one value for all the other columns. */
+  readonly fill?: Fill;
 }

@@ -1,10 +1,6 @@
 import type { Plan } from "../plan/plan.ts";
-import { checkOptions } from "../plan/typing/arguments.ts";
-import { literalOf } from "../plan/typing/literals.ts";
-import { cellsOf } from "../plan/verbs/pivot.ts";
 import { DataFrame } from "./data_frame.ts";
 import { collectPlan, holdPlan } from "./execute.ts";
-import { RUN_OPTIONS } from "./file_options.ts";
 import { GpuFrame } from "./gpu_frame.ts";
 import type { CollectOptions } from "./options.ts";
 
@@ -21,10 +17,5 @@ export async function toGpu(plan: Plan, options?: CollectOptions): Promise<GpuFr
 export { explain } from "./execute.ts";
 
 export async function pivotWider(plan: Plan, options: unknown): Promise<DataFrame> {
-  const action = "use pivotWider";
-  const known = ["namesFrom", "valuesFrom", "fill", ...RUN_OPTIONS] as const;
-  const { namesFrom, valuesFrom, fill = null, ...rest } = checkOptions(action, options, known);
-  const cells = cellsOf(plan, namesFrom, valuesFrom, literalOf(action, fill));
-  const table = await collectPlan(cells.plan, rest as CollectOptions);
-  return new DataFrame((await import("./spread_cells.ts")).spreadCells(cells, table));
+  return new DataFrame(await (await import("./spread_cells.ts")).widen(plan, options));
 }

@@ -8,7 +8,19 @@ const COMMENTS_AND_LITERALS =
 /** What may stand just before the whole left side of `||`. */
 const OPERAND_START = String.raw`(?:=>|[([:,;{]|\breturn|[^=!<>]=|\|\||&&|\?)\s*`;
 /** The library's functions, which give an expression if one of its methods follows. */
-const FUNCTIONS = ["lit", "count", "rowNumber", "when", "least", "greatest", "corr", "cov"];
+const FUNCTIONS = [
+  "lit",
+  "count",
+  "rowNumber",
+  "when",
+  "least",
+  "greatest",
+  "corr",
+  "cov",
+  "sumOf",
+  "meanOf",
+  "coalesce",
+];
 
 function findAll(code: string, pattern: string): RegExpExecArray[] {
   return [...code.matchAll(new RegExp(pattern, "gu"))];

@@ -100,14 +100,20 @@ export interface AggregateExpr extends Wording {
   readonly args: readonly Expr[];
   readonly fraction?: number;
   readonly keepMissing?: boolean;
+  /** Whether its operand is one more key of its groups. Verbs lift it so, and no engine sees this. */
+  readonly byOperand?: true;
 }
 
 export interface WindowExpr extends Wording {
   readonly kind: "window";
   readonly type: DataType;
   readonly op: WindowOp;
+  /** The value, and perhaps `by` and `after`; see {@link WindowOp}. */
   readonly args: readonly Expr[];
   readonly size?: number;
+  /** How many of a rolling window's rows come after its own. */
+  readonly ahead?: number;
+  readonly decay?: number;
   readonly descending?: boolean;
 }
 

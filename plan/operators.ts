@@ -161,7 +161,10 @@ export type AggregateOp =
    */
   | "exactSum";
 
-/** Functions of a group's rows in row order. */
+/**
+ * Functions of a group's rows in row order. A fill, a cumulative or a rolling window may have a second
+ * operand `by`, a scalar other than text. It then takes the rows as a stable sort by that gives them.
+ */
 export type WindowOp =
   /** No operand; an `int` from 0. */
   | "rowNumber"
@@ -177,8 +180,16 @@ export type WindowOp =
   | "cumSum"
   | "cumMin"
   | "cumMax"
-  /** Their aggregates over this row and up to `size - 1` before it, skipping missing values. */
+  /**
+   * Their aggregates, skipping missing values, over up to `size` rows that end `ahead` after this one.
+   * With a third operand, they are over the rows whose `by` is above this row's `after` and at most its
+   * `by`, and none if either is missing. Those two are both `i64` or both `f64`.
+   */
   | "rollingSum"
   | "rollingMean"
   | "rollingMin"
-  | "rollingMax";
+  | "rollingMax"
+  /** As those, of an `f64`. */
+  | "rollingSd"
+  /** An `f64` that is finite and present, plus `decay` times the result for the row before. */
+  | "decayedSum";

@@ -125,15 +125,17 @@ class Printer {
     return `${op}(${this.#list(args).concat(settings).join(", ")})`;
   }
 
-  #window({ op, args, size, descending }: WindowExpr): string {
+  #window({ op, args: [value, by], size, ahead, descending }: WindowExpr): string {
+    const args = [value], order = by ? [`{ by: ${this.print(by)} }`] : [];
     if (op === "rowNumber") return "rowNumber()";
     if (op === "lag") {
       return this.#method(size! < 0 ? "lead" : "lag", args, [String(Math.abs(size!))]);
     }
     if (op.startsWith("rolling")) {
-      return this.#method(`rolling(${size}).${op.slice("rolling".length).toLowerCase()}`, args);
+      const frame = order[0] ?? `${size}${ahead ? ", { centre: true }" : ""}`;
+      return this.#method(`rolling(${frame}).${op.slice("rolling".length).toLowerCase()}`, args);
     }
-    return this.#method(op, args, descending ? ["{ descending: true }"] : []);
+    return this.#method(op, args, descending ? ["{ descending: true }"] : order);
   }
 
   #method(name: string, args: readonly Expr[], settings: readonly string[] = []): string {

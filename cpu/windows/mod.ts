@@ -1,63 +1,97 @@
 import type { ColumnData, FixedData } from "../../columns/column_data.ts";
 import { takeColumn } from "../../columns/take.ts";
-import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
+import type { AggregateExpr, Expr, WindowExpr } from "../../plan/expr.ts";
 import type { WindowOp } from "../../plan/operators.ts";
 import { Aggregator } from "../aggregates/mod.ts";
 import { asRows, type Groups, type Runs, runsOf } from "../keys/groups.ts";
 import { groupLoosely } from "../keys/loose_groups.ts";
+import { sortedRows } from "../keys/sort.ts";
 import { withoutNegativeZero } from "../numbers.ts";
-import { inverseOf } from "../rows.ts";
+import { inverseOf, isIdentity, pick } from "../rows.ts";
+import { rollingDeviations } from "./deviations.ts";
+import { type Frames, framesOfRows, framesOfSpan } from "./frames.ts";
 import { filledRows, laggedRows, ranks, rowNumbers } from "./positions.ts";
-import { runningExtremes, runningSums } from "./running.ts";
+import { decayedSums, runningExtremes, runningSums } from "./running.ts";
+
+/** Rows laid out by group, and within each in the window's order, so as to be read in sequence. */
+interface Layout extends Runs {
+  arrange(data: ColumnData): ColumnData;
+  restore(data: ColumnData): ColumnData;
+}
 
 interface Partition {
   readonly groups: Groups;
-  runs(): Runs;
+  layout(): Layout;
 }
 
-type Window = (expr: WindowExpr, data: ColumnData, partition: Partition) => ColumnData;
+type Window = (expr: WindowExpr, args: readonly ColumnData[], partition: Partition) => ColumnData;
 
-/** A window that is computed on rows laid out by group, so that it reads them in sequence. */
-function running(
-  compute: (expr: WindowExpr, data: ColumnData, starts: Int32Array) => ColumnData,
-): Window {
-  return (expr, data, { groups, runs }) => {
-    if (groups.count === 1) return compute(expr, data, Int32Array.of(0, data.length));
-    const { rows, starts } = runs();
-    return takeColumn(compute(expr, takeColumn(data, rows), starts), inverseOf(rows));
+function runsBy({ ids, count }: Groups, by?: ColumnData): Runs {
+  if (by === undefined) return runsOf(ids, count);
+  const sorted = sortedRows([by], by.length);
+  const { rows, starts } = runsOf(pick(asRows(ids), sorted), count);
+  return { rows: pick(sorted, rows), starts };
+}
+
+function layoutOf(groups: Groups, by?: ColumnData): Layout {
+  const runs = runsBy(groups, by), places = !isIdentity(runs.rows) && inverseOf(runs.rows);
+  return {
+    ...runs,
+    arrange: (data) => places ? takeColumn(data, runs.rows) : data,
+    restore: (data) => places ? takeColumn(data, places) : data,
   };
 }
 
-const sums = running((expr, data, starts) =>
-  runningSums(expr, data as FixedData, starts, expr.size ?? Infinity)
-);
-
-function extreme(greatest: boolean): Window {
-  return running(({ size = Infinity }, data, starts) =>
-    withoutNegativeZero(takeColumn(data, runningExtremes(data, starts, size, greatest)))
-  );
+function laidOut(
+  compute: (expr: WindowExpr, args: ColumnData[], starts: Int32Array) => ColumnData,
+): Window {
+  return (expr, args, { layout }) => {
+    const { arrange, restore, starts } = layout();
+    // Without a span, the order has done its work.
+    return restore(compute(expr, args.slice(0, args.length > 2 ? 3 : 1).map(arrange), starts));
+  };
 }
 
-const rank: Window = ({ op, descending = false }, data, { groups }) =>
+function framed(
+  compute: (expr: WindowExpr, data: FixedData, frames: Frames) => ColumnData,
+): Window {
+  return laidOut((expr, [data, by, after], starts) => {
+    const { size = 2 ** 31 - 1, ahead = 0 } = expr;
+    const frames = after ? framesOfSpan(starts, by, after) : framesOfRows(starts, size, ahead);
+    return compute(expr, data as FixedData, frames);
+  });
+}
+
+const sums = framed(runningSums);
+
+const extreme = framed((expr, data, frames) =>
+  withoutNegativeZero(takeColumn(data, runningExtremes(expr, data, frames)))
+);
+
+const rank: Window = ({ op, descending = false }, [data], { groups }) =>
   ranks(data, groups, descending, op === "denseRank");
 
-const fill: Window = ({ op }, data, { groups }) =>
-  takeColumn(data, filledRows(data, groups, op === "fillBackward"));
+const fill: Window = ({ op }, [data, by], { groups, layout }) =>
+  takeColumn(data, filledRows(data, groups, op === "fillBackward", by && layout().rows));
 
 const WINDOWS: Record<WindowOp, Window> = {
-  rowNumber: (_expr, _data, { groups }) => rowNumbers(groups),
-  lag: ({ size }, data, { runs }) => takeColumn(data, laggedRows(runs(), size!)),
+  rowNumber: (_expr, _args, { groups }) => rowNumbers(groups),
+  lag: ({ size }, [data], { layout }) => takeColumn(data, laggedRows(layout(), size!)),
   fillForward: fill,
   fillBackward: fill,
   rank,
   denseRank: rank,
   cumSum: sums,
-  cumMin: extreme(false),
-  cumMax: extreme(true),
+  cumMin: extreme,
+  cumMax: extreme,
   rollingSum: sums,
   rollingMean: sums,
-  rollingMin: extreme(false),
-  rollingMax: extreme(true),
+  rollingMin: extreme,
+  rollingMax: extreme,
+  rollingSd: framed((_, data, frames) => rollingDeviations(data, frames)),
+  decayedSum: laidOut(({ decay }, [data], starts) =>
+    decayedSums(data as FixedData, starts, decay!)
+  ),
 };
 
 /** The value of each of `exprs` at each row, within the groups of `keys`. */
@@ -68,11 +102,16 @@ export function windowColumns(
   rowCount: number,
 ): ColumnData[] {
   const groups = groupLoosely(keys, rowCount), aggregator = new Aggregator(groups);
-  let runs: Runs | undefined;
-  const partition = { groups, runs: (): Runs => runs ??= runsOf(groups.ids, groups.count) };
-  return exprs.map((expr, i) =>
-    expr.kind === "window"
-      ? WINDOWS[expr.op](expr, operands[i][0], partition)
-      : takeColumn(aggregator.run(expr, operands[i]), asRows(groups.ids))
-  );
+  const layouts = new Map<Expr | undefined, Layout>();
+  return exprs.map((expr, i) => {
+    if (expr.kind === "aggregate") {
+      return takeColumn(aggregator.run(expr, operands[i]), asRows(groups.ids));
+    }
+    const [, by] = expr.args;
+    const layout = (): Layout => {
+      if (!layouts.has(by)) layouts.set(by, layoutOf(groups, operands[i][1]));
+      return layouts.get(by)!;
+    };
+    return WINDOWS[expr.op](expr, operands[i], { groups, layout });
+  });
 }

@@ -28,10 +28,11 @@ export function filledRows(
   data: ColumnData,
   { ids, count }: Groups,
   backward: boolean,
+  order?: Int32Array,
 ): Int32Array {
   const sources = new Int32Array(ids.length), latest = new Int32Array(count).fill(-1);
   for (let i = 0; i < ids.length; i++) {
-    const row = backward ? ids.length - 1 - i : i;
+    const at = backward ? ids.length - 1 - i : i, row = order ? order[at] : at;
     if (isPresent(data.validity, row)) latest[ids[row]] = row;
     sources[row] = latest[ids[row]];
   }

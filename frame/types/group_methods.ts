@@ -1,6 +1,5 @@
 import type { Expr } from "../expr.ts";
-import type { Numeric, Plain, Sum, Typed, Wide } from "./operands.ts";
-import type { Missing } from "./values.ts";
+import type { Numeric, Operand, Plain, Sum, Typed, Wide } from "./operands.ts";
 
 /** The options of every aggregate. */
 export interface AggregateOptions {
@@ -32,6 +31,34 @@ export interface AggregateMethods {
   sum<A extends Summable>(this: Typed<A>, options?: AggregateOptions): Expr<Sum<A> | null>;
   /** The exact sum divided by the count. */
   readonly mean: Measure;
+  /**
+   * The mean with each value counted by its weight, over the rows that have both.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ mark: [60, 90], credits: [1, 2] });
+   * console.log(await data.aggregate((c) => ({ mean: c.mark.weightedMean(c.credits) })).collect());
+   * ```
+   */
+  weightedMean(
+    this: Typed<Summable>,
+    weight: Operand<Summable>,
+    options?: AggregateOptions,
+  ): Expr<number | null>;
+  /**
+   * The commonest value, and of several the least.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ x: [4, 1, null, 4, 9] });
+   * console.log(await data.aggregate((c) => ({ usual: c.x.mode() })).collect());
+   * ```
+   */
+  readonly mode: Picker<Plain>;
   /** The least value. */
   readonly min: Picker<Plain>;
   /** The greatest value. NaN is above every number. */
@@ -60,47 +87,4 @@ export interface AggregateMethods {
   readonly bitOrAll: Reducer<Numeric>;
   /** The bits set in every value. */
   readonly bitAndAll: Reducer<Numeric>;
-}
-
-type Shift = <A>(this: Typed<A>, rows?: number) => Expr<A | null>;
-type Same<In> = <A extends In>(this: Typed<A>) => Expr<A>;
-type Rank = <A extends Plain>(
-  this: Typed<A>,
-  options?: { readonly descending?: boolean },
-) => Expr<number | Missing<A>>;
-
-/** A window of each row and those just before it, waiting for its aggregate. */
-export interface Rolling<T> {
-  /** The exact sum. */
-  readonly sum: [T] extends [Summable] ? () => Expr<Sum<T> | Missing<T>> : never;
-  /** The mean. */
-  readonly mean: [T] extends [Summable] ? () => Expr<number | Missing<T>> : never;
-  /** The least value. */
-  min(): Expr<T>;
-  /** The greatest value. */
-  max(): Expr<T>;
-}
-
-/** Windows, in row order, and within each group after `groupBy`. */
-export interface WindowMethods {
-  /** The value `rows` earlier (1 by default). */
-  readonly lag: Shift;
-  /** The value `rows` later (1 by default). */
-  readonly lead: Shift;
-  /** The exact sum so far. */
-  cumSum<A extends Summable>(this: Typed<A>): Expr<Sum<A> | Missing<A>>;
-  /** The least value so far. */
-  readonly cumMin: Same<Plain>;
-  /** The greatest value so far. */
-  readonly cumMax: Same<Plain>;
-  /** The value, or the last present one before it. */
-  readonly fillForward: Same<unknown>;
-  /** The value, or the next present one after it. */
-  readonly fillBackward: Same<unknown>;
-  /** The rank from 1. Ties take the lowest, and leave a gap. */
-  readonly rank: Rank;
-  /** The rank from 1, with no gap after ties. */
-  readonly denseRank: Rank;
-  /** This row and up to `size - 1` before it. Follow it with `sum`, `mean`, `min` or `max`. */
-  rolling<A extends Plain>(this: Typed<A>, size: number): Rolling<A>;
 }

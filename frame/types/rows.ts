@@ -3,8 +3,9 @@ import type { Column } from "../column.ts";
 import type { Expr } from "../expr.ts";
 import type { GpuColumn } from "../gpu_column.ts";
 import type { Descending } from "../order.ts";
-import type { AnyOperand, Typed, ValueOf } from "./operands.ts";
-import type { AnyRow, Flat, IfAny, OtherColumns } from "./values.ts";
+import type { Several } from "./many_columns.ts";
+import type { AnyOperand, Like, Plain, Typed, ValueOf } from "./operands.ts";
+import type { AnyRow, Flat, IfAny, Missing, OtherColumns } from "./values.ts";
 
 // The row that each verb gives. A row with no schema stays without one.
 
@@ -25,8 +26,14 @@ export type Selector<Row> = NameOf<Row> | RegExp;
 /** The arguments of a verb that takes columns. */
 export type Selectors<Row> = readonly Selector<Row>[];
 
-/** A column to order by. */
-export type OrderKey<Row> = NameOf<Row> | Descending<NameOf<Row>>;
+type Directed<Key> = Key | Descending<Key>;
+
+/** A column to order by, or a callback that computes keys. */
+export type OrderKey<Row> = Directed<NameOf<Row>> | ComputedKeys<Row>;
+
+interface ComputedKeys<in out Row> {
+  (c: Columns<Row>): Several<Directed<NameOf<Row> | Typed<Plain>>>;
+}
 
 /**
  * What a callback is given: an expression for each column.
@@ -71,6 +78,34 @@ export type Derived<Row, New> = string extends keyof New ? Keep<Row, Row & Other
 
 /** The row after `aggregate`. */
 export type Aggregated<Row, Keys, New> = Derived<Selected<Row, Keys>, New>;
+
+/** The row after `count`. */
+export type Counted<Row, Keys> = Aggregated<
+  Row,
+  Keys,
+  Record<"n" extends Keys ? "nn" : "n", number>
+>;
+
+/** The row after `unnest`. */
+export type Unnested<Row, Name extends keyof Row, Fields = NonNullable<Row[Name]>> = Keep<
+  Row,
+  & Without<Row, Name>
+  & IfAny<Fields, OtherColumns, { [K in keyof Fields]: Fields[K] | Missing<Row[Name]> }>
+>;
+
+/** What may fill the gaps that `complete` leaves. */
+export type Fills<Row> = Plain | { readonly [K in keyof Row]?: Extract<Like<Row[K]>, Plain> };
+
+/** The row after `complete`. */
+export type Completed<Row, S, Fill = null> = Keep<
+  Row,
+  {
+    [K in keyof Row]: K extends S ? Row[K]
+      : Fill extends Plain ? Present<Row[K]> | Missing<Fill>
+      : K extends keyof Fill ? Present<Row[K]> | Missing<Fill[K]>
+      : Row[K] | null;
+  }
+>;
 
 /** The row after `select`. */
 export type Selected<Row, S> = Keep<Row, Only<Row, S> & Perhaps<Without<Row, S>, S>>;
@@ -164,12 +199,21 @@ export type Concatenated<Rows> = string extends NameInAny<Rows> ? AnyRow
   : Keep<Rows, { [K in NameInAny<Rows>]: ValueInAny<Rows, K> }>;
 
 /** The row after `pivotLonger`. */
-export type Lengthened<Row, S, NamesTo extends string, ValuesTo extends string> = Keep<
+export type Lengthened<Row, S, NamesTo, ValuesTo extends string, Drop> = Keep<
   Row,
   & Dropped<Row, S>
-  & Record<NamesTo, RegExp extends S ? string : S>
-  & Record<ValuesTo, RegExp extends S ? AnyRow : Row[Extract<S, keyof Row>]>
+  & Record<
+    Exclude<Listed<NamesTo>, ".value">,
+    NamesTo extends string ? RegExp extends S ? string : S : string
+  >
+  & (".value" extends Listed<NamesTo> ? OtherColumns : Record<
+    ValuesTo,
+    RegExp extends S ? AnyRow
+      : Exclude<Row[Extract<S, keyof Row>], [Drop] extends [true] ? null : never>
+  >)
 >;
+
+type Listed<Names> = (Names extends readonly (infer Name)[] ? Name : Names) & string;
 
 /** The row after `pivotWider`, whose new columns depend on the data. */
 export type Widened<Row, Used> = Keep<Row, Without<Row, Used> & OtherColumns>;
@@ -202,3 +246,6 @@ type Untyped<Row> = { [K in keyof Row]: IfAny<Row[K], K, never> }[keyof Row];
 /** The row of `fromColumns`. Only columns that were given a type are a schema. */
 export type RowOfColumns<Given, Row = ValuesIn<Given>> = keyof Row extends Untyped<Row> ? AnyRow
   : Flat<Row & ([Untyped<Row>] extends [never] ? unknown : OtherColumns)>;
+
+/** The row after `withColumns`. Values with no type of their own are not known to the compiler. */
+export type Extended<Row, Given> = Keep<Row, Without<Row, keyof Given> & ValuesIn<Given>>;

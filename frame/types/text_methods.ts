@@ -4,6 +4,11 @@ import type { Numeric, Operand, Plain, Result, Typed } from "./operands.ts";
 import type { Binary, InvalidOptions, Unary } from "./scalar_methods.ts";
 
 type Text = string | null;
+type Pad = <A extends Text>(
+  this: Typed<A>,
+  width: number,
+  filler?: string,
+) => Expr<Result<string, A>>;
 type Parser = (
   this: Typed<Text>,
   format: string,
@@ -37,6 +42,46 @@ export interface TextMethods {
     start: B,
     end?: C,
   ): Expr<Result<string, A, B | C>>;
+  /**
+   * From `start` up to `end`, or to the end of the text. Negative positions count from the end.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ file: ["a.csv", "b.json"] });
+   * console.log(await data.derive((c) => ({ tail: c.file.slice(-3) })).collect());
+   * ```
+   */
+  slice<A extends Text, B extends Operand<Numeric>, C extends Operand<Numeric> = number>(
+    this: Typed<A>,
+    start: B,
+    end?: C,
+  ): Expr<Result<string, A, B | C>>;
+  /**
+   * With `filler`, a space by default, repeated before it up to `width` code points in all.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ zip: ["501", "90210"] });
+   * console.log(await data.derive((c) => ({ zip: c.zip.padStart(5, "0") })).collect());
+   * ```
+   */
+  readonly padStart: Pad;
+  /**
+   * With `filler`, a space by default, repeated after it up to `width` code points in all.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ name: ["Al", "Barbara"] });
+   * console.log(await data.derive((c) => ({ name: c.name.padEnd(8, ".") })).collect());
+   * ```
+   */
+  readonly padEnd: Pad;
   /** Whether `pattern` matches anywhere. */
   matches<A extends Text>(this: Typed<A>, pattern: RegExp): Expr<Result<boolean, A>>;
   /** The text with every match of `find` replaced. */

@@ -3,16 +3,11 @@ import type { WindowNode } from "../../plan/plan.ts";
 import { groupRows, slotPlane } from "../aggregate/groups.ts";
 import { aggregateGroups, needsStoredRows } from "../aggregate/mod.ts";
 import { picksOf } from "../primitives/gather.ts";
-import { applyFilters, pickRows, type Rows, storeColumns } from "../primitives/rows.ts";
+import { applyFilters, pickRows, type Rows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
-import { blocksOf, leaf } from "../storage/stored.ts";
-import { WINDOW_FUNCTIONS } from "../windows/mod.ts";
-import { Partition } from "../windows/partition.ts";
+import { leaf } from "../storage/stored.ts";
+import { windowColumns } from "../windows/columns.ts";
 import { bind } from "./bind.ts";
-
-function isRank({ op }: WindowExpr): boolean {
-  return op === "rank" || op === "denseRank";
-}
 
 export async function window(job: Job, node: WindowNode, input: Rows): Promise<Rows> {
   const given = node.columns.map(({ expr }) => expr);
@@ -42,19 +37,8 @@ export async function window(job: Job, node: WindowNode, input: Rows): Promise<R
   const windows = exprs.filter((named): named is [string, WindowExpr] =>
     named[1].kind === "window"
   );
-  const inRowOrder = windows.every(([, expr]) => isRank(expr))
-    ? undefined
-    : await Partition.of(job, groups);
-  for (const [name, expr] of windows) {
-    const mark = job.mark(), [column] = storeColumns(job, count, expr.args);
-    const partition = isRank(expr)
-      ? await Partition.of(job, groups, [{ expr: leaf(column), descending: expr.descending }])
-      : inRowOrder!;
-    const arranged = column && partition.arrange(column);
-    const result = partition.restore(await WINDOW_FUNCTIONS[expr.op](partition, expr, arranged));
-    job.freeSince(mark, blocksOf([result]));
-    results.set(name, leaf(result, name));
-  }
+  const found = await windowColumns(job, groups, windows.map(([, expr]) => expr));
+  windows.forEach(([name], i) => results.set(name, leaf(found[i], name)));
 
   return { ...rows, columns: results };
 }

@@ -8,13 +8,15 @@ import { gatherColumn, gatherPlane } from "../primitives/gather.ts";
 import { Selection } from "../primitives/selection.ts";
 import { NO_ROW } from "../storage/plane.ts";
 import { presenceOf, type Stored } from "../storage/stored.ts";
+import { decayedSum } from "./decayed_sums.ts";
+import type { Frame } from "./frames.ts";
 import { type Partition, runHeads, runStarts } from "./partition.ts";
 import { runningExtreme } from "./running_extremes.ts";
-import { runningSum } from "./running_sums.ts";
+import { rollingDeviation, runningSum } from "./running_sums.ts";
 
 /** Computes a window function. Its operand and its result are in the partition's order. */
 type WindowFunction = (
-  partition: Partition,
+  frame: Frame,
   expr: WindowExpr,
   column: Stored,
 ) => Stored | Promise<Stored>;
@@ -44,7 +46,7 @@ function valueAt(partition: Partition, column: Stored, rowOf: (pass: RowPass) =>
   return gatherColumn(partition.job, column, { count: partition.count, index, gaps: true });
 }
 
-const fill: WindowFunction = async (partition, { op }, column) => {
+const fill: WindowFunction = async ({ partition }, { op }, column) => {
   const { job, count } = partition;
   if (!column.selectors) return column;
   const present = new Selection(
@@ -70,7 +72,7 @@ const fill: WindowFunction = async (partition, { op }, column) => {
 };
 
 /** Ranks need a partition that is sorted by their operand. */
-const rank: WindowFunction = (partition, { op }, column) => {
+const rank: WindowFunction = ({ partition }, { op }, column) => {
   const { job, count, keys } = partition;
   const heads = runHeads(job, keys!.words.map((word) => partition.arrangePlane(word)), count);
   const ties = op === "rank" ? runStarts(job, heads) : undefined;
@@ -82,8 +84,8 @@ const rank: WindowFunction = (partition, { op }, column) => {
 };
 
 export const WINDOW_FUNCTIONS: Record<WindowOp, WindowFunction> = {
-  rowNumber: (partition) => positions(partition, (pass) => `row - ${partition.start(pass)}`),
-  lag: (partition, { size }, column) =>
+  rowNumber: ({ partition }) => positions(partition, (pass) => `row - ${partition.start(pass)}`),
+  lag: ({ partition }, { size }, column) =>
     valueAt(partition, column, (pass) => `row - ${pass.param(size!)}`),
   fillForward: fill,
   fillBackward: fill,
@@ -96,4 +98,6 @@ export const WINDOW_FUNCTIONS: Record<WindowOp, WindowFunction> = {
   cumMax: runningExtreme,
   rollingMin: runningExtreme,
   rollingMax: runningExtreme,
+  rollingSd: rollingDeviation,
+  decayedSum,
 };

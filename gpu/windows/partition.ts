@@ -1,11 +1,12 @@
 import { type Groups, packWithin, slotPlane } from "../aggregate/groups.ts";
-import type { RowPass } from "../passes/row_pass.ts";
+import { RowPass } from "../passes/row_pass.ts";
+import { runPass } from "../passes/run_pass.ts";
 import { gatherColumn, gatherPlane, picksOf, positionsIn } from "../primitives/gather.ts";
 import type { Key } from "../primitives/key_codes.ts";
 import { Selection } from "../primitives/selection.ts";
 import { type PackedKeys, sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
-import type { Plane } from "../storage/plane.ts";
+import { allocatePlane, type Plane, whole } from "../storage/plane.ts";
 import type { Stored } from "../storage/stored.ts";
 
 /** The rows that differ in some plane from the row before, and the first. */
@@ -50,6 +51,17 @@ export class Partition {
   /** The first row of this row's group. */
   start(pass: RowPass): string {
     return this.#starts ? pass.read(this.#starts) : "opaque_zero()";
+  }
+
+  /** Records a pass, and gives what reads the row after the last of this row's group. */
+  ends(): (pass: RowPass) => string {
+    if (!this.#starts) return (pass) => pass.param(this.count);
+    const ends = allocatePlane(this.job, this.count);
+    const marking = new RowPass(this.job, "find each group's end", this.count);
+    marking.skipIf(this.holds(marking, "(row + 1u)"));
+    marking.do(`${marking.array(whole(ends), "write")}[${this.start(marking)}] = row + 1u;`);
+    runPass(marking);
+    return (pass) => pass.let(pass.readAt(ends, this.start(pass)));
   }
 
   /** Whether `other`, any `u32`, is a row of this row's group. */

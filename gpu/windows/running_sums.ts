@@ -6,22 +6,17 @@
 import type { WindowExpr } from "../../plan/expr.ts";
 import { isNarrow } from "../aggregate/table.ts";
 import { isAdded, type Scale, scaleOf, type Term, termOf } from "../aggregate/terms.ts";
-import { meanValue, sumValue, totalBounds } from "../aggregate/totals.ts";
+import { exponentOf, meanValue, reference, sumValue, totalBounds } from "../aggregate/totals.ts";
 import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
+import { wordsOf } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { computePlane, runPass } from "../passes/run_pass.ts";
 import { boundsFor } from "../primitives/measure.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { allocatePlane, blocksOfPlanes, keepingPlane, type Plane } from "../storage/plane.ts";
 import { leaf, type Stored } from "../storage/stored.ts";
-import type { Partition } from "./partition.ts";
-
-/** The rows that each row's result covers: at most `size`, up to itself, within its group. */
-interface Frame {
-  readonly partition: Partition;
-  readonly size: number;
-}
+import type { Frame } from "./frames.ts";
 
 /** The sums of what `pass` gives as `value` before each row, and before the end. */
 function prefixOf(pass: RowPass, value: string): Plane {
@@ -32,15 +27,9 @@ function prefixOf(pass: RowPass, value: string): Plane {
   return sums;
 }
 
-function ends(
-  pass: RowPass,
-  { partition, size }: Frame,
-  sums: Plane,
-): [before: string, after: string] {
-  const first = pass.let(
-    `row + 1u - min(${pass.param(size)}, row + 1u - ${partition.start(pass)})`,
-  );
-  return [pass.let(pass.readAt(sums, first)), pass.let(pass.readAt(sums, "row + 1u"))];
+/** The prefix sums before and after a row's frame. */
+function ends(pass: RowPass, frame: Frame, sums: Plane): string[] {
+  return frame.range(pass).map((row) => pass.let(pass.readAt(sums, row)));
 }
 
 /** For each row, how many rows of its frame pass `test`. */
@@ -56,9 +45,11 @@ function countInFrame(frame: Frame, test: (pass: RowPass) => string): Plane {
   });
 }
 
+/** A row's value, or its square under a scale of two factors. */
 function termAt(pass: RowPass, scale: Scale, column: Stored): Term & { present: string } {
   const value = loadValue(pass, column);
-  return { ...termOf(pass, scale, [{ type: column.type, value }]), present: value.present };
+  const factors = scale.factors.map(() => ({ type: column.type, value }));
+  return { ...termOf(pass, scale, factors), present: value.present };
 }
 
 function sumInFrame(frame: Frame, scale: Scale, column: Stored): Plane[] {
@@ -81,7 +72,8 @@ function sumInFrame(frame: Frame, scale: Scale, column: Stored): Plane[] {
     const pass = new RowPass(job, "subtract prefix sums", count);
     const [before, after] = ends(pass, frame, sums);
     const borrow = carries ? `(${pass.read(carries)} >> 1u)` : "0u";
-    const carried = `${pass.read(wrapped)} | u32(${after} < ${pass.readAt(sums, "row")})`;
+    const wraps = `${pass.readAt(sums, "row + 1u")} < ${pass.readAt(sums, "row")}`;
+    const carried = `${pass.read(wrapped)} | u32(${wraps})`;
     const borrowed = `u32((${after} < ${before}) | (${after} - ${before} < ${borrow}))`;
     limbs.push(pass.emit(`${after} - ${before} - ${borrow}`));
     carries = pass.emit(`${carried} | (${borrowed} << 1u)`, 1);
@@ -91,13 +83,17 @@ function sumInFrame(frame: Frame, scale: Scale, column: Stored): Plane[] {
   return limbs;
 }
 
-export async function runningSum(
-  partition: Partition,
-  expr: WindowExpr,
-  column: Stored,
-): Promise<Stored> {
-  const { job, count } = partition,
-    frame = { partition, size: Math.min(expr.size ?? count, count) };
+/** Defines `limb_at` over this row of `limbs`. */
+function loadLimbs(pass: RowPass, limbs: readonly Plane[]): void {
+  pass.declarations.push(
+    `var<private> limbs: array<u32, ${limbs.length}>;`,
+    "fn limb_at(i: u32) -> u32 { return limbs[i]; }",
+  );
+  limbs.forEach((limb, i) => pass.do(`limbs[${i}] = ${pass.read(limb)};`));
+}
+
+export async function runningSum(frame: Frame, expr: WindowExpr, column: Stored): Promise<Stored> {
+  const { job, count } = frame.partition;
   const [bounds] = await boundsFor(
     job,
     { count, filters: [] },
@@ -116,11 +112,7 @@ export async function runningSum(
     : countInFrame(frame, (pass) => loadValue(pass, column).present);
 
   const pass = new RowPass(job, "round each window's sum", count);
-  pass.declarations.push(
-    `var<private> limbs: array<u32, ${limbs.length}>;`,
-    "fn limb_at(i: u32) -> u32 { return limbs[i]; }",
-  );
-  limbs.forEach((limb, i) => pass.do(`limbs[${i}] = ${pass.read(limb)};`));
+  loadLimbs(pass, limbs);
   const bits = infinities.map((plane, i) => `select(0u, ${i + 1}u, ${pass.read(plane)} != 0u)`);
   const total = {
     scale,
@@ -134,6 +126,37 @@ export async function runningSum(
     counts ? `(${pass.read(counts)} != 0u)` : loadValue(pass, column).present,
   );
   const result = storeValue(pass, expr.type, value, { bounds: totalBounds(scale, expr.type) });
+  runPass(pass);
+  return result;
+}
+
+/** From the exact sums of each frame's values and of their squares. */
+export async function rollingDeviation(
+  frame: Frame,
+  _: WindowExpr,
+  column: Stored,
+): Promise<Stored> {
+  const { job, count } = frame.partition;
+  const [bounds] = await boundsFor(job, { count, filters: [] }, [leaf(column)], () => false);
+  const scales = [[bounds], [bounds, bounds]].map((factors) => scaleOf(factors, frame.size, true));
+  const [sums, squares] = scales.map((scale) => sumInFrame(frame, scale, column));
+  const counts = countInFrame(frame, (pass) => loadValue(pass, column).present);
+  const specials = scales[0].special && countInFrame(frame, (pass) => {
+    const { present, special } = termAt(pass, scales[0], column);
+    return `${present} & (${special} != 0u)`;
+  });
+
+  const pass = new RowPass(job, "find each window's deviation", count), n = pass.read(counts);
+  loadLimbs(pass, [...sums, ...squares]);
+  const x = { scale: scales[0], first: "0u" }, xx = { scale: scales[1], first: `${sums.length}u` };
+  const finite = pass.let(
+    `moment_sd_at(max(${n}, 2u), ${reference(pass, x)}, ${reference(pass, xx)}, ${
+      exponentOf(pass, x)
+    })`,
+  );
+  const bits = specials ? `select(${finite}, F64_NAN, ${pass.read(specials)} != 0u)` : finite;
+  const value = { present: pass.let(`${n} > 1u`), words: wordsOf(pass, "f64", bits) };
+  const result = storeValue(pass, "f64", value);
   runPass(pass);
   return result;
 }

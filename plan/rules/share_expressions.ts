@@ -70,7 +70,7 @@ export function settingsOf(expr: Expr, idOf: (thing: unknown) => number): string
     case "aggregate":
       return `${expr.op} ${expr.fraction} ${expr.keepMissing === true}`;
     case "window":
-      return `${expr.op} ${expr.size} ${expr.descending === true}`;
+      return `${expr.op} ${expr.size} ${expr.ahead} ${expr.decay} ${expr.descending === true}`;
   }
 }
 

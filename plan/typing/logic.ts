@@ -1,5 +1,6 @@
 import { type DataType, formatType, holdsList } from "../../columns/types.ts";
 import { type Expr, literalExpr } from "../expr.ts";
+import { checkFlag, checkOptions } from "./arguments.ts";
 import { balanced, caseExpr, ifElse, operand, test } from "./build.ts";
 import { unify } from "./convert.ts";
 import { BOOLEAN, SCALAR } from "./families.ts";
@@ -45,13 +46,28 @@ export function fillMissing(expr: Expr, filler: Expr): Expr {
   return ifElse(test("isMissing", value), fill, value);
 }
 
-/** The least or greatest operand, or missing if any is. */
-export function extreme(name: "least" | "greatest", operands: readonly Expr[]): Expr {
+/** The first operand that is present. */
+export function coalesced(action: string, operands: readonly Expr[]): Expr {
+  const typed = operands.filter((expr) => !isBlank(expr));
+  if (typed.length < 2) return typed[0] ?? BLANK;
+  const values = alternatives(action, typed), last = values.pop()!;
+  return caseExpr(values.map((value) => ({ test: isPresent(value), value })), last);
+}
+
+/** The least or greatest operand. It is missing if any is, or with `skipMissing` if all are. */
+export function extreme(
+  name: "least" | "greatest",
+  operands: readonly Expr[],
+  options?: unknown,
+): Expr {
   const action = `use ${name}`;
+  const { skipMissing = false } = checkOptions(action, options, ["skipMissing"]);
+  const skips = checkFlag(action, "skipMissing", skipMissing);
   if (operands.length === 0) throw new TypeError(`Cannot ${action}: it was given no values`);
   const unified = unify(action, operands.map((expr) => operand(action, SCALAR, expr)));
   return balanced(unified, (a, b) => {
     const first = test(name === "least" ? "le" : "ge", a, b);
+    if (skips) return ifElse(test("or", first, test("isMissing", b)), a, b);
     return caseExpr(
       [{ test: first, value: a }, { test: test("not", first), value: b }],
       literalExpr(null, a.type),

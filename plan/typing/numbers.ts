@@ -17,7 +17,7 @@ export function wideType(type: DataType): WideType {
 }
 
 /** A number operand as `f64`. */
-function asFloat(action: string, expr: Expr): Expr {
+export function asFloat(action: string, expr: Expr): Expr {
   return convert(action, operand(action, NUMBER, expr), "f64");
 }
 

@@ -1,28 +1,38 @@
+import { storageOf } from "../../columns/logical.ts";
 import type { DataType } from "../../columns/types.ts";
 import type { Expr, WindowExpr } from "../expr.ts";
 import type { WindowOp } from "../operators.ts";
-import { checkFlag, checkOptions, checkWhole } from "./arguments.ts";
-import { operand } from "./build.ts";
+import { aggregateExpr, countOfEqual } from "./aggregates.ts";
+import { checkChoice, checkFlag, checkOptions, checkWhole } from "./arguments.ts";
+import { ifElse, operand, safeCast, test, TRUE } from "./build.ts";
+import { intOp } from "./clock.ts";
 import { keepingUnit } from "./durations.ts";
 import { SCALAR, SUMMABLE } from "./families.ts";
-import { isBlank } from "./literals.ts";
+import { BLANK, isBlank } from "./literals.ts";
+import { add, mul } from "./maths.ts";
 import { wideType } from "./numbers.ts";
 
 /** No frame has more rows, so a larger offset or window means the same as this one. */
-const MAX_SIZE = 2 ** 31 - 1;
+export const MAX_SIZE = 2 ** 31 - 1;
 
-function windowExpr(
+export function windowExpr(
   op: WindowOp,
   type: DataType,
   args: readonly Expr[],
-  settings?: Pick<WindowExpr, "size" | "descending">,
+  settings?: Pick<WindowExpr, "size" | "ahead" | "decay" | "descending">,
 ): WindowExpr {
   return Object.freeze({ kind: "window", type, op, args, ...settings });
 }
 
+/** Which rows a window takes, and in what order. */
+export interface Reach extends Pick<WindowExpr, "size" | "ahead"> {
+  /** Its operands after the first. */
+  readonly order?: readonly Expr[];
+}
+
 /** A window that picks one of its operand's values. */
-function picking(op: WindowOp, value: Expr, settings?: { size: number }): Expr {
-  return isBlank(value) ? value : windowExpr(op, value.type, [value], settings);
+function picking(op: WindowOp, value: Expr, { order = [], ...settings }: Reach): Expr {
+  return isBlank(value) ? value : windowExpr(op, value.type, [value, ...order], settings);
 }
 
 export function rowNumber(): Expr {
@@ -34,34 +44,59 @@ export function shift(name: "lag" | "lead", expr: Expr, rows: unknown): Expr {
   return size === 0 ? expr : picking("lag", expr, { size: name === "lag" ? size : -size });
 }
 
-export function fill(op: "fillForward" | "fillBackward", expr: Expr): Expr {
-  return picking(op, expr);
+export function fill(
+  op: "fillForward" | "fillBackward",
+  expr: Expr,
+  order?: readonly Expr[],
+): Expr {
+  return picking(op, expr, { order });
 }
 
 export function rank(op: "rank" | "denseRank", expr: Expr, options: unknown): Expr {
   const action = `use ${op}`;
-  const given = checkOptions(action, options, ["descending"]);
+  const given: Record<string, unknown> = checkOptions(
+    action,
+    options,
+    op === "rank" ? ["descending", "ties"] : ["descending"],
+  );
   const descending = checkFlag(action, "descending", given.descending ?? false);
-  return windowExpr(op, "int", [operand(action, SCALAR, expr)], { descending });
+  const ties = checkChoice(action, "setting of ties", given.ties ?? "min", ["min", "average"]);
+  const value = operand(action, SCALAR, expr),
+    least = windowExpr(op, "int", [value], { descending });
+  if (ties === "min") return least;
+  const others = safeCast(intOp("sub", countOfEqual(value), 1), "f64");
+  return add(safeCast(least, "f64"), mul(others, 0.5));
 }
 
-export function rollingSize(size: unknown): number {
-  return Math.min(checkWhole("use rolling", "the size", size, 1, Infinity), MAX_SIZE);
+/** As dplyr's: ties go by row order, and the first buckets are the ones with a row more. */
+export function ntile(expr: Expr, given: unknown): Expr {
+  const action = "use ntile", value = operand(action, SCALAR, expr);
+  const buckets = checkWhole(action, "the number of buckets", given, 1, MAX_SIZE);
+  const by = storageOf(value.type) === "string" ? rank("rank", value, undefined) : value;
+  const counted = ifElse(test("isMissing", value), BLANK, TRUE);
+  const before = intOp("sub", running("cumSum", counted, { order: [by] }), 1);
+  const rows = aggregateExpr("count", "int", [value]);
+  const size = intOp("intDiv", rows, buckets), larger = intOp("mod", rows, buckets);
+  const inLarger = intOp("intDiv", before, intOp("add", size, 1));
+  const inSmaller = intOp("intDiv", intOp("sub", before, larger), size);
+  return intOp("add", ifElse(test("lt", inLarger, larger), inLarger, inSmaller), 1);
 }
 
-/** A cumulative window, or with `size` a rolling one. */
+/** A cumulative window, or a rolling one. */
 export function running(
   op: Extract<WindowOp, `cum${string}` | `rolling${string}`>,
   expr: Expr,
-  size?: number,
+  reach: Reach = {},
 ): Expr {
   const action = `use ${op}`;
-  const settings = size === undefined ? undefined : { size };
+  const { order = [], ...settings } = reach;
   if (op.endsWith("Min") || op.endsWith("Max")) {
-    return picking(op, operand(action, SCALAR, expr), settings);
+    return picking(op, operand(action, SCALAR, expr), reach);
   }
   return keepingUnit(expr, (value) => {
-    const type = op === "rollingMean" ? "f64" : wideType(value.type);
-    return windowExpr(op, type, [operand(action, SUMMABLE, value)], settings);
+    const type = op.endsWith("Sum") ? wideType(value.type) : "f64";
+    const term = operand(action, SUMMABLE, value);
+    const first = op === "rollingSd" ? safeCast(term, "f64") : term;
+    return windowExpr(op, type, [first, ...order], settings);
   });
 }

@@ -1,11 +1,13 @@
 import { quote } from "../../columns/show_value.ts";
+import { formatType, isStruct } from "../../columns/types.ts";
 import type { Expr } from "../expr.ts";
 import type { Named, Plan } from "../plan.ts";
 import { checkText, entriesOf } from "../typing/arguments.ts";
+import { fieldExpr } from "../typing/convert.ts";
 import { checkExprs } from "./check_exprs.ts";
 import { liftWindows } from "./lift.ts";
 import { keepFields, projectNode } from "./nodes.ts";
-import { fieldOf, passThrough, selectFields } from "./schema.ts";
+import { fieldOf, indexOf, passThrough, selectFields } from "./schema.ts";
 
 // The verbs that choose, name and compute columns.
 
@@ -34,7 +36,10 @@ export function dropColumns(input: Plan, selectors: readonly unknown[]): Plan {
 
 export function renameColumns(input: Plan, mapping: unknown): Plan {
   const renamed = new Map<string, string>();
-  for (const [old, name] of entriesOf("rename", '{ old: "new" }', mapping)) {
+  const entries = typeof mapping === "function"
+    ? input.schema.map(({ name }) => [name, mapping(name)])
+    : entriesOf("rename", '{ old: "new" } or a function', mapping);
+  for (const [old, name] of entries) {
     renamed.set(fieldOf(input.schema, old, "rename").name, checkText("rename", "a new name", name));
   }
   const seen = new Set<string>();
@@ -47,4 +52,25 @@ export function renameColumns(input: Plan, mapping: unknown): Plan {
     return { name, expr: passThrough(field).expr };
   });
   return projectNode(input, columns);
+}
+
+/** A column for each field of a struct, in its place. */
+export function unnestColumn(input: Plan, given: unknown): Plan {
+  const field = fieldOf(input.schema, given, "unnest"), { type } = field;
+  if (!isStruct(type)) {
+    throw new TypeError(
+      `Cannot unnest: ${quote(field.name)} is ${
+        formatType(type)
+      }, not a struct. For a list, use explode`,
+    );
+  }
+  const parts = Object.keys(type.struct).map((name) => {
+    if (name !== field.name && indexOf(input.schema).has(name)) {
+      throw new RangeError(
+        `Cannot unnest: two columns would be named ${quote(name)}. Rename one first`,
+      );
+    }
+    return { name, expr: fieldExpr(passThrough(field).expr, name) };
+  });
+  return projectNode(input, input.schema.flatMap((of) => of === field ? parts : passThrough(of)));
 }

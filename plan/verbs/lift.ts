@@ -8,8 +8,8 @@ import {
 } from "../expr.ts";
 import type { Named, Plan } from "../plan.ts";
 import { printExpr } from "../print_expr.ts";
-import { windowNode } from "./nodes.ts";
-import { indexOf, namer } from "./schema.ts";
+import { keepFields, projectNode, windowNode } from "./nodes.ts";
+import { indexOf, namer, passThrough } from "./schema.ts";
 
 /**
  * Moves the aggregates and windows within `roots` into window nodes above `input`, one node for each
@@ -47,5 +47,31 @@ export function liftWindows(
   }
 
   const exprs = roots.map((root) => lift(root).expr);
-  return { plan: levels.reduce((plan, columns) => windowNode(plan, keys, columns), input), exprs };
+  return {
+    plan: levels.reduce((plan, level) => withLevel(plan, keys, level, fresh), input),
+    exprs,
+  };
+}
+
+/** An aggregate that is grouped by its operand too needs a node of its own. */
+function withLevel(
+  input: Plan,
+  keys: readonly string[],
+  level: readonly Named<AggregateExpr | WindowExpr>[],
+  fresh: (stem: string) => string,
+): Plan {
+  const plain = level.filter(({ expr }) => !("byOperand" in expr));
+  let plan = plain.length > 0 ? windowNode(input, keys, plain) : input;
+  for (const { name, expr } of level) {
+    if (!("byOperand" in expr)) continue;
+    const { byOperand: _, args: [operand], ...rest } = expr, key = fresh("value");
+    const keyed = projectNode(plan, [...plan.schema.map(passThrough), {
+      name: key,
+      expr: operand,
+    }]);
+    const lifted = Object.freeze({ ...rest, args: [columnExpr(key, operand.type)] });
+    const counted = windowNode(keyed, [...keys, key], [{ name, expr: lifted }]);
+    plan = keepFields(counted, counted.schema.filter((field) => field.name !== key));
+  }
+  return plan;
 }

@@ -1,106 +1,135 @@
 import { quote } from "../../columns/show_value.ts";
-import { isFactor } from "../../columns/types.ts";
-import type { Expr } from "../expr.ts";
-import type { Field, Plan } from "../plan.ts";
-import { aggregateExpr } from "../typing/aggregates.ts";
-import { checkOptions, checkText } from "../typing/arguments.ts";
-import { convert, unifiedType, unify } from "../typing/convert.ts";
-import { cast } from "../typing/cast.ts";
-import { rowNumber } from "../typing/windows.ts";
-import { deriveColumns } from "./columns.ts";
-import { projectNode } from "./nodes.ts";
-import { checkKey, fieldOf, indexOf, namer, passThrough, selectFields, valueOf } from "./schema.ts";
+import { callExpr, columnExpr, type Expr, literalExpr } from "../expr.ts";
+import type { Field, Named, Plan } from "../plan.ts";
+import { checkFlag, checkOptions, checkText } from "../typing/arguments.ts";
+import { balanced, test } from "../typing/build.ts";
+import { convert, fieldExpr, unifiedType, unify } from "../typing/convert.ts";
+import { BLANK } from "../typing/literals.ts";
+import { isPresent } from "../typing/logic.ts";
+import { struct } from "../typing/nested.ts";
+import { pick } from "../typing/tables.ts";
+import { substring } from "../typing/text.ts";
+import { filterNode, projectNode } from "./nodes.ts";
+import { namesOf, passThrough, selectFields, valueOf } from "./schema.ts";
 
-export function lengthen(
-  input: Plan,
-  selectors: unknown,
-  given?: unknown,
-): Plan {
-  const action = "use pivotLonger";
-  const options = checkOptions(action, given, ["namesTo", "valuesTo"]);
-  const namesTo = checkText(action, "namesTo", options.namesTo ?? "name");
-  const valuesTo = checkText(action, "valuesTo", options.valuesTo ?? "value");
-  const fields = selectFields(input.schema, [selectors].flat(), action);
-  if (fields.length === 0) throw new RangeError(`Cannot ${action}: no column was picked`);
-  const picked = new Set(fields);
-  const others = input.schema.filter((field) => !picked.has(field));
-  const clash = namesTo === valuesTo
-    ? namesTo
-    : others.find(({ name }) => name === namesTo || name === valuesTo)?.name;
-  if (clash !== undefined) {
-    throw new RangeError(
-      `Cannot ${action}: two columns would be named ${quote(clash)}. ` +
-        `Change namesTo or valuesTo`,
-    );
+const ACTION = "use pivotLonger";
+/** In `namesTo`, the part of a name that says which column its values go to. */
+const VALUE = ".value";
+
+/** What the names of the picked columns say. Each input row becomes one row for each of `rows`. */
+interface Layout {
+  readonly rows: readonly { readonly labels: string[]; readonly cells: Map<string, Field> }[];
+  readonly valueNames: readonly string[];
+}
+
+function layoutOf(
+  fields: readonly Field[],
+  namesTo: readonly string[],
+  valuesTo: string,
+  separator: string | RegExp,
+): Layout {
+  const rows = new Map<string, Layout["rows"][number]>(), valueNames = new Set<string>();
+  for (const field of fields) {
+    const parts = namesTo.length === 1 ? [field.name] : field.name.split(separator);
+    if (parts.length !== namesTo.length) {
+      throw new RangeError(
+        `Cannot ${ACTION}: the separator cuts ${quote(field.name)} into ${parts.length}, and ` +
+          `namesTo has ${namesTo.length} names`,
+      );
+    }
+    const labels = parts.filter((_, i) => namesTo[i] !== VALUE), key = JSON.stringify(labels);
+    const target = parts[namesTo.indexOf(VALUE)] ?? valuesTo;
+    if (!rows.has(key)) rows.set(key, { labels, cells: new Map() });
+    const { cells } = rows.get(key)!, rival = cells.get(target);
+    if (rival) {
+      throw new RangeError(
+        `Cannot ${ACTION}: ${quote(rival.name)} and ${quote(field.name)} have the same parts`,
+      );
+    }
+    cells.set(target, field);
+    valueNames.add(target);
   }
-  const values = unify(action, fields.map(valueOf));
-  const columns = fields.map(({ name }, i) => ({ name, expr: values[i] }));
-  const blank = fields.every((field) => field.blank);
+  return { rows: [...rows.values()], valueNames: [...valueNames] };
+}
+
+function unpivotNode(
+  input: Plan,
+  others: readonly Field[],
+  columns: readonly Named<Expr>[],
+  namesTo: string,
+  values: Field,
+): Plan {
   return Object.freeze({
     kind: "unpivot",
-    schema: [
-      ...others,
-      { name: namesTo, type: "string" as const },
-      { name: valuesTo, type: values[0].type, ...blank && { blank } },
-    ],
+    schema: [...others, { name: namesTo, type: "string" as const }, values],
     input: projectNode(input, [...others.map(passThrough), ...columns]),
-    names: fields.map(({ name }) => name),
+    names: columns.map(({ name }) => name),
     namesTo,
-    valuesTo,
+    valuesTo: values.name,
   });
 }
 
-/** The cells of a wide table, one to a row. Strings here are names of `plan`'s columns. */
-export interface Cells {
-  readonly plan: Plan;
-  /** The columns that identify a row of the result. */
-  readonly ids: readonly Field[];
-  /** The cell's column, as text. */
-  readonly label: string;
-  /** The order of the columns, if the labels were a factor. */
-  readonly levels?: readonly string[];
-  readonly value: string;
-  /** What a cell with no row holds: a literal, in the type of the values. */
-  readonly fill: Expr;
-  /** The numbers of the first cells with the same identifiers, and with the same label. */
-  readonly firstOfRow: string;
-  readonly firstOfColumn: string;
+/** Each row's values travel as one column, under a number by which its labels are looked up. */
+function byParts(input: Plan, others: Field[], labelNames: string[], layout: Layout): Plan {
+  const { rows, valueNames } = layout;
+  let mark = "#";
+  while (others.some(({ name }) => name.startsWith(mark))) mark += "#";
+  const byValue = valueNames.map((name) => {
+    const given = rows.map(({ cells }) => cells.has(name) ? valueOf(cells.get(name)!) : BLANK);
+    const type = unifiedType(ACTION, given);
+    return given.map((value) => ({ name, expr: convert(ACTION, value, type) }));
+  });
+  const isOne = valueNames.length === 1;
+  const columns = rows.map((_, i) => ({
+    name: mark + i,
+    expr: isOne ? byValue[0][i].expr : struct(byValue.map((values) => values[i])),
+  }));
+  const packed = { name: `${mark}values`, type: columns[0].expr.type };
+  const numbered = columnExpr(`${mark}name`, "string"), { expr } = passThrough(packed);
+  const digits = substring(numbered, [literalExpr(mark.length, "int")]);
+  const row = callExpr("parse", "i32", [digits], { invalid: "missing" });
+  return projectNode(unpivotNode(input, others, columns, numbered.name, packed), [
+    ...others.map(passThrough),
+    ...labelNames.map((name, i) => ({
+      name,
+      expr: pick(row, rows.map(({ labels }) => labels[i]), "string"),
+    })),
+    ...valueNames.map((name) => ({ name, expr: isOne ? expr : fieldExpr(expr, name) })),
+  ]);
 }
 
-export function cellsOf(input: Plan, namesFrom: unknown, valuesFrom: unknown, fill: Expr): Cells {
-  const action = "use pivotWider";
-  const label = checkKey(
-    fieldOf(input.schema, checkText(action, "namesFrom", namesFrom), action),
-    action,
-  );
-  const value = fieldOf(input.schema, checkText(action, "valuesFrom", valuesFrom), action);
-  if (label === value) {
-    throw new RangeError(`Cannot ${action}: namesFrom and valuesFrom are the same column`);
-  }
-  const ids = input.schema.filter((field) => field !== label && field !== value);
-  const idNames = ids.map((field) => checkKey(field, action).name);
-  const type = unifiedType(action, [valueOf(value), fill]);
-  const index = indexOf(input.schema);
-  const fresh = namer((name) => index.has(name));
-  const [number, firstOfRow, firstOfColumn] = ["cell", "row", "column"].map(fresh);
+export function lengthen(input: Plan, selectors: unknown, given?: unknown): Plan {
+  const options = checkOptions(ACTION, given, ["namesTo", "valuesTo", "separator", "dropMissing"]);
+  const namesTo = [options.namesTo ?? "name"].flat().map((it) => checkText(ACTION, "namesTo", it));
+  const valuesTo = checkText(ACTION, "valuesTo", options.valuesTo ?? "value");
+  const separator = options.separator instanceof RegExp
+    ? options.separator
+    : checkText(ACTION, "the separator", options.separator ?? "_");
+  const fields = selectFields(input.schema, [selectors].flat(), ACTION);
+  if (fields.length === 0) throw new RangeError(`Cannot ${ACTION}: no column was picked`);
+  const picked = new Set(fields), others = input.schema.filter((field) => !picked.has(field));
 
-  const numbered = deriveColumns(input, [], [
-    { name: number, expr: cast(rowNumber(), "i32") },
-    { name: value.name, expr: convert(action, valueOf(value), type) },
-  ]);
-  const first = aggregateExpr("min", "i32", [valueOf({ name: number, type: "i32" })]);
-  const withRows = deriveColumns(numbered, idNames, [{ name: firstOfRow, expr: first }]);
-  return {
-    plan: deriveColumns(withRows, [label.name], [
-      { name: firstOfColumn, expr: first },
-      { name: label.name, expr: cast(valueOf(label), "string") },
-    ]),
-    ids,
-    label: label.name,
-    levels: isFactor(label.type) ? label.type.factor : undefined,
-    value: value.name,
-    fill: convert(action, fill, type),
-    firstOfRow,
-    firstOfColumn,
-  };
+  const layout = layoutOf(fields, namesTo, valuesTo, separator), seen = new Set<string>();
+  for (const name of [...namesOf(others), ...namesTo, ...layout.valueNames]) {
+    if (seen.has(name)) {
+      throw new RangeError(
+        `Cannot ${ACTION}: two columns would be named ${quote(name)}. Change namesTo or valuesTo`,
+      );
+    }
+    seen.add(name);
+  }
+
+  let long: Plan;
+  if (namesTo.length > 1 || namesTo[0] === VALUE) {
+    long = byParts(input, others, namesTo.filter((name) => name !== VALUE), layout);
+  } else {
+    const values = unify(ACTION, fields.map(valueOf)), blank = fields.every(({ blank }) => blank);
+    const columns = fields.map(({ name }, i) => ({ name, expr: values[i] }));
+    const field = { name: valuesTo, type: values[0].type, ...blank && { blank } };
+    long = unpivotNode(input, others, columns, namesTo[0], field);
+  }
+  if (!checkFlag(ACTION, "dropMissing", options.dropMissing ?? false)) return long;
+  const present = long.schema.slice(-layout.valueNames.length)
+    .map((field) => isPresent(passThrough(field).expr));
+  return filterNode(long, balanced(present, (a, b) => test("or", a, b)));
 }

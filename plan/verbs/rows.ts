@@ -1,11 +1,16 @@
 import { isScalar } from "../../columns/types.ts";
 import type { Expr } from "../expr.ts";
 import type { Field, Named, Plan, SortKey } from "../plan.ts";
+import { aggregate } from "../typing/aggregates.ts";
 import { checkWhole } from "../typing/arguments.ts";
 import { balanced, operand, test } from "../typing/build.ts";
+import { intOp } from "../typing/clock.ts";
+import { compare } from "../typing/compare.ts";
 import { BOOLEAN } from "../typing/families.ts";
+import { literalOf } from "../typing/literals.ts";
 import { isPresent } from "../typing/logic.ts";
 import { scalarParts } from "../typing/nested.ts";
+import { rowNumber } from "../typing/windows.ts";
 import { checkExprs } from "./check_exprs.ts";
 import { liftWindows } from "./lift.ts";
 import { filterNode, keepFields, projectNode } from "./nodes.ts";
@@ -58,8 +63,12 @@ export function distinctRows(input: Plan, selectors: readonly unknown[]): Plan {
   return keepFields(kept, input.schema);
 }
 
-export function groupKeys(input: Plan, selectors: readonly unknown[]): string[] {
-  return someFields(input, selectors, "group").map((field) => checkKey(field, "group").name);
+export function groupKeys(
+  input: Plan,
+  selectors: readonly unknown[],
+  action: string = "group",
+): string[] {
+  return someFields(input, selectors, action).map((field) => checkKey(field, action).name);
 }
 
 /** A key that repeats an earlier one can break no tie, and is left out. */
@@ -89,12 +98,33 @@ export function topRows(
   return Object.freeze({ kind: "topK", schema: input.schema, input, keys, by, count });
 }
 
-export function sliceRows(input: Plan, from: unknown, to: unknown): Plan {
+/** Within each group of `keys` if there are any, and then with the groups in key order. */
+export function sliceRows(
+  input: Plan,
+  from: unknown,
+  to: unknown,
+  keys: readonly string[] = [],
+): Plan {
   const start = checkWhole("slice", "the start", from, -Infinity, Infinity);
   const end = checkWhole("slice", "the end", to, -Infinity, Infinity);
-  return Object.freeze({ kind: "slice", schema: input.schema, input, start, end });
+  if (keys.length === 0) {
+    return Object.freeze({ kind: "slice", schema: input.schema, input, start, end });
+  }
+  const place = rowNumber(), fromEnd = intOp("sub", place, aggregate("count", []));
+  const hasReached = (at: number): Expr =>
+    compare("ge", at < 0 ? fromEnd : place, literalOf("slice", at));
+  const inside = test("and", hasReached(start), test("not", hasReached(end)));
+  return sortRows(
+    filterRows(input, keys, inside),
+    keys.map((name) => ({ name, descending: false })),
+  );
 }
 
-export function headRows(input: Plan, count: unknown): Plan {
-  return sliceRows(input, 0, checkWhole("use head", "the number of rows", count, 0, Infinity));
+export function headRows(input: Plan, count: unknown, keys?: readonly string[]): Plan {
+  return sliceRows(
+    input,
+    0,
+    checkWhole("use head", "the number of rows", count, 0, Infinity),
+    keys,
+  );
 }

@@ -103,7 +103,7 @@ function samplesOf(runs: readonly Run[], by: readonly SortKey[]): Sample[] {
 }
 
 /** All the rows in order. Ties are cut by position, so no key is too common. */
-function* merge({ batch }: Store, { schema, by, runs }: Runs): Generator<Plan> {
+export function* merge({ batch }: Store, { schema, by, runs }: Runs): Generator<Plan> {
   const sorted = (slices: Page[][]): Plan => {
     const rows = new Spool(schema, slices.flat(), batch).piece();
     return slices.filter((pages) => pages.length > 0).length > 1 ? sortNode(rows, by) : rows;

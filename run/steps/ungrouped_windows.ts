@@ -59,6 +59,8 @@ const WINDOWS: Readonly<Record<WindowOp, (task: Task) => Result | Promise<Result
   rollingMean: rolling,
   rollingMin: rolling,
   rollingMax: rolling,
+  rollingSd: rolling,
+  decayedSum: carried,
 };
 
 /** The column `name` for all of `rows`, as one group. */
@@ -124,10 +126,10 @@ function lag({ values, result, expr }: Task): Result {
 }
 
 async function rolling(task: Task): Promise<Spool> {
-  const { store, values, result, expr: { size = 1 } } = task, pages: Page[][] = [];
+  const { store, values, result, expr: { size = 1, ahead = 0 } } = task, pages: Page[][] = [];
   for (const [from, to] of values.ranges(size)) {
     const start = Math.max(0, from - size + 1);
-    const data = await compute(task, only(values.read(start, to)), from - start, to - from);
+    const data = await compute(task, only(values.read(start, to + ahead)), from - start, to - from);
     pages.push(store.pages(tableOf(result, data), [result]));
   }
   return new Spool([result], pages.flat(), store.batch);

@@ -9,6 +9,7 @@ import { byGroups, inRowOrder, rowField } from "../spill/partition.ts";
 import { Spool } from "../spill/spool.ts";
 import { type Store, wholeOrSpooled } from "../spill/store.ts";
 import { aggregateGroup, fieldsUsed } from "./aggregate.ts";
+import { orderedWindowOfAll } from "./ordered_windows.ts";
 import { windowOfAll } from "./ungrouped_windows.ts";
 
 export function window(scheduler: Scheduler, node: WindowNode, demand: Demand): Pieces {
@@ -42,7 +43,9 @@ async function* ungrouped(node: WindowNode, rows: Spool, store: Store): AsyncGen
   const sources: Pick<Spool, "read">[] = [], columns: Named<AggregateExpr>[] = [];
   for (const { name, expr } of node.columns) {
     if (expr.kind === "aggregate") columns.push({ name, expr });
-    else sources.push(await windowOfAll(store, rows, { name, expr }));
+    else if (expr.args.length > 1) {
+      sources.push(await orderedWindowOfAll(store, rows, { name, expr }));
+    } else sources.push(await windowOfAll(store, rows, { name, expr }));
   }
   if (columns.length > 0) {
     const schema = columns.map(({ name, expr }) => ({ name, type: expr.type }));

@@ -105,11 +105,12 @@ export function over(
   partition: readonly Term[],
   order: readonly Ordering[] = [],
   preceding?: number,
+  following: number = 0,
 ): Term {
   const frame = preceding === undefined ? undefined : {
     type: 1,
     lower: preceding === Infinity ? { unbounded: true } : { value: termOf(-preceding).message },
-    upper: { currentRow: true },
+    upper: following > 0 ? { value: termOf(following).message } : { currentRow: true },
   };
   const window = {
     function: call.message,

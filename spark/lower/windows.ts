@@ -3,6 +3,7 @@ import type { AggregateOp, WindowOp } from "../../plan/operators.ts";
 import type { WindowNode } from "../../plan/plan.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { REDUCERS } from "./aggregates.ts";
+import { Unsupported } from "./context.ts";
 import { Scope } from "./expressions.ts";
 import { type Ordering, over, reversed } from "./relations.ts";
 import type { Rows } from "./rows.ts";
@@ -18,12 +19,15 @@ interface Site<E> {
 /** Lowers one window function. Its operands are plain columns. */
 type WindowRule = (args: readonly Term[], site: Site<WindowExpr>) => Term;
 
-function rowOrder({ expr, rows }: Site<WindowExpr>): readonly Ordering[] {
-  return rows.orderFor(printExpr(expr));
+/** Row order, after the window's own `by` if it has one. */
+function rowOrder({ expr, rows }: Site<WindowExpr>, by?: Term): readonly Ordering[] {
+  const order = rows.orderFor(printExpr(expr));
+  return by ? [{ term: rows.define(canonical(by, expr.args[1].type)) }, ...order] : order;
 }
 
 function fill(direction: (order: readonly Ordering[]) => readonly Ordering[]): WindowRule {
-  return ([x], site) => over(fn("last", x, true), site.keys, direction(rowOrder(site)), Infinity);
+  return ([x, by], site) =>
+    over(fn("last", x, true), site.keys, direction(rowOrder(site, by)), Infinity);
 }
 
 function ranking(name: string): WindowRule {
@@ -34,15 +38,18 @@ function ranking(name: string): WindowRule {
 }
 
 function rolling(op: AggregateOp): WindowRule {
-  return (args, site) => {
-    const order = rowOrder(site), preceding = (site.expr.size ?? Infinity) - 1;
-    const reduce = (call: Term): Term => site.rows.define(over(call, site.keys, order, preceding));
-    return REDUCERS[op](args, { ...site, windowed: true, reduce });
+  return ([x, by, after], site) => {
+    if (after) throw new Unsupported("rolling({ by, span })");
+    const { size = Infinity, ahead = 0 } = site.expr;
+    const order = rowOrder(site, by), preceding = size - 1 - ahead;
+    const reduce = (call: Term): Term =>
+      site.rows.define(over(call, site.keys, order, preceding, ahead));
+    return REDUCERS[op]([x], { ...site, windowed: true, reduce });
   };
 }
 
 function cumulative(op: AggregateOp): WindowRule {
-  return (args, site) => strict(args, rolling(op)(args, site));
+  return (args, site) => strict([args[0]], rolling(op)(args, site));
 }
 
 const RULES: Record<WindowOp, WindowRule> = {
@@ -64,6 +71,10 @@ const RULES: Record<WindowOp, WindowRule> = {
   rollingMean: rolling("mean"),
   rollingMin: rolling("min"),
   rollingMax: rolling("max"),
+  rollingSd: rolling("sd"),
+  decayedSum: () => {
+    throw new Unsupported("ewm");
+  },
 };
 
 function overGroup(args: readonly Term[], site: Site<AggregateExpr>): Term {

@@ -1,0 +1,85 @@
+import { columnOfValues } from "../../columns/from_values.ts";
+import { storageOf } from "../../columns/logical.ts";
+import { isRecord, quote } from "../../columns/show_value.ts";
+import { isFactor } from "../../columns/types.ts";
+import { type Expr, literalExpr } from "../expr.ts";
+import type { Field, Named, Plan } from "../plan.ts";
+import { checkOptions, entriesOf } from "../typing/arguments.ts";
+import { ifElse, safeCast, test } from "../typing/build.ts";
+import { isBig, literalOf } from "../typing/literals.ts";
+import { coalesced } from "../typing/logic.ts";
+import { aggregateRows } from "./aggregate.ts";
+import { deriveColumns } from "./columns.ts";
+import { concatRows } from "./concat.ts";
+import { joinRows } from "./join.ts";
+import { keepFields, projectNode, scanNode } from "./nodes.ts";
+import { groupKeys } from "./rows.ts";
+import { fieldOf, indexOf, namer, passThrough, valueOf } from "./schema.ts";
+
+const ACTION = "use complete";
+
+/** Every row of `left` with every row of `right`. They have no name in common. */
+export function crossed(left: Plan, right: Plan): Plan {
+  const schema = [...left.schema, ...right.schema];
+  const on = namer((name) => indexOf(schema).has(name))("all");
+  const [a, b] = [left, right].map((side) =>
+    deriveColumns(side, [], [{ name: on, expr: literalExpr(0, "i32") }])
+  );
+  return keepFields(joinRows(a, b, { on }), schema);
+}
+
+/** The values of a column in order, with every level of a factor. */
+function valuesOf(input: Plan, field: Field): Plan {
+  const { name, type } = field, parts = [keepFields(input, [field])];
+  if (isFactor(type)) {
+    const levels = columnOfValues(type.factor, type);
+    const table = { rowCount: levels.length, columns: new Map([[name, levels]]) };
+    parts[0] = aggregateRows(input, [name], [], false);
+    parts.push(scanNode({ kind: "host", table }, [field]));
+  }
+  return aggregateRows(concatRows(parts), [name], [], true);
+}
+
+/** Join keys under which a missing value matches itself. */
+function matchingKeys(field: Field): Expr[] {
+  const { expr } = passThrough(field), type = storageOf(field.type);
+  const value = type === "string" ? expr : safeCast(expr, type), lacks = test("isMissing", expr);
+  const zero = type === "string" ? "" : type === "bool" ? false : isBig(type) ? 0n : 0;
+  return [lacks, ifElse(lacks, literalExpr(zero, value.type), value)];
+}
+
+function fillers(input: Plan, others: readonly Field[], fill: unknown): Named<Expr>[] {
+  const entries = isRecord(fill)
+    ? entriesOf(ACTION, "fill as { name: value }", fill)
+    : others.map(({ name }) => [name, fill] as const);
+  return entries.map(([name, value]) => {
+    const field = fieldOf(input.schema, name, ACTION), action = `fill ${quote(name)}`;
+    return { name, expr: coalesced(action, [valueOf(field), literalOf(action, value)]) };
+  });
+}
+
+/** As tidyr's: the named columns come first and in order, and `fill` replaces any missing value. */
+export function completeRows(input: Plan, args: readonly unknown[]): Plan {
+  const last = args.at(-1), hasOptions = isRecord(last);
+  const { fill = null } = checkOptions(ACTION, hasOptions ? last : undefined, ["fill"]);
+  const fields = groupKeys(input, hasOptions ? args.slice(0, -1) : args, ACTION)
+    .map((name) => fieldOf(input.schema, name));
+  if (fields.length === 0) throw new TypeError(`Cannot ${ACTION}: no column was named`);
+  const others = input.schema.filter((field) => !fields.includes(field));
+
+  const fresh = namer((name) => indexOf(input.schema).has(name));
+  const keys = fields.flatMap((field) =>
+    matchingKeys(field).map((expr) => ({ name: fresh(field.name), expr }))
+  );
+  const grid = fields.map((field) => valuesOf(input, field)).reduce(crossed);
+  const joined = joinRows(
+    deriveColumns(grid, [], keys),
+    projectNode(input, [...others.map(passThrough), ...keys]),
+    { on: keys.map(({ name }) => name), how: "left" },
+  );
+  return deriveColumns(
+    keepFields(joined, [...fields, ...others]),
+    [],
+    fillers(input, others, fill),
+  );
+}
