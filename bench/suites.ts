@@ -22,8 +22,8 @@ import type {
 } from "./workload.ts";
 
 const ROWS = 1e8, TEXT_ROWS = 3e7, MISSING = 0.05;
-/** DuckDB runs out of memory under a smaller limit. */
-const LEAST_MEMORY = 2 ** 25;
+/** DuckDB runs out of memory under a smaller limit, and its join may need more. */
+const LEAST_MEMORY = 2 ** 26;
 const WITH_DUCKDB: readonly Contender[] = ["native", "duckdb"];
 
 /** Questions on the columns of the group-by table that they read, unless `tables` are given. */

@@ -12,19 +12,28 @@ export const open: Open = async ({ tables, files, memoryLimit }, settings) => {
   if (memoryLimit !== undefined) {
     const folder = await Deno.makeTempDir({ dir: settings.data });
     await db.run(`set temp_directory = '${folder.replaceAll("'", "''")}'`);
-    await db.run(`set memory_limit = '${memoryLimit}B'`);
+    // Until a checkpoint, the tables leave it too little memory to sort in.
+    await db.run("drop table if exists block; checkpoint");
   }
   return async ({ sql, checkSql, large, order, sortedBy }) => {
     await db.run(`set preserve_insertion_order = ${sortedBy !== undefined}`);
+    // Under a limit, writing a table would run out of memory. A result is outside it, as ours is.
+    const limited = memoryLimit !== undefined;
+    if (limited) await db.run(`drop table if exists answer; set memory_limit = '${memoryLimit}B'`);
     let result: DuckDBResult | undefined;
     const ways = [sql(0)].flat().map((_, way): TimedRun => async (run) => {
       const query = [sql(run)].flat()[way], last = run === settings.runs - 1;
       await db.run("drop table if exists answer");
       // Either way the result stays in DuckDB's memory; none of it is turned into JavaScript.
-      const statement = large || last && !order ? `create temp table answer as ${query}` : query;
+      const statement = !limited && (large || last && !order)
+        ? `create temp table answer as ${query}`
+        : query;
       return (await timed(async () => result = await db.run(statement))).ms;
     });
     const outcome = await repeat(ways, settings);
+    if (limited) {
+      await db.run(`set memory_limit = '1TB'; create temp table answer as ${sql(0)}`);
+    }
     const checksum = order
       ? await checksumOfResult(checkSql ? await db.run(checkSql) : result!, order)
       : await checksumOfAnswer(db);

@@ -99,10 +99,10 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
     unions: { note: `${resident} A row's baseline is the row above it.`, columns: paired },
     skew: { note: `${resident} The baseline is the uniform case.`, columns: paired },
     spill: {
-      note: "Each table is 4 times the memory limit, which is at least 32 MiB. Lacuna's limit is " +
+      note: "Each table is 4 times the memory limit, which is at least 64 MiB. Lacuna's limit is " +
         "the device's, and it spills to host memory; through files, the host has that limit too. " +
         "Lacuna's tables and results are in host memory, outside the limit, and keep row order. " +
-        "DuckDB's count towards its memory_limit, and spill.",
+        "DuckDB's tables count towards its memory_limit, and its results do not.",
       columns: [...race("native", "portable", "streamed", "cpu"), mebibytes("Device peak", extra)],
     },
     scaling: {
