@@ -38,6 +38,7 @@ function check(type: unknown, depth: number, count: { parts: number }): DataType
     if ((keys === "union" || keys === "discriminator,union") && isRecord(type.union)) {
       return Object.freeze(checkUnion(checkParts(type.union), type.discriminator));
     }
+    if (keys === "list") return Object.freeze({ list: check(type.list, depth + 1, count) });
     if (keys === "list,size") {
       return Object.freeze({
         list: check(type.list, depth + 1, count),
@@ -47,7 +48,7 @@ function check(type: unknown, depth: number, count: { parts: number }): DataType
   }
   throw new TypeError(
     `Cannot use ${showValue(type)} as a type: the types are ${SCALARS.join(", ")}, ` +
-      `{ factor }, { struct }, { union, discriminator? } and { list, size }`,
+      `{ factor }, { struct }, { union, discriminator? } and { list, size? }`,
   );
 }
 

@@ -73,10 +73,15 @@ export interface UnionData extends Rows {
   readonly members: readonly ColumnData[];
 }
 
-/** `elements` has `length * size` rows. Where the list is missing, so is each element. */
+/**
+ * `elements` has exactly those of the rows, in order. A missing list has none, or if the type has a
+ * size, that many missing ones.
+ */
 export interface ListData extends Rows {
   readonly kind: "list";
   readonly type: ListType;
+  /** For lists with no size: row `i` starts at element `offsets[i] - offsets[0]`. One more ends it. */
+  readonly offsets?: Int32Array;
   readonly elements: ColumnData;
 }
 

@@ -10,6 +10,7 @@ import {
   type TextData,
   type UnionData,
 } from "./column_data.ts";
+import { concatOffsets } from "./lists.ts";
 import { compactUnion } from "./take.ts";
 import { entryAt, isDictionary, Recoder, withoutUnusedEntries } from "./text/encodings.ts";
 import { concatTexts, textCount, type Texts } from "./text/texts.ts";
@@ -39,8 +40,10 @@ export function concatColumns(parts: readonly ColumnData[]): ColumnData {
     case "union":
       return { ...first, ...rows, ...concatUnions(filled as UnionData[], length) };
     case "list": {
-      const elements = concatColumns((filled as ListData[]).map((part) => part.elements));
-      return { ...first, ...rows, elements };
+      const lists = filled as ListData[];
+      const sized = first.offsets && { offsets: concatOffsets(lists, length) };
+      const elements = concatColumns(lists.map((part) => part.elements));
+      return { ...first, ...rows, ...sized, elements };
     }
   }
 }

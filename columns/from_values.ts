@@ -4,7 +4,6 @@ import { ARRAY_OF, type ColumnData, type FixedArray, type FixedData } from "./co
 import { scalarColumnOfValues } from "./from_scalar_values.ts";
 import { inferType } from "./infer_type.ts";
 import {
-  elementPlace,
   elementValues,
   fieldValues,
   isAbsent,
@@ -73,7 +72,8 @@ function build(values: ArrayLike<unknown>, type: DataType, place: Place): Column
     kind: "list",
     type,
     ...rowsOf(values),
-    elements: build(elements, type.list, elementPlace(place, type.size)),
+    ...type.size === undefined && { offsets: elements.offsets },
+    elements: build(elements.values, type.list, elements.place),
   };
 }
 

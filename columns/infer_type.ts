@@ -1,6 +1,5 @@
 import { checkType, MAX_MEMBERS, MAX_TYPE_DEPTH, MAX_TYPE_PARTS } from "./check_type.ts";
 import {
-  elementPlace,
   elementValues,
   fieldValues,
   isAbsent,
@@ -66,8 +65,10 @@ function infer(
     case "array": {
       if (isBinary(values, values[first] as ArrayLike<unknown>)) return "binary";
       const size = (values[first] as ArrayLike<unknown>).length;
-      if (size === 0) throw new RangeError(message("but lists have one size, of 1 or more"));
-      return { list: inner(elementValues(values, size, place), elementPlace(place, size)), size };
+      const isFixed = size > 0 &&
+        Array.prototype.every.call(values, (list) => isAbsent(list) || list.length === size);
+      const elements = elementValues(values, isFixed ? size : undefined, place);
+      return { list: inner(elements.values, elements.place), ...isFixed && { size } };
     }
     case "object":
       return inferUnion(values, place, inner) ?? inferStruct(values, place, inner);

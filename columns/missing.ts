@@ -10,7 +10,9 @@ export function missingColumn(type: DataType, length: number): ColumnData {
   }
   if (isScalar(type)) return { kind: "fixed", type, ...rows, values: new ARRAY_OF[type](length) };
   if (isList(type)) {
-    return { kind: "list", type, ...rows, elements: missingColumn(type.list, length * type.size) };
+    const elements = missingColumn(type.list, length * (type.size ?? 0));
+    const sized = type.size === undefined && { offsets: new Int32Array(length + 1) };
+    return { kind: "list", type, ...rows, ...sized, elements };
   }
   if (isStruct(type)) {
     const fields = partsOf(type).map(([, field]) => missingColumn(field, length));

@@ -1,3 +1,4 @@
+import { offsetsOfSizes, rowOfElement } from "./lists.ts";
 import { isRecord, quote, showValue } from "./show_value.ts";
 
 /** Where a run of nested values came from, for error messages. */
@@ -22,8 +23,8 @@ export function partPlace(place: Place, part: string, rows?: ArrayLike<number>):
 }
 
 /** The elements of the lists at `place`. */
-export function elementPlace(place: Place, size: number): Place {
-  return { ...place, rowOf: (index) => place.rowOf(Math.floor(index / size)) };
+export function elementPlace(place: Place, offsets: Int32Array): Place {
+  return { ...place, rowOf: (index) => place.rowOf(rowOfElement(offsets, index)) };
 }
 
 /** Says that value number `index` at `place` is `value`, and what is wrong with that. */
@@ -56,20 +57,25 @@ export function isSequence(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || (ArrayBuffer.isView(value) && !(value instanceof DataView));
 }
 
-/** The elements of lists of `size`, end to end. A missing list gives missing elements. */
-export function elementValues(lists: ArrayLike<unknown>, size: number, place: Place): unknown[] {
+/** The elements of lists, end to end, as `ListData` has them, and where they came from. */
+export function elementValues(
+  lists: ArrayLike<unknown>,
+  size: number | undefined,
+  place: Place,
+): { values: unknown[]; offsets: Int32Array; place: Place } {
+  const offsets = offsetsOfSizes(lists.length, (i) => {
+    const list = lists[i];
+    if (isAbsent(list)) return size ?? 0;
+    if (isSequence(list) && list.length === (size ?? list.length)) return list.length;
+    throw new TypeError(valueMessage(place, i, list, `not a list${size ? ` of ${size}` : ""}`));
+  });
+  const values = new Array<unknown>(offsets[lists.length]);
   for (let i = 0; i < lists.length; i++) {
     const list = lists[i];
-    if (!isAbsent(list) && !(isSequence(list) && list.length === size)) {
-      throw new TypeError(valueMessage(place, i, list, `not a list of ${size}`));
-    }
+    if (!isSequence(list)) continue;
+    for (let j = 0; j < list.length; j++) values[offsets[i] + j] = list[j];
   }
-  const elements = new Array<unknown>(lists.length * size);
-  for (let i = 0; i < lists.length; i++) {
-    const list = lists[i];
-    if (isSequence(list)) { for (let j = 0; j < size; j++) elements[i * size + j] = list[j]; }
-  }
-  return elements;
+  return { values, offsets, place: elementPlace(place, offsets) };
 }
 
 /** Whether `value` is exactly `{ tag, value }`, with a present value. */

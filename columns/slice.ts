@@ -1,5 +1,6 @@
 import { sliceBitmap } from "./bitmap.ts";
 import type { ColumnData, Table } from "./column_data.ts";
+import { listStart } from "./lists.ts";
 import { sliceTexts } from "./text/texts.ts";
 
 /** Rows `[from, to)`, which are in range, over the same storage. */
@@ -22,8 +23,9 @@ export function sliceColumn(data: ColumnData, from: number, to: number): ColumnD
         offsets: data.offsets.subarray(from, to),
       };
     case "list": {
-      const { size } = data.type;
-      return { ...data, ...rows, elements: sliceColumn(data.elements, from * size, to * size) };
+      const elements = sliceColumn(data.elements, listStart(data, from), listStart(data, to));
+      const sized = data.offsets && { offsets: data.offsets.subarray(from, to + 1) };
+      return { ...data, ...rows, ...sized, elements };
     }
   }
 }

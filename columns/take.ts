@@ -7,6 +7,7 @@ import {
   type UnionData,
 } from "./column_data.ts";
 import { hot } from "./hot.ts";
+import { takeLists } from "./lists.ts";
 import { withoutUnusedEntries } from "./text/encodings.ts";
 import { textCount } from "./text/texts.ts";
 import { bytesOf, wordsOf } from "./words.ts";
@@ -67,9 +68,14 @@ export function selectColumn(
         offsets: gather(data.offsets, rows, allocate(Int32Array, length)),
       };
     case "list": {
+      if (data.offsets) {
+        const { offsets, elements } = takeLists(data.offsets, rows);
+        const own = selectColumn(data.elements, elements, false, allocate);
+        return { ...data, ...taken, offsets, elements: own };
+      }
       const elements = selectColumn(
         data.elements,
-        elementRows(rows, data.type.size),
+        elementRows(rows, data.type.size!),
         gaps,
         allocate,
       );

@@ -1,6 +1,7 @@
 import { isPresent } from "./bitmap.ts";
 import type { ColumnData, FixedData, StructData, UnionData } from "./column_data.ts";
 import { formatScalar } from "./format_scalar.ts";
+import { listStart } from "./lists.ts";
 import { stringReader } from "./text/encodings.ts";
 import { bytesOfText } from "./text_types.ts";
 import { partsOf } from "./types.ts";
@@ -62,10 +63,10 @@ function presentReader(data: ColumnData): Reader {
     case "union":
       return unionReader(data);
     case "list": {
-      const read = readerOf(data.elements), { size } = data.type;
+      const read = readerOf(data.elements);
       return (row) => {
-        const list = new Array<unknown>(size);
-        for (let i = 0; i < size; i++) list[i] = read(row * size + i);
+        const start = listStart(data, row), list = new Array(listStart(data, row + 1) - start);
+        for (let i = 0; i < list.length; i++) list[i] = read(start + i);
         return list;
       };
     }

@@ -33,10 +33,10 @@ export interface UnionType {
   readonly discriminator?: string;
 }
 
-/** A list of exactly `size` elements. */
+/** A list of any length, or of exactly `size` elements. */
 export interface ListType {
   readonly list: DataType;
-  readonly size: number;
+  readonly size?: number;
 }
 
 /** The type of a column. Every type also holds the missing value. */
@@ -111,6 +111,17 @@ export function holdsList(type: DataType): boolean {
   return isList(type) || partsOf(type).some(([, part]) => holdsList(part));
 }
 
+export function isVariableList(type: DataType): boolean {
+  return isList(type) && type.size === undefined;
+}
+
+/** Whether a list with no size occurs anywhere in `type`. */
+export function holdsVariableList(type: DataType): boolean {
+  if (isScalar(type)) return false;
+  if (isList(type)) return type.size === undefined || holdsVariableList(type.list);
+  return partsOf(type).some(([, part]) => holdsVariableList(part));
+}
+
 /** Equality of types. The order of fields and members counts. */
 export function sameType(a: DataType, b: DataType): boolean {
   if (a === b) return true;
@@ -131,7 +142,7 @@ export function sameType(a: DataType, b: DataType): boolean {
 /** A type as tables and messages show it. */
 export function formatType(type: DataType): string {
   if (isScalar(type)) return isFactor(type) ? "factor" : type;
-  if (isList(type)) return `list<${formatType(type.list)}, ${type.size}>`;
+  if (isList(type)) return `list<${formatType(type.list)}${type.size ? `, ${type.size}` : ""}>`;
   const parts = partsOf(type).map(([name, part]) => `${escapeControls(name)}: ${formatType(part)}`);
   return isStruct(type) ? `struct<${parts.join(", ")}>` : `union<${parts.join(" | ")}>`;
 }

@@ -45,7 +45,7 @@ export function reshapeColumn(data: ColumnData, size: number): ColumnData {
   return { kind: "list", type, length: data.length / size, validity: null, elements: data };
 }
 
-/** The elements of a list column, end to end. A missing list gives missing elements. */
+/** The elements of a list column, end to end. A missing one of fixed size gives missing ones. */
 export function flattenColumn(data: ColumnData): ColumnData {
   flattenedType(data.type);
   return (data as ListData).elements;

@@ -1,6 +1,7 @@
 import { countMissing, isPresent } from "./bitmap.ts";
 import { checkType } from "./check_type.ts";
 import type { ColumnData, StructData, Table, UnionData } from "./column_data.ts";
+import { listStart, offsetsFromZero } from "./lists.ts";
 import { elementPlace, partPlace, type Place, placeOf, valueMessage } from "./place.ts";
 import { compactUnion, takeColumn } from "./take.ts";
 import { textCount } from "./text/texts.ts";
@@ -83,12 +84,11 @@ function checkParts(data: ColumnData, shape: Shape, place: Place): void {
   } else if (data.kind === "union") {
     checkMembers(compactUnion(data), shape, place);
   } else if (data.kind === "list") {
-    const { size } = data.type;
     if (shape.elements?.length === 1) {
-      return check(data.elements, shape.elements[0], elementPlace(place, size));
+      return check(data.elements, shape.elements[0], elementPlace(place, offsetsFromZero(data)));
     }
     shape.elements?.forEach((element, i) => {
-      const rows = new Int32Array(data.length).map((_, row) => row * size + i);
+      const rows = new Int32Array(data.length).map((_, row) => listStart(data, row) + i);
       check(takeColumn(data.elements, rows), element, partPlace(place, String(i)));
     });
   }

@@ -138,10 +138,14 @@ function shapeOf(schema: ZodNode, path: readonly string[], count: { parts: numbe
     }
     case "array": {
       const size = checks.find((check) => check.check === "length_equals")?.length;
-      if (size === undefined) throw refusal(path, "a list has one size; give it with .length(n)");
       const element = inner(def.element!, "[]");
-      const type = { list: element.type, size };
-      return { ...plain, refined: checks.length > 1, type, elements: [element] };
+      const type = { list: element.type, ...size !== undefined && { size } };
+      return {
+        ...plain,
+        refined: checks.length > +(size !== undefined),
+        type,
+        elements: [element],
+      };
     }
     case "tuple": {
       const elements = def.items!.map((item, i) => inner(item, String(i)));

@@ -54,6 +54,11 @@ export class ResidentColumn implements DeviceColumn {
   }
 
   flatten(): ResidentColumn {
+    if (this.stored.elements) {
+      throw new TypeError(
+        "Cannot flatten lists of any length on the GPU: their elements are no view. Use explode",
+      );
+    }
     return this.#view(this.stored.children[0]);
   }
 

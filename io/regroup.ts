@@ -61,6 +61,6 @@ function sizeOf(data: ColumnData): number {
     case "union":
       return data.length * data.members.length + sizeOfAll(compactUnion(data).members);
     case "list":
-      return sizeOf(data.elements);
+      return (data.offsets?.byteLength ?? 0) + sizeOf(data.elements);
   }
 }

@@ -10,14 +10,14 @@ import {
 import { SizeLimitError } from "./engine.ts";
 import type { Schema } from "./plan.ts";
 
-/** About how many bytes a row takes in memory, leaving out the dictionaries of text. */
+/** About how many bytes a row takes in memory, leaving out texts and the elements of variable lists. */
 export function bytesPerRow(schema: Schema): number {
   return schema.reduce((bytes, { type }) => bytes + bytesPerValue(type), 0);
 }
 
 function bytesPerValue(type: DataType): number {
   if (isScalar(type)) return isTextType(type) ? 4 : ARRAY_OF[type].BYTES_PER_ELEMENT;
-  if (isList(type)) return type.size * bytesPerValue(type.list);
+  if (isList(type)) return type.size === undefined ? 8 : type.size * bytesPerValue(type.list);
   const parts = partsOf(type).map(([, part]) => bytesPerValue(part));
   return isStruct(type) ? parts.reduce((sum, part) => sum + part, 0) : 5 + Math.max(0, ...parts);
 }

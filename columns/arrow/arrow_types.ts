@@ -20,6 +20,7 @@ export const ID = {
   union: 14,
   fixedBinary: 15,
   fixedList: 16,
+  map: 17,
   duration: 18,
   largeBinary: 19,
   largeUtf8: 20,

@@ -19,13 +19,8 @@ import { type DataType, isFactor, isList, isScalar, isUnion, partsOf } from "../
 import { ID, nameOfArrowType, nameOfField } from "./arrow_types.ts";
 import { converting } from "./convert.ts";
 import { decimalDecoder } from "./decode_decimals.ts";
-import {
-  listDecoder,
-  memberStructDecoder,
-  type Part,
-  structDecoder,
-  unionDecoder,
-} from "./decode_nested.ts";
+import { itemTypeOf, listDecoder } from "./decode_lists.ts";
+import { memberStructDecoder, type Part, structDecoder, unionDecoder } from "./decode_nested.ts";
 import * as numbers from "./decode_numbers.ts";
 import { dictionaryDecoder, factorDecoder, textDecoder, uuidDecoder } from "./decode_text.ts";
 import { type Decoder, Refusal } from "./decoder.ts";
@@ -70,9 +65,9 @@ export function isBigint(type: DataType): boolean {
 type Choose = (type: ArrowType, wanted: DataType | undefined) => Decoder;
 
 function closestDecoder(type: ArrowType, wanted: DataType | undefined, choose: Choose): Decoder {
-  const lacking = (...ways: Refusal["ways"]): never => {
+  const lacking = (): never => {
     const problem = `it holds ${nameOfArrowType(type)}, a type that Lacuna lacks`;
-    throw new Refusal(TypeError, problem, ways);
+    throw new Refusal(TypeError, problem);
   };
   switch (type.typeId as number) {
     case ID.null:
@@ -122,12 +117,13 @@ function closestDecoder(type: ArrowType, wanted: DataType | undefined, choose: C
     }
     case ID.fixedList:
     case ID.list:
+    case ID.map:
     case ID.largeList: {
       const list = wanted !== undefined && isList(wanted) ? wanted : undefined;
-      const size = (type as FixedSizeList).listSize ?? list?.size ??
-        lacking(["{ list, size }", "reads lists that all have one size"]);
-      const inner = choose(type.children[0].type, list?.list);
-      return listDecoder({ list: inner.type, size }, inner);
+      const own = (type as FixedSizeList).listSize;
+      const size = list && list.size === undefined ? undefined : own ?? list?.size;
+      const inner = choose(itemTypeOf(type), list?.list);
+      return listDecoder({ list: inner.type, ...size ? { size } : {} }, inner);
     }
     case ID.struct:
     case ID.union:

@@ -1,10 +1,7 @@
 import type { Data, Union } from "apache-arrow";
 import { type Bitmap, isPresent, packBitmap, unpackBitmap } from "../bitmap.ts";
 import type { ColumnData } from "../column_data.ts";
-import { takeColumn } from "../take.ts";
-import type { ListType, StructType, UnionType } from "../types.ts";
-import { ID } from "./arrow_types.ts";
-import { offsetsOf } from "./decode_text.ts";
+import type { StructType, UnionType } from "../types.ts";
 import { childRows, damage, type Decoder, decodeWithin, Refusal } from "./decoder.ts";
 
 /** A field or member, and which of the Arrow type's children holds it. */
@@ -25,48 +22,6 @@ export function structDecoder(type: StructType, parts: readonly Part[]): Decoder
     decode(data, validity) {
       const fields = decodeFields(parts, data, validity);
       return { kind: "struct", type, length: data.length, validity, fields };
-    },
-  };
-}
-
-/** Reads fixed-size lists, or lists of any size that all have the size of `type`. */
-export function listDecoder(type: ListType, inner: Decoder): Decoder {
-  const { size } = type;
-  const fixedElements = (
-    { children: [child], length }: Data,
-    validity: Bitmap | null,
-  ): ColumnData => {
-    const stored = childRows(child, 0, length * size);
-    const present = new Uint8Array(validity === null ? 0 : length * size);
-    for (let i = 0; i < present.length; i++) {
-      present[i] = +isPresent(validity, Math.floor(i / size));
-    }
-    return decodeWithin(inner, stored, packBitmap(present));
-  };
-  const sizedElements = (data: Data, validity: Bitmap | null): ColumnData => {
-    const offsets = offsetsOf(data), { length } = data, first = offsets[0] ?? 0;
-    for (let row = 0; row < length; row++) {
-      const found = offsets[row + 1] - offsets[row];
-      if (found === size || !isPresent(validity, row)) continue;
-      throw new Refusal(
-        RangeError,
-        `it holds a list of ${found}, and the type has lists of ${size}`,
-      );
-    }
-    const stored = childRows(data.children[0], first, (offsets[length] ?? 0) - first);
-    const elements = decodeWithin(inner, stored, null);
-    if (validity === null) return elements;
-    const rows = new Int32Array(length * size).map((_, i) => {
-      const row = Math.floor(i / size);
-      return isPresent(validity, row) ? offsets[row] - first + i % size : -1;
-    });
-    return takeColumn(elements, rows);
-  };
-  return {
-    type,
-    decode(data, validity) {
-      const read = data.typeId === ID.fixedList ? fixedElements : sizedElements;
-      return { kind: "list", type, length: data.length, validity, elements: read(data, validity) };
     },
   };
 }

@@ -1,6 +1,7 @@
 import * as arrow from "apache-arrow";
 import { type Bitmap, countMissing, isPresent, packBitmap, unpackBitmap } from "../bitmap.ts";
 import type { ColumnData, FixedData, Table, TextData, UnionData } from "../column_data.ts";
+import { offsetsFromZero } from "../lists.ts";
 import { takeColumn } from "../take.ts";
 import { type DictionaryData, toDictionary, withoutUnusedEntries } from "../text/encodings.ts";
 import { asFactor, rawBytes } from "../text_types.ts";
@@ -108,8 +109,12 @@ function encode(column: ColumnData, layout: ArrowLayout): arrow.Data {
       return struct(Object.keys(column.type.union), spreadMembers(column));
     case "list": {
       const child = encode(column.elements, layout);
-      const type = new arrow.FixedSizeList(column.type.size, fieldsOf(["item"], [child])[0]);
-      return arrow.makeData({ type, ...rowsOf(column), child });
+      const [item] = fieldsOf(["item"], [child]), { size } = column.type, rows = rowsOf(column);
+      if (size) {
+        return arrow.makeData({ type: new arrow.FixedSizeList(size, item), ...rows, child });
+      }
+      const valueOffsets = offsetsFromZero(column);
+      return arrow.makeData({ type: new arrow.List(item), ...rows, valueOffsets, child });
     }
   }
 }

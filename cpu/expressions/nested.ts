@@ -33,7 +33,7 @@ export const NESTED: Record<NestedOp, Nested> = {
   field: ([struct], { options }) => (struct as StructData).fields[options.index!],
   get([list], { options: { index } }) {
     const { type: { size }, length, elements } = list as ListData, rows = new Int32Array(length);
-    for (let row = 0; row < length; row++) rows[row] = row * size + index!;
+    for (let row = 0; row < length; row++) rows[row] = row * size! + index!;
     return takeColumn(elements, rows);
   },
   struct: (fields, { type }, length) => (

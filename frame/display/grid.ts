@@ -1,6 +1,7 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
+import { listStart } from "../../columns/lists.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { escapeControls } from "../../columns/show_value.ts";
 import { bytesOfText } from "../../columns/text_types.ts";
@@ -100,9 +101,9 @@ function valueText(data: ColumnData, row: number, budget: { parts: number }): st
       return member.kind === "struct" ? `${tag} ${text}` : `${tag}(${text})`;
     }
     case "list": {
-      const { size } = data.type, elements: string[] = [];
-      for (let i = 0; i < size && elements.at(-1) !== "…"; i++) {
-        elements.push(valueText(data.elements, row * size + i, budget));
+      const end = listStart(data, row + 1), elements: string[] = [];
+      for (let i = listStart(data, row); i < end && elements.at(-1) !== "…"; i++) {
+        elements.push(valueText(data.elements, i, budget));
       }
       return `[${elements.join(", ")}]`;
     }

@@ -1,9 +1,10 @@
 import { type DataType, isList, isScalar, isStruct, partsOf } from "../../columns/types.ts";
+import { checkRows } from "../../plan/size.ts";
 import { recode } from "../expressions/recode.ts";
 import { loadValue } from "../expressions/load.ts";
 import { encodingOf, storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { runPass } from "../passes/run_pass.ts";
+import { computePlane, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import { type Dictionary, mergeDictionaries } from "../storage/dictionaries.ts";
 import { holdsText, slotWidths } from "../storage/layout.ts";
@@ -65,8 +66,29 @@ export function sharingDictionary(
   return { children: columns.map((column) => withDictionary(job, column, dictionary)), dictionary };
 }
 
+/** The same lists, over the elements of them all. Those that several share are copied once. */
+function sharingElements(job: Job, parts: readonly Stored[]): Stored[] {
+  const firsts = new Map<Stored, number>();
+  let count = 0;
+  for (const { elements } of parts) {
+    if (firsts.has(elements!)) continue;
+    firsts.set(elements!, count);
+    count += elements!.length;
+  }
+  checkRows("concatenate the lists", count);
+  const elements = concatColumns(job, [...firsts.keys()]);
+  return parts.map((part) => {
+    const first = firsts.get(part.elements!)!, [spans] = part.payload;
+    const moved = first === 0 ? spans : computePlane(job, "move spans", part.length, (pass) => {
+      return `${pass.read(spans)} + vec2u(${pass.param(first)}, 0u)`;
+    }, 8);
+    return { ...part, payload: [moved], elements };
+  });
+}
+
 function join(job: Job, parts: readonly Stored[], dictionary: Dictionary): Stored {
-  const [{ type, children }] = parts;
+  if (parts[0].elements) parts = sharingElements(job, parts);
+  const [{ type, children, elements }] = parts;
   const length = parts.reduce((sum, part) => sum + part.length, 0);
   const statistics = new Map<string, Bounds>();
   let widths: Width[] = parts[0].payload.map(({ width }) => width), signed = false;
@@ -89,6 +111,7 @@ function join(job: Job, parts: readonly Stored[], dictionary: Dictionary): Store
     payload: planes.slice(0, widths.length),
     selectors: planes[widths.length],
     children: children.map((_, i) => join(job, parts.map((part) => part.children[i]), dictionary)),
+    elements,
     signed,
     dictionary,
     statistics,
@@ -105,6 +128,14 @@ export function concatColumns(job: Job, parts: readonly Stored[]): Stored {
 
 /** A column of `length` missing values. */
 export function missingColumn(job: Job, type: DataType, length: number): Stored {
+  if (isList(type) && type.size === undefined) {
+    const payload = [zeroedPlane(job, length, 8)], selectors = zeroedPlane(job, length, 1);
+    return storedOf(type, length, {
+      payload,
+      selectors,
+      elements: missingColumn(job, type.list, 0),
+    });
+  }
   const childTypes = isList(type)
     ? [type.list]
     : isStruct(type)

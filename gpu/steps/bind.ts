@@ -83,7 +83,7 @@ function bindNested(job: Job, count: number, call: CallExpr): Expr {
   if (op === "field" && isStruct(stored.type)) return leaf(stored.children[index]);
   if (op === "isMissing") return { ...call, args: [presenceOf(stored)] };
   if (op !== "get") return call;
-  const picks = everyNth(count, index, (stored.type as ListType).size);
+  const picks = everyNth(count, index, (stored.type as ListType).size!);
   return leaf(gatherColumn(job, stored.children[0], picks));
 }
 

@@ -63,9 +63,11 @@ export function slotWidths(type: DataType): Width[] {
   return Array.from({ length: Math.ceil(words / 2) }, (_, i) => 2 * i + 1 < words ? 8 : 4);
 }
 
+/** Whether a value has codes. Text in a variable list belongs to its elements, which lie apart. */
 export function holdsText(type: DataType): boolean {
   if (isScalar(type)) return type === "string";
-  return isList(type) ? holdsText(type.list) : partsOf(type).some(([, part]) => holdsText(part));
+  if (isList(type)) return type.size !== undefined && holdsText(type.list);
+  return partsOf(type).some(([, part]) => holdsText(part));
 }
 
 /** Whether a scalar is a whole number with a sign. */

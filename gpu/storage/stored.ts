@@ -11,14 +11,16 @@ export interface Stored {
   /** Passes read only columns at offset 0. */
   readonly offset: number;
   readonly length: number;
-  /** A scalar's values, perhaps narrower than its type, or a union's slots. */
+  /** A scalar's values, perhaps narrower than its type, a union's slots, or a list's spans. */
   readonly payload: readonly Plane[];
   /** Whether narrowed values extend with their sign. */
   readonly signed: boolean;
   /** A byte for each row: 0 missing, else 1 or the union's member from 1. Absent if none is missing. */
   readonly selectors?: Plane;
-  /** A struct's fields or a list's elements, which are missing wherever their parent is. */
+  /** A struct's fields or a fixed-size list's elements, which are missing wherever their parent is. */
   readonly children: readonly Stored[];
+  /** What the spans of variable lists refer to, with a dictionary of its own. Views share it. */
+  readonly elements?: Stored;
   /** One dictionary for all the text in the column, its children's too. */
   readonly dictionary: Dictionary;
   /** What is known of the values: under "" for a scalar, and for a union's parts by their path. */
@@ -35,6 +37,7 @@ export function storedOf(type: DataType, length: number, parts: Partial<Stored> 
     signed: parts.signed ?? false,
     selectors: parts.selectors,
     children: parts.children ?? [],
+    elements: parts.elements,
     dictionary: parts.dictionary ?? NO_TEXT,
     statistics: parts.statistics ?? new Map(),
   };
@@ -49,13 +52,13 @@ export function blocksOf(columns: Iterable<Stored>): Block[] {
   return [...columns].flatMap((column) => [
     ...blocksOfPlanes(planesOf(column)),
     ...blocksOfDictionary(column.dictionary),
-    ...blocksOf(column.children),
+    ...blocksOf(column.elements ? [column.elements] : column.children),
   ]);
 }
 
 /** The rows of each child for one row of `type`. */
 export function rowsPerRow(type: DataType): number {
-  return isList(type) ? type.size : 1;
+  return isList(type) ? type.size ?? 1 : 1;
 }
 
 /** Statistics for some of a column's rows: still true, but perhaps no longer tight. */

@@ -1,8 +1,10 @@
 import { type Bitmap, countMissing } from "../../columns/bitmap.ts";
 import { ARRAY_OF, type ColumnData, type FixedArray } from "../../columns/column_data.ts";
+import { offsetsOfSizes } from "../../columns/lists.ts";
 import type { Texts } from "../../columns/text/texts.ts";
 import {
   type FixedType,
+  holdsVariableList,
   isList,
   isScalar,
   isStruct,
@@ -84,11 +86,16 @@ function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
     return () => unionOf(column, bytes(), payload.map((slot) => slot()), texts());
   }
   const bits = selectors && rowsOf(packSelectors(job, selectors, length), Math.ceil(length / 8));
-  const children = column.children.map((child) => request(job, child, fetch));
+  const children = (column.elements ? [column.elements] : column.children)
+    .map((child) => request(job, child, fetch));
   return () => {
     const bitmap: Bitmap | null = bits ? { bytes: bits(), offset: 0 } : null;
     const rows = { length, validity: countMissing(bitmap, length) === 0 ? null : bitmap };
-    if (isList(type)) return { kind: "list", type, ...rows, elements: children[0]() };
+    if (isList(type)) {
+      const spans = column.elements && asWords(payload[0]());
+      const sized = spans && { offsets: offsetsOfSizes(length, (row) => spans[2 * row + 1]) };
+      return { kind: "list", type, ...rows, ...sized, elements: children[0]() };
+    }
     if (!isScalar(type) && isStruct(type)) {
       return { kind: "struct", type, ...rows, fields: children.map((child) => child()) };
     }
@@ -114,7 +121,12 @@ export async function prepareDownload(job: Job, columns: readonly Stored[]): Pro
     const index = requests.push(regions) - 1;
     return () => results[index];
   };
-  for (const column of columns) builders.push(request(job, await forDownload(job, column), fetch));
+  for (const given of columns) {
+    const column = holdsVariableList(given.type)
+      ? await (await import("../lists/pack.ts")).listsForDownload(job, given)
+      : given;
+    builders.push(request(job, await forDownload(job, column), fetch));
+  }
   return {
     requests,
     finish(read: readonly Uint8Array[]): ColumnData[] {

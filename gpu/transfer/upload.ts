@@ -1,10 +1,12 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, TextData, UnionData } from "../../columns/column_data.ts";
+import { offsetsFromZero } from "../../columns/lists.ts";
 import { isScalar } from "../../columns/types.ts";
 import { bytesOf } from "../../columns/words.ts";
 import { BoundsFinder } from "../expressions/bounds.ts";
 import { loadValue } from "../expressions/load.ts";
 import { encodingOf, storeValue } from "../expressions/store.ts";
+import { listsOfOffsets } from "../lists/spans.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
 import { expandBitmap } from "../primitives/bitmaps.ts";
@@ -107,6 +109,11 @@ export function uploadColumn(job: Job, data: ColumnData): Stored {
     fill(job, planes.payload[0], data.values);
     return storedOf(type, length, { ...planes, signed: isSigned(type) });
   }
+  if (data.kind === "list" && data.offsets) {
+    const offsets = uploadPlane(job, offsetsFromZero(data), 4);
+    const { selectors } = withSelectors(job, data, []);
+    return listsOfOffsets(job, length, offsets, uploadColumn(job, data.elements), selectors);
+  }
   const parts = data.kind === "struct" ? data.fields : [data.elements];
   const shared = sharingDictionary(job, parts.map((part) => uploadColumn(job, part)));
   return storedOf(type, length, { ...withSelectors(job, data, []), ...shared });
@@ -114,6 +121,7 @@ export function uploadColumn(job: Job, data: ColumnData): Stored {
 
 /** For a column that will stay: gathers its statistics, and stores integers as narrowly as they allow. */
 export async function tuneColumn(job: Job, column: Stored): Promise<Stored> {
+  if (column.elements) return { ...column, elements: await tuneColumn(job, column.elements) };
   const { type, length, payload, statistics } = column, children: Stored[] = [];
   for (const child of column.children) children.push(await tuneColumn(job, child));
   if (!isScalar(type) || type === "string") return { ...column, children };

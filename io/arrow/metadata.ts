@@ -5,6 +5,9 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export interface FieldName {
   readonly name: string;
+  /** The number of its type, and where that lies in the whole buffer. */
+  readonly typeId: number;
+  readonly typeAt: number;
   readonly children: readonly FieldName[];
 }
 
@@ -74,7 +77,13 @@ export class Metadata {
     this.items(table, slot + 1);
     return this.items(table, slot).map((item) => {
       const field = this.follow(item);
-      return { name: this.text(field, 0), children: this.#fields(field, 5, depth + 1) };
+      const at = this.slot(field, 2);
+      return {
+        name: this.text(field, 0),
+        typeId: at === undefined ? 0 : this.view.getUint8(at),
+        typeAt: this.view.byteOffset + (at ?? 0),
+        children: this.#fields(field, 5, depth + 1),
+      };
     });
   }
 

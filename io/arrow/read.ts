@@ -9,6 +9,7 @@ import { labelOf, readBytes, type Source } from "../source.ts";
 import { checkFraming } from "./check_framing.ts";
 import { withCodecs } from "./codecs.ts";
 import type { FieldName } from "./metadata.ts";
+import { disguise, retype, withNewerLayouts } from "./newer_layouts.ts";
 
 /** Reads Arrow IPC, as a file or a stream. */
 export async function readArrowTable(
@@ -19,10 +20,10 @@ export async function readArrowTable(
   const label = labelOf(source);
   // Columns may share these bytes, so they must not be the caller's.
   const bytes = source instanceof Uint8Array ? new Uint8Array(source) : await readBytes(source);
-  const framing = checkFraming(bytes, label);
+  const framing = checkFraming(bytes, label), hasNewer = disguise(bytes, framing.fields);
   const guarded = <T>(step: () => T): T => {
     try {
-      return withCodecs(step);
+      return withCodecs(hasNewer ? () => withNewerLayouts(step) : step);
     } catch (error) {
       throw damagedFile(label, "Arrow", error);
     }
@@ -31,6 +32,7 @@ export async function readArrowTable(
   const stream = guarded(() => RecordBatchReader.from(bytes).open());
   const fields: readonly Field[] = guarded(() => stream.schema.fields);
   guarded(() => restoreNames(fields, framing.fields));
+  guarded(() => retype(fields, framing.fields));
   const indexOf = new Map(fields.map((field, i) => [nameOfField(field), i]));
   const stored = fields.map(nameOfField), index = rangeIndexOf(stream.schema.metadata, stored);
   const namesWith = (index: RangeIndex | undefined): readonly string[] =>

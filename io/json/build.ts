@@ -28,13 +28,14 @@ export function buildColumn(run: Run, type: DataType): ColumnData {
   if (isTextType(type)) return buildText(run, type);
   if (isScalar(type)) return buildFixed(run, type);
   if (isList(type)) {
-    const rows = fill(run, type, (kind, i) => kind === KIND.array && run.size(i) === type.size);
-    return {
-      kind: "list",
+    const { size } = type;
+    const rows = fill(
+      run,
       type,
-      ...rows,
-      elements: buildColumn(run.elements(type.size), type.list),
-    };
+      (kind, i) => kind === KIND.array && (!size || run.size(i) === size),
+    );
+    const { offsets, elements } = run.elements(size), sized = size === undefined && { offsets };
+    return { kind: "list", type, ...rows, ...sized, elements: buildColumn(elements, type.list) };
   }
   const rows = fill(run, type, (kind) => kind === KIND.object);
   if (!isStruct(type)) return buildUnion(run, type);

@@ -40,14 +40,10 @@ export function inferType(run: Run, depth = 0): DataType {
   if (depth === MAX_TYPE_DEPTH) run.refuse(first, `which nests too deep. ${WAYS}`, RangeError);
   if (family === KIND.object) return inferUnion(run, depth) ?? inferStruct(run, depth);
   const size = run.size(first);
-  const odd = run.indices.findIndex((_, i) => run.kind(i) === KIND.array && run.size(i) !== size);
-  if (odd >= 0 || size === 0) {
-    run.refuse(
-      Math.max(odd, first),
-      `but Lacuna lacks lists that are empty or vary in size. ${WAYS}`,
-    );
-  }
-  return { list: inferType(run.elements(size), depth + 1), size };
+  const isFixed = size > 0 &&
+    run.indices.every((_, i) => run.kind(i) !== KIND.array || run.size(i) === size);
+  const { elements } = run.elements(isFixed ? size : undefined);
+  return { list: inferType(elements, depth + 1), ...isFixed && { size } };
 }
 
 function inferText(run: Run): DataType {

@@ -1,4 +1,5 @@
-import { type Place, placeOf } from "../../columns/place.ts";
+import { offsetsOfSizes } from "../../columns/lists.ts";
+import { elementPlace, type Place, placeOf } from "../../columns/place.ts";
 import { quote, showValue } from "../../columns/show_value.ts";
 import { type CellBudget, Cells, KIND } from "./cells.ts";
 
@@ -47,14 +48,21 @@ export class Run {
     return new Run(this.cells.fields.get(name) ?? NO_CELLS, this.indices, place, this.budget);
   }
 
-  /** The elements of these arrays, which all have `size`. */
-  elements(size: number): Run {
-    const indices = new Int32Array(this.length * size).map((_, element) => {
-      const i = Math.floor(element / size);
-      return this.kind(i) === KIND.array ? this.cells.spans[this.number(i)] + element % size : -1;
-    });
-    const rowOf = (element: number): number => this.place.rowOf(Math.floor(element / size));
-    return new Run(this.cells.elements ?? NO_CELLS, indices, { ...this.place, rowOf }, this.budget);
+  /** The elements of these arrays, as `ListData` has them. If there is a `size`, they all have it. */
+  elements(size: number | undefined): { offsets: Int32Array; elements: Run } {
+    const isArray = (i: number): boolean => this.kind(i) === KIND.array;
+    const offsets = offsetsOfSizes(this.length, (i) => size ?? (isArray(i) ? this.size(i) : 0));
+    const indices = new Int32Array(offsets[this.length]).fill(-1);
+    for (let i = 0; i < this.length; i++) {
+      if (!isArray(i)) continue;
+      const shift = this.cells.spans[this.number(i)] - offsets[i];
+      for (let at = offsets[i]; at < offsets[i + 1]; at++) indices[at] = at + shift;
+    }
+    const place = elementPlace(this.place, offsets);
+    return {
+      offsets,
+      elements: new Run(this.cells.elements ?? NO_CELLS, indices, place, this.budget),
+    };
   }
 
   /** Only the values numbered `picked`. */

@@ -1,6 +1,7 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, FixedData, StructData, Table } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
+import { listStart } from "../../columns/lists.ts";
 import { compactUnion } from "../../columns/take.ts";
 import { mapEntries } from "../../columns/text/encodings.ts";
 import { textAt } from "../../columns/text/texts.ts";
@@ -74,8 +75,11 @@ function presentPrinter(data: ColumnData): Printer {
       return (row) => printers[tags[row]](offsets[row]);
     }
     case "list": {
-      const print = printerOf(data.elements), { size } = data.type;
-      return (row) => `[${Array.from({ length: size }, (_, i) => print(row * size + i)).join()}]`;
+      const print = printerOf(data.elements);
+      return (row) => {
+        const start = listStart(data, row), length = listStart(data, row + 1) - start;
+        return `[${Array.from({ length }, (_, i) => print(start + i)).join()}]`;
+      };
     }
   }
 }

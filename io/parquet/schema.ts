@@ -41,7 +41,6 @@ interface Element {
   readonly leaf?: Leaf;
 }
 
-export const MAP_ID = 17;
 const REQUIRED = 0, REPEATED = 2;
 const OLD_MAPS = [1, 2], OLD_LIST = 3;
 const WIDTHS = [1, 4, 8, 12, 4, 8, 0];
@@ -112,7 +111,7 @@ function valueOf(element: Element, levels: Levels, hint: Hint | undefined): Node
     if (!isMap || repeated.children.length !== 2) return list;
     return {
       ...list,
-      type: { typeId: MAP_ID, name: `Map<${list.children[0].type.name.slice(7)}` },
+      type: { typeId: ID.map, name: `Map<${list.children[0].type.name.slice(7)}` },
     };
   }
   const hints = new Map(hint?.children.map((child) => [child.name, child]));

@@ -78,6 +78,7 @@ export function field(struct: Expr, name: unknown): Expr {
 export function element(list: Expr, at: unknown): Expr {
   if (isBlank(list)) return BLANK;
   if (!isList(list.type)) throw operandError("use get", "a list", list);
+  if (list.type.size === undefined) throw operandError("use get", "a list of fixed size", list);
   const index = checkWhole("use get", "the index", at, 0, list.type.size - 1);
   return callExpr("get", list.type.list, [list], { index });
 }
@@ -108,6 +109,6 @@ export function scalarParts(expr: Expr): Expr[] {
   if (!isStruct(type) && !isList(type)) return [expr];
   const parts = isStruct(type)
     ? Object.keys(type.struct).map((name) => fieldExpr(expr, name))
-    : Array.from({ length: type.size }, (_, index) => element(expr, index));
+    : Array.from({ length: type.size ?? 1 }, (_, index) => element(expr, index));
   return [callExpr("isMissing", "bool", [expr]), ...parts.flatMap(scalarParts)];
 }

@@ -20,7 +20,7 @@ import { recode } from "./recode.ts";
 /** The Lacuna type that reads what Spark holds for `type`. */
 function storedType(type: DataType): DataType {
   if (isScalar(type)) return STORAGE[type as SparkScalar][0];
-  if (isList(type)) return { list: storedType(type.list), size: type.size };
+  if (isList(type)) return { ...type, list: storedType(type.list) };
   const fields = storedFields(type).map((part, i) => [fieldName(i), storedType(part)]);
   return { struct: Object.fromEntries(fields) };
 }

@@ -3,6 +3,7 @@ import { firstIllFormed, textsOfRows } from "../../columns/arrow/encode_text.ts"
 import { arrowOfColumn } from "../../columns/arrow/to_arrow.ts";
 import { isPresent, packBitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, Table, UnionData } from "../../columns/column_data.ts";
+import { offsetsFromZero } from "../../columns/lists.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { FixedType } from "../../columns/types.ts";
@@ -45,7 +46,7 @@ function encode(column: ColumnData): arrow.Data {
   if (column.kind === "list") {
     const child = encode(column.elements);
     const type = new arrow.List(new arrow.Field("element", child.type, true));
-    const valueOffsets = new Int32Array(length + 1).map((_, row) => row * column.type.size);
+    const valueOffsets = offsetsFromZero(column);
     return arrow.makeData({ type, ...rows, valueOffsets, child });
   }
   const parts = column.kind === "union" ? spread(column) : column.fields;

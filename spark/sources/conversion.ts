@@ -90,8 +90,10 @@ function fromDecimal(source: SparkType, wanted: DataType | undefined): Conversio
 }
 
 function fromArray(element: SparkType, wanted: DataType | undefined): Conversion {
-  if (wanted === undefined || !isList(wanted)) {
-    throw new TypeError("it holds lists of any size; { list, size } reads lists of one size");
+  if (wanted === undefined || !isList(wanted) || wanted.size === undefined) {
+    throw new TypeError(
+      "it holds lists of any size, which a scan on Spark lacks; { list, size } reads lists of one size",
+    );
   }
   const inner = conversionOf(element, wanted.list), { size } = wanted;
   return {

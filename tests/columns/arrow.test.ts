@@ -237,8 +237,8 @@ Deno.test("metadata that no longer fits its column is ignored", () => {
 });
 
 Deno.test("what cannot cross is named", () => {
-  const list = new arrow.List(field("item", new arrow.Int32()));
-  throws(() => read(dataOf([[1], [2, 3]], list)), /TypeError.*"x".*List<Int32>.*lacks/);
+  const interval = arrow.makeData({ type: new arrow.IntervalYearMonth(), data: Int32Array.of(1) });
+  throws(() => read(interval), /TypeError.*"x".*Interval.*lacks/);
   throws(() => read(counts(new arrow.DurationNanosecond(), 1n)), /keeps only microseconds/);
   throws(() => tableOfArrow([] as never), /not a Table/);
   const valueOffsets = Int32Array.of(0, 1), data = Uint8Array.of(0xff);

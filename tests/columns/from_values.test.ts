@@ -54,7 +54,7 @@ Deno.test("a value that would change is refused, with its place", () => {
   const cases: [unknown[], DataType | undefined, RegExp][] = [
     [[1, "2"], undefined, /^TypeError.*column "x": row 1 has "2", unlike the number in row 0/],
     [[-1n, 2n ** 63n], undefined, /row 0 has -1n/],
-    [[[1], [1, 2]], undefined, /row 1 has an array of 2, not a list of 1/],
+    [[[1], [1, 2]], { list: "i32", size: 1 }, /row 1 has an array of 2, not a list of 1/],
     [[new Map()], undefined, /no column type holds/],
     [[128], "i8", /^RangeError.*does not fit in i8/],
     [[1.5], "int", /does not fit in int/],

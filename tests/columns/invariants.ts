@@ -1,6 +1,7 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { isPresent } from "../../columns/bitmap.ts";
 import { ARRAY_OF, type ColumnData, type Table } from "../../columns/column_data.ts";
+import { listStart } from "../../columns/lists.ts";
 import { entryAt } from "../../columns/text/encodings.ts";
 import { textAt, textCount } from "../../columns/text/texts.ts";
 import { valuesOf } from "../../columns/to_values.ts";
@@ -41,10 +42,12 @@ export function assertSound(data: ColumnData): void {
       }
       return partsOf(data.type).forEach(([, type], i) => assertPart(data.members[i], type));
     case "list":
-      equal(data.elements.length, data.length * data.type.size);
-      for (let i = 0; i < data.elements.length; i++) {
-        const row = Math.floor(i / data.type.size);
-        ok(isPresent(data.validity, row) || !isPresent(data.elements.validity, i));
+      equal(data.offsets?.length, data.type.size ? undefined : data.length + 1);
+      equal(data.elements.length, listStart(data, data.length));
+      for (const row of missing) {
+        for (let i = listStart(data, row); i < listStart(data, row + 1); i++) {
+          ok(data.type.size && !isPresent(data.elements.validity, i));
+        }
       }
       return assertPart(data.elements, data.type.list);
   }

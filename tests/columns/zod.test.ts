@@ -30,6 +30,7 @@ Deno.test("zod schemas give column types", () => {
     [z.uint64(), "u64"],
     [z.literal([1, 2]), "i32"],
     [z.union([z.date(), z.null()]), "timestamp"],
+    [z.array(z.number()), { list: "f64" }],
     [z.array(z.int()).length(2), { list: "int", size: 2 }],
     [z.tuple([z.number(), z.number()]), { list: "f64", size: 2 }],
     [Shape, {
@@ -46,7 +47,6 @@ Deno.test("a schema that no column follows is refused", () => {
   const cases: [z.ZodType, RegExp][] = [
     [z.string().trim(), /changes values/],
     [z.number().default(0), /changes values/],
-    [z.array(z.number()), /\.length\(n\)/],
     [z.union([z.string(), z.number()]), /discriminatedUnion/],
     [z.map(z.string(), z.string()), /zod's map/],
     [Tree, /recursive/],

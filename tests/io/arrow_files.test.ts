@@ -64,14 +64,14 @@ Deno.test("a file of many batches holds a whole stream, and .arrows names a stre
 });
 
 Deno.test("columns reads around an Arrow type that Lacuna lacks", async () => {
-  const list = new arrow.List(new arrow.Field("item", new arrow.Int32(), true));
+  const months = arrow.makeData({ type: new arrow.IntervalYearMonth(), data: Int32Array.of(1, 2) });
   const bytes = arrow.tableToIPC(
     new arrow.Table({
-      l: arrow.vectorFromArray([[1], [2, 3]], list),
+      l: new arrow.Vector([months]),
       x: arrow.vectorFromArray([1, 2]),
     }),
   );
-  await rejects(readArrow(bytes), /column "l".*List<Int32>.*`columns`/);
+  await rejects(readArrow(bytes), /column "l".*Interval.*`columns`/);
   const frame = await readArrow(bytes, { columns: ["x"] });
   bytes.fill(0);
   deepStrictEqual(frame.toRows(), [{ x: 1 }, { x: 2 }]);

@@ -87,7 +87,7 @@ Deno.test("what no type holds is refused with its row and the way out", async ()
   await rejects(columnOf(["0.5", "9007199254740993"]), /row 2 has 9007199254740993.*"f64" rounds/);
   await rejects(columnOf(["-1", "18446744073709551615"]), /row 2 has 18446744073709551615/);
   await rejects(columnOf(["1e999"]), /row 1 has 1e999/);
-  await rejects(columnOf(["[1]", "[1,2]"]), /row 2 has an array of 2.*vary in size.*`columns`/);
+  await rejects(columnOf(["[]", "[1]", '[1,"a"]']), /row 3 has "a", unlike 1 in row 2.*`columns`/);
   await rejects(columnOf(['{"a":1}', '{"a":true}']), /row 2 has true in a/);
   await rejects(columnOf(["1", "1.5"], "i32"), /row 2 has 1.5, which does not fit in i32/);
   await rejects(columnOf(["-1"], "u64"), /does not fit in u64/);

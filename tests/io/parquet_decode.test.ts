@@ -1,7 +1,7 @@
 import { deepStrictEqual, equal, match, ok, rejects } from "node:assert/strict";
 import { frameOfTable } from "../../frame/internal.ts";
 import { readStruct, type Struct } from "../../io/parquet/footer.ts";
-import { openTable, readParquetTable } from "../../io/parquet/read.ts";
+import { readParquetTable } from "../../io/parquet/read.ts";
 import { parquetSource } from "../../io/parquet/scan.ts";
 import { concatTables } from "../../columns/concat.ts";
 import {
@@ -44,18 +44,8 @@ Deno.test("the Apache project's files read as DuckDB reads them", {
 }, async () => {
   let compared = 0;
   for (const file of apacheFiles().filter((name) => !BEYOND_DUCKDB.includes(name))) {
-    const path = `${APACHE_FOLDER}/${file}`, table = await openTable(path, ALL);
-    const names = table.names.filter((name) => {
-      try {
-        return table.wanted(name);
-      } catch (error) {
-        match(
-          String(error),
-          /TypeError.* holds (List|Map|Binary|FixedSizeBinary|Struct<.*(List|Map))/,
-        );
-      }
-    });
-    const frame = await readParquet(path, { columns: names });
+    const path = `${APACHE_FOLDER}/${file}`;
+    const frame = await readParquet(path), names = [...frame.columnNames];
     const expected = await duck(`from '${path}'`);
     equal(frame.rowCount, expected.length, file);
     // Its times are beyond the range of a Date.
@@ -71,7 +61,7 @@ Deno.test("the Apache project's files read as DuckDB reads them", {
       compared++;
     }
   }
-  ok(compared >= 227, `${compared}`);
+  ok(compared >= 247, `${compared}`);
   const far = await readParquet(`${APACHE_FOLDER}/int96_from_spark.parquet`, {
     types: { a: "i64" },
   });

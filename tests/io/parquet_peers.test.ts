@@ -62,10 +62,8 @@ Deno.test("every compression and encoding of DuckDB reads, over many row groups"
 
 Deno.test("a type that Lacuna lacks is named, and columns reads around it", async () => {
   const lacking = {
-    "[1, 2]": /List<Int32>.*\{ list, size \}/,
-    "map {1: 2}": /Map</,
     "interval 1 day": /Interval/,
-    "{a: [1]}": /List<Int32>/,
+    "{a: [interval 1 day]}": /Interval/,
     "1.0000000000000000001": /1\.0000000000000000001 has more digits.*"f64" rounds/,
     "timestamp_ns '2024-01-01 00:00:00.000000001'": /microseconds.*"timestamp" drops/,
   };

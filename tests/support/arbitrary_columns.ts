@@ -53,7 +53,13 @@ export function arbitraryType(limits: TypeLimits = {}): fc.Arbitrary<DataType> {
     parts(arbitraryType({ ...limits, depth: depth - 1, lists: false })).map((union) => ({ union })),
     parts(parts(member).map((struct) => ({ struct })))
       .map((union) => ({ union, discriminator: "kind" })),
-    ...lists ? [fc.record({ list: inner, size: fc.integer({ min: 1, max: 3 }) })] : [],
+    ...lists
+      ? [
+        fc.record({ list: inner, size: fc.integer({ min: 1, max: 3 }) }, {
+          requiredKeys: ["list"],
+        }),
+      ]
+      : [],
   ).map((type) => isScalar(type as DataType) ? type : { ...type as object }) as fc.Arbitrary<
     DataType
   >;
@@ -114,7 +120,10 @@ function near(min: number, max: number, usual: number): fc.Arbitrary<number> {
 function arbitraryPresent(type: DataType): fc.Arbitrary<unknown> {
   if (isScalar(type)) return arbitraryScalar(type);
   if (isList(type)) {
-    return fc.array(arbitraryValue(type.list), { minLength: type.size, maxLength: type.size });
+    return fc.array(arbitraryValue(type.list), {
+      minLength: type.size ?? 0,
+      maxLength: type.size ?? 4,
+    });
   }
   const parts = partsOf(type);
   if (isStruct(type)) {
