@@ -1,5 +1,4 @@
 import type { ColumnData, FixedData } from "../../columns/column_data.ts";
-import { hot } from "../../columns/hot.ts";
 import { type FixedType, isFloat } from "../../columns/types.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
 import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
@@ -13,11 +12,12 @@ import {
   type Numbers,
   storeNumbers,
 } from "../numbers.ts";
-import { absentRows } from "../rows.ts";
+import { absentRows, allRows } from "../rows.ts";
 import { finishSums } from "../sums/finish.ts";
 import { GroupSums, type SumsState } from "../sums/group_sums.ts";
 import { encodeSums } from "../sums/limbs.ts";
 import { addProducts, termsOf } from "../sums/terms.ts";
+import { addFloats, addWholes, type Cells, countRows, lower, raise, readCells } from "./cells.ts";
 
 const EXTREMES: Partial<Record<AggregateOp, "least" | "greatest">> = {
   min: "least",
@@ -39,18 +39,32 @@ interface Term {
   /** With two operands, a sum is that of their products. */
   readonly of: readonly number[];
   readonly mask: readonly number[];
-  readonly values: Float64Array | GroupSums;
-  /** The rounding errors of products lie far below them, so they need sums of their own. */
-  readonly errors?: GroupSums;
+  /** Whether its operands are integers. */
+  readonly whole: boolean;
+  /** The first of its cells in a group's row, and how many it has. */
+  readonly offset: number;
+  readonly width: number;
+  /** For a sum, what its cells cannot hold; for products also their rounding errors, far below. */
+  readonly sums: readonly GroupSums[];
 }
 
-export type AccumulatorState = (Float64Array | SumsState[])[];
+/** Plain data, for `merge` on another thread. */
+export interface AccumulatorState {
+  readonly cells: Float64Array;
+  readonly firsts: Float64Array;
+  readonly sums: readonly (readonly SumsState[])[];
+}
 
 /** The state of several aggregates over a fixed set of groups. What they share is kept once. */
 export class Accumulators {
+  /** For each group that has rows, the position of the first. */
+  readonly firsts: Float64Array;
   readonly #terms = new Map<string, Term>();
   /** For each aggregate, its count of missing rows and then its other terms. */
   readonly #recipes: Term[][];
+  readonly #cells: Float64Array;
+  /** A group's first cell counts its rows. */
+  #stride = 1;
 
   /** `operands` says which vectors of a batch each aggregate takes. */
   constructor(
@@ -58,124 +72,138 @@ export class Accumulators {
     operands: readonly (readonly number[])[],
     readonly count: number,
   ) {
-    this.#recipes = exprs.map(({ op }, i) => {
-      const mask = operands[i];
+    this.#recipes = exprs.map(({ op, args }, i) => {
+      const mask = operands[i], whole = args.every(({ type }) => !isFloat(type));
       if (mask.length === 0) return [];
-      const missing = this.#term("missing", [], mask);
+      const missing = this.#term("missing", [], mask, whole);
       const sums = op in MOMENTS
         ? MOMENTS[op as MomentOp].map((moment) => moment.map((at) => mask[at]))
         : [mask];
-      const others = op === "count"
-        ? []
-        : sums.map((of) => this.#term(EXTREMES[op] ?? "sum", of, mask));
-      return [missing, ...others];
+      return [
+        missing,
+        ...op === "count"
+          ? []
+          : sums.map((of) => this.#term(EXTREMES[op] ?? "sum", of, mask, whole)),
+      ];
     });
+    this.firsts = new Float64Array(count);
+    const stride = this.#stride, cells = this.#cells = new Float64Array(count * stride);
+    for (const { kind, offset } of this.#terms.values()) {
+      if (kind !== "least" && kind !== "greatest") continue;
+      for (let at = offset; at < cells.length; at += stride) cells[at] = IDENTITY[kind];
+    }
   }
 
-  #term(kind: Term["kind"], of: readonly number[], mask: readonly number[]): Term {
-    const key = `${kind} ${of} ${mask}`, { count } = this;
+  #term(kind: Term["kind"], of: readonly number[], mask: readonly number[], whole: boolean): Term {
+    const key = `${kind} ${of} ${mask}`;
     if (!this.#terms.has(key)) {
-      const values = kind === "sum" ? new GroupSums(count) : new Float64Array(count);
-      if (kind === "least" || kind === "greatest") (values as Float64Array).fill(IDENTITY[kind]);
-      this.#terms.set(key, {
-        kind,
-        of,
-        mask,
-        values,
-        errors: of.length === 2 ? new GroupSums(count) : undefined,
-      });
+      const sums = kind === "sum" ? of.map(() => new GroupSums(this.count)) : [];
+      const width = kind !== "sum" ? 1 : of.length === 2 || this.count === 1 ? 0 : whole ? 1 : 2;
+      this.#terms.set(key, { kind, of, mask, whole, offset: this.#stride, width, sums });
+      this.#stride += width;
     }
     return this.#terms.get(key)!;
   }
 
-  add(ids: Int32Array, vectors: readonly Vector[]): void {
+  #at(offset: number, cells: Float64Array = this.#cells): Cells {
+    return { cells, stride: this.#stride, offset };
+  }
+
+  /** Adds a batch, whose rows have the positions from `position` on. */
+  add(ids: Int32Array, vectors: readonly Vector[], position: number): void {
+    if (this.count === 1) this.#cells[0] += ids.length;
+    else countRows(this.#at(0), ids, this.firsts, position);
     const absent = new Map<string, Int32Array>();
-    for (const { kind, of, mask, values, errors } of this.#terms.values()) {
+    for (
+      const { kind, of, mask, whole, offset, width, sums: [sums, errors] } of this.#terms.values()
+    ) {
       if (kind === "missing") {
         const rows = absentRows(mask.map((at) => presentIn(vectors[at])).reduce(bothPresent));
-        for (let i = 0; i < rows.length; i++) (values as Float64Array)[ids[rows[i]]]++;
+        for (let i = 0; i < rows.length; i++) this.#cells[ids[rows[i]] * this.#stride + offset]++;
         absent.set(`${mask}`, rows);
         continue;
       }
-      const rows = absent.get(`${mask}`)!, vector = vectors[of[0]];
-      const read = (from: Float64Array): Float64Array => filled(from, rows, IDENTITY[kind]);
-      const whole = of.every((at) => !isFloat(vectors[at].type));
-      if (values instanceof Float64Array) {
-        (kind === "least" ? lower : raise)(values, ids, read((vector as Numbers).values));
+      const rows = absent.get(`${mask}`)!, vector = vectors[of[0]], cells = this.#at(offset);
+      const read = ({ values }: Numbers | FixedData): Float64Array =>
+        filled(values as Float64Array, rows, IDENTITY[kind]);
+      if (kind !== "sum") {
+        (kind === "least" ? lower : raise)(cells, ids, read(vector as Numbers));
       } else if (errors !== undefined) {
-        const [xs, ys] = of.map((at) => read((vectors[at] as Numbers).values));
-        addProducts(values, errors, ids, xs, ys, whole);
+        addProducts(
+          sums,
+          errors,
+          ids,
+          read(vector as Numbers),
+          read(vectors[of[1]] as Numbers),
+          whole,
+        );
       } else {
         for (const term of vector.kind === "numbers" ? [vector] : termsOf(vector as FixedData)) {
-          values.addAll(ids, read(term.values as Float64Array), whole);
+          if (width === 0) sums.addAll(ids, read(term));
+          else (whole ? addWholes : addFloats)(cells, ids, read(term), sums);
         }
       }
     }
   }
 
-  /** Plain data, for `merge` on another thread. */
   state(): AccumulatorState {
-    return Array.from(
-      this.#terms.values(),
-      ({ values, errors }) =>
-        values instanceof Float64Array
-          ? values
-          : [values.state(), ...errors ? [errors.state()] : []],
-    );
+    const sums = Array.from(this.#terms.values(), (term) => term.sums.map((own) => own.state()));
+    return { cells: this.#cells, firsts: this.firsts, sums };
   }
 
-  merge(state: AccumulatorState): void {
-    const groups = new Int32Array(this.count).map((_, group) => group);
-    [...this.#terms.values()].forEach(({ kind, values, errors }, i) => {
-      if (values instanceof GroupSums) {
-        const [sums, lost] = state[i] as SumsState[];
-        values.merge(sums);
-        errors?.merge(lost);
-      } else if (kind === "missing") {
-        (state[i] as Float64Array).forEach((count, group) => values[group] += count);
-      } else (kind === "least" ? lower : raise)(values, groups, state[i] as Float64Array);
+  merge({ cells, firsts, sums }: AccumulatorState): void {
+    const groups = allRows(this.count), stride = this.#stride;
+    for (let group = 0; group < this.count; group++) {
+      if (cells[group * stride] === 0) continue;
+      if (this.#cells[group * stride] === 0 || firsts[group] < this.firsts[group]) {
+        this.firsts[group] = firsts[group];
+      }
+      this.#cells[group * stride] += cells[group * stride];
+    }
+    [...this.#terms.values()].forEach(({ kind, offset, width, sums: own }, i) => {
+      own.forEach((into, j) => into.merge(sums[i][j]));
+      const add = kind === "least"
+        ? lower
+        : kind === "greatest"
+        ? raise
+        : width === 1
+        ? addWholes
+        : addFloats;
+      for (let j = 0; j < width; j++) {
+        add(this.#at(offset), groups, readCells(this.#at(offset + j, cells)), own[0]);
+      }
     });
   }
 
-  /** A column for each aggregate, given how many rows each group has. */
-  finish(sizes: Int32Array): ColumnData[] {
-    for (const { values, errors } of this.#terms.values()) {
-      if (errors) (values as GroupSums).merge(errors.state());
+  /** How many rows each group has. */
+  sizes(): Float64Array {
+    return readCells(this.#at(0));
+  }
+
+  /** A column for each aggregate. Nothing more can be added. */
+  finish(): ColumnData[] {
+    const groups = allRows(this.count);
+    for (const { offset, width, sums: [sums, errors] } of this.#terms.values()) {
+      if (errors) sums.merge(errors.state());
+      for (let j = 0; sums && j < width; j++) sums.addAll(groups, readCells(this.#at(offset + j)));
     }
     return this.exprs.map((expr, i) => {
-      const [missing, ...terms] = this.#recipes[i].map((term) => term.values);
-      const counts = new Float64Array(sizes);
+      const [missing, ...terms] = this.#recipes[i], counts = this.sizes();
       for (let group = 0; missing && group < counts.length; group++) {
-        counts[group] -= (missing as Float64Array)[group];
+        counts[group] -= this.#cells[group * this.#stride + missing.offset];
       }
       if (expr.op === "count") return storeNumbers(makeNumbers("int", counts, null));
-      if (expr.op === "exactSum") return encodeSums(terms[0] as GroupSums);
-      if (!(expr.op in EXTREMES)) return finishSums(expr, counts, terms as GroupSums[]);
-      const values = terms[0] as Float64Array, present = new Uint8Array(counts.length);
+      if (expr.op === "exactSum") return encodeSums(terms[0].sums[0]);
+      if (!(expr.op in EXTREMES)) return finishSums(expr, counts, terms.map(({ sums }) => sums[0]));
+      const values = readCells(this.#at(terms[0].offset)), present = new Uint8Array(counts.length);
       for (let group = 0; group < counts.length; group++) {
         present[group] = +(counts[group] > 0);
-        counts[group] = present[group] ? values[group] + 0 : 0;
+        values[group] = present[group] ? values[group] + 0 : 0;
       }
-      return storeNumbers(makeNumbers(expr.type as FixedType, counts, present));
+      return storeNumbers(makeNumbers(expr.type as FixedType, values, present));
     });
   }
 }
 
 /** What changes nothing. In place of missing values, it spares the loops a branch. */
 const IDENTITY = { least: NaN, greatest: -Infinity, sum: 0 } as const;
-
-// NaN is the greatest value.
-
-const lower = hot((best: Float64Array, ids: Int32Array, values: Float64Array): void => {
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    if (!(value >= best[ids[row]]) && value === value) best[ids[row]] = value;
-  }
-});
-
-const raise = hot((best: Float64Array, ids: Int32Array, values: Float64Array): void => {
-  for (let row = 0; row < values.length; row++) {
-    const value = values[row];
-    if (value > best[ids[row]] || value !== value) best[ids[row]] = value;
-  }
-});

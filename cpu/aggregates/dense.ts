@@ -35,13 +35,6 @@ interface Folding {
   readonly operands: readonly (readonly number[])[];
 }
 
-interface Folded {
-  readonly sizes: Int32Array;
-  /** For each group, a number that orders its first row among all. */
-  readonly firsts: Float64Array;
-  readonly state: AccumulatorState;
-}
-
 const FEW_GROUPS = 1024, MOST_CELLS = 2 ** 23;
 
 /** `undefined` unless the keys are stored columns that allow few groups, beside the source's rows. */
@@ -100,18 +93,9 @@ export async function aggregateDense(
     cost,
     threads,
   );
-  const total = new Accumulators(exprs, operands, count), { sizes, firsts } = parts[0];
-  for (const part of parts) {
-    total.merge(part.state);
-    for (let group = 0; part.sizes !== sizes && group < count; group++) {
-      if (part.sizes[group] === 0) continue;
-      if (sizes[group] === 0 || part.firsts[group] < firsts[group]) {
-        firsts[group] = part.firsts[group];
-      }
-      sizes[group] += part.sizes[group];
-    }
-  }
-  const columns = total.finish(sizes);
+  const total = new Accumulators(exprs, operands, count), { firsts } = total;
+  for (const part of parts) total.merge(part);
+  const sizes = total.sizes(), columns = total.finish();
   if (keys.length === 0) return [1, columns];
 
   const used = new Uint8Array(count);
@@ -152,39 +136,24 @@ function keyColumn(
   return storeNumbers(makeNumbers(data.type, values, present));
 }
 
-export const FOLD: Kernel<Folding, Folded> = {
+export const FOLD: Kernel<Folding, AccumulatorState> = {
   name: "fold",
   start({ flow, keys, exprs, inputs, operands }) {
-    const count = groupCount(keys), accumulators = new Accumulators(exprs, operands, count);
-    const sizes = new Int32Array(count), firsts = new Float64Array(count);
+    const accumulators = new Accumulators(exprs, operands, groupCount(keys));
     let position = 0;
     const run = drive(flow, (batch) => {
-      const ids = idsOf(batch, keys);
-      if (count === 1) sizes[0] += ids.length;
-      else countRows(ids, sizes, firsts, position);
-      position += ids.length;
-      accumulators.add(ids, inputs.map((slot) => batch.vector(slot)));
+      accumulators.add(idsOf(batch, keys), inputs.map((slot) => batch.vector(slot)), position);
+      position += batch.length;
     });
     return {
       run(from, to, task) {
         position = task * 2 ** 31;
         run(from, to);
       },
-      finish: () => ({ sizes, firsts, state: accumulators.state() }),
+      finish: () => accumulators.state(),
     };
   },
 };
-
-const countRows = hot((
-  ids: Int32Array,
-  sizes: Int32Array,
-  firsts: Float64Array,
-  position: number,
-): void => {
-  for (let row = 0; row < ids.length; row++) {
-    if (sizes[ids[row]]++ === 0) firsts[ids[row]] = position + row;
-  }
-});
 
 function idsOf(batch: Batch, keys: readonly DenseKey[]): Int32Array {
   let ids: Int32Array = scratch(Int32Array, batch.length).fill(0);

@@ -61,7 +61,7 @@ export class GroupSums {
   /** Adds other sums of the same groups. */
   merge({ pairs, aside, exact }: SumsState): void {
     for (let group = 0; group < this.count; group++) {
-      this.add(group, pairs[2 * group]);
+      if (pairs[2 * group] !== 0) this.add(group, pairs[2 * group]);
       if (pairs[2 * group + 1] !== 0) this.add(group, pairs[2 * group + 1]);
       for (let at = aside?.heads[group] ?? 0; at !== 0; at = aside!.links[at]) {
         this.add(group, aside!.values[at]);

@@ -98,7 +98,7 @@ const CASES: Case[] = [
     "an",
     (a, n) => points(a).slice(Math.max(0, Math.min(2, n)), Math.max(2, n)).join(""),
   ],
-  [(c) => c.a.splitPart(c.b, c.n.abs()), "abn", (a, b, n) => split(a, b)[Math.abs(n)] ?? null],
+  [(c) => c.a.splitPart(c.b, c.n), "abn", (a, b, n) => split(a, b).at(n) ?? null],
   [(c) => c.a.splitPart("a", 1), "a", (a) => a.split("a")[1] ?? null],
   [
     (c) => c.a.replace(c.b, c.h),
