@@ -171,14 +171,18 @@ export class Session {
     }
   }
 
+  /** It has a connection of its own: the query's may be stuck, and a failure here would rest it. */
   async #interrupt(operationId: string, attempts: number): Promise<void> {
     const request = { type: INTERRUPT_BY_OPERATION, operationId };
+    const client = createClient(this.#address);
     // The interruption can overtake the query, and then finds nothing to stop.
     for (let attempt = 0; attempt < attempts; attempt++) {
       if (attempt > 0) await new Promise((resolve) => setTimeout(resolve, 100));
-      const answer = await this.#call("Interrupt", request, this.#patience / 6).catch(() => null);
-      if (answer === null || answer.interrupted.length > 0) return;
+      const answer = await this.#call("Interrupt", request, this.#patience / 6, undefined, client)
+        .catch(() => null);
+      if (answer === null || answer.interrupted.length > 0) break;
     }
+    client.close();
   }
 
   #ping(signal?: AbortSignal): Promise<Responses["AnalyzePlan"]> {
@@ -190,10 +194,11 @@ export class Session {
     fields: Message,
     timeout: number,
     signal?: AbortSignal,
+    client: Client = this.#client,
   ): Promise<Responses[M]> {
     const request = this.#encode(method, fields);
     return await new Promise((resolve, reject) => {
-      const call = this.#client.makeUnaryRequest(
+      const call = client.makeUnaryRequest(
         SERVICE + method,
         () => request,
         (bytes) => decodeResponse(method, bytes),
@@ -217,9 +222,9 @@ export class Session {
     const { maxMessageBytes = MAX_REQUEST_BYTES } = this.#address;
     if (bytes.length > maxMessageBytes) {
       const [size, limit] = [bytes.length, maxMessageBytes]
-        .map((count) => Math.ceil(count / 2 ** 20 * 100) / 100);
+        .map((count) => count < 2 ** 20 ? `${count} bytes` : `${Math.ceil(count / 2 ** 20)} MiB`);
       throw new RangeError(
-        `Cannot send the query to Spark: with its local frames it takes ${size} MiB, and Spark ` +
+        `Cannot send the query to Spark: with its local frames it takes ${size}, and Spark ` +
           `takes ${limit}. Write them with writeParquet to where the cluster can scan them, or ` +
           "raise grpc_max_message_size if the server allows more",
       );

@@ -271,3 +271,36 @@ export async function withoutSchema(frame: DataFrame, names: string[]): Promise<
   using views: GpuFrame = fromColumns({ onGpu });
   console.log(views, penguins.join(frame, { on: "year" }).select("other"));
 }
+
+export function logicalTypes(): void {
+  const levels = { factor: ["low", "high"] } as const;
+  const frame = fromColumns({
+    f: column(["low"], levels),
+    d: column([1], "duration"),
+    t: column(["09:00"], "time"),
+    b: column([new Uint8Array()], "binary"),
+  });
+  type Level = "low" | "high";
+  rowOf(frame).is<{ f: Level | null; d: number | null; t: string | null; b: Uint8Array | null }>(
+    true,
+  );
+  frame.filter((c) => c.b.eq(new Uint8Array()).and(c.t.hour().gt(c.b.length())));
+  // @ts-expect-error: no such level
+  frame.filter((c) => c.f.eq("mid"));
+  penguins.derive((c) => {
+    valueOf(c.species.cast(levels)).is<Level>(true);
+    valueOf(c.year.cut([2000], { labels: ["low", "high"] })).is<Level | null>(true);
+    valueOf(c.id.add(1)).is<bigint>(true);
+    valueOf(c.id.mul(0.5)).is<number>(true);
+    valueOf(c.id.add(c.year)).is<number | bigint>(true);
+    valueOf(c.seen.sub(c.seen)).is<number>(true);
+    valueOf(c.seen.sub(c.seen.sub("2024-01-01"))).is<Date>(true);
+    valueOf(c.seen.plus(c.mass, "month", { zone: "Asia/Tokyo" })).is<Date | null>(true);
+    valueOf(c.seen.format("%F")).is<string>(true);
+    // @ts-expect-error: a number has no unit
+    c.seen.add(1);
+    // @ts-expect-error: not a date
+    c.year.isoWeek();
+    return {};
+  });
+}

@@ -22,7 +22,8 @@ export function distinct(values: Value[]): Value[] {
 export function quantile(values: Value[], fraction: number): number {
   const sorted = values.map(Number).sort(order), rank = (sorted.length - 1) * fraction;
   const a = sorted[Math.floor(rank)], b = sorted[Math.ceil(rank)], h = rank % 1;
-  return positiveZero(h === 0 || a === b ? a : a + (b - a) * h);
+  if (h === 0 || a === b) return positiveZero(a);
+  return positiveZero(Number.isFinite(b - a) ? a + (b - a) * h : a * (1 - h) + b * h);
 }
 
 /** `n * (n - 1)` times the covariance, in units of `4 ** -SCALE`. */

@@ -35,7 +35,8 @@ const MACROS = `
   create macro rounded(n) as n::varchar::double;
   create macro unfixed(total, special) as rounded(total) / pow(2, 400) + special;
   create macro floor_mod(a, b) as (a % nullif(b, 0) + b) % nullif(b, 0);
-  create macro between_ranks(a, b, h) as if(h = 0 or a = b, a, a + (b - a) * h) + 0;
+  create macro between_ranks(a, b, h) as
+    if(h = 0 or a = b, a, if(isfinite(b - a), a + (b - a) * h, a * (1 - h) + b * h)) + 0;
   create macro at_rank(xs, r) as between_ranks(xs[floor(r)::int + 1], xs[ceil(r)::int + 1], r - floor(r));
   create macro type7(xs, p) as at_rank(list_sort(xs), (len(xs) - 1) * p::double);`;
 
