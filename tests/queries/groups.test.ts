@@ -202,7 +202,7 @@ testEngines("aggregates of no rows, and of no present values", async (engine) =>
         .aggregate((c) => Object.fromEntries(entries.map(([name, [, build]]) => [name, build(c)])))
         .collect({ engine });
       const values = (name: string) => [name.startsWith("count") ? 0 : null];
-      assertColumns(result, entries.map(([name]) => ({ name, values: values(name) })), type);
+      assertColumns(result, entries.map(([name]) => ({ name, values: values(name) })), `${type}`);
     }
   }
 });

@@ -14,6 +14,7 @@ import { printExpr } from "../../plan/print_expr.ts";
 import { ifElse } from "../../plan/typing/build.ts";
 import { projectNode, scanNode } from "../../plan/verbs/nodes.ts";
 import { headRows } from "../../plan/verbs/rows.ts";
+import type { SparkScalar } from "../../spark/lower/storage.ts";
 import { SparkEngine } from "../../spark/mod.ts";
 import { serverUrl } from "./server.ts";
 
@@ -46,7 +47,7 @@ function edgesOf(type: ScalarType): readonly Scalar[] {
     date: [0, -1, 11_016, -141_428, -719_529, 2_932_897, 2 ** 31 - 1, -(2 ** 31)],
     timestamp: [0n, -1n, 1_000n, 1_000_100n, 951_782_400_120_000n, 2n ** 63n - 1n, -(2n ** 63n)],
     string: ["", "a", "A", "aXa", " a\u00a0\n", "ß", "ΟΔΟΣ İ", "😀a", "\uffff", "$1\\", "%", "."],
-  }[type];
+  }[type as Exclude<SparkScalar, IntegerType>];
 }
 
 export const operand = (type: ScalarType): Expr => columnExpr("", type);

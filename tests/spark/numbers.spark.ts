@@ -1,6 +1,7 @@
 import { INTEGER_RANGE, type ScalarType } from "../../columns/types.ts";
 import { callExpr, type CallOptions } from "../../plan/expr.ts";
 import type { Op } from "../../plan/operators.ts";
+import type { SparkScalar } from "../../spark/lower/storage.ts";
 import { operand, testFailures, testValues, type Trial } from "./calls.ts";
 
 const NUMBERS = [...Object.keys(INTEGER_RANGE), "f32", "f64", "bool"] as ScalarType[];
@@ -9,7 +10,7 @@ function trial(op: string, type: ScalarType, args: ScalarType[], options?: CallO
   return { call: callExpr(op as Op, type, args.map(operand), options) };
 }
 
-const each = (names: string): ScalarType[] => names.split(" ") as ScalarType[];
+const each = (names: string) => names.split(" ") as SparkScalar[];
 
 testValues("comparisons and logic", [
   ...each("bool u32 u64 f32 f64 string date timestamp").flatMap((type) =>
