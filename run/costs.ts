@@ -21,8 +21,10 @@ const COSTS = {
   /** How fast the host decodes a file's bytes on each core, and the device reads and decodes them. */
   formats: {
     csv: { core: 130e3, device: 5e6, shaders: 6 },
-    parquet: { core: 120e3, device: 3e6, shaders: 6 },
+    parquet: { core: 120e3, device: 2.5e6, shaders: 6 },
   } as Readonly<Record<string, { core: number; device: number; shaders: number }>>,
+  /** Parquet can hold a value in a few bits, and one thread gathers what all the cores decode. */
+  gather: 0.5e6,
   /** Workers take a while to start, and then share the memory bus. */
   startWorkers: 60,
   mostCores: 12,
@@ -165,9 +167,10 @@ function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
   const upload = bytes / COSTS.upload;
   const file = source.kind === "stream" ? source.stream.fileSize?.(namesOf(schema)) : undefined;
   if (!file || !COSTS.formats[file.format]) return { cpuMs: 0, gpuMs: upload };
-  const { cpuMs, gpuMs: onDevice } = decodingTimes(file, cores);
+  const { cpuMs: decoding, gpuMs: onDevice } = decodingTimes(file, cores);
+  const cpuMs = Math.max(decoding, file.format === "parquet" ? bytes / COSTS.gather : 0);
   // Batches that the host decodes are uploaded while it decodes the next.
-  const gpuMs = decoded.has(scan) ? onDevice : Math.max(cpuMs, upload);
+  const gpuMs = decoded.has(scan) ? onDevice : Math.max(decoding, upload);
   return { cpuMs, gpuMs };
 }
 

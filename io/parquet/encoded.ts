@@ -60,17 +60,25 @@ export function conversionOf(node: Node, { type, asked }: Wanted): Conversion | 
       return type === ["", "f32", "f64"][node.type.precision!] ? UNCHANGED : undefined;
     case ID.date:
       return type === "date" && physical === PHYSICAL.i32 ? whole : undefined;
-    case ID.timestamp: {
-      const nanos = asked === undefined || type === "i64" ? "exactNanos" : "nanos";
-      if (physical === PHYSICAL.i96) {
-        return type === "timestamp"
-          ? { ...whole, range: [-(2n ** 53n), 2n ** 53n], step: nanos }
-          : undefined;
-      }
-      if (type === "i64" || type === "timestamp" && unit === UNIT.microsecond) return whole;
-      if (type !== "timestamp" || unit === UNIT.second) return undefined;
-      if (unit === UNIT.nanosecond) return { ...whole, step: nanos };
-      return { ...whole, range: [-(2n ** 53n), 2n ** 53n], step: "millis" };
+    case ID.timestamp:
+    case ID.duration:
+    case ID.time: {
+      const own = typeId === ID.time ? "time" : typeId === ID.duration ? "duration" : "timestamp";
+      if (type === "i64" && physical === PHYSICAL.i64) return whole;
+      if (type !== own || unit === UNIT.second) return undefined;
+      const fine = unit === UNIT.nanosecond || physical === PHYSICAL.i96;
+      const step = fine
+        ? asked === own ? "nanos" : "exactNanos"
+        : unit === UNIT.millisecond
+        ? "millis"
+        : "none";
+      const day = 86_400n * 1000n ** BigInt(unit!),
+        scaled = step === "millis" || physical === PHYSICAL.i96;
+      return {
+        ...whole,
+        step,
+        range: own === "time" ? [0n, day] : scaled ? INTEGER_RANGE.int : INTEGER_RANGE.i64,
+      };
     }
     case ID.int:
     case ID.decimal: {

@@ -3,6 +3,7 @@ import { decodeText, viewOf } from "../../columns/text/utf8.ts";
 import { damagedFile, markAt, truncatedFile, wrongFormat } from "../signature.ts";
 import { hintsOf } from "./hints.ts";
 import type { Input } from "./input.ts";
+import { PHYSICAL } from "./leaf_types.ts";
 import { columnsOfSchema, leavesOf, type Node } from "./schema.ts";
 
 /** A struct of parquet.thrift, whose fields are known by number. Damage may put anything in one. */
@@ -26,6 +27,8 @@ export interface Chunk extends Range {
   readonly complete: boolean;
   /** The encodings that its pages are said to use, a bit for each. */
   readonly encodings: number;
+  /** The limits that its statistics state, if they are of integers and fit 32 signed bits. */
+  readonly limits: readonly [least: number, greatest: number] | undefined;
 }
 
 export interface RowGroup {
@@ -124,7 +127,22 @@ export function chunkOf({ field_3: meta }: Struct): Chunk {
     codec,
     fullSize: Math.max(Number(fullSize) || 0, Number(size)),
     count: Number(count),
+    limits: limitsOf(meta),
     complete: meta.field_12?.field_3 === 0n,
     encodings: (meta.field_2 as number[]).reduce((bits, encoding) => bits | 1 << encoding, 0),
   };
+}
+
+function limitsOf({ field_1: physical, field_12: statistics }: Struct): Chunk["limits"] {
+  if (physical !== PHYSICAL.i32 && physical !== PHYSICAL.i64) return undefined;
+  const least = smallInteger(statistics?.field_6), greatest = smallInteger(statistics?.field_5);
+  return least <= greatest ? [least, greatest] : undefined;
+}
+
+/** NaN unless the bytes are those of an integer that fits 32 signed bits. */
+function smallInteger(bytes: Uint8Array | undefined): number {
+  if (bytes?.length !== 4 && bytes?.length !== 8) return NaN;
+  const word = (at: number): number =>
+    bytes[at] | bytes[at + 1] << 8 | bytes[at + 2] << 16 | bytes[at + 3] << 24;
+  return bytes.length === 4 || word(4) === word(0) >> 31 ? word(0) : NaN;
 }

@@ -111,7 +111,7 @@ const MIXED =
   `select i::int i, hash(i) h, (i % 200 - 100)::tinyint b, (i * 7 % 65536)::usmallint w, nullif(i % 3, 0) = 1 f,
   case when i // 500 % 3 > 0 and i % 11 > 0 then i / 8 end x, (i % 97)::float y, 7 constant, (i * 1.25 - 999)::decimal(9, 2) d,
   (-i * 10007)::decimal(30, 3) wide, date '1969-01-01' + (i % 999)::int as day, make_timestamp((i - 99) * 1000)::timestamp_ms ms,
-  make_timestamp(i - 99)::timestamp_ns ns, nullif('k' || i % 7, 'k3') few, 'é' || hash(i % 1500) some_, null::varchar nothing,
+  make_timestamp(i - 99)::timestamp_ns ns, time '00:00' + to_seconds(i) clock, 5 - i signed, nullif('k' || i % 7, 'k3') few, 'é' || hash(i % 1500) some_, null::varchar nothing,
   case when i % 5 > 0 then repeat('ab🙂', (i % 9)::int) || i end many from range(5000) t(i)`;
 
 testDecoder(
@@ -218,12 +218,21 @@ testDecoder(
       match(expected, /Error: Cannot read column "x"/);
       equal(await outcome(decode(path, { types: new Map(type && [["x", type]]) })), expected);
     }
-    const lying = withFooter(
-      await duckFile("select nullif(i, 1) x from range(3) t(i)"),
-      (file) => file.field_4[0].field_1[0].field_3.field_12.field_3 = 0n,
-    );
-    await Deno.writeFile(path, lying);
-    deepStrictEqual(frameOfTable((await decode(path)).table).column("x").toArray(), [0n, null, 2n]);
+    const three = await duckFile("select nullif(500 * i, 500) x from range(3) t(i)");
+    for (const lie of [{ field_3: 0n }, { field_5: new Uint8Array(8) }]) {
+      await Deno.writeFile(
+        path,
+        withFooter(
+          three,
+          (file) => Object.assign(file.field_4[0].field_1[0].field_3.field_12, lie),
+        ),
+      );
+      deepStrictEqual(frameOfTable((await decode(path)).table).column("x").toArray(), [
+        0n,
+        null,
+        1000n,
+      ]);
+    }
   },
 );
 
@@ -296,3 +305,13 @@ testGpus("a file that the device read gives its values to queries and to the hos
   );
   deepStrictEqual(contents(frame), contents(expected));
 });
+
+testDecoder(
+  "a chunk longer than a read decodes, and so do row groups too large for one load",
+  async (decode) => {
+    using files = scratch();
+    const query = "select i::int i, repeat(md5(i::varchar), 100) long from range(1400) t(i)";
+    await Deno.writeFile(files.path("x"), await duckFile(query, ", compression uncompressed"));
+    await assertDecodes(decode, files.path("x"), { batchBytes: 2 ** 20 });
+  },
+);

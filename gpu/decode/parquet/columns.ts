@@ -78,11 +78,11 @@ function decodeColumn(
   column: ColumnLayout,
   type: ScalarType,
 ): (report: Uint32Array) => Stored {
-  const { listed, rows } = column, measures = isInteger(type);
+  const { bounds, listed, rows } = column, measures = isInteger(type);
   const texts = type === "string" && !listed ? findTexts(job, tables, column) : undefined;
   const dictionaryOf = (longest: number): Stored["dictionary"] | undefined =>
     texts ? resident(textsOfChunks([{ ...texts, longest }])) : listed;
-  const { width, signed } = encodingOf(type, { dictionary: dictionaryOf(0) });
+  const { width, signed } = encodingOf(type, { bounds, dictionary: dictionaryOf(0) });
   const { payload, selectors } = writeRows(job, tables, column, width, measures);
   return ([flags, greatest, least, longest]) => {
     checkEntrySize(job, longest);
@@ -92,7 +92,7 @@ function decodeColumn(
     // A u64 near its greatest looks like a small negative number.
     if (measures && !(flags & FLAG.wide) && min <= max && (signed || min >= 0n)) {
       statistics.set("", { min, max, measured: true });
-    }
+    } else if (bounds) statistics.set("", bounds);
     return storedOf(type, rows, {
       payload: [payload],
       signed,

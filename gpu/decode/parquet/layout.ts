@@ -1,5 +1,7 @@
 /** Turns the pages of a staged load into the records that kernels read. */
 
+import { storageOf } from "../../../columns/logical.ts";
+import { isInteger } from "../../../columns/types.ts";
 import { conversionOf } from "../../../io/parquet/encoded.ts";
 import { PHYSICAL } from "../../../io/parquet/leaf_types.ts";
 import { ENCODING, type Page } from "../../../io/parquet/pages.ts";
@@ -7,6 +9,7 @@ import type { Wanted } from "../../../io/parquet/pieces.ts";
 import type { Leaf, Node } from "../../../io/parquet/schema.ts";
 import { roundUp } from "../../runtime/memory.ts";
 import type { Listed } from "../../storage/dictionaries.ts";
+import type { IntegerBounds } from "../../storage/statistics.ts";
 import type { Listing } from "./listing.ts";
 import type { Limits, Slot } from "./loads.ts";
 import { KIND, LEVELS, type PageRecord, type StreamRecord } from "./records.ts";
@@ -21,6 +24,8 @@ export interface ColumnLayout {
   readonly rows: number;
   /** Whether a value may be missing. */
   readonly sparse: boolean;
+  /** Of integers, by the footer. The column is refused if a value is outside them. */
+  readonly bounds: IntegerBounds | undefined;
   readonly listed: Listed | undefined;
   /** Of other text: its entries, and the bytes that hold them. */
   readonly entries: number;
@@ -51,6 +56,21 @@ function isReadable(page: Page, { leaf, definition }: Node): boolean {
   if (page.kind === "dictionary") return page.count * (leaf!.width || 4) <= page.fullSize;
   return kindOf(page, leaf!) !== undefined &&
     (definition === 0 || page.levelEncodings[1] === ENCODING.runs);
+}
+
+/** They let integers be written narrow at once, and device memory takes time to allocate. */
+function statedBounds(wanted: Wanted, chunks: readonly Placed[]): IntegerBounds | undefined {
+  if (!isInteger(storageOf(wanted.type))) return undefined;
+  let min = Infinity, max = -Infinity;
+  for (const { chunk: { limits } } of chunks) {
+    if (limits === undefined) return undefined;
+    [min, max] = [Math.min(min, limits[0]), Math.max(max, limits[1])];
+  }
+  const hold = [...new Set(chunks.map(({ node }) => node))].every((node) => {
+    const { step, signed, range: [least, most] } = conversionOf(node, wanted)!;
+    return step === "none" && (signed || min >= 0) && least <= min && max <= most;
+  });
+  return hold ? { min: BigInt(min), max: BigInt(max) } : undefined;
 }
 
 export class Layout {
@@ -108,11 +128,14 @@ export class Layout {
     placeAll((page) => !holdsEntries(page) && !(sorted && page.kind === "dictionary"));
 
     const sparse = chunks.some(({ node, chunk }) => node.definition > 0 && !chunk.complete);
+    const bounds = statedBounds(wanted, chunks);
     const done = { rows: 0, entries: 0 }, conversions = new Map<Node, PageRecord>();
     for (const chunk of chunks) {
       const { node, numbers } = chunk, { physical, width } = node.leaf!;
       if (!conversions.has(node)) {
-        conversions.set(node, conversionRecord(conversionOf(node, wanted)!));
+        const conversion = conversionOf(node, wanted)!;
+        const range = bounds ? [bounds.min, bounds.max] as const : conversion.range;
+        conversions.set(node, conversionRecord({ ...conversion, range }));
       }
       const optional = node.definition === 0 ? 0 : sparse ? 2 : 1;
       const shared: PageRecord = {
@@ -144,6 +167,7 @@ export class Layout {
       endPage,
       rows: done.rows,
       sparse,
+      bounds,
       listed,
       entries,
       textStart,

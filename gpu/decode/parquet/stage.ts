@@ -12,10 +12,10 @@ import { Threads, workersFor } from "../../../io/parquet/threads.ts";
 import { type FileRange, PIECE_BYTES, RangeReader } from "../../../io/ranges.ts";
 import type { Job } from "../../runtime/job.ts";
 import { type Region, roundUp } from "../../runtime/memory.ts";
-import { uploadRange } from "../upload.ts";
 import { Listing } from "./listing.ts";
 import { isInflatedOnHost, type Load, type Slot, stepOf } from "./loads.ts";
 import { KIND } from "./records.ts";
+import { Writer } from "./writer.ts";
 
 /** Bytes of a chunk that give the next `count` of a page's body. */
 export interface Source extends Range {
@@ -81,6 +81,9 @@ export class Stager implements AsyncDisposable {
   readonly #reader: RangeReader;
   readonly #threads: Threads;
   readonly #results: AsyncGenerator<Result[]>;
+  readonly #small = new Uint8Array(2 ** 20);
+  /** A chunk that is read in parts, since its pages' headers may lie across them. */
+  #whole = new Uint8Array(0);
   #next = 0;
 
   constructor(encoded: EncodedParquet, loads: readonly Load[]) {
@@ -109,30 +112,28 @@ export class Stager implements AsyncDisposable {
     ];
     const stored = job.allocate(sizes.reduce((sum, size) => sum + roundUp(size, 4), 16));
     const chunks = new Map<Slot, StagedChunk>();
-    let end = 0;
-    const room = (bytes: number): Region => ({
-      ...stored,
-      offset: (end += roundUp(bytes, 4)) - roundUp(bytes, 4),
-      bytes,
-    });
+    const writer = new Writer(job, stored, this.#small);
     inflated.forEach(({ bytes, pages }, i) => {
-      const target = room(bytes.length);
-      job.runtime.recorder.write(target, bytes);
-      chunks.set(inflatedSlots[i], this.#describe(inflatedSlots[i], bytes, target.offset, pages));
+      chunks.set(
+        inflatedSlots[i],
+        this.#describe(inflatedSlots[i], bytes, writer.write(bytes), pages),
+      );
     });
     for (const span of spans) {
-      const target = room(span.bytes),
-        whole = span.bytes > PIECE_BYTES ? new Uint8Array(span.bytes) : undefined;
-      await uploadRange(job, this.#reader, target, (piece, at) => {
-        whole?.set(piece, at);
+      const first = writer.end, inParts = span.bytes > PIECE_BYTES;
+      if (inParts && span.bytes > this.#whole.length) this.#whole = new Uint8Array(2 * span.bytes);
+      await this.#reader.next(span.bytes, (piece, at) => {
+        writer.write(piece);
+        if (inParts) this.#whole.set(piece, at);
         if (at + piece.length < span.bytes) return;
         for (const slot of span.slots) {
-          const start = slot.chunk.start - span.offset,
-            bytes = (whole ?? piece).subarray(start, start + slot.chunk.size);
-          chunks.set(slot, this.#describe(slot, bytes, target.offset + start));
+          const start = slot.chunk.start - span.offset;
+          const bytes = (inParts ? this.#whole : piece).subarray(start, start + slot.chunk.size);
+          chunks.set(slot, this.#describe(slot, bytes, first + start));
         }
       });
     }
+    writer.flush();
     // Opening a file again throws if it is no longer the one whose footer was read.
     for (const file of new Set(load.pieces.map(({ file }) => file))) reopen(file)[Symbol.dispose]();
     return { load, stored, chunks, hosted: results as ColumnData[] };
