@@ -1,4 +1,4 @@
-import type { AggregateExpr } from "../../plan/expr.ts";
+import type { AggregateExpr, Expr } from "../../plan/expr.ts";
 import type { AggregateNode, DistinctNode } from "../../plan/plan.ts";
 import { groupRows } from "../aggregate/groups.ts";
 import { aggregateGroups, markFirstRows, needsStoredRows, withOneZero } from "../aggregate/mod.ts";
@@ -7,10 +7,15 @@ import { applyFilters, pickRows, type Rows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { leaf, storedOf } from "../storage/stored.ts";
 import { bind } from "./bind.ts";
+import { withTextExtreme } from "./text_leaders.ts";
 
 export async function aggregate(job: Job, node: AggregateNode, input: Rows): Promise<Rows> {
   const { keys } = node, names = node.columns.map(({ name }) => name);
-  const bound = await bind(job, input, node.columns.map(({ expr }) => expr));
+  const exprs: Expr[] = [];
+  for (const { expr } of node.columns) {
+    exprs.push(keys.length === 0 ? await withTextExtreme(job, input, expr) : expr);
+  }
+  const bound = await bind(job, input, exprs);
   const columns = new Map(keys.map((name) => [name, bound.rows.columns.get(name)!]));
   names.forEach((name, i) => columns.set(name, bound.exprs[i]));
   let rows: Rows = { ...bound.rows, columns };

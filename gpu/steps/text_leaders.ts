@@ -1,7 +1,14 @@
+import type { Scalar } from "../../columns/column_data.ts";
 import { scalarAt } from "../../columns/scalars.ts";
-import { callExpr, columnExpr, literalExpr } from "../../plan/expr.ts";
-import type { TopKNode } from "../../plan/plan.ts";
-import { everyNth, picksOf } from "../primitives/gather.ts";
+import {
+  type AggregateExpr,
+  callExpr,
+  columnExpr,
+  type Expr,
+  literalExpr,
+} from "../../plan/expr.ts";
+import type { SortKey, TopKNode } from "../../plan/plan.ts";
+import { everyNth, gatherPlane, picksOf } from "../primitives/gather.ts";
 import { applyFilters, pickRows, type Rows, storeColumns } from "../primitives/rows.ts";
 import { packKeys, sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
@@ -10,11 +17,29 @@ import { fewToRank } from "../text/order.ts";
 import { downloadColumns } from "../transfer/download.ts";
 import { bind } from "./bind.ts";
 
+/** The value of a key in a `place` of its order, among rows that have no filters. */
+async function valueAt(
+  job: Job,
+  input: Rows,
+  { name, descending }: SortKey,
+  place: number,
+): Promise<Scalar | null> {
+  const rows = await withKeys(job, input, [[name, "sorted"]]);
+  const packed = await packKeys(job, rows.count, [{ expr: rows.columns.get(name)!, descending }]);
+  const row = gatherPlane(job, sortedOrder(job, packed), everyNth(1, place));
+  const value = pickRows(job, rows, picksOf(row, 1)).columns.get(name)!;
+  return scalarAt((await downloadColumns(job, storeColumns(job, 1, [value])))[0], 0);
+}
+
 /**
  * Fewer rows, among which are still the first `count` by keys that include text, so that little text
  * is sorted. The value in that place in a sample of the first key cannot come before the true one.
  */
-export async function textLeaders(job: Job, node: TopKNode, input: Rows): Promise<Rows> {
+export async function textLeaders(
+  job: Job,
+  node: Pick<TopKNode, "keys" | "by" | "count">,
+  input: Rows,
+): Promise<Rows> {
   const { by, count: wanted } = node, [{ name, descending }] = by;
   const sortsText = by.some(({ name }) => lacks(input.columns.get(name)!, "sorted"));
   if (!sortsText || node.keys.length > 0 || wanted === 0) return input;
@@ -27,15 +52,23 @@ export async function textLeaders(job: Job, node: TopKNode, input: Rows): Promis
     if (4 * wanted > size) break;
     const picks = everyNth(size, 0, Math.floor(count / size));
     const keys = pickRows(job, { ...rows, columns: new Map([[name, key]]) }, picks);
-    const sample = await withKeys(job, keys, [[name, "sorted"]]);
-    const packed = await packKeys(job, size, [{ expr: sample.columns.get(name)!, descending }]);
-    const leaders = pickRows(job, sample, picksOf(sortedOrder(job, packed), wanted));
-    const last = pickRows(job, leaders, everyNth(1, wanted - 1)).columns.get(name)!;
-    const limit = scalarAt((await downloadColumns(job, storeColumns(job, 1, [last])))[0], 0);
+    const limit = await valueAt(job, keys, by[0], wanted - 1);
     if (limit === null) break;
     const operands = [columnExpr(name, type), literalExpr(limit, type)];
     const bound = await bind(job, rows, [callExpr(descending ? "ge" : "le", "bool", operands)]);
     rows = await applyFilters(job, { ...bound.rows, filters: bound.exprs });
   }
   return rows;
+}
+
+/** An aggregate of all the rows, with the least or greatest of much text found by its leaders. */
+export async function withTextExtreme(job: Job, input: Rows, expr: AggregateExpr): Promise<Expr> {
+  const { op, args: [arg], keepMissing } = expr;
+  if (op !== "min" && op !== "max" || keepMissing || arg.kind !== "column") return expr;
+  const { name } = arg, key = input.columns.get(name)!;
+  if (!lacks(key, "sorted") || input.count <= fewToRank(job)) return expr;
+  const by = [{ name, descending: op === "max" }], columns = new Map([[name, key]]);
+  const few = await textLeaders(job, { keys: [], by, count: 1 }, { ...input, columns });
+  const value = few.count === 0 ? null : await valueAt(job, few, by[0], 0);
+  return { ...expr, args: [literalExpr(value, "string")] };
 }
