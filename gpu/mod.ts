@@ -21,20 +21,15 @@ export interface OpenOptions {
 
 /** A software adapter takes the host's memory, and is killed rather than refused when that ends. */
 const SOFTWARE_MEMORY = 8 * 2 ** 30;
-/** Threads that compile shaders. A software adapter compiles only when it runs one, so it has none. */
-const MOST_COMPILERS = 6;
 
 export async function openGpu(options: OpenOptions = {}): Promise<GpuEngine> {
   const { profile = "native" } = options;
   const { device, name, features, limits, capabilities } = await openDevice(profile);
   const { software } = capabilities, fast = options.readback !== "standard" && hasFastReadback();
   const memoryLimit = options.memoryLimit ?? (software ? SOFTWARE_MEMORY : Infinity);
-  const count = Math.min(MOST_COMPILERS, navigator.hardwareConcurrency >> 1);
-  const descriptor = { requiredFeatures: features as GPUFeatureName[], requiredLimits: limits };
   const runtime = new Runtime(device, { ...capabilities, ...options.capabilities }, {
     memoryLimit,
     fast,
-    threads: software || count < 2 ? undefined : { count, descriptor },
   });
   const readback = fast ? "fast" : "standard";
   return new GpuEngine(runtime, { adapter: name, software, profile, features, limits, readback });
