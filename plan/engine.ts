@@ -35,7 +35,7 @@ export interface BatchRequest extends RunOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-/** Where a source's bytes lie and how to read them, as plain data. `io/` defines each format's. */
+/** Where a source's bytes lie and how to read them. `io/` defines each format's. */
 export interface Encoded {
   readonly format: string;
   /** What is left to the host, each as a clause for `explain`: "undoes zstd". */
