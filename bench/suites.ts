@@ -2,6 +2,7 @@ import { groupTable, joinTables, studyTable } from "./data/shapes.ts";
 import { tableFile } from "./data/files.ts";
 import type { TableSpecs } from "./data/generate.ts";
 import { textFiles, uploadFiles } from "./data/text.ts";
+import { ANALYSIS, analysisFiles } from "./questions/analysis.ts";
 import { CORE, FILTER_GROUP, SORT } from "./questions/core.ts";
 import { GROUPBY } from "./questions/groupby.ts";
 import { JOIN } from "./questions/join.ts";
@@ -181,6 +182,14 @@ export const SUITES: Readonly<Record<string, (settings: Settings) => Workload[]>
     )),
   files: (settings) => fileJobs(settings.rows ?? ROWS, settings),
   "tpch-files": (settings) => settings.scales.map((scale) => tpchScript(scale, settings)),
+  analysis: ({ rows = ROWS }) => [{
+    suite: "analysis",
+    rows,
+    missing: 0,
+    files: analysisFiles(rows),
+    questions: ANALYSIS,
+    contenders: WITH_DUCKDB,
+  }],
   unions: ({ rows = ROWS }) => [
     workload("unions", rows, UNIONS, WITH_DUCKDB, { tables: { x: unionTable(rows, MISSING) } }),
   ],

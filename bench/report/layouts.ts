@@ -97,6 +97,7 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
     files: { note: process, columns: scripts, summary: true },
     "tpch-files": { note: `${derived} ${process}`, columns: scripts },
     unions: { note: `${resident} A row's baseline is the row above it.`, columns: paired },
+    analysis: { note: resident, columns: peers, summary: true },
     skew: { note: `${resident} The baseline is the uniform case.`, columns: paired },
     spill: {
       note: "Each table is 4 times the memory limit, which is at least 64 MiB. Lacuna's limit is " +

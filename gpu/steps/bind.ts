@@ -109,8 +109,9 @@ export async function bind(
       const operands = operandsOf(node).map((operand) => bound.get(operand)!);
       expr = Object.assign({ origin: node }, withOperands(node, operands));
       const need = needOf(node);
-      if (need) expr = withOperands(expr, [await asKey(job, count, operands[0], need)]);
-      else if (expr.kind === "user") expr = bindUser(job, count, expr);
+      if (need) {
+        expr = withOperands(expr, operands.with(0, await asKey(job, count, operands[0], need)));
+      } else if (expr.kind === "user") expr = bindUser(job, count, expr);
       else if (expr.kind === "call" && readsBytes(expr)) expr = await bindText(job, count, expr);
       else if (expr.kind === "call") expr = bindNested(job, count, expr);
     }

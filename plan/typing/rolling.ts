@@ -93,9 +93,6 @@ const OPS = {
 } as const;
 
 export function rolling(name: typeof ROLLING[number], expr: Expr, frame: RollingFrame): Expr {
-  if (frame.order && name !== "count" && ["string", "binary"].includes(expr.type as string)) {
-    throw new TypeError("Cannot use rolling: a span takes numbers, dates and factors, not text");
-  }
   const { min, ...reach } = frame, count = running("rollingSum", isPresent(expr), reach);
   const result = name === "count" ? count : running(OPS[name], expr, reach);
   if (min <= (name === "count" ? 0 : 1)) return result;

@@ -144,7 +144,7 @@ testEngines("windows at their edges", async (engine) => {
     c: [c.x.interpolate({ by: "day" }), [7, 1, 1 + 36 / 7, N, 7, N]],
     d: [c.x.rolling(week(c)).sum(), [7, 1, 1, N, 7, N], "int"],
     e: [c.x.rolling({ by: c.at, span: 1 }).count(), [0, 1, 0, N, 1, 0]],
-    f: [c.s.cast({ factor: [..."abcd"] }).rolling(week(c)).max(), ["b", "a", "a", N, "b", "d"]],
+    f: [c.s.rolling(week(c)).max(), ["b", "a", "a", N, "b", "d"]],
     g: [c.odd.rolling(2).sd(), [N, 2 ** 600 * Math.SQRT1_2, 2 ** 600 * Math.SQRT1_2, NaN, NaN, 0]],
     h: [c.odd.ewm({ alpha: 0.5 }).gt(2 ** 700), [false, false, false, true, true, true]],
     i: [c.x.ewm({ alpha: 1 }), [N, 1, N, N, 7, N]],
