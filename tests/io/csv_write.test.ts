@@ -3,7 +3,7 @@ import { deepStrictEqual, rejects } from "node:assert/strict";
 import { column, fromColumns, readCsv, scanCsv, writeCsv } from "../../mod.ts";
 import type { Frame, WriteCsvOptions } from "../../mod.ts";
 import { frameOfTable } from "../../frame/internal.ts";
-import { arbitraryTable, SCALAR_TYPES, seeded } from "../support/arbitrary_columns.ts";
+import { arbitraryTable, EVERY_SCALAR, seeded } from "../support/arbitrary_columns.ts";
 import { testGpus } from "../support/engines.ts";
 import { assertFrame, contents, duck, scratch, written } from "./files_support.ts";
 
@@ -15,7 +15,7 @@ async function textOf(frame: Frame, options?: WriteCsvOptions) {
 Deno.test("random frames read back to the same values", () =>
   fc.assert(
     fc.asyncProperty(
-      arbitraryTable(fc.constantFrom(...SCALAR_TYPES)),
+      arbitraryTable(fc.constantFrom(...EVERY_SCALAR)),
       async ({ table, samples }) => {
         const frame = frameOfTable(table),
           bytes = await written((target) => writeCsv(frame, target));

@@ -24,6 +24,12 @@ export function seeded(usualRuns: number): { seed: number; numRuns: number } {
   return { seed: SEED, numRuns: runs(usualRuns) };
 }
 
+/** With the types that engines and older programs know only by their storage. */
+export const EVERY_SCALAR: readonly ScalarType[] = [
+  ...SCALAR_TYPES,
+  ...["duration", "time", "binary", { factor: ["z", "", "NA", "é,\n"] }] as const,
+];
+
 export interface TypeLimits {
   /** How deep structs, unions and lists may nest; 0 gives scalars. By default 3. */
   readonly depth?: number;
@@ -36,7 +42,7 @@ const NAMES = ["a", "b", "c", "x y", "x.y", "é", "__proto__", "constructor", "2
 
 /** Valid column types. */
 export function arbitraryType(limits: TypeLimits = {}): fc.Arbitrary<DataType> {
-  const { depth = 3, scalars = SCALAR_TYPES, lists = true, names = NAMES } = limits;
+  const { depth = 3, scalars = EVERY_SCALAR, lists = true, names = NAMES } = limits;
   const scalar = fc.constantFrom(...scalars);
   if (depth === 0) return scalar;
   const parts = (part: fc.Arbitrary<DataType>): fc.Arbitrary<Record<string, DataType>> =>
