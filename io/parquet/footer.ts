@@ -1,7 +1,7 @@
 import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
 import { decodeText, viewOf } from "../../columns/text/utf8.ts";
 import { damagedFile, markAt, truncatedFile, wrongFormat } from "../signature.ts";
-import { hintsOf } from "./hints.ts";
+import { HINTS_KEY, hintsOf } from "./hints.ts";
 import type { Input } from "./input.ts";
 import { PHYSICAL } from "./leaf_types.ts";
 import { columnsOfSchema, leavesOf, type Node } from "./schema.ts";
@@ -53,6 +53,9 @@ export interface Footer {
 export const MARK = "PAR1";
 const ENCRYPTED_MARK = "PARE";
 
+/** The files of a data set mostly have one schema, and so can share what is made of it. */
+let last: { schema: Struct[]; hints?: string; columns: Node[]; leaves: Node[] } | undefined;
+
 /** The struct at `cursor.offset`, which moves past it. */
 export function readStruct(cursor: { view: DataView; offset: number }): Struct {
   return deserializeTCompactProtocol(cursor);
@@ -73,7 +76,8 @@ export function readFooter(input: Input): Footer {
   if (markAt(tail, 4, 4) !== MARK) throw truncatedFile(label, "Parquet");
   const length = viewOf(tail).getUint32(0, true), start = size - 8 - length;
   if (start < 4) throw damagedFile(label, "Parquet", "its footer is longer than it is");
-  const view = viewOf(input.read({ start, size: length }));
+  // What is kept of the footer must not be a view of the caller's bytes.
+  const view = viewOf(new Uint8Array(input.read({ start, size: length })));
   try {
     return footerOf(readStruct({ view, offset: 0 }), start);
   } catch (error) {
@@ -87,7 +91,12 @@ function footerOf(file: Struct, end: number): Footer {
   const metadata = new Map<string, string>(
     pairs.map(({ field_1: key, field_2: value }: Struct) => [textOf(key), textOf(value)]),
   );
-  const columns = columnsOfSchema(schema, hintsOf(metadata)), leaves = columns.flatMap(leavesOf);
+  const hints = metadata.get(HINTS_KEY);
+  if (last === undefined || last.hints !== hints || !isSame(last.schema, schema)) {
+    const columns = columnsOfSchema(schema, hintsOf(hints));
+    last = { schema, hints, columns, leaves: columns.flatMap(leavesOf) };
+  }
+  const { columns, leaves } = last;
   const groups = (all as Struct[]).map((group) => groupOf(group, leaves, end))
     .filter(({ rows }) => rows > 0);
   const rows = groups.reduce((sum, group) => sum + group.rows, 0), writer = textOf(file.field_6);
@@ -96,6 +105,16 @@ function footerOf(file: Struct, end: number): Footer {
     throw new SyntaxError(`its footer states ${stated} rows, and its row groups ${rows}`);
   }
   return { columns, groups, rows, writer, metadata, orders: file.field_7 ?? [] };
+}
+
+function isSame(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object") return a === b;
+  if (a instanceof Uint8Array && b instanceof Uint8Array) {
+    return a.length === b.length && a.every((byte, i) => byte === b[i]);
+  }
+  const keys = Object.keys(a!);
+  return keys.length === Object.keys(b!).length &&
+    keys.every((key) => isSame(Reflect.get(a!, key), Reflect.get(b!, key)));
 }
 
 function groupOf(group: Struct, leaves: readonly Node[], end: number): RowGroup {

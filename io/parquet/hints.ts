@@ -29,19 +29,13 @@ const DEFAULT_UNIT = new Map<number, number>([[ID.date, 1], [ID.time, 1], [ID.du
 ]]);
 
 /** The writer's fields. Parquet's own types do without them, so damage gives none. */
-export function hintsOf(metadata: ReadonlyMap<string, string>): readonly Hint[] {
-  const text = metadata.get(HINTS_KEY);
-  if (text === undefined) return [];
-  // The files of a data set mostly have one schema.
-  if (last?.text === text) return last.hints;
+export function hintsOf(text: string | undefined): readonly Hint[] {
   try {
-    return (last = { text, hints: fieldsOf(Uint8Array.fromBase64(text)) }).hints;
+    return text === undefined ? [] : fieldsOf(Uint8Array.fromBase64(text));
   } catch {
     return [];
   }
 }
-
-let last: { readonly text: string; readonly hints: readonly Hint[] } | undefined;
 
 function fieldsOf(bytes: Uint8Array): Hint[] {
   const view = viewOf(bytes), start = view.getInt32(0, true) === -1 ? 8 : 4;

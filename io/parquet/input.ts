@@ -35,7 +35,7 @@ export function reopen(file: ParquetFile): Input {
     const read = ({ start, size }: Range): Uint8Array => file.bytes.subarray(start, start + size);
     return { file, read, [Symbol.dispose](): void {} };
   }
-  const handle = openQuickly(locate(file.path));
+  const handle = openQuickly(locate(file.path), true);
   if (handle !== undefined && stampOf(handle.statSync()) === file.stamp) {
     return inputOf(file, handle);
   }
@@ -59,10 +59,10 @@ export function beginsAsParquet(path: string | URL): boolean {
 }
 
 /** Waiting for another thread to open each of a thousand files costs more than reading them. */
-function openQuickly(path: string | URL): Deno.FsFile | undefined {
+function openQuickly(path: string | URL, wasFile = false): Deno.FsFile | undefined {
   try {
     // Opening a pipe would hold up this thread until its writer comes.
-    return Deno.statSync(path).isFile ? Deno.openSync(path) : undefined;
+    return wasFile || Deno.statSync(path).isFile ? Deno.openSync(path) : undefined;
   } catch {
     return undefined;
   }

@@ -1,5 +1,5 @@
 import { ID, notedType } from "../../columns/arrow/arrow_types.ts";
-import { ColumnReader } from "../../columns/arrow/from_arrow.ts";
+import { ColumnReader, type Origin } from "../../columns/arrow/from_arrow.ts";
 import { factorOfLevels, isText } from "../../columns/arrow/ordered.ts";
 import { countMissing } from "../../columns/bitmap.ts";
 import { textAt, textCount, type Texts } from "../../columns/text/texts.ts";
@@ -13,6 +13,16 @@ import { type Input, type ParquetFile, reopen } from "./input.ts";
 import { ENCODING, pagesOf } from "./pages.ts";
 import { damagedColumn, decodePart, originOf, type Part, type Wanted } from "./pieces.ts";
 import { leavesOf, type Node } from "./schema.ts";
+
+/** Files with one schema share its nodes, and a thousand files need not each find their types. */
+const known = new WeakMap<Node, { selection: Selection; type: DataType }>();
+
+function typeOf(node: Node, origin: Origin, selection: Selection): DataType {
+  if (known.get(node)?.selection !== selection) {
+    known.set(node, { selection, type: new ColumnReader(fieldOf(node), origin).type });
+  }
+  return known.get(node)!.type;
+}
 
 /** A file whose footer has been read, as columns by name. It holds nothing open. */
 export class TableFile {
@@ -58,7 +68,7 @@ export class TableFile {
       ({ type } = node?.dictionary === "ordered" && isText(node.type.typeId) && !options.asked
         ? { type: this.#factorOf(node) }
         : node
-        ? new ColumnReader(fieldOf(node), origin)
+        ? { type: typeOf(node, origin, this.#selection) }
         : indexColumn(this.#index!, 0, 0, origin));
       this.#types.set(name, type);
     }

@@ -20,9 +20,16 @@ export interface ValueReader {
 export function readCodes(cursor: Cursor, size: number, codes: Int32Array): void {
   const width = cursor.byte();
   readRuns(cursor, width, codes);
-  let outside = 0;
-  for (let i = 0; i < codes.length; i++) outside |= codes[i] | size - 1 - codes[i];
-  if (outside < 0) throw new SyntaxError("a dictionary index is out of range");
+  if (marginOf(codes, size - 1 | 0) < 0) {
+    throw new SyntaxError("a dictionary index is out of range");
+  }
+}
+
+/** Negative if a code is outside `[0, last]`. V8 would keep deoptimising a test after the loop. */
+function marginOf(codes: Int32Array, last: number): number {
+  let bits = 0;
+  for (let i = 0; i < codes.length; i++) bits |= codes[i] | last - codes[i];
+  return bits;
 }
 
 /** Moves the first `count` values, of `stride` entries each, to the `present` rows. Others get 0. */
