@@ -1,6 +1,7 @@
 import type { ColumnData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
+import { denseKeys } from "../aggregates/dense.ts";
 import { aggregateGroups } from "../aggregates/mod.ts";
 import { gatherVector } from "../expressions/vector.ts";
 import { bestRows } from "../keys/best_rows.ts";
@@ -28,7 +29,7 @@ export type Work =
   | { readonly kind: "best"; readonly descending: readonly boolean[]; readonly count: number }
   | { readonly kind: "sort"; readonly descending: readonly boolean[] };
 
-/** Rows of the input (each group's first, all, the best, or all in order), and values for them. */
+/** Rows of the input (each group's first, the best, or all in order), and values. A window's are for every row. */
 export interface Outcome {
   readonly rows: Int32Array;
   readonly columns: readonly ColumnData[];
@@ -54,7 +55,7 @@ function perform(
       return aggregateGroups(keys, work.exprs, operands, rowCount);
     case "window":
       return {
-        rows: allRows(rowCount),
+        rows: new Int32Array(0),
         columns: windowColumns(keys, work.exprs, operands, rowCount),
       };
     case "best":
@@ -78,7 +79,8 @@ export const PERFORM: Kernel<Parted, [part: number, outcome: Outcome][]> = {
       const own = (data: ColumnData): ColumnData =>
         known.get(data) ?? known.set(data, gatherVector(data, selection) as ColumnData).get(data)!;
       const outcome = perform(work, keys.map(own), operands.map((some) => some.map(own)), length);
-      const rows = new Int32Array(outcome.rows.length), local = outcome.rows;
+      const local = work.kind === "window" ? allRows(length) : outcome.rows;
+      const rows = new Int32Array(local.length);
       for (let i = 0; i < rows.length; i++) {
         rows[i] = list === null ? from + local[i] : partitions.rows![list[local[i]]];
       }
@@ -87,6 +89,17 @@ export const PERFORM: Kernel<Parted, [part: number, outcome: Outcome][]> = {
     return { run: (part) => withScratch(() => run(part)), finish: () => outcomes };
   },
 };
+
+/** Few groups fit in the cache as they are. Dealing them costs as much as several threads gain. */
+function suitsOneThread(
+  { threads, morselRows }: Team,
+  work: Work,
+  keys: readonly ColumnData[],
+): boolean {
+  const findsFirsts = work.kind === "aggregate" && work.exprs.length === 0;
+  if (work.kind === "sort" || threads > (findsFirsts ? 8 : 4)) return false;
+  return denseKeys(keys.map((data) => ({ lane: 0, data })), morselRows, 0) !== undefined;
+}
 
 /** Unless it sorts, the outcome's rows ascend if `inOrder`. */
 export async function performByParts(
@@ -99,7 +112,10 @@ export async function performByParts(
 ): Promise<Outcome> {
   // An exact sum's type depends on its values, so those of several parts would not join.
   const whole = work.kind === "aggregate" && work.exprs.some(({ op }) => op === "exactSum");
-  if (keys.length === 0 || rowCount <= 2 * team.morselRows || whole) {
+  if (
+    keys.length === 0 || rowCount <= 2 * team.morselRows || whole ||
+    suitsOneThread(team, work, keys)
+  ) {
     return perform(work, keys, operands, rowCount);
   }
   const partitions =

@@ -10,7 +10,8 @@ import {
 } from "../../columns/text/encodings.ts";
 import { sliceTexts, textCount, type Texts } from "../../columns/text/texts.ts";
 import { reinterpretColumn } from "../../columns/views.ts";
-import type { CallExpr, LiteralExpr } from "../../plan/expr.ts";
+import { type CallExpr, columnExpr, type LiteralExpr } from "../../plan/expr.ts";
+import { canThrow } from "../../plan/meaning/mod.ts";
 import { callOnRows } from "../expressions/on_scalars.ts";
 import {
   columnOf,
@@ -27,6 +28,7 @@ import { BLOCK_ROWS } from "../numbers.ts";
 import { missingRows } from "../rows.ts";
 import { keep, scratch, withScratch } from "../scratch.ts";
 import { KERNELS } from "./kernels.ts";
+import { TextMemo } from "./memo.ts";
 
 /** Computes a call that takes or gives text, batch after batch. */
 export class TextCall {
@@ -36,7 +38,12 @@ export class TextCall {
   /** The call's value for each entry of that dictionary. */
   #table: Value | undefined;
 
-  constructor(readonly call: CallExpr) {}
+  readonly #memo: TextMemo | undefined;
+
+  constructor(readonly call: CallExpr) {
+    const alone = { ...call, args: call.args.map(({ type }) => columnExpr("", type)) };
+    if (call.type === "string" && !canThrow(alone)) this.#memo = new TextMemo();
+  }
 
   run(args: readonly Vector[]): Value {
     const varying = args.filter((_, i) => this.call.args[i].kind !== "literal"), [first] = varying;
@@ -49,6 +56,9 @@ export class TextCall {
         return lookUp(this.#table ??= this.#tabulate(first), first);
       }
     }
+    const remembered = varying.length > 0 && (varying.length > 1 || first.kind !== "text") &&
+      this.#memo?.run(varying, (pick) => this.#onRows(args.map(pick)).vector as TextData);
+    if (remembered) return { vector: remembered };
     const tuples = varying.reduce((count, arg) => count * valueCount(arg), 1);
     return 4 * tuples <= args[0].length ? this.#onTuples(args, varying) : this.#onRows(args);
   }

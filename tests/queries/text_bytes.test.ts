@@ -179,3 +179,26 @@ testEngines("text keys in every encoding", async (engine, name) => {
     );
   }
 });
+
+Deno.test("calls on entries and integers are right from batch to batch", async () => {
+  const length = 40_000, words = ["a", "é", "", null];
+  const a = Array.from({ length }, (_, row) => words[row % 4]);
+  const b = Array.from({ length }, (_, row) => words[(row >> 13) % 4]);
+  // The range grows at both ends, and then past what can be remembered.
+  const n = a.map((_, row) =>
+    row % 7 === 0 ? null : row > 35_000 ? row * 999 : (row % 3 - 1) * (row >> 6)
+  );
+  const result = await fromColumns({ a, b, n: column(n, "i32") }).derive((c) => ({
+    both: c.a.concat(c.b).upper(),
+    spelt: c.n.cast("string").concat(c.a),
+    part: c.a.splitPart("", c.n),
+  })).collect({ engine: "cpu" });
+  deepStrictEqual(
+    ["both", "spelt", "part"].map((name) => result.column(name as "both").toArray()),
+    [
+      a.map((x, row) => x === null || b[row] === null ? null : (x + b[row]).toUpperCase()),
+      a.map((x, row) => x === null || n[row] === null ? null : `${n[row]}${x}`),
+      a.map((x, row) => x === null || n[row] === null ? null : points(x).at(n[row]) ?? null),
+    ],
+  );
+});
