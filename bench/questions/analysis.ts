@@ -37,4 +37,14 @@ export const ANALYSIS: readonly Question[] = [
         interval '${7 * 24 * MILLISECONDS_PER_HOUR * 1000 - 1} microseconds' preceding
         and current row) as week from x`,
   },
+  {
+    name: "local-day",
+    title: "Mean reading of each day in New York",
+    lacuna: ({ x }) =>
+      x.derive((c) => ({ day: c.t.cast("date", { zone: "America/New_York" }) }))
+        .groupBy("day").aggregate((c) => ({ v: c.v.mean() })),
+    sql: () =>
+      `select timezone('America/New_York', timezone('UTC', t))::date as day, avg(v) as v
+        from x group by day`,
+  },
 ];
