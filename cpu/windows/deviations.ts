@@ -4,7 +4,6 @@ import { finishMoments } from "../../plan/meaning/moments.ts";
 import { makeNumbers, readNumbers, storeNumbers } from "../numbers.ts";
 import { roundingError, RunningSum } from "../sums/running_sum.ts";
 import type { Frames } from "./frames.ts";
-import { slide } from "./running.ts";
 
 // Rolling standard deviations, from the exact sums of the values and of their squares.
 
@@ -32,7 +31,7 @@ function asPair({ parts, partCount }: RunningSum, pair: { high: number; low: num
   pair.low = roundingError(high, low, pair.high);
 }
 
-export function rollingDeviations(data: FixedData, frames: Frames): ColumnData {
+export function rollingDeviations(data: FixedData, { starts, firsts, ends }: Frames): ColumnData {
   const { values, present } = readNumbers(data);
   const results = new Float64Array(data.length), given = new Uint8Array(data.length);
   const sum = new RunningSum(), squares = new RunningSum();
@@ -53,28 +52,32 @@ export function rollingDeviations(data: FixedData, frames: Frames): ColumnData {
     return finishMoments("sd", n, [sum.exact(), squares.exact()]);
   }
 
-  slide(frames, present, {
-    clear() {
-      sum.clear();
-      squares.clear();
-      extremes = 0;
-    },
-    move(row, sign) {
-      const value = values[row], size = Math.abs(value), square = value * value;
-      sum.add(value, sign);
-      if (size > TINY && size < HUGE) {
-        squares.add(square, sign);
-        squares.add(productError(value, value, square), sign);
-      } else if (size > 0 && size < Infinity) {
-        extremes += sign;
-        squares.addExact(multiplyExact(exactOf(value), exactOf(sign * value)));
-      }
-    },
-    finish(row, count) {
-      if (count < 2) return;
-      results[row] = deviation(count);
-      given[row] = 1;
-    },
-  });
+  /** Moves a row into or out of the sums, and gives the change in their count. */
+  function move(row: number, sign: 1 | -1): number {
+    if (present !== null && present[row] === 0) return 0;
+    const value = values[row], size = Math.abs(value), square = value * value;
+    sum.add(value, sign);
+    if (size > TINY && size < HUGE) {
+      squares.add(square, sign);
+      squares.add(productError(value, value, square), sign);
+    } else if (size > 0 && size < Infinity) {
+      extremes += sign;
+      squares.addExact(multiplyExact(exactOf(value), exactOf(sign * value)));
+    }
+    return sign;
+  }
+
+  for (let group = 0; group + 1 < starts.length; group++) {
+    sum.clear();
+    squares.clear();
+    extremes = 0;
+    for (let i = starts[group], first = i, end = i, count = 0; i < starts[group + 1]; i++) {
+      while (end < ends[i]) count += move(end++, 1);
+      while (first !== firsts[i]) count += first < firsts[i] ? move(first++, -1) : move(--first, 1);
+      if (count < 2) continue;
+      results[i] = deviation(count);
+      given[i] = 1;
+    }
+  }
   return storeNumbers(makeNumbers("f64", results, given));
 }

@@ -7,14 +7,17 @@ import { asRows, type Groups, type Runs, runsOf } from "../keys/groups.ts";
 import { groupLoosely } from "../keys/loose_groups.ts";
 import { sortedRows } from "../keys/sort.ts";
 import { withoutNegativeZero } from "../numbers.ts";
-import { inverseOf, isIdentity, pick } from "../rows.ts";
+import { allRows, inverseOf, isIdentity, pick } from "../rows.ts";
 import { rollingDeviations } from "./deviations.ts";
 import { type Frames, framesOfRows, framesOfSpan } from "./frames.ts";
 import { filledRows, laggedRows, ranks, rowNumbers } from "./positions.ts";
 import { decayedSums, runningExtremes, runningSums } from "./running.ts";
 
 /** Rows laid out by group, and within each in the window's order, so as to be read in sequence. */
-interface Layout extends Runs {
+interface Layout {
+  /** The row at each place, unless every row stays where it is. */
+  readonly rows?: Int32Array;
+  readonly starts: Int32Array;
   arrange(data: ColumnData): ColumnData;
   restore(data: ColumnData): ColumnData;
 }
@@ -34,11 +37,22 @@ function runsBy({ ids, count }: Groups, by?: ColumnData): Runs {
 }
 
 function layoutOf(groups: Groups, by?: ColumnData): Layout {
-  const runs = runsBy(groups, by), places = !isIdentity(runs.rows) && inverseOf(runs.rows);
+  const { rows, starts } = groups.count === 1
+    ? { rows: by && sortedRows([by], by.length), starts: Int32Array.of(0, groups.ids.length) }
+    : runsBy(groups, by);
+  if (!rows || isIdentity(rows)) {
+    return {
+      starts,
+      arrange: (data) => data,
+      restore: (data) => data,
+    };
+  }
+  let places: Int32Array | undefined;
   return {
-    ...runs,
-    arrange: (data) => places ? takeColumn(data, runs.rows) : data,
-    restore: (data) => places ? takeColumn(data, places) : data,
+    rows,
+    starts,
+    arrange: (data) => takeColumn(data, rows),
+    restore: (data) => takeColumn(data, places ??= inverseOf(rows)),
   };
 }
 
@@ -76,7 +90,10 @@ const fill: Window = ({ op }, [data, by], { groups, layout }) =>
 
 const WINDOWS: Record<WindowOp, Window> = {
   rowNumber: (_expr, _args, { groups }) => rowNumbers(groups),
-  lag: ({ size }, [data], { layout }) => takeColumn(data, laggedRows(layout(), size!)),
+  lag: ({ size }, [data], { layout }) => {
+    const { rows = allRows(data.length), starts } = layout();
+    return takeColumn(data, laggedRows({ rows, starts }, size!));
+  },
   fillForward: fill,
   fillBackward: fill,
   rank,

@@ -10,51 +10,31 @@ import type { Frames } from "./frames.ts";
 // Aggregates over a frame of rows that moves through each group. The cost per row does not depend on
 // the frame's size. The cumulative ones stay missing where the operand is.
 
-/** An aggregate that present rows can enter, with a `sign` of 1, and leave. */
-interface Slider {
-  clear(): void;
-  move(row: number, sign: 1 | -1): void;
-  /** Called for each row, when the aggregate holds the `count` present rows of its frame. */
-  finish(row: number, count: number): void;
-}
-
-export function slide(
+export function runningSums(
+  expr: WindowExpr,
+  data: FixedData,
   { starts, firsts, ends }: Frames,
-  present: Uint8Array | null,
-  slider: Slider,
-): void {
-  const move = (row: number, sign: 1 | -1): number => {
-    if (present !== null && present[row] === 0) return 0;
-    slider.move(row, sign);
-    return sign;
-  };
-  for (let group = 0; group + 1 < starts.length; group++) {
-    slider.clear();
-    for (let i = starts[group], first = i, end = i, count = 0; i < starts[group + 1]; i++) {
-      while (end < ends[i]) count += move(end++, 1);
-      while (first < firsts[i]) count += move(first++, -1);
-      while (first > firsts[i]) count += move(--first, 1);
-      slider.finish(i, count);
-    }
-  }
-}
-
-export function runningSums(expr: WindowExpr, data: FixedData, frames: Frames): ColumnData {
+): ColumnData {
   const [{ values, present }, second] = termsOf(data).map((term) => readNumbers(term));
   const totals = new Totals(expr, data.length), sum = new RunningSum();
   const mean = expr.op === "rollingMean", needed = expr.op === "cumSum" ? present : null;
-  slide(frames, present, {
-    clear: () => sum.clear(),
-    move(row, sign) {
-      sum.add(values[row], sign);
-      if (second !== undefined) sum.add(second.values[row], sign);
-    },
-    finish(row, count) {
-      if (count === 0 || needed !== null && needed[row] === 0) return;
+  /** Moves a row into or out of the sum, and gives the change in its count. */
+  const move = (row: number, sign: 1 | -1): number => {
+    if (present !== null && present[row] === 0) return 0;
+    sum.add(values[row], sign);
+    if (second !== undefined) sum.add(second.values[row], sign);
+    return sign;
+  };
+  for (let group = 0; group + 1 < starts.length; group++) {
+    sum.clear();
+    for (let i = starts[group], first = i, end = i, count = 0; i < starts[group + 1]; i++) {
+      while (end < ends[i]) count += move(end++, 1);
+      while (first !== firsts[i]) count += first < firsts[i] ? move(first++, -1) : move(--first, 1);
+      if (count === 0 || needed !== null && needed[i] === 0) continue;
       const rounded = mean ? sum.rounded() / count : sum.rounded();
-      if (!totals.set(row, rounded)) totals.setExact(row, sum.exact());
-    },
-  });
+      if (!totals.set(i, rounded)) totals.setExact(i, sum.exact());
+    }
+  }
   return totals.finish();
 }
 

@@ -2,7 +2,8 @@ import type { WindowExpr } from "../../plan/expr.ts";
 import { extended, loadValue } from "../expressions/load.ts";
 import { allOf, bitsOf } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { runPass } from "../passes/run_pass.ts";
+import { computePlane, runPass } from "../passes/run_pass.ts";
+import type { Plane } from "../storage/plane.ts";
 import type { Stored } from "../storage/stored.ts";
 import type { Partition } from "./partition.ts";
 
@@ -30,6 +31,16 @@ export function frameOfRows(partition: Partition, expr: WindowExpr): Frame {
       return [pass.let(`row + 1u - ${back}`), pass.let(`row + 1u${on}`)];
     },
   };
+}
+
+/** The number of rows in each row's frame. */
+export function sizesOf({ partition: { job, count }, range }: Frame): Plane {
+  return computePlane(
+    job,
+    "measure each window",
+    count,
+    (pass) => range(pass).reverse().join(" - "),
+  );
 }
 
 /** An `i64` or `f64` as a `u64` of the same order. */

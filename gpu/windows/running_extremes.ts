@@ -3,14 +3,14 @@ import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
 import { allOf } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { runPass } from "../passes/run_pass.ts";
 import { keyCodes } from "../primitives/key_codes.ts";
 import { boundsFor } from "../primitives/measure.ts";
 import { packCodes } from "../primitives/sort.ts";
 import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
 import type { IntegerBounds } from "../storage/statistics.ts";
 import { leaf, type Stored, storedOf } from "../storage/stored.ts";
-import type { Frame } from "./frames.ts";
+import { type Frame, sizesOf } from "./frames.ts";
 
 const FAN_IN = 8;
 
@@ -68,10 +68,7 @@ function narrowed(
 async function longestOf(frame: Frame): Promise<number> {
   const { job, count } = frame.partition;
   if (frame.size < count || frame.trails) return frame.size;
-  const sizes = computePlane(job, "measure each window", count, (pass) => {
-    return frame.range(pass).reverse().join(" - ");
-  });
-  const column = leaf(storedOf("u32", count, { payload: [sizes] }));
+  const column = leaf(storedOf("u32", count, { payload: [sizesOf(frame)] }));
   const [bounds] = await boundsFor(job, { count, filters: [] }, [column], () => false);
   return Math.min(count, Number((bounds as IntegerBounds).max));
 }

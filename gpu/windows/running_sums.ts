@@ -16,7 +16,7 @@ import { boundsFor } from "../primitives/measure.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { allocatePlane, blocksOfPlanes, keepingPlane, type Plane } from "../storage/plane.ts";
 import { leaf, type Stored } from "../storage/stored.ts";
-import type { Frame } from "./frames.ts";
+import { type Frame, sizesOf } from "./frames.ts";
 
 /** The sums of what `pass` gives as `value` before each row, and before the end. */
 function prefixOf(pass: RowPass, value: string): Plane {
@@ -43,6 +43,12 @@ function countInFrame(frame: Frame, test: (pass: RowPass) => string): Plane {
       return `${after} - ${before}`;
     });
   });
+}
+
+function countPresent(frame: Frame, column: Stored): Plane {
+  return column.selectors
+    ? countInFrame(frame, (pass) => loadValue(pass, column).present)
+    : sizesOf(frame);
 }
 
 /** A row's value, or its square under a scale of two factors. */
@@ -107,9 +113,7 @@ export async function runningSum(frame: Frame, expr: WindowExpr, column: Stored)
       return `${present} & ((${special} & ${bit}u) != 0u)`;
     })
   );
-  const counts = expr.op === "cumSum"
-    ? undefined
-    : countInFrame(frame, (pass) => loadValue(pass, column).present);
+  const counts = expr.op === "cumSum" ? undefined : countPresent(frame, column);
 
   const pass = new RowPass(job, "round each window's sum", count);
   loadLimbs(pass, limbs);
@@ -140,7 +144,7 @@ export async function rollingDeviation(
   const [bounds] = await boundsFor(job, { count, filters: [] }, [leaf(column)], () => false);
   const scales = [[bounds], [bounds, bounds]].map((factors) => scaleOf(factors, frame.size, true));
   const [sums, squares] = scales.map((scale) => sumInFrame(frame, scale, column));
-  const counts = countInFrame(frame, (pass) => loadValue(pass, column).present);
+  const counts = countPresent(frame, column);
   const specials = scales[0].special && countInFrame(frame, (pass) => {
     const { present, special } = termAt(pass, scales[0], column);
     return `${present} & (${special} != 0u)`;

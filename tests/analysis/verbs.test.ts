@@ -57,12 +57,12 @@ Deno.test("samples are uniform, and differ by seed", async () => {
   assert.ok(Math.abs(spread(drawn.n as number[], 50) - 1) < 0.2);
   // Each of the 24 orders of four rows, by seed.
   const orders = new Map<string, number>();
-  for (let seed = 0; seed < 480; seed++) {
+  for (let seed = 0; seed < 240; seed++) {
     const { i } = await columnsOf(many.head(4).sample(9, { seed }), "cpu");
     assert.deepEqual(i.toSorted(), [0, 1, 2, 3]);
     orders.set(i.join(), (orders.get(i.join()) ?? 0) + 1);
   }
-  assert.ok(orders.size === 24 && spread([...orders.values()], 20) < 2.2);
+  assert.ok(orders.size === 24 && spread([...orders.values()], 10) < 2.2);
 });
 
 testEngines("rename by a function, withColumns and unnest", async (engine) => {

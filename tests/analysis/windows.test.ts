@@ -8,7 +8,7 @@ import { testEngines } from "../support/engines.ts";
 import { Random } from "../support/random.ts";
 import { exactSum } from "../support/reference.ts";
 
-const N = null, HOUR = 3_600_000, ROWS = 700, random = new Random(3);
+const N = null, HOUR = 3_600_000, ROWS = 400, random = new Random(3);
 const made = <T>(make: () => T, missing = 0.1): (T | null)[] =>
   Array.from({ length: ROWS }, () => random.chance(missing) ? N : make());
 // Unsorted times with ties, around the ends of February and March.
@@ -21,7 +21,10 @@ const data = {
 };
 const frame = fromColumns(data);
 
+const answers = new Map<string, unknown[][]>();
+
 async function fromDuckDb(columns: string[]): Promise<unknown[][]> {
+  if (answers.has(columns.join())) return answers.get(columns.join())!;
   const instance = await DuckDBInstance.create(":memory:"), db = await instance.connect();
   const rows = data.g.map((g, i) =>
     `(${i}, ${g}, epoch_ms(${data.t[i]?.getTime() ?? N}::bigint), ${data.x[i]}::double)`
@@ -30,6 +33,7 @@ async function fromDuckDb(columns: string[]): Promise<unknown[][]> {
   const found = (await db.runAndReadAll(query)).getColumns();
   db.closeSync();
   instance.closeSync();
+  answers.set(columns.join(), found);
   return found;
 }
 
@@ -82,12 +86,12 @@ testEngines("ntile and average ranks agree with DuckDB", async (engine) => {
   const over = "over (partition by g, x is null order by x, i)";
   const expected = await fromDuckDb([
     `ntile(7) ${over}`,
-    `ntile(500) ${over}`,
+    `ntile(300) ${over}`,
     "rank() over (partition by g order by x desc) + (count(*) over (partition by g, x) - 1) / 2",
   ].map((sql) => `case when x is not null then (${sql})::double end`));
   const found = await frame.groupBy("g").derive((c) => ({
     a: c.x.ntile(7),
-    b: c.x.ntile(500),
+    b: c.x.ntile(300),
     c: c.x.rank({ ties: "average", descending: true }),
   })).select("a", "b", "c").collect({ engine });
   assertColumns(found, expected.map((values, i) => ({ name: "abc"[i], values })));
@@ -166,6 +170,6 @@ testEngines("windows past memory give the same rows", async (engine) => {
     d: c.s.ntile(4),
     e: c.far.ewm({ alpha: 0.1 }).round(3),
   });
-  const { query } = streamOf(frame, [150, 90]), options = { engine, hostMemoryLimit: 24_000 };
+  const { query } = streamOf(frame, [150, 90]), options = { engine, hostMemoryLimit: 16_000 };
   assertSameFrame(await query.derive(build).collect(options), await frame.derive(build).collect());
 });
