@@ -1,4 +1,4 @@
-import { parseArgs } from "node:util";
+import { parseArgs } from "../platform/terminal.ts";
 
 /** The command line itself is wrong. */
 export class UsageError extends TypeError {}

@@ -1,4 +1,5 @@
 import { DataFrame } from "../mod.ts";
+import { terminal } from "../platform/terminal.ts";
 import { type Flags, wholeNumber } from "./arguments.ts";
 import { flagsBySide, openInput, writerOf } from "./files.ts";
 import { clearProgress, progressBar } from "./terminal.ts";
@@ -47,15 +48,11 @@ export async function convert(from: string, to: string, flags: Flags): Promise<v
     // A bar among the rows would garble them.
     return await write(
       frame,
-      Deno.stdout.isTerminal() ? {} : { onProgress: progressBar("Writing") },
+      terminal.isTerminal("stdout") ? {} : { onProgress: progressBar("Writing") },
     );
   }
   // Stopping through the signal lets the writer remove its unfinished file.
-  const interrupt = new AbortController(), stop = (): void => interrupt.abort();
-  Deno.addSignalListener("SIGINT", stop);
-  try {
-    await write(frame, { signal: interrupt.signal, onProgress: progressBar("Writing") });
-  } finally {
-    Deno.removeSignalListener("SIGINT", stop);
-  }
+  const interrupt = new AbortController();
+  using _listener = terminal.onInterrupt(() => interrupt.abort());
+  await write(frame, { signal: interrupt.signal, onProgress: progressBar("Writing") });
 }

@@ -1,13 +1,15 @@
 import { count, fromColumns, type Gpu, gpu } from "../mod.ts";
+import { host } from "../platform/host.ts";
+import { terminal } from "../platform/terminal.ts";
 import { print } from "./terminal.ts";
 
-const DRIVER_ADVICE: Partial<Record<typeof Deno.build.os, string>> = {
+const DRIVER_ADVICE: Partial<Record<string, string>> = {
   linux: `To get a GPU working, install the Vulkan loader and the card's Vulkan driver.
   AMD, Intel, or a software adapter:  apt-get install libvulkan1 mesa-vulkan-drivers
   NVIDIA:                             NVIDIA's own driver, with libvulkan1 and libegl1
   NVIDIA in a container:              also NVIDIA_DRIVER_CAPABILITIES=graphics,utility
 \`vulkaninfo --summary\` (from vulkan-tools) must list the card.`,
-  darwin: "Deno reaches the GPU through Metal, which a virtual machine may lack.",
+  darwin: "WebGPU reaches the GPU through Metal, which a virtual machine may lack.",
   windows: "To get a GPU working, install the card's driver, with Direct3D 12 or Vulkan.",
 };
 
@@ -27,8 +29,8 @@ function printRows(rows: readonly (readonly [string, string])[]): Promise<void> 
 
 /** Prints what Lacuna finds of a GPU, and how to get one. Throws if no adapter works. */
 export async function doctor(): Promise<void> {
-  const advice = DRIVER_ADVICE[Deno.build.os] ?? "Install the card's Vulkan driver.";
-  await print(`Deno ${Deno.version.deno} on ${Deno.build.target}\n`);
+  const advice = DRIVER_ADVICE[host.os] ?? "Install the card's Vulkan driver.";
+  await print(`${terminal.runtime}\n`);
   using engine = await gpu().catch(async (cause: Error) => {
     await print(`No GPU could be opened, so queries run on the CPU.\n${advice}\n`);
     // The library's own advice is to run this command.

@@ -15,6 +15,9 @@ import {
   writeJson,
   writeParquet,
 } from "../mod.ts";
+import type { FileInfo } from "../platform/contract.ts";
+import { host } from "../platform/host.ts";
+import { terminal } from "../platform/terminal.ts";
 import { choice, CSV_FLAGS, type Flags, refuseFlags, UsageError } from "./arguments.ts";
 import { adviseOnCommandLine } from "./help.ts";
 import { readOptions } from "./read_options.ts";
@@ -52,9 +55,8 @@ export interface Input {
 }
 
 async function folderBytes(path: string): Promise<number> {
-  const files = await Array.fromAsync(
-    Deno.readDir(path),
-    ({ name }) => Deno.stat(`${path}/${name}`),
+  const files = await Promise.all(
+    [...host.files.readDirSync(path)].map(({ name }) => host.files.stat(`${path}/${name}`)),
   );
   return files.reduce((bytes, { size }) => bytes + size, 0);
 }
@@ -81,9 +83,9 @@ function isDelimited(format: Format | undefined): boolean {
 async function sourceOf(
   name: string,
   flags: Flags,
-): Promise<{ info?: Deno.FileInfo; format: Format }> {
+): Promise<{ info?: FileInfo; format: Format }> {
   // Whatever stops this, the reader says better.
-  const info = name === "-" ? undefined : await Deno.stat(name).catch(() => undefined);
+  const info = name === "-" ? undefined : await host.files.stat(name).catch(() => undefined);
   return { info, format: formatOf(name, "from", flags) ?? (info?.isDirectory ? "parquet" : "csv") };
 }
 
@@ -114,7 +116,7 @@ function warn(message: string): void {
 export async function openInput(name: string, flags: Flags, rows = Infinity): Promise<Input> {
   const { info, format } = await sourceOf(name, flags);
   if (!isDelimited(format)) refuseFlags(flags, [...CSV_FLAGS, "spreadsheet"], `${format} input`);
-  const source = name === "-" ? Deno.stdin.readable : name;
+  const source = name === "-" ? terminal.stdin() : name;
   const options = readOptions(flags), gzipped = /\.gz$/i.test(name);
   const whole = (frame: Frame): Input => ({ frame, streamedBytes: 0 });
   switch (format) {
@@ -159,7 +161,7 @@ export function writerOf(
   const { spreadsheet, compression: codec = "snappy" } = flags;
   const compression = choice("compression", codec, ["none", "snappy", "gzip", "zstd"]);
   const { delimiter = format === "tsv" ? "\t" : "," } = readOptions(flags);
-  const target = name === "-" ? Deno.stdout.writable : name;
+  const target = name === "-" ? terminal.stdout() : name;
   return (frame, options) => {
     if (isDelimited(format)) return writeCsv(frame, target, { ...options, spreadsheet, delimiter });
     if (format === "parquet") return writeParquet(frame, target, { ...options, compression });

@@ -5,6 +5,8 @@
  */
 
 import { labelOf } from "../io/source.ts";
+import { host } from "../platform/host.ts";
+import { terminal } from "../platform/terminal.ts";
 import { type Command, parseCommand, UsageError } from "./arguments.ts";
 import { convert, describe, head } from "./commands.ts";
 import { doctor } from "./doctor.ts";
@@ -36,7 +38,7 @@ async function main(args: string[]): Promise<number> {
     return 0;
   } catch (error) {
     // The reader has all that it wants, as in `lacuna head big.csv | head -1`.
-    if (error instanceof Deno.errors.BrokenPipe) return 0;
+    if (host.isFault(error, "BrokenPipe")) return 0;
     const { name, message } = error as Error;
     if (name === "AbortError") return 130;
     if (error instanceof UsageError) {
@@ -51,4 +53,4 @@ async function main(args: string[]): Promise<number> {
   }
 }
 
-if (import.meta.main) Deno.exit(await main(Deno.args));
+if (import.meta.main) terminal.exit(await main(terminal.args));

@@ -1,4 +1,5 @@
 import type { Progress } from "../plan/engine.ts";
+import { terminal } from "../platform/terminal.ts";
 
 const encoder = new TextEncoder();
 const BAR_WIDTH = 24;
@@ -8,8 +9,7 @@ const CLEAR_LINE = "\r\x1b[K";
 /** Writes a line to standard output. Unlike `console.log`, it fails when the output does. */
 export async function print(text: string): Promise<void> {
   clearProgress();
-  let bytes = encoder.encode(`${text}\n`);
-  while (bytes.length > 0) bytes = bytes.subarray(await Deno.stdout.write(bytes));
+  await terminal.writeOut(encoder.encode(`${text}\n`));
 }
 
 function progressLine(action: string, { done, total, unit }: Progress): string {
@@ -24,16 +24,16 @@ let drawnAt: number | undefined;
 
 /** An `onProgress` that draws a bar on standard error, if that is a terminal. */
 export function progressBar(action: string): ((progress: Progress) => void) | undefined {
-  if (!Deno.stderr.isTerminal()) return undefined;
+  if (!terminal.isTerminal("stderr")) return undefined;
   return (progress) => {
     if (drawnAt !== undefined && performance.now() - drawnAt < REDRAW_MS) return;
     drawnAt = performance.now();
-    Deno.stderr.writeSync(encoder.encode(CLEAR_LINE + progressLine(action, progress)));
+    terminal.writeError(encoder.encode(CLEAR_LINE + progressLine(action, progress)));
   };
 }
 
 /** Removes the bar, if one is showing. */
 export function clearProgress(): void {
-  if (drawnAt !== undefined) Deno.stderr.writeSync(encoder.encode(CLEAR_LINE));
+  if (drawnAt !== undefined) terminal.writeError(encoder.encode(CLEAR_LINE));
   drawnAt = undefined;
 }

@@ -63,7 +63,7 @@ export class Gpu {
   }
 
   /** What `console.log` prints. */
-  [Symbol.for("Deno.customInspect")](): string {
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
     return `Gpu (${this.#disposed ? "disposed" : `${this.info.adapter}, ${this.info.profile}`})`;
   }
 

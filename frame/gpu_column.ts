@@ -97,7 +97,7 @@ export class GpuColumn<T = AnyRow> {
   }
 
   /** What `console.log` prints. */
-  [Symbol.for("Deno.customInspect")](): string {
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
     const state = this.#disposed ? "disposed" : counted(this.length, "value");
     return `GpuColumn (${state}): ${escapeControls(formatType(this.type))}`;
   }

@@ -149,7 +149,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
   }
 
   /** What `console.log` prints. */
-  [Symbol.for("Deno.customInspect")](): string {
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
     return describeSchema(`Grouped by [${this.#keys.map(quote)}]`, this.#input.schema);
   }
 }

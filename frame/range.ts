@@ -12,6 +12,7 @@ import {
   literalOf,
 } from "../plan/typing/literals.ts";
 import { zoneNamed } from "../plan/typing/zones.ts";
+import { host } from "../platform/host.ts";
 import { Column } from "./column.ts";
 import type { ZoneOptions } from "./types/date_methods.ts";
 
@@ -61,7 +62,9 @@ function moments(start: unknown, end: unknown, step: unknown, options: unknown):
     { zone = "UTC" } = checkOptions(ACTION, options, ["zone"]);
   const isZoned = zoneNamed(ACTION, zone) !== undefined, ends = [momentOf(start), momentOf(end)];
   const [first, last] = ends.map((moment) => {
-    const instant = new Temporal.Instant(adopt(moment, "timestamp")!.value as bigint * 1000n);
+    const instant = new (host.temporal().Instant)(
+      adopt(moment, "timestamp")!.value as bigint * 1000n,
+    );
     if (moment.type !== "date") return instant.toZonedDateTimeISO(zone as string);
     return instant.toZonedDateTimeISO("UTC").toPlainDate().toZonedDateTime(zone as string);
   });

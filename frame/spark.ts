@@ -68,7 +68,7 @@ export class Cluster {
   }
 
   /** What `console.log` prints, which never holds the token. */
-  [Symbol.for("Deno.customInspect")](): string {
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
     return `Cluster (${this.#engine.endpoint})`;
   }
 }

@@ -24,7 +24,7 @@ class Slot {
     }
     if (this.#buffer.length < bytes) this.#buffer = new Uint8Array(bytes);
     const { file } = this.#open, piece = this.#buffer.subarray(0, bytes);
-    file.seekSync(offset, Deno.SeekMode.Start);
+    file.seekSync(offset, 0);
     for (let done = 0; done < bytes;) {
       const count = await file.read(piece.subarray(done));
       if (count === null) {

@@ -73,12 +73,8 @@ export async function otherFormat(
 
 /** R compresses its files under their own names. */
 async function startOfGzip(head: Uint8Array): Promise<Uint8Array> {
-  const { gunzipSync, constants } = await import("node:zlib");
-  try {
-    return gunzipSync(head.subarray(0, TELLING_BYTES), { finishFlush: constants.Z_SYNC_FLUSH });
-  } catch {
-    return head;
-  }
+  const { codecs } = await import("../platform/codecs.ts");
+  return await codecs.gunzipStart(head.subarray(0, TELLING_BYTES)).catch(() => head);
 }
 
 /** The first `count` bytes from `at`, a character each. */

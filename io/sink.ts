@@ -1,6 +1,7 @@
+import { host } from "../platform/host.ts";
 import { checkEnding, type Format } from "./endings.ts";
 import { type Chunks, replaceFile, statOf } from "./replace_file.ts";
-import { isGzipped, labelOf, locate } from "./source.ts";
+import { isGzipped, labelOf, locate, streamOf } from "./source.ts";
 
 /**
  * Where a file is written: a path, a `file:` URL or a stream, which is closed at the end. A name that
@@ -29,14 +30,14 @@ export async function writeWhole(
   { format, signal }: WriteOptions = {},
 ): Promise<void> {
   if (target instanceof WritableStream) return await writeStream(target, chunks, signal);
-  const path = await pathOf(target);
+  const path = pathOf(target);
   if (format !== undefined) checkEnding(path, format);
   const bytes = isGzipped(path) ? compress(chunks) : chunks;
   const old = await statOf(path);
   if (old?.isDirectory) throw new TypeError(`Cannot write ${path}: it is a folder`);
   if (old?.isFile !== false) return await replaceFile(path, old, bytes, signal);
   // A pipe or a device has no old contents to keep, and must not be replaced.
-  const pipe = await unlessAborted(Deno.open(path, { write: true }), signal);
+  const pipe = await unlessAborted(host.files.open(path, { write: true }), signal);
   await writeStream(pipe.writable, bytes, signal);
 }
 
@@ -69,15 +70,15 @@ function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
 }
 
 function compress(chunks: Chunks): ReadableStream<Uint8Array> {
-  const bytes = ReadableStream.from(chunks) as ReadableStream<Uint8Array<ArrayBuffer>>;
+  const bytes = streamOf(chunks) as ReadableStream<Uint8Array<ArrayBuffer>>;
   return bytes.pipeThrough(new CompressionStream("gzip"));
 }
 
-async function pathOf(target: string | URL): Promise<string> {
+function pathOf(target: string | URL): string {
   const location = locate(target);
   if (typeof location === "string") return location;
   if (location instanceof URL && location.protocol === "file:") {
-    return (await import("node:url")).fileURLToPath(location);
+    return host.pathOf(location);
   }
   const found = location instanceof URL ? labelOf(location) : `this ${typeof location}`;
   throw new TypeError(

@@ -1,3 +1,6 @@
+import type { OpenFile } from "../platform/contract.ts";
+import { host } from "../platform/host.ts";
+
 /**
  * Where a file's bytes come from: a path, a URL, the bytes themselves or a stream. A name that ends
  * in `.gz` is decompressed.
@@ -54,7 +57,7 @@ export async function openStream(
   signal?: AbortSignal,
 ): Promise<ReadableStream<Uint8Array>> {
   if (source instanceof ReadableStream) return source;
-  if (source instanceof Uint8Array) return ReadableStream.from([source]);
+  if (source instanceof Uint8Array) return streamOf([source]);
   if (!isNamed(source)) {
     throw new TypeError(
       `Cannot read from ${source === null ? "null" : `this ${typeof source}`}: a source is a ` +
@@ -66,32 +69,51 @@ export async function openStream(
     ? (await openFile(location)).readable
     : await download(location, signal);
   if (!isGzipped(location)) return stream;
-  return (await import("./gunzip.ts")).gunzip(stream, labelOf(source));
+  return (await import("../platform/codecs.ts")).codecs.gunzipStream(stream, labelOf(source));
+}
+
+/** Browsers lack `ReadableStream.from`. */
+export function streamOf<T>(pieces: Iterable<T> | AsyncIterable<T>): ReadableStream<T> {
+  const rest = (async function* (): AsyncGenerator<T, void> {
+    yield* pieces;
+  })();
+  return new ReadableStream({
+    async pull(stream): Promise<void> {
+      const { done, value } = await rest.next();
+      if (done) stream.close();
+      else stream.enqueue(value);
+    },
+    cancel: async () => void await rest.return(),
+  }, { highWaterMark: 0 });
 }
 
 /** All of the source's bytes. */
 export async function readBytes(source: Source, signal?: AbortSignal): Promise<Uint8Array> {
   if (source instanceof Uint8Array) return source;
   const path = plainFileOf(source);
-  if (path !== undefined) return await Deno.readFile(path).catch((error) => rethrow(error, path));
+  if (path !== undefined) {
+    return await host.files.readFile(path).catch((error) => rethrow(error, path));
+  }
   const stream = await openStream(source, signal);
   return await new Response(signal ? stream.pipeThrough(new TransformStream(), { signal }) : stream)
     .bytes();
 }
 
 /** Opens a local file to read it. */
-export async function openFile(path: string | URL): Promise<Deno.FsFile> {
-  const file = await Deno.open(path).catch((error) => rethrow(error, path));
+export async function openFile(path: string | URL): Promise<OpenFile> {
+  const file = await host.files.open(path).catch((error) => rethrow(error, path));
   if (!file.statSync().isDirectory) return file;
   file.close();
-  return rethrow(new Deno.errors.IsADirectory(), path);
+  return rethrow(host.fault("IsADirectory", ""), path);
 }
 
+const FAULTS = [["NotFound", "there is no such file"], ["IsADirectory", "it is a folder"]] as const;
+
 function rethrow(error: unknown, path: string | URL): never {
-  const { NotFound, IsADirectory } = Deno.errors;
   const label = labelOf(path);
-  if (error instanceof NotFound) throw new NotFound(`Cannot read ${label}: there is no such file`);
-  if (error instanceof IsADirectory) throw new IsADirectory(`Cannot read ${label}: it is a folder`);
+  for (const [kind, state] of FAULTS) {
+    if (host.isFault(error, kind)) throw host.fault(kind, `Cannot read ${label}: ${state}`);
+  }
   throw error;
 }
 
@@ -100,7 +122,7 @@ async function download(
   signal?: AbortSignal,
 ): Promise<ReadableStream<Uint8Array<ArrayBuffer>>> {
   const response = await fetch(url, { signal });
-  if (response.ok) return response.body ?? ReadableStream.from([]);
+  if (response.ok) return response.body ?? streamOf([]);
   await response.body?.cancel();
   throw new Error(
     `Cannot read ${labelOf(url)}: the server answered ${response.status} ${response.statusText}`,

@@ -1,8 +1,10 @@
+import type { Thread } from "./contract.ts";
+import { host } from "./host.ts";
 import type { Answer } from "./serve.ts";
 
 /** What a pool's threads do. Requests and replies are plain data. */
 export interface Work<Request, Reply> {
-  /** The module that calls `serve`; see `workerUrl`. */
+  /** The module that calls `serve`; see `host.workerUrl`. */
   readonly url: URL;
   /** As messages name the work, such as `CSV`. */
   readonly format: string;
@@ -18,8 +20,8 @@ interface Job<Request, Reply> {
   readonly result: PromiseWithResolvers<Reply>;
 }
 
-interface Thread<Request, Reply> {
-  readonly worker: Worker;
+interface Member<Request, Reply> {
+  readonly worker: Thread;
   /** What it has been sent, in the order of its replies; `undefined` until it has loaded. */
   jobs?: Job<Request, Reply>[];
 }
@@ -27,23 +29,10 @@ interface Thread<Request, Reply> {
 /** One job to work on, and one to start without waiting for this thread. */
 export const JOBS_PER_THREAD = 2;
 
-/** The module `name` beside `base`. A package or a bundle has JavaScript where we have TypeScript. */
-export function workerUrl(name: string, base: string): URL {
-  return new URL(`./${name}.${/\.ts(?:$|[?#])/.test(base) ? "ts" : "js"}`, base);
-}
-
-/** Whether the script's permissions let a worker load `url`. */
-export function mayLoad(url: URL): boolean {
-  const permission: Deno.PermissionDescriptor = url.protocol === "file:"
-    ? { name: "read", path: url }
-    : { name: "import", host: url.host };
-  return Deno.permissions.querySync(permission).state === "granted";
-}
-
 /** Workers that take jobs in order. They keep the process alive until the pool is disposed. */
 export class Pool<Request, Reply> implements Disposable {
   readonly #work: Work<Request, Reply>;
-  readonly #threads: Thread<Request, Reply>[] = [];
+  readonly #threads: Member<Request, Reply>[] = [];
   readonly #waiting: Job<Request, Reply>[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
   #unavailable = false;
@@ -87,23 +76,21 @@ export class Pool<Request, Reply> implements Disposable {
   /** Starting a worker holds up this thread, so those that are ready get their jobs in between. */
   #spawn(count: number): void {
     const name = String(this.#threads.length + 1);
-    const worker = new Worker(this.#work.url, { type: "module", name });
-    const thread: Thread<Request, Reply> = { worker };
+    const worker = host.startWorker<Answer<Reply>>(this.#work.url, name, {
+      onMessage: (answer) => {
+        const job = (thread.jobs ??= []).shift();
+        if ("error" in answer) job?.result.reject(answer.error);
+        else job?.result.resolve(answer.reply);
+        this.#dispatch();
+      },
+      onError: (message) => this.#lose(thread, message),
+    });
+    const thread: Member<Request, Reply> = { worker };
     this.#threads.push(thread);
-    worker.onmessage = ({ data }: MessageEvent<Answer<Reply>>): void => {
-      const job = (thread.jobs ??= []).shift();
-      if ("error" in data) job?.result.reject(data.error);
-      else job?.result.resolve(data.reply);
-      this.#dispatch();
-    };
-    worker.onerror = (event): void => {
-      event.preventDefault();
-      this.#lose(thread, event.message);
-    };
     if (count > 1) this.#timer = setTimeout(() => this.#spawn(count - 1));
   }
 
-  #lose(thread: Thread<Request, Reply>, message: string): void {
+  #lose(thread: Member<Request, Reply>, message: string): void {
     const { format, verb = "read", url } = this.#work;
     clearTimeout(this.#timer);
     if (thread.jobs !== undefined) {

@@ -1,6 +1,6 @@
 import type { DeviceEngine, Engine } from "../plan/engine.ts";
 import type { Plan } from "../plan/plan.ts";
-import { machineMemory } from "../platform/memory.ts";
+import { host } from "../platform/host.ts";
 import { scanSize, scansOf } from "./sizes.ts";
 
 const MIB = 2 ** 20;
@@ -28,7 +28,7 @@ export class Budget {
   ) {}
 
   get hostLimit(): number {
-    return this.hostMemoryLimit ?? (usualLimit ??= (machineMemory() ?? 2 * USUAL_HOST_LIMIT) / 2);
+    return this.hostMemoryLimit ?? (usualLimit ??= (host.memory() ?? 2 * USUAL_HOST_LIMIT) / 2);
   }
 
   /** The most input for a sort, a partition or the right side of a join. The rest is for work. */

@@ -12,6 +12,7 @@ import { printExpr } from "../plan/print_expr.ts";
 import { graphOf, rewritePlan } from "../plan/rules/walk.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
+import { host } from "../platform/host.ts";
 import { lazy } from "../platform/lazy.ts";
 import { estimateTimes } from "./costs.ts";
 import { scansOf } from "./sizes.ts";
@@ -114,7 +115,7 @@ async function fasterEngine(plan: Plan): Promise<Placement> {
   const scans = scansOf(plan),
     engine = scans.map(copyOf).find((copy) => copy !== undefined)?.engine;
   if (engine) return { engine, reason: "its input was decoded on that device", optional: true };
-  const known = { deviceIsOpen: deviceIsOpen(), cores: navigator.hardwareConcurrency };
+  const known = { deviceIsOpen: deviceIsOpen(), cores: host.cores() };
   // Asking a file costs a little, so first see whether its best answer would matter.
   let { cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded: new Set(scans) });
   if (gpuMs < cpuMs) {

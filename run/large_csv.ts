@@ -10,6 +10,7 @@ import type { Settings } from "../io/csv/settings.ts";
 import { CapacityError } from "../plan/engine.ts";
 import { toStorage } from "../plan/storage.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
+import { host } from "../platform/host.ts";
 import { release } from "./batches.ts";
 import { Budget } from "./budget.ts";
 import { deviceIsOpen, hardwareDevice } from "./choose_engine.ts";
@@ -33,7 +34,7 @@ async function fasterDevice(
     bytes,
     passes,
     deviceIsOpen(),
-    navigator.hardwareConcurrency,
+    host.cores(),
   );
   return gpuMs < cpuMs ? await hardwareDevice() as GpuEngine | undefined : undefined;
 }

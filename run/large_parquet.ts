@@ -12,6 +12,7 @@ import { bytesPerRow } from "../plan/size.ts";
 import { toStorage } from "../plan/storage.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
+import { host } from "../platform/host.ts";
 import { release } from "./batches.ts";
 import { Budget } from "./budget.ts";
 import { deviceIsOpen, hardwareDevice } from "./choose_engine.ts";
@@ -30,7 +31,7 @@ export async function readLarge(
     stream.fileSize!(namesOf(schema)),
     decoded,
     deviceIsOpen(),
-    navigator.hardwareConcurrency,
+    host.cores(),
   );
   const engine = gpuMs < cpuMs ? await hardwareDevice() as GpuEngine | undefined : undefined;
   return engine && decoded < new Budget(engine).load ? await readOn(engine, stream) : undefined;

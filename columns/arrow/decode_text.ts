@@ -1,4 +1,5 @@
 import type { Data, FixedSizeBinary, Vector } from "apache-arrow";
+import { host } from "../../platform/host.ts";
 import { type Bitmap, isPresent } from "../bitmap.ts";
 import type { ColumnData, FixedArray, TextData } from "../column_data.ts";
 import { concatColumns } from "../concat.ts";
@@ -111,7 +112,7 @@ export function uuidDecoder(): Decoder {
       const bytes = storageOf<Uint8Array>(data, validity, UUID_BYTES);
       const textAt = (_: unknown, row: number): string | null =>
         isPresent(validity, row)
-          ? bytes.subarray(row * UUID_BYTES, (row + 1) * UUID_BYTES).toHex()
+          ? host.toHex(bytes.subarray(row * UUID_BYTES, (row + 1) * UUID_BYTES))
             .replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-")
           : null;
       return columnOfScalars(Array.from({ length: data.length }, textAt), "string");

@@ -1,3 +1,5 @@
+import { host } from "../../platform/host.ts";
+
 // Text is UTF-8. A lone surrogate takes the three bytes of its number (WTF-8), so any JavaScript
 // string comes back as it went in, and the order of bytes is that of code points.
 
@@ -64,7 +66,7 @@ export function decodeText(bytes: Uint8Array, from = 0, to: number = bytes.lengt
     }
     return text;
   }
-  const run = bytes.subarray(from, to), whole = lenient.decode(run);
+  const run = host.decodable(bytes.subarray(from, to)), whole = lenient.decode(run);
   if (whole.length === run.length && !whole.includes("\ufffd")) return whole;
   let start = 0;
   for (let at; (at = findSurrogate(run, start)) >= 0; start = at + 3) {

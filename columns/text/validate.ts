@@ -1,3 +1,4 @@
+import { host } from "../../platform/host.ts";
 import type { Texts } from "./texts.ts";
 
 const strict = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -12,7 +13,7 @@ export function isUtf8({ bytes, offsets }: Pick<Texts, "bytes" | "offsets">): bo
     for (let from = offsets[0], to; from < end; from = to) {
       to = Math.min(end, from + CHUNK_BYTES);
       for (let i = 0; i < 3 && splits(to); i++) to++;
-      if (strict.decode(bytes.subarray(from, to)).length < to - from) ascii = false;
+      if (strict.decode(host.decodable(bytes.subarray(from, to))).length < to - from) ascii = false;
     }
   } catch (error) {
     if (error instanceof TypeError) return false;

@@ -1,4 +1,5 @@
-import { mayLoad, Pool, workerUrl } from "../../platform/pool.ts";
+import { host } from "../../platform/host.ts";
+import { Pool } from "../../platform/pool.ts";
 import { share, sharedBytes, unsharedBytes } from "./memory.ts";
 import { type Report, type Request, Shift, stop } from "./shift.ts";
 import type { Kernel, Tasks, TeamOptions } from "./team.ts";
@@ -6,7 +7,7 @@ import { yieldToTimers } from "./turns.ts";
 
 // The workers that all queries share.
 
-const WORKER_URL = workerUrl("cpu_worker", import.meta.url);
+const WORKER_URL = host.workerUrl("cpu_worker", import.meta.url);
 /** Workers keep a process alive, so they wait no longer than this for another query. */
 const LINGER_MS = 25;
 /** What starting the workers costs this thread, and how long it may be until all have loaded. */
@@ -28,7 +29,7 @@ export function enlists(args: object, threads: number, milliseconds: number): bo
   const [fresh, again] = unsharedBytes(args);
   const gain = milliseconds * (1 - 1 / threads) - fresh * SHARE_MS_PER_BYTE;
   const shortfall = (crew ? 0 : START_MS) + again * SHARE_MS_PER_BYTE / LIKELY_USES - gain;
-  if (gain <= 0 || shortfall > forgone || !mayLoad(WORKER_URL)) return false;
+  if (gain <= 0 || shortfall > forgone || !host.mayLoad(WORKER_URL)) return false;
   forgone -= Math.max(0, shortfall);
   return true;
 }

@@ -1,3 +1,4 @@
+import { host } from "../../platform/host.ts";
 import { type ArrayType, markWritten, sharedArray } from "./memory.ts";
 import { yieldToTimers } from "./turns.ts";
 
@@ -42,7 +43,7 @@ export class Team implements Disposable {
   constructor(readonly options: TeamOptions = {}) {
     this.morselRows = options.morselRows ?? 2 ** 16;
     const shares = typeof SharedArrayBuffer === "function";
-    this.threads = shares ? options.threads ?? navigator.hardwareConcurrency : 1;
+    this.threads = shares ? options.threads ?? host.cores() : 1;
   }
 
   /** An array that later jobs will read. */

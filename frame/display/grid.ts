@@ -7,6 +7,7 @@ import { escapeControls } from "../../columns/show_value.ts";
 import { bytesOfText } from "../../columns/text_types.ts";
 import { formatType, isFloat, isNumber } from "../../columns/types.ts";
 import { checkOptions, checkWhole } from "../../plan/typing/arguments.ts";
+import { host } from "../../platform/host.ts";
 
 // The cells that a printed table shows, as text that is safe for a terminal.
 
@@ -74,7 +75,7 @@ function durationText(micros: bigint): string {
 }
 
 function hexText(bytes: string): string {
-  return `0x${bytesOfText(bytes.slice(0, MAX_CHARACTERS)).toHex()}`;
+  return `0x${host.toHex(bytesOfText(bytes.slice(0, MAX_CHARACTERS)))}`;
 }
 
 function valueText(data: ColumnData, row: number, budget: { parts: number }): string {

@@ -1,6 +1,8 @@
+import { eastAsianWidth } from "get-east-asian-width";
 import type { Table } from "../../columns/column_data.ts";
 import { formatType } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
+import { host } from "../../platform/host.ts";
 import {
   type DisplayOptions,
   type GridColumn,
@@ -9,11 +11,27 @@ import {
   moreColumns,
   shown,
 } from "./grid.ts";
-import { widthOf } from "./width.ts";
 
 const GAP = "  ";
 /** The width of a table that goes to a file or a pipe. */
 const DEFAULT_WIDTH = 160;
+
+let segmenter: Intl.Segmenter | undefined;
+
+/**
+ * The number of terminal cells that a line of text takes. `string-width` does the same from the same
+ * table, but compiling its patterns would double every script's start-up.
+ */
+function widthOf(text: string): number {
+  if (/^[ -~…]*$/.test(text)) return text.length;
+  let width = 0;
+  for (const { segment } of (segmenter ??= new Intl.Segmenter()).segment(text)) {
+    if (/^[\p{Mn}\p{Me}\p{Cf}]+$/u.test(segment)) continue;
+    const isPicture = /^\p{Emoji_Presentation}|\ufe0f/u.test(segment);
+    width += isPicture ? 2 : eastAsianWidth(segment.codePointAt(0)!);
+  }
+  return width;
+}
 
 function largest(numbers: readonly number[]): number {
   return numbers.reduce((a, b) => Math.max(a, b), 0);
@@ -45,7 +63,7 @@ function linesOf({ name, type, numeric, cells }: GridColumn): string[] {
 /** An aligned table. Columns that do not fit across the terminal continue in a block below. */
 export function tableText(kind: string, table: Table, options?: DisplayOptions): string {
   const { title, columns, footer } = gridOf(kind, table, options);
-  const room = Deno.stdout.isTerminal() && Deno.consoleSize().columns || DEFAULT_WIDTH;
+  const room = host.terminalWidth() || DEFAULT_WIDTH;
   const blocks: string[][] = [];
   let used = Infinity;
   for (const lines of columns.map(linesOf)) {

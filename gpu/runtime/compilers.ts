@@ -4,7 +4,8 @@
  * depends on them: if they fail, our device compiles as it would have.
  */
 
-import { Worker } from "node:worker_threads";
+import type { ScriptThread } from "../../platform/contract.ts";
+import { host } from "../../platform/host.ts";
 
 /** A linked shader, and the type of each of its bindings. */
 export interface Shader {
@@ -14,10 +15,9 @@ export interface Shader {
 
 const IDLE_MS = 10_000;
 
-// Given as text, a worker needs no permission, and no file for a bundler to keep.
 const WORKER = `
-const { parentPort, workerData: { descriptor, opened, number } } = require("node:worker_threads");
-navigator.gpu.requestAdapter({ powerPreference: "high-performance" })
+const { descriptor, opened, number } = workerData;
+gpu.requestAdapter({ powerPreference: "high-performance" })
   .then((adapter) => adapter.requestDevice(descriptor))
   .then((device) => {
     parentPort.on("message", (shader) => {
@@ -41,7 +41,7 @@ navigator.gpu.requestAdapter({ powerPreference: "high-performance" })
   }, () => {});`;
 
 interface Thread {
-  readonly worker: Worker;
+  readonly worker: ScriptThread;
   /** What to call for each reply that is due. The first says that its device is open. */
   readonly due: (() => void)[];
 }
@@ -56,7 +56,7 @@ export class Compilers {
   constructor(descriptor: GPUDeviceDescriptor, count: number, readonly onEnd: () => void) {
     const opened = this.#opened = new Int32Array(new SharedArrayBuffer(4 * count));
     this.#threads = Array.from({ length: count }, (_, number) => {
-      const worker = new Worker(WORKER, { eval: true, workerData: { descriptor, opened, number } });
+      const worker = host.startScript!(WORKER, { descriptor, opened, number });
       const due = [() => {}];
       worker.on("message", () => {
         due.shift()?.();
@@ -97,6 +97,6 @@ export class Compilers {
   #renew(): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.end(), IDLE_MS);
-    Deno.unrefTimer(this.#timer);
+    host.unrefTimer(this.#timer);
   }
 }

@@ -1,3 +1,4 @@
+import { host } from "../../platform/host.ts";
 import type { NumberFeatures } from "../wgsl/numbers/mod.ts";
 
 export type Profile = "native" | "portable";
@@ -47,11 +48,13 @@ const APPLE_LIMITS: Partial<Limits> = {
 const MOST_BINDINGS = 48;
 
 function requestAdapter(): Promise<GPUAdapter | null> | undefined {
-  return navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
+  const gpu = host.gpu();
+  if (typeof gpu !== "string") return gpu.requestAdapter({ powerPreference: "high-performance" });
 }
 
 function isSoftware({ info }: GPUAdapter): boolean {
-  return info.isFallbackAdapter || /llvmpipe|swiftshader|basic render/i.test(info.description);
+  return info.isFallbackAdapter ||
+    /llvmpipe|swiftshader|basic render/i.test(info.description + info.architecture);
 }
 
 /** Whether WebGPU offers a real GPU, not one that the CPU imitates. */
@@ -67,7 +70,7 @@ function limitsOf(limits: GPUSupportedLimits): Limits {
 /** Metal gives Deno no vendor, only a name such as "Apple M2", or on an older Mac "AMD Radeon". */
 function isApple({ info }: GPUAdapter): boolean {
   const names = `${info.vendor} ${info.architecture} ${info.description}`;
-  return /\b(apple|metal)\b/i.test(names) || /^(Mac|iP)/.test(navigator.platform);
+  return /\b(apple|metal)\b/i.test(names) || host.os === "darwin";
 }
 
 /** The most that the adapter can really do, which on Metal is less than it offers. */
@@ -79,9 +82,8 @@ function limitsToRequest(adapter: GPUAdapter): Limits {
 }
 
 export async function openDevice(profile: Profile): Promise<OpenDevice> {
-  if (navigator.gpu === undefined) {
-    throw new Error("Cannot open a GPU: WebGPU is off. Run Deno with --unstable-webgpu");
-  }
+  const gpu = host.gpu();
+  if (typeof gpu === "string") throw new Error(`Cannot open a GPU: ${gpu}`);
   // Adapters do not list the 64-bit features, so the only way to learn of them is to ask.
   const choices = profile === "native" ? [[F64, INT64], [INT64], []] : [[]];
   for (let i = 0;; i++) {
@@ -123,6 +125,9 @@ export async function openDevice(profile: Profile): Promise<OpenDevice> {
         limits.maxComputeWorkgroupSizeX,
       ),
     };
-    return { device, name: adapter.info.description, features, limits, capabilities };
+    // Browsers give no description.
+    const { description, vendor, architecture } = adapter.info;
+    const name = description || `${vendor} ${architecture}`.trim();
+    return { device, name, features, limits, capabilities };
   }
 }

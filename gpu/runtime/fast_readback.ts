@@ -9,6 +9,7 @@
  * So it runs only on the versions that the tests cover.
  */
 
+import { host } from "../../platform/host.ts";
 import { roundUp } from "./memory.ts";
 import { createStaging, type Reader, type Request, stagingBytes } from "./readback.ts";
 import type { Recorder } from "./recorder.ts";
@@ -22,7 +23,7 @@ interface Slot {
 }
 
 export function hasFastReadback(): boolean {
-  return TESTED_VERSIONS.includes(Deno.version.deno);
+  return host.name === "Deno" && TESTED_VERSIONS.includes(host.version);
 }
 
 async function primed(device: GPUDevice, size: number): Promise<GPUBuffer> {

@@ -1,3 +1,4 @@
+import { host } from "../../platform/host.ts";
 import type { Memory } from "./memory.ts";
 
 /** A script's queries follow one another at once. A notebook's may not, and then pay for a transfer. */
@@ -17,7 +18,7 @@ export class Lease {
     if (!this.memory.caches.has(this.end)) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(this.end, IDLE_MS);
-    Deno.unrefTimer(this.#timer);
+    host.unrefTimer(this.#timer);
   }
 
   readonly end = (): void => {

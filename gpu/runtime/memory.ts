@@ -1,4 +1,5 @@
 import { CapacityError } from "../../plan/engine.ts";
+import { host } from "../../platform/host.ts";
 
 const ids = new WeakMap<GPUBuffer, number>();
 let nextId = 0;
@@ -178,6 +179,6 @@ export class Memory {
       this.trim();
       this.#mostInUse = this.bytesInUse;
     }, IDLE_MS);
-    Deno.unrefTimer(this.#timer);
+    host.unrefTimer(this.#timer);
   }
 }

@@ -1,6 +1,6 @@
-import { zstdDecompressSync } from "node:zlib";
 import { compressionRegistry, CompressionType } from "apache-arrow";
 import lz4 from "lz4js";
+import { codecs } from "../../platform/codecs.ts";
 
 const LZ4_MAGIC = 0x184d2204;
 const HAS_BLOCK_CHECKSUMS = 0x10, HAS_CONTENT_SIZE = 0x08, STORED = 2 ** 31;
@@ -9,16 +9,16 @@ const LZ4_MOST_GAIN = 255;
 
 /** Runs `read` with our decoders in apache-arrow's registry, which the script may use too. */
 export function withCodecs<T>(read: () => T): T {
-  const codecs = [[CompressionType.LZ4_FRAME, decodeLz4], [
+  const ours = [[CompressionType.LZ4_FRAME, decodeLz4], [
     CompressionType.ZSTD,
     decodeZstd,
   ]] as const;
-  const before = codecs.map(([type]) => compressionRegistry.get(type));
-  for (const [type, decode] of codecs) compressionRegistry.set(type, { decode });
+  const before = ours.map(([type]) => compressionRegistry.get(type));
+  for (const [type, decode] of ours) compressionRegistry.set(type, { decode });
   try {
     return read();
   } finally {
-    codecs.forEach(([type], i) => compressionRegistry.set(type, before[i]!));
+    ours.forEach(([type], i) => compressionRegistry.set(type, before[i]!));
   }
 }
 
@@ -28,7 +28,7 @@ function statedSize({ buffer, byteOffset }: Uint8Array): number {
 }
 
 function decodeZstd(frame: Uint8Array): Uint8Array {
-  const { buffer, byteOffset, length } = zstdDecompressSync(frame);
+  const { buffer, byteOffset, length } = codecs.zstd(frame);
   const bytes = new Uint8Array(buffer, byteOffset, length);
   return byteOffset % 8 === 0 ? bytes : bytes.slice();
 }

@@ -1,4 +1,5 @@
 import type { FixedArray } from "../../columns/column_data.ts";
+import { host } from "../../platform/host.ts";
 import type { CsvFile } from "./layout.ts";
 import { type Block, BlockParser, type BlockTask } from "./parse_block.ts";
 import { release } from "./memory.ts";
@@ -54,7 +55,7 @@ export function divisionOf(files: readonly CsvFile[], columnCount: number): Divi
   // One core is left for this thread.
   const workers = Math.min(
     Math.floor(bytes / BYTES_PER_WORKER),
-    navigator.hardwareConcurrency - 1,
+    host.cores() - 1,
     MOST_WORKERS,
   );
   return {

@@ -1,4 +1,5 @@
-import { JOBS_PER_THREAD, mayLoad, Pool, workerUrl } from "../../platform/pool.ts";
+import { host } from "../../platform/host.ts";
+import { JOBS_PER_THREAD, Pool } from "../../platform/pool.ts";
 import { type Block, type BlockTask, sizeOf } from "./parse_block.ts";
 import type { Division, Move, Parsers } from "./parsers.ts";
 
@@ -6,13 +7,13 @@ export type Request = { readonly tasks: readonly BlockTask[] } | {
   readonly moves: readonly Move[];
 };
 
-const WORKER_URL = workerUrl("csv_worker", import.meta.url);
+const WORKER_URL = host.workerUrl("csv_worker", import.meta.url);
 /** So many workers keep this thread busy with their results. Beside fewer, it parses too. */
 const MOST_HELPED = 4;
 
 /** Up to `workers` workers. `local` does the work if they cannot be loaded. */
 export function startPool({ workers, blockBytes }: Division, local: Parsers): Parsers {
-  if (!mayLoad(WORKER_URL)) return local;
+  if (!host.mayLoad(WORKER_URL)) return local;
   const pool = new Pool<Request, Block[] | void>({
     url: WORKER_URL,
     format: "CSV",

@@ -1,3 +1,4 @@
+import { host } from "../../platform/host.ts";
 import { listFiles, statOf } from "../dataset/files.ts";
 import { Partitions } from "../dataset/partitions.ts";
 import { isLocal, labelOf, plainFileOf } from "../source.ts";
@@ -21,7 +22,7 @@ export async function openFiles(
   paths: readonly (string | URL)[],
   settings: Settings,
 ): Promise<ScanFiles> {
-  const listed = await listFiles(paths, KIND), files: CsvFile[] = [];
+  const listed = listFiles(paths, KIND), files: CsvFile[] = [];
   let heading: Uint8Array | undefined;
   for (const { path } of listed) {
     settings.signal?.throwIfAborted();
@@ -61,6 +62,6 @@ function likeFile(path: string | URL, first: CsvFile, heading: Uint8Array): CsvF
 
 function stampOf({ input: { source } }: CsvFile): string | undefined {
   if (source instanceof Uint8Array || !isLocal(source)) return undefined;
-  const { size, mtime } = Deno.statSync(source);
+  const { size, mtime } = host.files.statSync(source);
   return `${size} ${mtime?.getTime()}`;
 }

@@ -1,4 +1,6 @@
 import { compareText } from "../../columns/text/compare.ts";
+import type { FileInfo } from "../../platform/contract.ts";
+import { host } from "../../platform/host.ts";
 import { isLocal, locate } from "../source.ts";
 
 /** One file of a data set. */
@@ -16,29 +18,27 @@ export interface FileKind {
 }
 
 const WILDCARD = /[*?[{]/;
-const SEPARATOR = Deno.build.os === "windows" ? /[\\/]/ : "/";
+const SEPARATOR = host.os === "windows" ? /[\\/]/ : "/";
 
 /**
  * The files that `given` names, in order. A folder stands for the files of `kind` anywhere under
  * it, and a glob for what it matches, each by name. Anything else is passed on as it is, since
  * opening it says best what is wrong.
  */
-export async function listFiles(
+export function listFiles(
   given: readonly (string | URL)[],
   kind: FileKind,
-): Promise<DataFile[]> {
+): DataFile[] {
   const lists: DataFile[][] = [];
   for (const location of given.map(locate)) {
     const info = isLocal(location) ? statOf(location) : undefined;
     if (info?.isDirectory) {
-      const folder = typeof location === "string"
-        ? location
-        : (await import("node:url")).fileURLToPath(location);
+      const folder = typeof location === "string" ? location : host.pathOf(location);
       const files = [...filesUnder(folder, [], kind, [])];
       if (files.length === 0) throw nothingFound(folder, `the folder holds no ${kind.name} file`);
       lists.push(files);
     } else if (info === undefined && typeof location === "string" && WILDCARD.test(location)) {
-      lists.push(await filesMatching(location, kind));
+      lists.push(filesMatching(location, kind));
     } else {
       lists.push([{ path: location, folders: [] }]);
     }
@@ -47,9 +47,9 @@ export async function listFiles(
 }
 
 /** `undefined` if there is nothing to be seen at `path`. */
-export function statOf(path: string | URL): Deno.FileInfo | undefined {
+export function statOf(path: string | URL): FileInfo | undefined {
   try {
-    return Deno.statSync(path);
+    return host.files.statSync(path);
   } catch {
     return undefined;
   }
@@ -67,9 +67,9 @@ function* filesUnder(
   kind: FileKind,
   above: readonly string[],
 ): Generator<DataFile> {
-  const identity = Deno.realPathSync(folder);
+  const identity = host.files.realPathSync(folder);
   if (above.includes(identity)) return;
-  const entries = [...Deno.readDirSync(folder)].sort((a, b) => compareText(a.name, b.name));
+  const entries = [...host.files.readDirSync(folder)].sort((a, b) => compareText(a.name, b.name));
   for (const { name, isDirectory, isSymlink } of entries) {
     if (isHidden(name)) continue;
     const path = folder.endsWith("/") ? folder + name : `${folder}/${name}`;
@@ -81,10 +81,9 @@ function* filesUnder(
   }
 }
 
-async function filesMatching(glob: string, kind: FileKind): Promise<DataFile[]> {
-  const { globSync } = await import("node:fs");
+function filesMatching(glob: string, kind: FileKind): DataFile[] {
   const written = new Set(glob.split(SEPARATOR)), files = new Map<string, DataFile>();
-  for (const path of globSync(glob).sort(compareText)) {
+  for (const path of host.glob(glob).sort(compareText)) {
     const names = path.split(SEPARATOR);
     if (names.some((name) => isHidden(name) && !written.has(name) && !mayName(glob, name))) {
       continue;
@@ -105,5 +104,5 @@ function mayName(glob: string, name: string): boolean {
 }
 
 function nothingFound(path: string, state: string): Error {
-  return new Deno.errors.NotFound(`Cannot scan ${path}: ${state}`);
+  return host.fault("NotFound", `Cannot scan ${path}: ${state}`);
 }

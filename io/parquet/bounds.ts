@@ -4,6 +4,7 @@ import type { Scalar } from "../../columns/column_data.ts";
 import { decodeText, viewOf } from "../../columns/text/utf8.ts";
 import { isUtf8 } from "../../columns/text/validate.ts";
 import { type DataType, isInteger, isNumber } from "../../columns/types.ts";
+import { host } from "../../platform/host.ts";
 import { type Bounds, order } from "../dataset/skip.ts";
 import type { Footer } from "./footer.ts";
 import { PHYSICAL, UNIT } from "./leaf_types.ts";
@@ -91,6 +92,6 @@ function limitOf(bytes: Uint8Array, node: Node, type: DataType): Scalar | undefi
 }
 
 function integerOf(bytes: Uint8Array, signed: boolean, bigEndian = false): bigint {
-  const value = BigInt(`0x0${(bigEndian ? bytes : bytes.toReversed()).toHex()}`);
+  const value = BigInt(`0x0${host.toHex(bigEndian ? bytes : bytes.toReversed())}`);
   return signed ? BigInt.asIntN(8 * bytes.length, value) : value;
 }

@@ -1,5 +1,6 @@
 import { decompressLz4, decompressLz4Raw } from "hyparquet-compressors/src/lz4.js";
 import { snappyUncompressor } from "hysnappy";
+import { codecs } from "../../platform/codecs.ts";
 import { Cursor } from "./decode/cursor.ts";
 import type { Range } from "./footer.ts";
 
@@ -25,13 +26,8 @@ const LONG_LITERAL = 2 ** 14;
 
 let snappy: ReturnType<typeof snappyUncompressor> | undefined;
 
-/** Loading it takes 25 ms, and most files do without. */
-function zlib(): typeof import("node:zlib") {
-  return process.getBuiltinModule("node:zlib");
-}
-
 export function checksumOf(bytes: Uint8Array): number {
-  return zlib().crc32(bytes);
+  return codecs.crc32(bytes);
 }
 
 /** Throws if `size` bytes of `codec` cannot stand for `fullSize`. */
@@ -57,11 +53,11 @@ function undo(codec: number, bytes: Uint8Array, fullSize: number): Uint8Array {
     case CODEC.snappy:
       return undoSnappy(bytes, fullSize);
     case CODEC.gzip:
-      return zlib().gunzipSync(bytes, options);
+      return codecs.gunzip(bytes, options);
     case CODEC.brotli:
-      return zlib().brotliDecompressSync(bytes, options);
+      return codecs.brotli(bytes, options);
     case CODEC.zstd:
-      return zlib().zstdDecompressSync(bytes, options);
+      return codecs.zstd(bytes, options);
     case CODEC.hadoopLz4:
       return decompressLz4(bytes, fullSize);
     case CODEC.lz4:

@@ -26,7 +26,7 @@ export class DataSet {
   readonly keys: ReadonlySet<string>;
 
   static async open(given: readonly (string | URL)[], selection: Selection): Promise<DataSet> {
-    const files = await listFiles(given, PARQUET), tables: (TableFile | undefined)[] = [];
+    const files = listFiles(given, PARQUET), tables: (TableFile | undefined)[] = [];
     let failure: unknown;
     for (const { path, folders } of files) {
       try {

@@ -1,5 +1,6 @@
 import { ID } from "../../columns/arrow/arrow_types.ts";
 import { viewOf } from "../../columns/text/utf8.ts";
+import { host } from "../../platform/host.ts";
 import { Metadata } from "../arrow/metadata.ts";
 
 // Writers keep an Arrow schema in the footer, which tells what Parquet's own types cannot. Only a
@@ -31,7 +32,7 @@ const DEFAULT_UNIT = new Map<number, number>([[ID.date, 1], [ID.time, 1], [ID.du
 /** The writer's fields. Parquet's own types do without them, so damage gives none. */
 export function hintsOf(text: string | undefined): readonly Hint[] {
   try {
-    return text === undefined ? [] : fieldsOf(Uint8Array.fromBase64(text));
+    return text === undefined ? [] : fieldsOf(host.fromBase64(text));
   } catch {
     return [];
   }

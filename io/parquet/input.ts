@@ -1,3 +1,5 @@
+import type { FileInfo, OpenFile } from "../../platform/contract.ts";
+import { host } from "../../platform/host.ts";
 import { markAt, truncatedFile } from "../signature.ts";
 import { isGzipped, isLocal, labelOf, locate, readBytes, type Source } from "../source.ts";
 import type { Range } from "./footer.ts";
@@ -46,7 +48,7 @@ export function reopen(file: ParquetFile): Input {
 /** Whether the file is still the one whose footer was read. */
 export function isUnchanged(file: ParquetFile): boolean {
   try {
-    return "bytes" in file || stampOf(Deno.statSync(locate(file.path))) === file.stamp;
+    return "bytes" in file || stampOf(host.files.statSync(locate(file.path))) === file.stamp;
   } catch {
     return false;
   }
@@ -59,24 +61,24 @@ export function beginsAsParquet(path: string | URL): boolean {
 }
 
 /** Waiting for another thread to open each of a thousand files costs more than reading them. */
-function openQuickly(path: string | URL, wasFile = false): Deno.FsFile | undefined {
+function openQuickly(path: string | URL, wasFile = false): OpenFile | undefined {
   try {
     // Opening a pipe would hold up this thread until its writer comes.
-    return wasFile || Deno.statSync(path).isFile ? Deno.openSync(path) : undefined;
+    return wasFile || host.files.statSync(path).isFile ? host.files.openSync(path) : undefined;
   } catch {
     return undefined;
   }
 }
 
-function stampOf({ size, mtime, ino }: Deno.FileInfo): string {
+function stampOf({ size, mtime, ino }: FileInfo): string {
   return `${size} ${mtime?.getTime()} ${ino}`;
 }
 
-function inputOf(file: ParquetFile, handle: Deno.FsFile): Input {
+function inputOf(file: ParquetFile, handle: OpenFile): Input {
   return {
     file,
     read({ start, size }, room = new Uint8Array(size)): Uint8Array {
-      handle.seekSync(start, Deno.SeekMode.Start);
+      handle.seekSync(start, 0);
       for (let filled = 0; filled < size;) {
         const count = handle.readSync(room.subarray(filled, size));
         if (count === null) throw truncatedFile(file.label, "Parquet");

@@ -9,6 +9,7 @@ import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/missing.ts";
 import type { DataType, FixedType } from "../../columns/types.ts";
 import { checkRows } from "../../plan/size.ts";
+import { host } from "../../platform/host.ts";
 import { type Selection, selectNames } from "../selection.ts";
 import type { Source } from "../source.ts";
 import { openSource, type ParquetFile } from "./input.ts";
@@ -55,7 +56,7 @@ export async function readParquetTable(
 
   using threads = new Threads(workers);
   const targets = columns.map(({ type }) =>
-    targetOf(type, rows, workers > 0 || rows >= LEAST_SHARED)
+    targetOf(type, rows, workers > 0 || rows >= LEAST_SHARED && host.cores() > 1)
   );
   const parts = columns.map((): ColumnData[] => []), whole = new Map<string, ColumnData>();
   for await (const run of threads.decode(columns, runs, targets)) {

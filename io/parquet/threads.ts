@@ -1,5 +1,6 @@
 import type { ColumnData, FixedArray } from "../../columns/column_data.ts";
-import { JOBS_PER_THREAD, mayLoad, nextTask, Pool, workerUrl } from "../../platform/pool.ts";
+import { host } from "../../platform/host.ts";
+import { JOBS_PER_THREAD, nextTask, Pool } from "../../platform/pool.ts";
 import type { Part, Piece, Wanted } from "./pieces.ts";
 import { buffersOf, type DecodeTask, type Result, runTask, type Task } from "./tasks.ts";
 
@@ -17,7 +18,7 @@ export interface Step {
   tasks(): Task[];
 }
 
-const WORKER_URL = workerUrl("parquet_worker", import.meta.url);
+const WORKER_URL = host.workerUrl("parquet_worker", import.meta.url);
 const MiB = 2 ** 20;
 /** Small row groups and files are decoded together, up to about this size. */
 const RUN_ROWS = 2 ** 17, RUN_WORK = 16 * MiB;
@@ -61,10 +62,10 @@ export function workersFor(runs: readonly Pick<Step, "work">[]): number {
   const work = runs.reduce((sum, run) => sum + run.work, 0);
   const count = Math.min(
     Math.floor(work / WORK_PER_WORKER),
-    navigator.hardwareConcurrency - 1,
+    host.cores() - 1,
     MOST_WORKERS,
   );
-  return count > 0 && mayLoad(WORKER_URL) ? count : 0;
+  return count > 0 && host.mayLoad(WORKER_URL) ? count : 0;
 }
 
 /** This thread and some workers. With any, what tasks write to and bytes in memory must be shared. */

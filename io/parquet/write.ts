@@ -8,7 +8,6 @@ import {
 } from "apache-arrow";
 import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 import { serializeTCompactProtocol, ThriftStruct } from "hyparquet-writer/src/thrift.js";
-import * as wasm from "parquet-wasm/bundler";
 import { arrowOfTable } from "../../columns/arrow/to_arrow.ts";
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
@@ -23,6 +22,8 @@ import {
   isScalar,
   partsOf,
 } from "../../columns/types.ts";
+import { host } from "../../platform/host.ts";
+import * as wasm from "../../platform/parquet_wasm.ts";
 import { mapTypes, schemaToWrite } from "../arrow/schemas.ts";
 import { regroup } from "../regroup.ts";
 import { factorChunk } from "./factors.ts";
@@ -122,7 +123,7 @@ function encodeFooter(
     field_2: file.field_2.map(withByteWidth),
     field_3: groups.reduce((sum, group) => sum + group.field_3, 0n),
     field_4: groups,
-    field_5: [{ field_1: HINTS_KEY, field_2: hints.toBase64() }],
+    field_5: [{ field_1: HINTS_KEY, field_2: host.toBase64(hints) }],
   });
   writer.appendUint32(writer.offset);
   writer.appendBytes(encodeText(MARK));

@@ -1,4 +1,5 @@
 import { quote } from "../../columns/show_value.ts";
+import { host } from "../../platform/host.ts";
 import { type Expr, literalExpr } from "../expr.ts";
 import { checkOptions, checkText } from "./arguments.ts";
 import { ifElse, safeCast, test } from "./build.ts";
@@ -27,7 +28,7 @@ const zones = new Map<string, Zone>();
 function readZone(action: string, name: string): Zone {
   let at: Temporal.ZonedDateTime | null;
   try {
-    at = Temporal.Instant.fromEpochMilliseconds(FIRST_INSTANT).toZonedDateTimeISO(name);
+    at = host.temporal().Instant.fromEpochMilliseconds(FIRST_INSTANT).toZonedDateTimeISO(name);
   } catch (cause) {
     if (!(cause instanceof RangeError)) throw cause;
     const known = Intl.supportedValuesOf("timeZone"), nearest = nearestName(name, known);

@@ -1,7 +1,8 @@
 import type { Table } from "../../columns/column_data.ts";
 import { sliceTable } from "../../columns/slice.ts";
 import { type Plan, type Schema, withInputs } from "../../plan/plan.ts";
-import { lacksPermission, TemporaryFile } from "../../platform/temporary_file.ts";
+import { host } from "../../platform/host.ts";
+import { TemporaryFile } from "../../platform/temporary_file.ts";
 import { detach } from "../batches.ts";
 import { wholeOr } from "../gather.ts";
 import type { Pieces, Scheduler } from "../scheduler.ts";
@@ -71,7 +72,7 @@ export class Store {
 }
 
 function spillError(cause: unknown, hostLimit: number): Error {
-  const [state, remedy] = lacksPermission(cause)
+  const [state, remedy] = host.isFault(cause, "NotCapable")
     ? ["the script may not use temporary files", "Run it with --allow-read and --allow-write"]
     : [
       `writing a temporary file failed (${(cause as Error).message})`,

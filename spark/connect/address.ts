@@ -1,3 +1,5 @@
+import { host } from "../../platform/host.ts";
+
 /** What a Spark Connect connection string says. */
 export interface Address {
   /** `host:port`, the only part that messages show. */
@@ -73,9 +75,5 @@ function parseParameter(text: string): [name: string, value: string] {
 
 /** PySpark's default. The server keys a session by user too, so another would join nothing. */
 export function defaultUser(): string | undefined {
-  for (const variable of ["SPARK_USER", "USER"]) {
-    if (Deno.permissions.querySync({ name: "env", variable }).state !== "granted") continue;
-    const user = Deno.env.get(variable);
-    if (user !== undefined) return user;
-  }
+  return host.variable("SPARK_USER") ?? host.variable("USER");
 }

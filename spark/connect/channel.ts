@@ -1,6 +1,11 @@
-import { isIP } from "node:net";
-import { checkServerIdentity } from "node:tls";
-import { type ChannelOptions, Client, credentials, Metadata } from "@grpc/grpc-js";
+import {
+  type ChannelOptions,
+  checkServerIdentity,
+  Client,
+  credentials,
+  isIP,
+  Metadata,
+} from "../../platform/grpc.ts";
 import type { Address } from "./address.ts";
 
 const OPTIONS: ChannelOptions = {

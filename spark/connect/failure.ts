@@ -1,4 +1,4 @@
-import { type ServiceError, status } from "@grpc/grpc-js";
+import { type ServiceError, status } from "../../platform/grpc.ts";
 
 /** Why a call failed, given the messages of the server's exception and its causes, if it had one. */
 export function describeFailure(error: Partial<ServiceError>, causes: readonly string[]): string {

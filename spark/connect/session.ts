@@ -1,6 +1,5 @@
-import { Buffer } from "node:buffer";
-import { type Client, type ServiceError, status } from "@grpc/grpc-js";
 import type { Progress, RunOptions } from "../../plan/engine.ts";
+import { Buffer, type Client, type ServiceError, status } from "../../platform/grpc.ts";
 import { type Address, defaultUser } from "./address.ts";
 import { createClient, metadataOf } from "./channel.ts";
 import { describeFailure } from "./failure.ts";

@@ -1,3 +1,4 @@
+import { host } from "../../platform/host.ts";
 import type { Message } from "../connect/protocol.ts";
 import { choose, fn, PINNED, type Term } from "./terms.ts";
 
@@ -52,6 +53,6 @@ export class Context {
   failureIn(message: string): Error | undefined {
     const found = FAILURE.exec(message);
     if (found === null) return undefined;
-    return this.#failures[+found[1]]?.(new TextDecoder().decode(Uint8Array.fromHex(found[2])));
+    return this.#failures[+found[1]]?.(new TextDecoder().decode(host.fromHex(found[2])));
   }
 }

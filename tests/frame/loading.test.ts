@@ -34,7 +34,7 @@ Deno.test("importing the library loads no engine or file format, and one small p
   const paths = await loadedWith("mod.ts");
   assert.ok(paths.includes("plan/verbs/join.ts"));
   const others = paths.filter((path) =>
-    !/^(mod.ts|frame\/|plan\/|columns\/|platform\/lazy)/.test(path)
+    !/^(mod.ts|frame\/|plan\/|columns\/|platform\/(lazy|host))/.test(path)
   );
   assert.deepEqual(others.map((path) => path.split("@")[0]), ["npm:get-east-asian-width"]);
 });

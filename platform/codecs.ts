@@ -1,12 +1,26 @@
-import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
+import type { Codecs } from "./contract.ts";
+
+/** Loading it takes Deno 25 ms, and most files do without. */
+function zlib(): typeof import("node:zlib") {
+  return process.getBuiltinModule("node:zlib");
+}
+
+export const codecs: Codecs = {
+  gunzip: (bytes, limits) => zlib().gunzipSync(bytes, limits),
+  brotli: (bytes, limits) => zlib().brotliDecompressSync(bytes, limits),
+  zstd: (bytes, limits) => zlib().zstdDecompressSync(bytes, limits),
+  crc32: (bytes) => zlib().crc32(bytes),
+  gunzipStart: (head) =>
+    Promise.try(() => zlib().gunzipSync(head, { finishFlush: zlib().constants.Z_SYNC_FLUSH })),
+  gunzipStream,
+};
 
 /** The contents of every gzip member of `stream`. `DecompressionStream` stops after the first. */
-export function gunzip(
+function gunzipStream(
   stream: ReadableStream<Uint8Array>,
   label: string,
 ): ReadableStream<Uint8Array> {
-  const source = stream.getReader(), inflater = createGunzip({ chunkSize: 2 ** 18 });
+  const source = stream.getReader(), inflater = zlib().createGunzip({ chunkSize: 2 ** 18 });
   // zlib ignores what follows the last member. Only padding with zeros is harmless there.
   let size = 0, unpadded = 0;
   async function* counted(): AsyncIterable<Uint8Array> {
@@ -18,7 +32,7 @@ export function gunzip(
     }
   }
   // A failure comes out of the inflater as well.
-  pipeline(counted(), inflater, () => {});
+  process.getBuiltinModule("node:stream").pipeline(counted(), inflater, () => {});
   const pieces: AsyncIterator<Uint8Array> = inflater[Symbol.asyncIterator]();
 
   async function stop(reason?: unknown): Promise<void> {
