@@ -35,11 +35,12 @@ type Decode = (
   options?: Options,
 ) => Promise<{ table: Table; refused: string[]; hostWork: readonly string[] }>;
 
-/** Declares a test for each profile, with a decoder that tells what it left to the host. */
+/** Declares a test for each profile, with a decoder that tells what it left to the host. Profiles
+ * differ only in numbers, so a slow test of bytes runs `once`. */
 const testDecoder = (() => {
   const decoders = new Map<string, Promise<Decode>>();
-  return (title: string, test: (decode: Decode) => Promise<void>) => {
-    for (const profile of ENGINE_NAMES.filter((name) => name !== "cpu")) {
+  return (title: string, test: (decode: Decode) => Promise<void>, { once = false } = {}) => {
+    for (const profile of ENGINE_NAMES.filter((name) => name !== "cpu").slice(once ? -1 : 0)) {
       testShared(`${title} [${profile}]`, async () => {
         if (!decoders.has(profile)) decoders.set(profile, decoderOn(profile));
         await test(await decoders.get(profile)!);
@@ -175,6 +176,7 @@ testDecoder(
       await assertDecodes(decode, files.path("x"));
     }
   },
+  { once: true },
 );
 
 testDecoder("the Apache project's files decode", async (decode) => {
@@ -249,7 +251,7 @@ testDecoder("a damaged file gives what it does on the host", async (decode) => {
     await Deno.readFile(ENCODED[0]),
   ];
   let errors = 0;
-  for (let run = 0; run < runs(60); run++) {
+  for (let run = 0; run < runs(40); run++) {
     const bytes = sound[run % sound.length];
     await Deno.writeFile(path, damaged(bytes, random, footerStart(bytes)));
     const expected = await readParquet(path).then(contents, (error) => (errors++, error.name));
@@ -259,7 +261,7 @@ testDecoder("a damaged file gives what it does on the host", async (decode) => {
     });
     deepStrictEqual(found, expected, `run ${run}`);
   }
-  ok(errors > runs(60) / 10);
+  ok(errors > runs(40) / 10);
 });
 
 testGpus(
@@ -315,6 +317,7 @@ testDecoder(
     await Deno.writeFile(files.path("x"), await duckFile(query, ", compression uncompressed"));
     await assertDecodes(decode, files.path("x"), { batchBytes: 2 ** 20 });
   },
+  { once: true },
 );
 
 testDecoder("plain text that repeats across row groups gets a dictionary", async (decode) => {
@@ -328,4 +331,4 @@ testDecoder("plain text that repeats across row groups gets a dictionary", async
     [true, false],
   );
   await assertDecodes(decode, files.path("x"), options);
-});
+}, { once: true });

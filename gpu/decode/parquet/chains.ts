@@ -11,15 +11,8 @@
 import { type KernelBuffer, runKernel } from "../../passes/kernel.ts";
 import type { Job } from "../../runtime/job.ts";
 import type { Region } from "../../runtime/memory.ts";
-import {
-  constants,
-  KIND,
-  LEVELS,
-  search,
-  SHARED,
-  type StreamRecord,
-  uploadStreams,
-} from "./records.ts";
+import { HEADERS } from "./headers.ts";
+import { KIND, search, SHARED, type StreamRecord, uploadStreams } from "./records.ts";
 import { TOKENS } from "./tokens.ts";
 
 /** Streams in `bytes`, and a word of `ranks` for each of their bytes. */
@@ -34,11 +27,10 @@ export interface Chains {
 
 /** Under the 1,035 bytes from which LZ4's literals have a long length, so those end a segment. */
 export const SEGMENT_BYTES = 1024;
-const MOST_PARTS = 16, MOST_BLOCK = 2 ** 16;
 
 const RANK = /* wgsl */ `${SHARED}
 ${TOKENS}
-${constants("LEVELS", LEVELS)}
+${HEADERS}
 ${search("stream_of", "streams[i].first_segment")}
 const SEGMENT = ${SEGMENT_BYTES}u;
 
@@ -60,53 +52,6 @@ fn token_step(s: Stream, at: u32, whole: bool) -> vec2u {
     step = vec2u(found.next, found.count);
   }
   return min(step, vec2u(s.end + 1u, MOST_WEIGHT));
-}
-
-// Moves a stream's bounds past what comes before its first token. A wrong header leaves it empty.
-fn open(index: u32) {
-  var s = streams[index];
-  var room = s.end - s.start;
-  if (s.levels != LEVELS_NONE) {
-    let size = bytes_word(s.start);
-    if (room < 4u || size > room - 4u) {
-      raise(s.column, FLAG_REFUSED);
-      s.start = s.end;
-    } else if (s.levels == LEVELS_INSIDE) {
-      s.start += 4u;
-      s.end = s.start + size;
-    } else {
-      s.start += 4u + size;
-    }
-    room = s.end - s.start;
-  }
-  var sound = true;
-  if (s.kind == KIND_CODES) {
-    s.width = bytes_byte(s.start);
-    s.start++;
-    sound = room > 0u && s.width <= 32u;
-  } else if (s.kind == KIND_FLAGS) {
-    let size = bytes_word(s.start);
-    sound = room >= 4u && size <= room - 4u;
-    s.start += 4u;
-    if (sound) { s.end = s.start + size; }
-  } else if (s.kind == KIND_DELTAS) {
-    var header: vec3u;
-    for (var i = 0u; i < 3u; i++) {
-      let word = bytes_word(s.start);
-      header = vec3u(header.yz, varint_bits(word));
-      sound = sound && varint_bytes(word) <= 4u;
-      s.start += varint_bytes(word);
-    }
-    s.head = s.start;
-    s.start = signed_varint(s.head).z;
-    sound = sound && s.start <= s.end && header.y - 1u < ${MOST_PARTS}u && header.x - 1u < ${MOST_BLOCK}u &&
-      header.x % (8u * header.y) == 0u;
-    s.width = select(8u, header.x, sound);
-    s.parts = select(1u, header.y, sound);
-    s.stated = select(0u, header.z, sound);
-  }
-  if (!sound) { s.start = s.end; }
-  streams[index] = s;
 }
 
 // Each byte gets the items from it to the segment's last token, above that token's position.
