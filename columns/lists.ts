@@ -32,6 +32,15 @@ export function rowOfElement(offsets: Int32Array, index: number): number {
   return offsets.findLastIndex((offset) => offset - offsets[0] <= index);
 }
 
+/** The row that holds each element. */
+export const ownersOf = hot((offsets: Int32Array): Int32Array => {
+  const base = offsets[0], owners = new Int32Array(offsets[offsets.length - 1] - base);
+  for (let row = 0, at = 0; at < owners.length; row++) {
+    for (const end = offsets[row + 1] - base; at < end; at++) owners[at] = row;
+  }
+  return owners;
+});
+
 /** The offsets of some rows' lists, and which elements they hold. Row -1 holds none. */
 export const takeLists = hot(
   (from: Int32Array, rows: Int32Array): { offsets: Int32Array; elements: Int32Array } => {

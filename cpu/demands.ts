@@ -1,4 +1,4 @@
-import { columnsOf } from "../plan/expr.ts";
+import { columnsOf, followsRowOrder } from "../plan/expr.ts";
 import { expressionsOf, inputsOf, type Plan } from "../plan/plan.ts";
 
 /** How much the order of a step's rows matters to the result, from least to most. */
@@ -52,6 +52,7 @@ function columnsRead(node: Plan, wanted: ReadonlySet<string>): Set<string> {
     ...columnsOf(exprs),
     ..."by" in node ? node.by.map(({ name }) => name) : [],
     ...node.kind === "join" ? [...node.leftKeys, ...node.rightKeys] : [],
+    ...node.kind === "explode" ? [node.name] : [],
     ...node.kind === "describe" || node.kind === "unpivot" ? namesOf(node.input) : [],
   ]);
 }
@@ -61,6 +62,7 @@ function orderAsked(node: Plan, own: number, input: number): number {
     case "filter":
     case "project":
     case "concat":
+    case "explode":
     case "unpivot":
       return own;
     case "join":
@@ -73,7 +75,7 @@ function orderAsked(node: Plan, own: number, input: number): number {
         ? own
         : ORDER.exact;
     case "aggregate":
-      if (node.columns.some(({ expr }) => expr.op === "first" || expr.op === "last")) {
+      if (node.columns.some(({ expr }) => followsRowOrder(expr))) {
         return ORDER.exact;
       }
       return node.ordered || node.keys.length === 0 ? ORDER.any : Math.min(own, ORDER.repeatable);

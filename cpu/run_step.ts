@@ -114,6 +114,8 @@ async function breakPipeline(
         node,
         await tableOf(team, input, namesOf(node.input)),
       );
+    case "explode":
+      return (await import("./steps/explode.ts")).explode(team, node, await read(node.name));
     case "unpivot":
       return (await import("./steps/unpivot.ts")).unpivot(
         node,

@@ -9,6 +9,7 @@ import { METHODS } from "./methods.ts";
 import { shortCircuitIn } from "./short_circuit.ts";
 import type { DateMethods } from "./types/date_methods.ts";
 import type { AggregateMethods } from "./types/group_methods.ts";
+import type { ListMethods } from "./types/list_methods.ts";
 import type { MathsMethods } from "./types/maths_methods.ts";
 import type { NestedMethods } from "./types/nested_methods.ts";
 import type { Typed } from "./types/operands.ts";
@@ -27,6 +28,7 @@ export interface Methods
     DateMethods,
     AggregateMethods,
     WindowMethods,
+    ListMethods,
     NestedMethods {}
 
 /** What the running callback has done so far. */

@@ -13,6 +13,7 @@ import {
 import { completeRows } from "../plan/verbs/complete.ts";
 import { concatRows } from "../plan/verbs/concat.ts";
 import { describeColumns } from "../plan/verbs/describe.ts";
+import { explodeRows } from "../plan/verbs/explode.ts";
 import { joinRows } from "../plan/verbs/join.ts";
 import { lengthen } from "../plan/verbs/pivot.ts";
 import * as rows from "../plan/verbs/rows.ts";
@@ -239,6 +240,22 @@ export abstract class Frame<in out Row = AnyRow> {
    */
   unnest<Name extends R.NameOf<Row>>(name: Name): Query<R.Unnested<Row, Name>> {
     return new Query(unnestColumn(planOf(this), name));
+  }
+
+  /**
+   * A row for each element of a column of lists, and one with a missing value where there is none.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const survey = fromColumns({ travel: ["bus;bike", "bus", null] });
+   * const answers = survey.derive((c) => ({ travel: c.travel.split(";") })).explode("travel");
+   * console.log(await answers.count("travel").collect());
+   * ```
+   */
+  explode<Name extends R.NameOf<Row>>(name: Name): Query<R.Exploded<Row, Name>> {
+    return new Query(explodeRows(planOf(this), name));
   }
 
   /**

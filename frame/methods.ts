@@ -1,3 +1,4 @@
+import { isList } from "../columns/types.ts";
 import type { Expr as Node } from "../plan/expr.ts";
 import { aggregate, mode, quantile, weightedMean } from "../plan/typing/aggregates.ts";
 import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
@@ -12,6 +13,7 @@ import { dateField, FIELDS } from "../plan/typing/dates.ts";
 import { calculate, keepingUnit } from "../plan/typing/durations.ts";
 import { fillMissing, isPresent, logic } from "../plan/typing/logic.ts";
 import * as maths from "../plan/typing/maths.ts";
+import * as lists from "../plan/typing/lists.ts";
 import * as nested from "../plan/typing/nested.ts";
 import * as numbers from "../plan/typing/numbers.ts";
 import * as neighbours from "../plan/typing/rolling.ts";
@@ -97,6 +99,17 @@ function rolling(self: Node, args: unknown[], { column, wrap }: Context): Rollin
   );
 }
 
+/** A constant index into lists of fixed size must be in range. */
+function get(self: Node, [index]: unknown[], { node }: Context): Node {
+  const isFixed = isList(self.type) && self.type.size !== undefined && typeof index !== "object";
+  return isFixed ? nested.element(self, index) : lists.elementAt(self, node(index));
+}
+
+function split(self: Node, [separator]: unknown[], { node }: Context): Node {
+  if (!(separator instanceof RegExp)) return lists.split(self, node(separator));
+  throw argumentError("use split", "text (replace a pattern by some first)", separator);
+}
+
 /** How each method of an expression is lowered to the operators that engines know. */
 export const METHODS: Readonly<Record<keyof Methods, Method>> = {
   ...each(["eq", "ne", "lt", "le", "gt", "ge"], (op) => binary((a, b) => compare(op, a, b))),
@@ -131,9 +144,9 @@ export const METHODS: Readonly<Record<keyof Methods, Method>> = {
     (op) => binary((a, b) => numbers.bits(op, a, b)),
   ),
 
-  ...each(["lower", "upper", "trim", "length"], (op) => unary((a) => text.textCall(op, [a]))),
+  ...each(["lower", "upper", "trim"], (op) => unary((a) => text.textCall(op, [a]))),
   ...each(
-    ["startsWith", "endsWith", "contains"],
+    ["startsWith", "endsWith"],
     (op) => binary((a, b) => text.textCall(op, [a, b])),
   ),
   concat: [Infinity, (self, parts, { node }) => text.concatText(self, parts.map(node))],
@@ -213,5 +226,12 @@ export const METHODS: Readonly<Record<keyof Methods, Method>> = {
   ...each(["is", "as"], (op) => [1, (self, [tag]) => nested.member(op, self, tag)]),
   match: [1, match],
   field: [1, (self, [name]) => nested.field(self, name)],
-  get: [1, (self, [index]) => nested.element(self, index)],
+
+  length: unary(lists.length),
+  contains: binary(lists.contains),
+  get: [1, get],
+  joinText: binary(lists.joinText),
+  split: [1, split],
+  extractAll: [1, (self, [pattern]) => lists.extractAll(self, pattern)],
+  list: [1, (self, [options]) => lists.listOfGroup(self, options)],
 };

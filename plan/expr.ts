@@ -28,6 +28,8 @@ export interface CallOptions {
   readonly index?: number;
   readonly values?: readonly Scalar[];
   readonly pattern?: RegExp;
+  /** An expression over the elements of a list, with the columns of {@link ELEMENT_NAMES}. */
+  readonly each?: Expr;
   readonly format?: string;
   readonly invalid?: "missing";
   /** For a `parse` that only refuses: what it was to do, and what its text after "!" is not. */
@@ -48,7 +50,7 @@ export interface CallExpr extends Wording {
 
 /**
  * The value of the first branch whose test is true. A row evaluates no later test and no other
- * value. Every value has the result's type, which holds no list.
+ * value. Every value has the result's type.
  */
 export interface CaseExpr extends Wording {
   readonly kind: "case";
@@ -59,7 +61,7 @@ export interface CaseExpr extends Wording {
 
 /**
  * The value of the one arm that lists the subject's member, or missing with the subject. The arms
- * cover every member, and reach it through `as`. Values are typed as those of a case.
+ * cover every member, and reach it through `as`. Values have the result's type, which holds no list.
  */
 export interface MatchExpr extends Wording {
   readonly kind: "match";
@@ -130,6 +132,14 @@ export type Expr =
   | UserExpr
   | AggregateExpr
   | WindowExpr;
+
+/** What `options.each` calls an element, and the second operand's value on that element's row. */
+export const ELEMENT_NAMES: readonly string[] = ["element", "value"];
+
+/** Whether an aggregate's value depends on the order of its rows. */
+export function followsRowOrder({ op }: AggregateExpr): boolean {
+  return op === "first" || op === "last" || op === "list";
+}
 
 export function columnExpr(name: string, type: DataType): ColumnExpr {
   return Object.freeze({ kind: "column", type, name });

@@ -118,7 +118,35 @@ export type NestedOp =
   /** The operand as member number `options.index` of the result's type. */
   | "tagged";
 
-export type Op = CompareOp | LogicOp | NumberOp | BitOp | DateOp | TableOp | TextOp | NestedOp;
+/** They take lists of either kind, and those that they give have no size. */
+export type ListOp =
+  /** Gives `i32`. */
+  | "listLength"
+  /** A list and an `int` index, from the end if negative; missing past either end. */
+  | "elementAt"
+  /** Whether any element of a list of `bool` is true. */
+  | "anyElement"
+  /** The list without its missing elements. */
+  | "dropMissing"
+  /** The list of `options.each` for its elements. That may read a second operand, even if missing. */
+  | "eachElement"
+  /** A list of strings, none of them missing, and the string to put between them. */
+  | "joinText"
+  /** A string and a separator. An empty one gives each code point. */
+  | "split"
+  /** A string, and `options.pattern`, whose whole matches it gives. */
+  | "extractAll";
+
+export type Op =
+  | CompareOp
+  | LogicOp
+  | NumberOp
+  | BitOp
+  | DateOp
+  | TableOp
+  | TextOp
+  | NestedOp
+  | ListOp;
 
 /** Over no present values the counts are 0 and the rest missing. Floats give 0 for -0. */
 export type AggregateOp =
@@ -136,6 +164,8 @@ export type AggregateOp =
   /** Any type, which they keep. With `keepMissing`, the row's value even if it is missing. */
   | "first"
   | "last"
+  /** Any type. A list of all the values in row order, missing ones too. It is never missing. */
+  | "list"
   /** A `bool`. */
   | "any"
   | "all"

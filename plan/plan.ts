@@ -147,6 +147,13 @@ export interface UnpivotNode extends Node {
   readonly valuesTo: string;
 }
 
+/** A row for each element of the lists in `name`, which it replaces; one, missing, where there is none. */
+export interface ExplodeNode extends Node {
+  readonly kind: "explode";
+  readonly input: Plan;
+  readonly name: string;
+}
+
 /** A row of counts and measures for each column of the input. */
 export interface DescribeNode extends Node {
   readonly kind: "describe";
@@ -167,6 +174,7 @@ export type Plan =
   | JoinNode
   | ConcatNode
   | UnpivotNode
+  | ExplodeNode
   | DescribeNode;
 
 export function inputsOf(plan: Plan): readonly Plan[] {

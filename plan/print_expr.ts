@@ -81,6 +81,9 @@ class Printer {
         const items = abridge(values ?? [], (value) => printValue(value, args[0].type));
         return this.#method(op, args, [`[${items.join(", ")}]`]);
       }
+      case "eachElement":
+        return this.#method(op, args, [this.print(options.each!)]);
+      case "extractAll":
       case "matches":
         return this.#method(op, args, [clip(String(pattern))]);
       case "extract":

@@ -63,6 +63,8 @@ export function printStep(node: Plan): string {
     case "concat":
     case "describe":
       return node.kind;
+    case "explode":
+      return `explode ${printName(node.name)}`;
     case "unpivot":
       return `unpivot ${names(node.names)} into ${names([node.namesTo, node.valuesTo])}`;
   }

@@ -129,6 +129,9 @@ function expressionLowerer(kept: Kept): (expr: Expr) => Expr {
     if (result !== undefined) return result;
     const operands = operandsOf(expr);
     result = withOperands(expr, operands.map(lower));
+    if (result.kind === "call" && result.options.each) {
+      result = Object.freeze({ ...result, options: { each: lower(result.options.each) } });
+    }
     if (changes(expr)) {
       result = Object.freeze({ ...result, type: storageOf(expr.type, kept) }) as Expr;
     }

@@ -48,6 +48,7 @@ const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
   join: [110, 11],
   concat: [10, 2],
   unpivot: [30, 4],
+  explode: [30, 6],
   describe: [0, 6],
 };
 
@@ -63,6 +64,7 @@ const AGGREGATES: Readonly<Partial<Record<AggregateOp, Cost>>> = {
   cov: [70, 1],
   corr: [100, 2],
   quantile: [35, 12],
+  list: [35, 12],
   countDistinct: [40, 9],
 };
 

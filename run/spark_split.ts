@@ -70,11 +70,15 @@ function obstacleIn(plan: Plan, cluster: SparkEngine): string | undefined {
   }
 }
 
-/** Keeps for this machine the last filters and projections, from the first that Spark cannot run. */
+function isRowByRow(node: Plan): node is Plan & { readonly input: Plan } {
+  return node.kind === "filter" || node.kind === "project" || node.kind === "explode";
+}
+
+/** Keeps for this machine the last steps that go row by row, from the first that Spark cannot run. */
 function splitTail(plan: Plan, cluster: SparkEngine): Split | string {
   const steps: Plan[] = [];
   let cut = plan, length = 0, obstacle: string | undefined;
-  for (let node = plan; node.kind === "filter" || node.kind === "project"; node = node.input) {
+  for (let node = plan; isRowByRow(node); node = node.input) {
     steps.push(node);
     const found = cluster.obstacleIn(node);
     if (found !== undefined) [cut, length, obstacle] = [node.input, steps.length, found];

@@ -22,13 +22,13 @@ function urlSql(page: string): string {
   }, '?id=', ${page} + 1000)`;
 }
 
-/** From 4 to 14 words. */
-function commentSql(key: string): string {
+/** As many words as the column `words` says, which is at most `most`. */
+function wordsSql(key: string, most: number, separator: string): string {
   const words = Array.from(
-    { length: 14 },
+    { length: most },
     (_, i) => `if(words > ${i}, ${wordSql(key, 20 + i)}, null)`,
   );
-  return `concat_ws(' ', ${words})`;
+  return `concat_ws('${separator}', ${words})`;
 }
 
 /** Visits to pages. About half of the URLs are distinct and a few are common; comments seldom repeat. */
@@ -37,9 +37,19 @@ function visits(rows: number): FileSpec {
   return {
     name: `visits-${rows}.parquet`,
     setup: numbersSql(rows),
-    query: `select ${urlSql("page")} as url, ${commentSql("i")} as comment,
+    query: `select ${urlSql("page")} as url, ${wordsSql("i", 14, " ")} as comment,
         ${uniformSql("i", 11, 1, 1000)} as v
       from (select i, ${page} as page, ${uniformSql("i", 12, 4, 14)} as words from numbers)`,
+  };
+}
+
+/** A survey with one to five answers in each cell, and a weight. */
+export function survey(rows: number): FileSpec {
+  return {
+    name: `survey-${rows}.parquet`,
+    setup: numbersSql(rows),
+    query: `select ${wordsSql("i", 5, ";")} as answers, ${uniformSql("i", 15, 1, 1000)} as w
+      from (select i, ${uniformSql("i", 16, 1, 5)} as words from numbers)`,
   };
 }
 

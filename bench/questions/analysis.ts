@@ -1,4 +1,6 @@
+import { count } from "../../mod.ts";
 import { type FileSpecs, numbersSql, uniformSql } from "../data/files.ts";
+import { survey } from "../data/text.ts";
 import type { Question } from "../workload.ts";
 
 const SENSORS = 1000, MILLISECONDS_PER_HOUR = 3_600_000, HOURS_PER_YEAR = 8760;
@@ -13,6 +15,7 @@ function momentSql(key: string, seed: number): string {
 /** `x` has a year's readings of many sensors, at irregular times and in no order. */
 export function analysisFiles(rows: number): FileSpecs {
   return {
+    survey: survey(rows),
     x: {
       name: `readings-${rows}.parquet`,
       setup: numbersSql(rows),
@@ -46,5 +49,17 @@ export const ANALYSIS: readonly Question[] = [
     sql: () =>
       `select timezone('America/New_York', timezone('UTC', t))::date as day, avg(v) as v
         from x group by day`,
+  },
+  {
+    name: "explode",
+    title: "Count and weight of each answer, from split and explode",
+    order: ["answer"],
+    lacuna: ({ survey }) =>
+      survey.derive((c) => ({ answer: c.answers.split(";") })).explode("answer").groupBy("answer")
+        .aggregate((c) => ({ n: count(), w: c.w.sum() })),
+    sql: () =>
+      `select answer, count(*) as n, sum(w) as w
+      from (select unnest(string_split(answers, ';')) as answer, w from survey)
+      group by answer order by answer`,
   },
 ];

@@ -1,10 +1,11 @@
 import { type Bitmap, packBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, FixedData } from "../../columns/column_data.ts";
 import { takeColumn } from "../../columns/take.ts";
+import type { ListType } from "../../columns/types.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
 import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
-import { groupRows, type Groups } from "../keys/groups.ts";
+import { groupRows, type Groups, runsOf } from "../keys/groups.ts";
 import {
   bothPresent,
   makeNumbers,
@@ -98,6 +99,19 @@ const end: Aggregate = ({ groups }, { op, keepMissing }, [data]) => {
   return withoutNegativeZero(takeColumn(data, rows));
 };
 
+const list: Aggregate = ({ groups }, { type }, [data]) => {
+  const { rows, starts: offsets } = runsOf(groups.ids, groups.count),
+    elements = takeColumn(data, rows);
+  return {
+    kind: "list",
+    type: type as ListType,
+    length: groups.count,
+    validity: null,
+    offsets,
+    elements,
+  };
+};
+
 const total: Aggregate = (over, expr, args) =>
   finishSums(expr, over.counts(args[0].validity), [over.sums(args)]);
 
@@ -125,6 +139,7 @@ const AGGREGATES: Record<AggregateOp, Aggregate> = {
   max: extreme(true),
   first: end,
   last: end,
+  list,
   any: extreme(true),
   all: extreme(false),
   bitOrAll: bits,

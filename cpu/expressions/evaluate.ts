@@ -1,10 +1,13 @@
+import type { ListData } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { type CallExpr, type Expr, nodesOf, operandsOf } from "../../plan/expr.ts";
+import { isListOp } from "../../plan/meaning/lists.ts";
 import { failureOf, isScalarOp, isTextOp } from "../../plan/meaning/mod.ts";
 import { makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 import { TextCall } from "../text/call.ts";
 import { evaluateCase, evaluateMatch } from "./branches.ts";
+import { LIST_CALLS } from "./lists.ts";
 import { NESTED } from "./nested.ts";
 import { callOnNumbers } from "./on_numbers.ts";
 import { callOnWide } from "./on_scalars.ts";
@@ -29,6 +32,8 @@ export class Evaluator {
   readonly #roots: readonly number[];
   readonly #literals: Vector[] = [];
   readonly #textCalls: TextCall[] = [];
+  /** Those of the expressions over elements of lists. */
+  readonly #inner: Evaluator[] = [];
 
   constructor(roots: readonly Expr[]) {
     this.#nodes = [...nodesOf(roots)];
@@ -69,6 +74,14 @@ export class Evaluator {
 
   #call(at: number, args: readonly Vector[], length: number): Value {
     const node = this.#nodes[at] as CallExpr, { op } = node;
+    if (op === "split" || op === "extractAll") {
+      return (this.#textCalls[at] ??= new TextCall(node)).run(args);
+    }
+    if (isListOp(op)) {
+      const each = (count: number, read: (name: string) => Vector): Vector =>
+        (this.#inner[at] ??= new Evaluator([node.options.each!])).run(count, read)[0];
+      return { vector: LIST_CALLS[op](args[0] as ListData, args.slice(1), node, each) };
+    }
     if (!isScalarOp(op)) return { vector: vectorOf(NESTED[op](args.map(columnOf), node, length)) };
     if (op === "isMissing") return { vector: whereMissing(args[0]) };
     if ((op === "pick" || op === "search") && args[0].kind === "numbers") {

@@ -103,6 +103,7 @@ function valueCount(arg: Vector): number {
 }
 
 function coded(vector: Vector): Vector {
+  if (vector.kind === "list") return { ...vector, elements: coded(vector.elements) as ColumnData };
   return vector.kind === "text" ? toDictionary(vector) : vector;
 }
 

@@ -4,7 +4,9 @@ import { hot } from "../../columns/hot.ts";
 import { textColumn } from "../../columns/text/encodings.ts";
 import { textAt, type TextsBuilder, textsOf } from "../../columns/text/texts.ts";
 import { findSurrogate } from "../../columns/text/utf8.ts";
+import type { ListType } from "../../columns/types.ts";
 import type { CallExpr } from "../../plan/expr.ts";
+import { partsOfStrings } from "../../plan/meaning/lists.ts";
 import type { CompareOp, Op } from "../../plan/operators.ts";
 import { LOOPS, runLoop } from "../expressions/loops.ts";
 import { presentIn, type Vector } from "../expressions/vector.ts";
@@ -24,6 +26,7 @@ import {
   startsWith,
 } from "./search.ts";
 import { builderFor, type Spans, spansOf } from "./spans.ts";
+import { splitTexts } from "./split.ts";
 
 /** A call on bytes. It gives `undefined` where the scalar rule must be applied to strings instead. */
 export type Kernel = (args: readonly Vector[], call: CallExpr) => Vector | undefined;
@@ -103,7 +106,7 @@ function edit(loop: Edit, searches = false): Kernel {
 }
 
 /** Where two halves of a character have come together, they are spelt again as one. */
-function joining(kernel: Kernel): Kernel {
+export function joining(kernel: Kernel): Kernel {
   return (args, call) => {
     const result = kernel(args, call) as TextData | undefined;
     if (result === undefined || findSurrogate(result.texts.bytes) < 0) return result;
@@ -144,6 +147,12 @@ export const KERNELS: Partial<Record<Op, Kernel>> = {
     (out, [text, by], [index], present) => splitPart(out, text, by, index, present),
     true,
   ),
+  split: (args, call) => {
+    const spans = spansIn(args);
+    if (!arePlain(spans[1], LONGEST_PART)) return partsOfStrings(call, args as TextData[]);
+    return splitTexts(call.type as ListType, spans, presentInAll(args));
+  },
+  extractAll: (args, call) => partsOfStrings(call, args as TextData[]),
   concat: joining(edit((out, [a, b]) => concat(out, a, b))),
   replace: (args, call) => call.options.pattern ? undefined : replaceText(args, call),
 };

@@ -19,7 +19,7 @@ type NoOtherArm<Union, Given> = {
 
 type Returned<Fn> = Fn extends (value: never) => infer Value ? Value : never;
 
-/** The parts of unions, structs and lists. */
+/** The parts of unions and structs. */
 export interface NestedMethods {
   /** The tag of a union's member, as text. */
   tag<A extends object | null>(this: Typed<A>): Expr<Result<TagOf<NonNullable<A>>, A>>;
@@ -43,9 +43,4 @@ export interface NestedMethods {
     this: Typed<A>,
     name: Name,
   ): Expr<Result<NonNullable<A>[Name], A>>;
-  /** An element of a list, counted from 0. */
-  get<A extends readonly unknown[] | null>(
-    this: Typed<A>,
-    index: number,
-  ): Expr<Result<NonNullable<A>[number], A>>;
 }

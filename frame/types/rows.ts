@@ -5,7 +5,7 @@ import type { GpuColumn } from "../gpu_column.ts";
 import type { Descending } from "../order.ts";
 import type { Several } from "./many_columns.ts";
 import type { AnyOperand, Like, Plain, Typed, ValueOf } from "./operands.ts";
-import type { AnyRow, Flat, IfAny, Missing, OtherColumns } from "./values.ts";
+import type { AnyRow, ElementOf, Flat, IfAny, Missing, OtherColumns } from "./values.ts";
 
 // The row that each verb gives. A row with no schema stays without one.
 
@@ -91,6 +91,12 @@ export type Unnested<Row, Name extends keyof Row, Fields = NonNullable<Row[Name]
   Row,
   & Without<Row, Name>
   & IfAny<Fields, OtherColumns, { [K in keyof Fields]: Fields[K] | Missing<Row[Name]> }>
+>;
+
+/** The row after `explode`, where an empty list gives a missing value. */
+export type Exploded<Row, Name extends keyof Row> = Keep<
+  Row,
+  { [K in keyof Row]: K extends Name ? ElementOf<Row[K]> | null : Row[K] }
 >;
 
 /** What may fill the gaps that `complete` leaves. */

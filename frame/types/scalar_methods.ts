@@ -1,4 +1,4 @@
-import type { FactorType, ScalarType } from "../../columns/types.ts";
+import type { DataType, FactorType, ScalarType } from "../../columns/types.ts";
 import type { Expr } from "../expr.ts";
 import type { ZoneOptions } from "./date_methods.ts";
 import type {
@@ -178,6 +178,12 @@ export interface NumberMethods {
     | (Invalid extends "missing" ? null : never)
     | (A extends string ? T extends "string" | FactorType ? never : null : never)
   >;
+  /** A list of any length, with each element cast. */
+  cast<A extends readonly unknown[] | null, const T extends { readonly list: DataType }>(
+    this: Typed<A>,
+    type: T,
+    options?: InvalidOptions & ZoneOptions,
+  ): Expr<Result<ValueOfType<T>, A>>;
   /** The bits set in both. */
   readonly bitAnd: Bitwise;
   /** The bits set in either. */

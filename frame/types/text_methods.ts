@@ -23,14 +23,10 @@ export interface TextMethods {
   readonly upper: Unary<string, string>;
   /** Without white space at either end. */
   readonly trim: Unary<string, string>;
-  /** The number of code points, or of bytes in binary. */
-  readonly length: Unary<string | Uint8Array, number>;
   /** Whether it starts with the given text. */
   readonly startsWith: Binary<string | Uint8Array, string | Uint8Array, boolean>;
   /** Whether it ends with the given text. */
   readonly endsWith: Binary<string | Uint8Array, string | Uint8Array, boolean>;
-  /** Whether it contains the given text. For a pattern, use `matches`. */
-  readonly contains: Binary<string | Uint8Array, string | Uint8Array, boolean>;
   /** The text followed by `parts`. Those of other types are written as in CSV. */
   concat<A extends Text, B extends readonly Operand<Plain>[]>(
     this: Typed<A>,

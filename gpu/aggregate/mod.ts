@@ -22,7 +22,7 @@ const END_ROWS = {
 
 /** Whether an aggregate needs its rows in storage, with their filters already applied. */
 export function needsStoredRows({ op }: AggregateExpr): boolean {
-  return op === "quantile" || op === "countDistinct";
+  return op === "quantile" || op === "countDistinct" || op === "list";
 }
 
 /** Keys and aggregates give 0 for either zero, also where they are taken from a row. */
@@ -88,6 +88,11 @@ export async function aggregateGroups(
     if (op === "quantile") {
       const alike = aggregates.filter((other) => other.op === op && other.args[0] === arg);
       const columns = await quantiles(job, groups, arg, alike.map(({ fraction }) => fraction!));
+      alike.forEach((other, i) => results.set(other, leaf(columns[i])));
+    } else if (op === "list") {
+      const alike = aggregates.filter((other) => other.op === op);
+      const { listGroups } = await import("../lists/aggregate.ts");
+      const columns = await listGroups(job, groups, alike.map(({ args }) => args[0]));
       alike.forEach((other, i) => results.set(other, leaf(columns[i])));
     } else if (op === "countDistinct") {
       const { type } = arg, branches = [{ test: await oneRowOfEach(job, groups, arg), value: arg }];

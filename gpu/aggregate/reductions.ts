@@ -25,7 +25,7 @@ import {
   unlessSpecial,
 } from "./totals.ts";
 
-export type TableOp = Exclude<AggregateOp, "countDistinct" | "quantile">;
+export type TableOp = Exclude<AggregateOp, "countDistinct" | "quantile" | "list">;
 
 export interface Planning {
   readonly expr: AggregateExpr;

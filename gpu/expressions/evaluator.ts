@@ -7,7 +7,7 @@ import {
   operandsOf,
   type UserExpr,
 } from "../../plan/expr.ts";
-import type { Op, TextOp } from "../../plan/operators.ts";
+import type { ListOp, Op, TextOp } from "../../plan/operators.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { computePlane } from "../passes/run_pass.ts";
 import { gatherColumn, picksOf } from "../primitives/gather.ts";
@@ -39,8 +39,8 @@ import {
   type Value,
 } from "./value.ts";
 
-/** Text operators have been computed by the time that a pass is written. */
-const OPERATORS: Record<Exclude<Op, TextOp>, Operator> = {
+/** Text and list operators have been computed by the time that a pass is written. */
+const OPERATORS: Record<Exclude<Op, TextOp | ListOp>, Operator> = {
   ...LOGIC_OPERATORS,
   ...NUMBER_OPERATORS,
   ...TABLE_OPERATORS,

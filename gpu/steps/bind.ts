@@ -9,10 +9,12 @@ import {
   type UserExpr,
   withOperands,
 } from "../../plan/expr.ts";
+import { isListOp } from "../../plan/meaning/lists.ts";
 import { isTextOp } from "../../plan/meaning/mod.ts";
 import type { AggregateOp, WindowOp } from "../../plan/operators.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { originOf } from "../expressions/evaluator.ts";
+import { isPrecomputed } from "../expressions/precomputed.ts";
 import { missingColumn, sharingDictionary } from "../primitives/concat.ts";
 import { everyNth, gatherColumn } from "../primitives/gather.ts";
 import { applyFilters, type Rows, settle, storeColumns } from "../primitives/rows.ts";
@@ -51,7 +53,8 @@ function readsRows(node: Expr, { columns }: Rows): boolean {
     const [arg] = operandsOf(node);
     return arg.kind !== "column" || lacks(columns.get(arg.name)!, need);
   }
-  if (node.kind !== "call") return false;
+  if (node.kind !== "call") return node.kind === "case" && holdsList(node.type);
+  if (isListOp(node.op)) return node.op !== "listLength";
   return isTextOp(node.op)
     ? !followsDictionary(node)
     : node.op === "struct" && holdsList(node.type);
@@ -73,7 +76,7 @@ function bindUser(job: Job, count: number, call: UserExpr): Expr {
 }
 
 /** Passes cannot hold a list, so whatever touches one works on whole columns. */
-function bindNested(job: Job, count: number, call: CallExpr): Expr {
+export function bindNested(job: Job, count: number, call: CallExpr): Expr {
   const { op, type, args: [first], options: { index = 0 } } = call;
   if (op === "struct" && holdsList(type)) {
     return leaf(storedOf(type, count, sharingDictionary(job, storeColumns(job, count, call.args))));
@@ -85,6 +88,25 @@ function bindNested(job: Job, count: number, call: CallExpr): Expr {
   if (op !== "get") return call;
   const picks = everyNth(count, index, (stored.type as ListType).size!);
   return leaf(gatherColumn(job, stored.children[0], picks));
+}
+
+const lists = (): Promise<typeof import("../lists/bind.ts")> => import("../lists/bind.ts");
+
+/** Whether `expr` is lists that carry the failures of their operands. */
+function carriesFaults(expr: Expr): boolean {
+  return isPrecomputed(expr) && holdsList(expr.type);
+}
+
+function computesLists(node: Expr, operands: readonly Expr[]): boolean {
+  if (node.kind === "case") return holdsList(node.type);
+  return node.kind === "call" && (isListOp(node.op) || operands.some(carriesFaults));
+}
+
+/** `exprs` for a step to use. Lists among them become leaves, and raise their failures now. */
+async function used(job: Job, count: number, exprs: Expr[]): Promise<Expr[]> {
+  if (!exprs.some(carriesFaults)) return exprs;
+  const { useLists } = await lists();
+  return exprs.map((expr) => carriesFaults(expr) ? useLists(job, count, expr) : expr);
 }
 
 /** `exprs` over the leaves of the rows returned, which are `input`, perhaps computed further. */
@@ -106,16 +128,19 @@ export async function bind(
     } else if (node.kind === "literal") {
       if (holdsList(node.type)) expr = leaf(missingColumn(job, node.type, count));
     } else {
-      const operands = operandsOf(node).map((operand) => bound.get(operand)!);
+      let operands = operandsOf(node).map((operand) => bound.get(operand)!);
+      const onLists = computesLists(node, operands);
+      if (!onLists) operands = await used(job, count, operands);
       expr = Object.assign({ origin: node }, withOperands(node, operands));
       const need = needOf(node);
       if (need) {
         expr = withOperands(expr, operands.with(0, await asKey(job, count, operands[0], need)));
-      } else if (expr.kind === "user") expr = bindUser(job, count, expr);
+      } else if (onLists) expr = await (await lists()).bindLists(job, count, expr);
+      else if (expr.kind === "user") expr = bindUser(job, count, expr);
       else if (expr.kind === "call" && readsBytes(expr)) expr = await bindText(job, count, expr);
       else if (expr.kind === "call") expr = bindNested(job, count, expr);
     }
     bound.set(node, expr);
   }
-  return { rows, exprs: exprs.map((expr) => bound.get(expr)!) };
+  return { rows, exprs: await used(job, count, exprs.map((expr) => bound.get(expr)!)) };
 }

@@ -42,6 +42,8 @@ const STEPS: { [Kind in StepKind]: Step<Kind> } = {
   join,
   concat,
   unpivot,
+  explode: async (job, node, input) =>
+    (await import("../lists/explode.ts")).explode(job, node, input),
   describe,
 };
 

@@ -25,6 +25,7 @@ function failsOtherwise(node: Expr): boolean {
       node.args[0].type !== "bool";
   }
   if (node.kind !== "call" || isExcused(node)) return false;
+  if (node.options.each) return canThrow(node.options.each);
   if (node.op === "cast") return node.type === "f32" && isFloat(node.args[0].type);
   return node.op === "parse" || node.op === "parseDate" || node.op === "parseTimestamp";
 }

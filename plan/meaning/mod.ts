@@ -3,7 +3,7 @@ import { quote, showValue } from "../../columns/show_value.ts";
 import { formatType } from "../../columns/types.ts";
 import { overflowError } from "../errors.ts";
 import { type CallExpr, spelledType } from "../expr.ts";
-import type { NestedOp, Op, TextOp } from "../operators.ts";
+import type { ListOp, NestedOp, Op, TextOp } from "../operators.ts";
 import { printExpr } from "../print_expr.ts";
 import { BIT_RULES } from "./bits.ts";
 import { DATE_RULES } from "./dates.ts";
@@ -16,7 +16,7 @@ import { TEXT_RULES } from "./text.ts";
 export { canThrow } from "./can_throw.ts";
 
 /** An operator that takes and gives scalars. */
-type ScalarOp = Exclude<Op, NestedOp>;
+type ScalarOp = Exclude<Op, NestedOp | ListOp>;
 
 const RULES: Record<ScalarOp, Rule> = {
   ...COMPARE_RULES,

@@ -17,7 +17,7 @@ function substring(text: string, start: number, end = Infinity): string {
 }
 
 /** An empty separator falls between code points, never inside one. */
-function split(text: string, separator: string): string[] {
+export function split(text: string, separator: string): string[] {
   return separator === "" ? Array.from(text) : text.split(separator);
 }
 

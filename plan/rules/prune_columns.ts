@@ -68,6 +68,8 @@ function needsOf(node: Plan, wanted: Names): Names[] {
       return [passing(node.input, node.keys)];
     case "unpivot":
       return [passing(node.input, node.names)];
+    case "explode":
+      return [passing(node.input, [node.name])];
     case "describe":
       return [new Set(node.input.schema.map(nameOf))];
     case "slice":
@@ -111,6 +113,8 @@ function rebuild(node: Plan, wanted: Names, inputs: Plan[], needs: Names[]): Pla
       const input = narrowed(0);
       return Object.freeze({ ...node, input, schema: input.schema });
     }
+    case "explode":
+      return Object.freeze({ ...node, input: narrowed(0), schema: only(node.schema, needs[0]) });
     case "unpivot": {
       const schema = only(node.schema, new Set([...wanted, node.namesTo, node.valuesTo]));
       return Object.freeze({ ...node, input: narrowed(0), schema });

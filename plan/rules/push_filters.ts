@@ -102,6 +102,8 @@ function routeOf(node: Plan, conditions: readonly Condition[]): Route {
       for (const { name, type } of node.input.schema) if (isFloat(type)) keys.delete(name);
       return routeByColumns(conditions, [keys]);
     }
+    case "explode":
+      return routeByColumns(conditions, [{ has: (name) => name !== node.name }]);
     case "unpivot": {
       const kept = namesOf(node.schema);
       kept.delete(node.namesTo);

@@ -1,4 +1,4 @@
-import { type Expr, nodesOf } from "../expr.ts";
+import { type Expr, followsRowOrder, nodesOf } from "../expr.ts";
 import { expressionsOf, inputsOf, type Plan, withInputs } from "../plan.ts";
 import { copiesOf, foldGraph, graphOf } from "./walk.ts";
 
@@ -21,7 +21,7 @@ const ALL: Need = [];
  * ```
  *
  * Sorts are stable, so one needs the order of its ties, unless it sorts by every key of a grouping.
- * A slice, a `distinct`, most windows, `first`, `last` and a user function see all of the order.
+ * A slice, a `distinct`, most windows, `first`, `last`, `list` and a user function see all of the order.
  */
 export function releaseOrder(plan: Plan): Plan {
   const graph = graphOf(plan);
@@ -52,7 +52,7 @@ function arranges({ kind }: Plan): boolean {
 
 function seesOrder(expr: Expr): boolean {
   if (expr.kind === "window") return expr.op !== "rank" && expr.op !== "denseRank";
-  return expr.kind === "user" || expr.kind === "aggregate" && ["first", "last"].includes(expr.op);
+  return expr.kind === "user" || expr.kind === "aggregate" && followsRowOrder(expr);
 }
 
 /** What `node` needs of each input's order, to meet `need`. */
@@ -77,6 +77,7 @@ function needsOf(node: Plan, need: Need): Need[] {
       return [[...node.keys, ...node.by.map(({ name }) => name)]];
     case "concat":
       return node.inputs.map(() => need);
+    case "explode":
     case "unpivot":
       return [need && ALL];
     case "join":

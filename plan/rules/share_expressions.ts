@@ -60,7 +60,9 @@ export function settingsOf(expr: Expr, idOf: (thing: unknown) => number): string
     case "literal":
       return valueText(expr.value);
     case "call":
-      return `${expr.op} ${optionsText(expr.options)}`;
+      return `${expr.op} ${optionsText(expr.options)} ${
+        expr.options.each && idOf(expr.options.each)
+      }`;
     case "case":
       return "";
     case "match":

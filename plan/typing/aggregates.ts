@@ -9,7 +9,7 @@ import { BLANK, isBlank } from "./literals.ts";
 import { div, float, floatTest, mul } from "./maths.ts";
 import { asBits, wideType } from "./numbers.ts";
 
-type PublicOp = Exclude<AggregateOp, "exactSum" | "quantile">;
+type PublicOp = Exclude<AggregateOp, "exactSum" | "quantile" | "list">;
 
 export function aggregateExpr(
   op: AggregateOp,

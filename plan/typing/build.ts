@@ -1,5 +1,13 @@
-import { type DataType, formatType, sameType } from "../../columns/types.ts";
-import { callExpr, type CallOptions, type CaseExpr, type Expr, literalExpr } from "../expr.ts";
+import { type DataType, formatType, type ListType, sameType } from "../../columns/types.ts";
+import {
+  callExpr,
+  type CallOptions,
+  type CaseExpr,
+  columnExpr,
+  ELEMENT_NAMES,
+  type Expr,
+  literalExpr,
+} from "../expr.ts";
 import type { Op } from "../operators.ts";
 import { printExpr } from "../print_expr.ts";
 import { isBlank } from "./literals.ts";
@@ -26,6 +34,18 @@ export function caseExpr(branches: CaseExpr["branches"], otherwise: Expr): CaseE
 
 export function ifElse(test: Expr, value: Expr, otherwise: Expr): CaseExpr {
   return caseExpr([{ test, value }], otherwise);
+}
+
+/** A list, of no fixed size, of what `change` makes of each element and perhaps one of `others`. */
+export function eachElement(
+  list: Expr,
+  change: (element: Expr, other: Expr) => Expr,
+  others: readonly Expr[] = [],
+): Expr {
+  const [element, other] = [(list.type as ListType).list, ...others.map(({ type }) => type)]
+    .map((type, i) => columnExpr(ELEMENT_NAMES[i], type));
+  const each = change(element, other);
+  return callExpr("eachElement", { list: each.type }, [list, ...others], { each });
 }
 
 /** Combines one or more operands as a balanced tree, so that thousands stay shallow. */

@@ -4,6 +4,7 @@ import {
   formatType,
   isFactor,
   isInteger,
+  isList,
   isNumber,
   isScalar,
   sameType,
@@ -12,7 +13,7 @@ import {
 import { callExpr, type CallOptions, type Expr, literalExpr } from "../expr.ts";
 import { printExpr } from "../print_expr.ts";
 import { checkChoice, checkOptions } from "./arguments.ts";
-import { ifElse, refuseText, safeCast, showOperand, test } from "./build.ts";
+import { eachElement, ifElse, refuseText, safeCast, showOperand, test } from "./build.ts";
 import { dateOf, microsOf, timeOf } from "./clock.ts";
 import { convert } from "./convert.ts";
 import { durationOfMilliseconds, millisecondsOf } from "./durations.ts";
@@ -99,6 +100,9 @@ export function cast(expr: Expr, target: unknown, given?: unknown): Expr {
   const type = checkType(target), [options, zone] = conversionOptions("cast", given);
   if (sameType(expr.type, type)) return expr;
   if (isBlank(expr)) return literalExpr(null, type);
+  if (isList(expr.type) && isList(type) && type.size === undefined) {
+    return eachElement(expr, (element) => cast(element, type.list, given));
+  }
   const result = isScalar(expr.type) && isScalar(type) && castScalar(expr, type, options, zone);
   if (result) return result;
   throw new TypeError(

@@ -6,9 +6,11 @@ import {
   isFactor,
   isFloat,
   isInteger,
+  isList,
   isNumber,
   isStruct,
   isUnion,
+  isVariableList,
   MICROS_PER_DAY,
   partsOf,
   sameType,
@@ -16,7 +18,7 @@ import {
   type UnionType,
 } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
-import { ifElse, safeCast, showOperand, test } from "./build.ts";
+import { eachElement, ifElse, safeCast, showOperand, test } from "./build.ts";
 import { factorAsText, toFactor } from "./factors.ts";
 import { adopt, besideType, type Constant, isBlank, isConstant, isTemporal } from "./literals.ts";
 
@@ -58,6 +60,10 @@ export function commonType(a: DataType, b: DataType): DataType | undefined {
   if (isTemporal(a) && isTemporal(b)) return "timestamp";
   if ([a, b].every((type) => type === "string" || isFactor(type))) return "string";
   if (isUnion(a) && isUnion(b)) return commonUnion(a, b);
+  if (isList(a) && isList(b) && (isVariableList(a) || isVariableList(b))) {
+    const list = commonType(a.list, b.list);
+    return list && { list };
+  }
   if (!isStruct(a) || !isStruct(b) || !sameFields(a, b)) return undefined;
   const fields = partsOf(a).map(([name, type]) => [name, commonType(type, b.struct[name])]);
   return fields.every(([, type]) => type) ? { struct: Object.fromEntries(fields) } : undefined;
@@ -96,6 +102,9 @@ export function convert(action: string, expr: Expr, type: DataType): Expr {
   if (isFactor(from) && type === "string") return factorAsText(expr);
   if (isFactor(type) && (from === "string" || isFactor(from))) return toFactor(expr, type);
   if (from === "date" && type === "timestamp") return dateToTimestamp(expr);
+  if (isList(from) && isList(type) && isVariableList(type)) {
+    return eachElement(expr, (element) => convert(action, element, type.list));
+  }
   if (isStruct(from) && isStruct(type) && sameFields(from, type)) {
     const fields = partsOf(type).map(([name, part]) =>
       convert(action, fieldExpr(expr, name), part)

@@ -1,4 +1,4 @@
-import { type DataType, formatType, holdsList } from "../../columns/types.ts";
+import { type DataType, formatType, holdsList, holdsVariableList } from "../../columns/types.ts";
 import { type Expr, literalExpr } from "../expr.ts";
 import { checkFlag, checkOptions } from "./arguments.ts";
 import { balanced, caseExpr, ifElse, operand, test } from "./build.ts";
@@ -15,7 +15,7 @@ export function isPresent(expr: Expr): Expr {
 }
 
 function refuseLists(action: string, type: DataType): void {
-  if (!holdsList(type)) return;
+  if (!holdsList(type) || action !== "use match" && holdsVariableList(type)) return;
   throw new TypeError(
     `Cannot ${action}: the result would be ${
       formatType(type)

@@ -1,11 +1,19 @@
 import { checkType } from "../../columns/check_type.ts";
-import { formatType, isList, isStruct, isUnion, partsOf } from "../../columns/types.ts";
-import type { DataType } from "../../columns/types.ts";
+import {
+  formatType,
+  isList,
+  isStruct,
+  isUnion,
+  isVariableList,
+  partsOf,
+} from "../../columns/types.ts";
+import type { DataType, ListType } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Named } from "../plan.ts";
 import { checkChoice, checkWhole } from "./arguments.ts";
 import { operandError } from "./build.ts";
 import { convert, fieldExpr } from "./convert.ts";
+import { listKey } from "./lists.ts";
 import { BLANK, isBlank } from "./literals.ts";
 import { alternatives } from "./logic.ts";
 import { listNames } from "./names.ts";
@@ -75,12 +83,11 @@ export function field(struct: Expr, name: unknown): Expr {
   );
 }
 
+/** An element of a list of fixed size, whose index is checked now. */
 export function element(list: Expr, at: unknown): Expr {
-  if (isBlank(list)) return BLANK;
-  if (!isList(list.type)) throw operandError("use get", "a list", list);
-  if (list.type.size === undefined) throw operandError("use get", "a list of fixed size", list);
-  const index = checkWhole("use get", "the index", at, 0, list.type.size - 1);
-  return callExpr("get", list.type.list, [list], { index });
+  const { size, list: type } = list.type as Required<ListType>;
+  const index = checkWhole("use get", "the index", at, 0, size - 1);
+  return callExpr("get", type, [list], { index });
 }
 
 /** `fields` are in the order of an object's keys. */
@@ -106,9 +113,10 @@ export function scalarParts(expr: Expr): Expr[] {
     const parts = Object.keys(type.union).flatMap((tag) => scalarParts(member("as", expr, tag)));
     return [tagOf(expr), ...parts];
   }
+  if (isVariableList(type)) return [listKey(expr, scalarParts)];
   if (!isStruct(type) && !isList(type)) return [expr];
   const parts = isStruct(type)
     ? Object.keys(type.struct).map((name) => fieldExpr(expr, name))
-    : Array.from({ length: type.size ?? 1 }, (_, index) => element(expr, index));
+    : Array.from({ length: type.size! }, (_, index) => element(expr, index));
   return [callExpr("isMissing", "bool", [expr]), ...parts.flatMap(scalarParts)];
 }

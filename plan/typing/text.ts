@@ -19,12 +19,12 @@ const RESULTS = {
   replace: "string",
 } as const;
 
-function position(action: string, expr: Expr): Expr {
+export function position(action: string, expr: Expr): Expr {
   return convert(action, operand(action, INTEGER, expr), "int");
 }
 
 /** A copy without the flags that make a RegExp remember where it stopped. */
-function patternOf(action: string, pattern: unknown): RegExp {
+export function patternOf(action: string, pattern: unknown): RegExp {
   if (!(pattern instanceof RegExp)) throw argumentError(action, "a RegExp", pattern);
   return new RegExp(pattern.source, pattern.flags.replace(/[gy]/g, ""));
 }

@@ -1,9 +1,15 @@
 import type { ColumnData, Scalar, Table } from "../../columns/column_data.ts";
 import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
-import type { ScalarType } from "../../columns/types.ts";
+import type { ListType, ScalarType } from "../../columns/types.ts";
 import { interpolate } from "../../cpu/numbers.ts";
 import { selectColumns } from "../../cpu/rows.ts";
-import { type AggregateExpr, columnExpr, columnsOf, type Expr } from "../../plan/expr.ts";
+import {
+  type AggregateExpr,
+  columnExpr,
+  columnsOf,
+  type Expr,
+  followsRowOrder,
+} from "../../plan/expr.ts";
 import {
   type AggregateNode,
   type DescribeNode,
@@ -55,7 +61,7 @@ export async function* aggregate(scheduler: Scheduler, given: AggregateNode): As
   const { keys, columns } = given, exprs = columns.map(({ expr }) => expr);
   const input = keepFields(given.input, fieldsUsed(given.input.schema, exprs, keys));
   const node = { ...given, input }, over = (rows: Plan): Plan => withInputs(node, [rows]);
-  const demand = { unordered: exprs.every(({ op }) => op !== "first" && op !== "last") };
+  const demand = { unordered: !exprs.some(followsRowOrder) };
   const one = async function* (group: Spool): AsyncGenerator<Plan> {
     yield scanOf(await aggregateGroup(scheduler, node, group), node.schema);
   };
@@ -139,7 +145,22 @@ export async function aggregateGroup(
   const scan = rows.scan(fieldsUsed(rows.schema, merging.map(({ expr }) => expr), keys));
   const merged = await scheduler.table(scheduler.pieces(aggregateNode(scan, keys, merging, false)));
   const results = new Map(merged.columns);
-  const others = Map.groupBy(columns.filter((of) => !merges(of)), ({ expr }) => expr.args[0]);
+  for (const { name, expr: { op, type, args } } of columns) {
+    if (op !== "list") continue;
+    const values = projectNode(rows.scan(fieldsUsed(rows.schema, args)), [{ name, expr: args[0] }]);
+    const elements = (await scheduler.table(scheduler.pieces(values))).columns.get(name)!;
+    const list = {
+      length: 1,
+      validity: null,
+      offsets: Int32Array.of(0, elements.length),
+      elements,
+    };
+    results.set(name, { kind: "list", type: type as ListType, ...list });
+  }
+  const others = Map.groupBy(
+    columns.filter(({ name }) => !results.has(name)),
+    ({ expr }) => expr.args[0],
+  );
   for (const [operand, alike] of others) {
     const values = await fromSortedValues(scheduler, rows, operand, alike);
     alike.forEach(({ name }, i) => results.set(name, values[i]));

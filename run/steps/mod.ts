@@ -8,7 +8,7 @@ import type { Demand, Scheduler } from "../scheduler.ts";
 export function passesBatches(node: Plan): boolean {
   if (node.kind === "slice") return node.start >= 0 && node.end >= 0;
   if (node.kind === "join") return node.relationship !== "one-to-one";
-  return ["scan", "filter", "project", "concat", "unpivot"].includes(node.kind) &&
+  return ["scan", "filter", "project", "concat", "unpivot", "explode"].includes(node.kind) &&
     !readsOtherRows(node);
 }
 
@@ -32,6 +32,7 @@ export async function* piecesOf(
       return;
     case "filter":
     case "project":
+    case "explode":
     case "unpivot": {
       const filters = node.kind === "filter" ? [node.predicate, ...demand.filters ?? []] : [];
       const input = scheduler.pieces(node.input, { ...demand, filters });

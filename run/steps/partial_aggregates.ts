@@ -34,6 +34,7 @@ export const MERGES: Readonly<Record<AggregateOp, Merge>> = {
   exactSum: "sums",
   countDistinct: "never",
   quantile: "never",
+  list: "never",
 };
 
 export function merges({ expr }: Named<AggregateExpr>): boolean {

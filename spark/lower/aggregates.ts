@@ -133,6 +133,12 @@ function countDistinct([x]: readonly Term[], groups: Groups): Term {
 export const REDUCERS: Record<AggregateOp, Reducer> = {
   count: ([x], { reduce }) => reduce(fn("count", x ?? 1)),
   countDistinct,
+  list: (_, { expr }) => {
+    throw new TypeError(
+      `Cannot run the query on Spark: Spark cannot compute ${printExpr(expr)}. ` +
+        "Call collect() or toGpu() before it",
+    );
+  },
   sum: ([x], groups) => {
     if (groups.expr.type === "f64") return unsigned(floatTotal(x, groups));
     const total = integerTotal(x, groups);

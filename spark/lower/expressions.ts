@@ -1,6 +1,7 @@
+import { isListOp } from "../../plan/meaning/lists.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import type { Expr } from "../../plan/expr.ts";
-import type { Op } from "../../plan/operators.ts";
+import type { ListOp, Op } from "../../plan/operators.ts";
 import { Unsupported } from "./context.ts";
 import { DATE_RULES } from "./dates.ts";
 import { LOGIC_RULES } from "./logic.ts";
@@ -13,7 +14,7 @@ import { TABLE_RULES } from "./tables.ts";
 import { apply, choose, fn, PINNED, type Term } from "./terms.ts";
 import { TEXT_RULES } from "./text.ts";
 
-const RULES: Record<Op, Rule> = {
+const RULES: Record<Exclude<Op, ListOp>, Rule> = {
   ...LOGIC_RULES,
   ...NUMBER_RULES,
   ...BIT_RULES,
@@ -84,6 +85,7 @@ export class Scope {
       case "literal":
         return constant(expr.value, expr.type);
       case "call": {
+        if (isListOp(expr.op)) throw new Unsupported(printExpr(expr));
         const site = { call: expr, context: this.#rows.context, share: this.share };
         return RULES[expr.op](expr.args.map((arg) => this.lower(arg)), site);
       }

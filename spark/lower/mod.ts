@@ -1,5 +1,6 @@
 import { nodesOf, operandsOf } from "../../plan/expr.ts";
 import { expressionsOf, inputsOf, type Plan, type ScanNode } from "../../plan/plan.ts";
+import { printStep } from "../../plan/print_plan.ts";
 import { expandDescribe } from "../../plan/rules/expand_describe.ts";
 import { foldGraph, graphOf } from "../../plan/rules/walk.ts";
 import { encodeTable } from "../arrow/encode.ts";
@@ -70,6 +71,8 @@ function lowerNode(node: Plan, context: Context): Rows {
       return lowerJoin(node, rows, inputs[1]);
     case "concat":
       return lowerConcat(node, inputs);
+    case "explode":
+      throw new Unsupported(printStep(node));
     case "unpivot":
       return lowerUnpivot(node, rows);
   }
@@ -88,6 +91,7 @@ export function lower(plan: Plan, context: Context): Message {
 
 /** What Spark cannot compute among the node's own expressions, if anything. */
 export function obstacleIn(node: Plan): string | undefined {
+  if (node.kind === "explode") return printStep(node);
   const roots = expressionsOf(node)
     .flatMap((expr) => node.kind === "filter" || node.kind === "project" ? expr : operandsOf(expr));
   const slots = [...nodesOf(roots)].filter((expr) => expr.kind === "column")

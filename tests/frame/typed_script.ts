@@ -304,3 +304,22 @@ export function logicalTypes(): void {
     return {};
   });
 }
+
+{
+  const orders = fromRows([], z.object({ text: z.string(), sizes: z.array(z.number()) }));
+  rowOf(orders.explode("sizes")).is<{ text: string; sizes: number | null }>(true);
+  orders.derive((c) => {
+    valueOf(c.text.split(";")).is<string[]>(true);
+    valueOf(c.text.extractAll(/a/).joinText("")).is<string>(true);
+    valueOf(c.sizes.length()).is<number>(true);
+    valueOf(c.sizes.contains(1)).is<boolean>(true);
+    valueOf(c.sizes.get(-1)).is<number>(true);
+    valueOf(c.sizes.list()).is<number[][]>(true);
+    valueOf(c.sizes.cast({ list: "string" })).is<(string | null)[]>(true);
+    // @ts-expect-error: its elements are numbers
+    c.sizes.contains("a");
+    // @ts-expect-error: its elements are not text
+    c.sizes.joinText(",");
+    return {};
+  });
+}

@@ -1,4 +1,5 @@
 import { deepStrictEqual, ok } from "node:assert/strict";
+import { isList } from "../../columns/types.ts";
 import { type Expr, nodesOf } from "../../plan/expr.ts";
 import { expressionsOf, type Named, type Plan, type Schema } from "../../plan/plan.ts";
 import { printStep } from "../../plan/print_plan.ts";
@@ -56,6 +57,10 @@ function schemaOf(node: Plan): Schema {
       return node.schema;
     case "describe":
       return describeColumns(node.input).schema;
+    case "explode":
+      return node.input.schema.map(({ name, type }) => {
+        return { name, type: name === node.name && isList(type) ? type.list : type };
+      });
     case "unpivot":
       return [
         ...node.input.schema.filter(({ name }) => !node.names.includes(name)),
