@@ -117,7 +117,8 @@ function rethrow(error: unknown, path: string | URL): never {
   throw error;
 }
 
-async function download(
+/** The bytes as the server has them, whatever the name. */
+export async function download(
   url: string | URL,
   signal?: AbortSignal,
 ): Promise<ReadableStream<Uint8Array<ArrayBuffer>>> {

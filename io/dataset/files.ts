@@ -67,7 +67,9 @@ function* filesUnder(
   kind: FileKind,
   above: readonly string[],
 ): Generator<DataFile> {
-  const identity = host.files.realPathSync(folder);
+  // Finding the real path would need leave to read the current folder too.
+  const { ino, mtime } = host.files.statSync(folder);
+  const identity = ino ? `${ino} ${mtime?.getTime()}` : host.files.realPathSync(folder);
   if (above.includes(identity)) return;
   const entries = [...host.files.readDirSync(folder)].sort((a, b) => compareText(a.name, b.name));
   for (const { name, isDirectory, isSymlink } of entries) {

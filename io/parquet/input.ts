@@ -1,7 +1,17 @@
+import { codecs } from "../../platform/codecs.ts";
 import type { FileInfo, OpenFile } from "../../platform/contract.ts";
 import { host } from "../../platform/host.ts";
 import { markAt, truncatedFile } from "../signature.ts";
-import { isGzipped, isLocal, labelOf, locate, readBytes, type Source } from "../source.ts";
+import {
+  download,
+  isGzipped,
+  isLocal,
+  labelOf,
+  locate,
+  readBytes,
+  type Source,
+  streamOf,
+} from "../source.ts";
 import type { Range } from "./footer.ts";
 
 /** Where a file is, as plain data that any thread can open. */
@@ -21,11 +31,15 @@ export async function openSource(source: Source): Promise<Input> {
   const label = labelOf(source);
   const inMemory = (bytes: Uint8Array): Input => reopen({ label, size: bytes.length, bytes });
   const location = typeof source === "string" || source instanceof URL ? locate(source) : undefined;
-  if (location === undefined || !isLocal(location)) return inMemory(await readBytes(source));
+  if (location === undefined) return inMemory(await readBytes(source));
   // pandas names a file `.parquet.gz` when only its pages are compressed.
-  const handle = !isGzipped(location) || beginsAsParquet(location)
-    ? openQuickly(location)
-    : undefined;
+  if (!isLocal(location) && isGzipped(location)) {
+    const bytes = await readBytes(await download(location));
+    if (markAt(bytes, 0, 3) === "PAR") return inMemory(bytes);
+    return inMemory(await readBytes(codecs.gunzipStream(streamOf([bytes]), label)));
+  }
+  const inParts = isLocal(location) && (!isGzipped(location) || beginsAsParquet(location));
+  const handle = inParts ? openQuickly(location) : undefined;
   if (handle === undefined) return inMemory(await readBytes(source));
   const info = handle.statSync();
   return inputOf({ label, size: info.size, path: String(location), stamp: stampOf(info) }, handle);

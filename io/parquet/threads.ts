@@ -27,7 +27,7 @@ const TASK_WORK = 8 * MiB;
 /** A worker repays its start over about this much. */
 const WORK_PER_WORKER = 64 * MiB;
 /** How much may wait decoded for a slow reader, for each thread and for all. */
-const AHEAD_PER_THREAD = 32 * MiB, MOST_AHEAD = 384 * MiB;
+const AHEAD_PER_THREAD = 16 * MiB, MOST_AHEAD = 384 * MiB;
 const MOST_WORKERS = 32;
 /** Opening a file and finding a chunk take as long as decoding this much. */
 const CHUNK_WORK = 2 ** 14;

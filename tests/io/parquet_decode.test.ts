@@ -184,6 +184,22 @@ Deno.test("ordinary files read: categories, inner gzip, ENUM and a name with a B
   deepStrictEqual((await readParquet(inner)).toRows(), rows);
   deepStrictEqual((await (await scanParquet(inner)).collect()).toRows(), rows);
 
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    async ({ url }) => {
+      const { readable } = await Deno.open(inner);
+      return new Response(
+        url.includes("outer") ? readable.pipeThrough(new CompressionStream("gzip")) : readable,
+      );
+    },
+  );
+  for (const name of ["inner", "outer"]) {
+    deepStrictEqual(
+      (await readParquet(`http://127.0.0.1:${server.addr.port}/${name}.parquet.gz`)).toRows(),
+      rows,
+    );
+  }
+
   const words = await duckFile("select 'a' x");
   for (
     const mark of [{ field_6: 4, field_10: undefined }, {
