@@ -32,7 +32,7 @@ export interface CallOptions {
   readonly each?: Expr;
   readonly format?: string;
   readonly invalid?: "missing";
-  /** For a `parse` that only refuses: what it was to do, and what its text after "!" is not. */
+  /** What a call that fails on text was to do, and what that is not. `parse` has "!" before it. */
   readonly refusal?: { readonly subject: string; readonly expected: string };
   /** The logical type whose spelling `parse` or `format` uses, once only storage types are left. */
   readonly spelling?: ScalarType;

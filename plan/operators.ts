@@ -92,6 +92,8 @@ export type TextOp =
   | "parseTimestamp"
   /** A string to any other scalar, as CSV reads it. Throws, or is missing under `options.invalid`. */
   | "parse"
+  /** A string's `i32` position among the distinct `options.values`. Other text fails as in `parse`. */
+  | "indexIn"
   /** Any other scalar to a string, as CSV writes it. */
   | "format";
 

@@ -75,6 +75,7 @@ class Printer {
       case "parseDate":
       case "parseTimestamp":
         return this.#method(op, args, [quote(format ?? ""), ...lenient]);
+      case "indexIn":
       case "pick":
       case "search":
       case "isIn": {

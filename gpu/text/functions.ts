@@ -8,7 +8,7 @@ import { format } from "./convert/format.ts";
 import { parse } from "./convert/parse.ts";
 import { parseMoment } from "./convert/parse_moment.ts";
 import { matchTexts } from "./equality.ts";
-import type { TextFunction } from "./function.ts";
+import { FAILED, PRESENT, type TextFunction } from "./function.ts";
 import { changeCase } from "./letter_case.ts";
 import { length, splitPart, substring, trim } from "./parts.ts";
 import { extract } from "./pattern/extract.ts";
@@ -26,9 +26,19 @@ const isIn: TextFunction = async (job, { options }, cases) => {
   return { values };
 };
 
+const indexIn: TextFunction = async (job, { options }, cases) => {
+  const wanted = uploadTexts(job, textsOf(options.values!));
+  const [, values] = await matchTexts(job, wanted, await cases.subject());
+  const states = computePlane(job, "test matches", cases.count, (pass) => {
+    return `select(${PRESENT}u, ${FAILED}u, ${pass.read(values)} == ${NO_ROW})`;
+  });
+  return { values, states };
+};
+
 export const TEXT_FUNCTIONS: Record<TextOp | CompareOp | "isIn", TextFunction> = {
   ...COMPARISONS,
   isIn,
+  indexIn,
   lower: changeCase,
   upper: changeCase,
   trim,

@@ -27,7 +27,7 @@ function failsOtherwise(node: Expr): boolean {
   if (node.kind !== "call" || isExcused(node)) return false;
   if (node.options.each) return canThrow(node.options.each);
   if (node.op === "cast") return node.type === "f32" && isFloat(node.args[0].type);
-  return node.op === "parse" || node.op === "parseDate" || node.op === "parseTimestamp";
+  return ["parse", "parseDate", "parseTimestamp", "indexIn"].includes(node.op);
 }
 
 function isExcused({ options }: CallExpr): boolean {

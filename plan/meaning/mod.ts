@@ -56,7 +56,8 @@ export function attemptOf(call: CallExpr): (...args: (Scalar | null)[]) => Outco
 /** The error of a call that fails with `first` as its first operand. */
 export function failureOf(call: CallExpr, first: Scalar | null): RangeError {
   if (typeof first !== "string") return overflowError(call);
-  const { format, refusal } = call.options, text = refusal ? first.slice(1) : first;
+  const { format, refusal } = call.options,
+    text = refusal && call.op === "parse" ? first.slice(1) : first;
   const wanted = formatType(spelledType(call)) + (format ? ` in the format ${quote(format)}` : "");
   const problem = refusal
     ? `${refusal.subject}: ${showValue(text)} is not ${refusal.expected}`

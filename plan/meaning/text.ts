@@ -72,6 +72,10 @@ export const TEXT_RULES: Record<TextOp, Rule> = {
       return moment && BigInt(moment.days) * MICROS_PER_DAY + BigInt(moment.micros);
     });
   },
+  indexIn({ options }) {
+    const places = new Map(options.values!.map((value, place) => [value, place]));
+    return (text: string) => places.get(text);
+  },
   parse: (call) => asField((text) => parseScalar(text, spelledType(call))),
   format: (call) => (value: Scalar) => formatScalar(value, spelledType(call)),
 };

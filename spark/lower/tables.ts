@@ -7,7 +7,7 @@ import { constant, sparkTypeOf } from "./storage.ts";
 import { apply, cast, choose, fn, INTEGER, strict, type Term } from "./terms.ts";
 
 /** Spark folds the list into one constant. Numbers go as one text, which it analyses far faster. */
-function listOf(values: readonly Scalar[], type: DataType): Term {
+export function listOf(values: readonly Scalar[], type: DataType): Term {
   const list = type === "string"
     ? apply("array", values.map((value) => constant(value, type)))
     : cast(fn("split", values.join(), ","), sparkTypeOf({ list: type, size: 1 }));

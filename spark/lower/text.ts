@@ -7,7 +7,8 @@ import { translatePattern, translateReplacement } from "../pattern/translate.ts"
 import { formatRule } from "./format.ts";
 import { fieldRule, parseText } from "./parse.ts";
 import { parseMoment } from "./parse_moment.ts";
-import { builtIn, type Rule, type Site } from "./rule.ts";
+import { builtIn, orFail, type Rule, type Site } from "./rule.ts";
+import { listOf } from "./tables.ts";
 import { cast, choose, fn, INTEGER, MAX_INTEGER, strict, type Term } from "./terms.ts";
 
 const characters = (text: Term): Term => fn("regexp_extract_all", text, "(?s).", 0);
@@ -84,6 +85,12 @@ export const TEXT_RULES: Record<TextOp, Rule> = {
   splitPart,
   parseDate: fieldRule(parseMoment),
   parseTimestamp: fieldRule(parseMoment),
+  indexIn([text], site): Term {
+    const values = site.call.options.values as string[];
+    const place = values.length === 0 ? 0 : fn("array_position", listOf(values, "string"), text);
+    const index = site.share(cast(fn("-", place, 1), INTEGER));
+    return orFail(choose(fn(">=", index, 0), index), [text], site, text);
+  },
   parse: fieldRule((text, { call, share }) => parseText(text, call.type as ScalarType, share)),
   format: formatRule,
 };

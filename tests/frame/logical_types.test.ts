@@ -122,6 +122,8 @@ testEngines("a factor is text to text functions and joins", async (engine) => {
     engine,
     { i: many },
   );
+  const none = words.derive((c) => ({ s: c.s.cast({ factor: [] }, { invalid: "missing" }) }));
+  await assertColumns(none.select("s"), engine, { s: [null, null, null, null] });
   for (const s of ["", "NA", "Low"]) {
     const odd = fromColumns({ s: ["low", s] });
     await rejects(
