@@ -1,10 +1,9 @@
-import { columnOfValues } from "../../columns/from_values.ts";
+import type { ColumnData } from "../../columns/column_data.ts";
 import { callExpr, columnExpr, type Expr, literalExpr } from "../expr.ts";
 import type { BitOp } from "../operators.ts";
 import type { Plan } from "../plan.ts";
 import { aggregate } from "../typing/aggregates.ts";
 import { checkFlag, checkOptions, checkWhole } from "../typing/arguments.ts";
-import { safeCast } from "../typing/build.ts";
 import { intOp } from "../typing/clock.ts";
 import { rowNumber } from "../typing/windows.ts";
 import { aggregateRows } from "./aggregate.ts";
@@ -50,6 +49,21 @@ function hash(position: Expr, nextKey: () => number): Expr {
   }, low(position));
 }
 
+/** A table of `count` random numbers of 53 bits. */
+function drawsOf(count: number, name: string, nextKey: () => number): Plan {
+  const keys = [nextKey(), nextKey()], words = new Uint32Array(2 * count);
+  for (let i = 0; i < words.length; i++) {
+    let word = Math.imul(i ^ keys[0], 0x9e3779b1);
+    word = Math.imul(word ^ word >>> 16 ^ keys[1], 0x85ebca6b);
+    word = Math.imul(word ^ word >>> 13, 0xc2b2ae35);
+    words[i] = (word ^ word >>> 16) >>> (i % 2 === 0 ? 0 : 11);
+  }
+  const values = new BigInt64Array(words.buffer);
+  const data: ColumnData = { kind: "fixed", type: "int", length: count, validity: null, values };
+  const table = { rowCount: count, columns: new Map([[name, data]]) };
+  return scanNode({ kind: "host", table }, schemaOfTable(table));
+}
+
 /** `n` draws for each group, each joined to the row at a random position in it. */
 function withReplacement(
   input: Plan,
@@ -66,15 +80,10 @@ function withReplacement(
   const placed = deriveColumns(numbered, keys, [first, { name: place, expr: rowNumber() }]);
   const sizes = [first, { name: size, expr: aggregate("count", []) }];
 
-  const numbers = columnOfValues(new Int32Array(n).map((_, i) => i), "i32");
-  const table = { rowCount: n, columns: new Map([[draw, numbers]]) };
-  const draws = scanNode({ kind: "host", table }, schemaOfTable(table));
-  const pairs = crossed(aggregateRows(numbered, keys, sizes, true), draws);
-  const number = safeCast(columnExpr(draw, "i32"), "int");
-  const [high, low] = [0, 1].map(() =>
-    hash(bitOp("bitXor", hash(int(group), nextKey), hash(number, nextKey)), nextKey)
-  );
-  const random = intOp("add", intOp("mul", high, 2 ** 21), bitOp("shiftRight", low, 11));
+  const pairs = crossed(aggregateRows(numbered, keys, sizes, true), drawsOf(n, draw, nextKey));
+  // Groups share the draws, so each mixes its own number into their low bits.
+  const mixed = hash(bitOp("bitXor", int(draw), int(group)), nextKey);
+  const random = intOp("add", bitOp("shiftLeft", bitOp("shiftRight", int(draw), 32), 32), mixed);
   const drawn = projectNode(pairs, [
     { name: group, expr: int(group) },
     { name: place, expr: intOp("mod", random, int(size)) },

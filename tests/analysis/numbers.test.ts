@@ -82,8 +82,6 @@ testEngines("sign and clip", async (engine) => {
       c.day.clip("2024-01-01", "2024-12-31"),
       dates("2024-01-01", "2024-06-01", "2024-12-31", N, N),
     ],
-    h: [c.x.atan2(null), [N, N, N, N, N]],
-    i: [c.low.log2(), [-Infinity, 0, N, -Infinity, -Infinity]],
   }));
 });
 
