@@ -1,8 +1,8 @@
 import { relationshipError } from "../../plan/errors.ts";
 import type { JoinNode } from "../../plan/plan.ts";
-import { aggregate, countRows, filter, join } from "./relations.ts";
+import { aggregate, countRows, filter, join, project } from "./relations.ts";
 import type { Order, OrderKey, Rows } from "./rows.ts";
-import { alias, all, attribute, fn, present, type Term, termOf } from "./terms.ts";
+import { alias, all, ALL_COLUMNS, attribute, fn, present, type Term, termOf } from "./terms.ts";
 
 /** A query of its own, because Spark drops one side of a join when the other is empty. */
 function requireUnique(rows: Rows, keys: readonly Term[], error: Error): void {
@@ -27,9 +27,23 @@ function joinedOrder({ how, relationship }: JoinNode, left: Rows, right: Rows): 
   };
 }
 
+/** A key that is defined under no more projections than this is left for Spark to trace. */
+const MOST_TRACED_LEVELS = 3;
+
+/**
+ * To prune partitions, Spark traces a join key back to its file, and writes out each shared term on the
+ * way once for each use. That takes exponential time, but it stops at a generator.
+ */
+function untraced(rows: Rows, key: Term): Term {
+  if (key.level <= MOST_TRACED_LEVELS) return key;
+  const name = rows.context.freshName(), copy = alias(fn("explode", fn("array", key)), name);
+  rows.wrap((relation) => project(relation, [ALL_COLUMNS, copy]));
+  return attribute(name);
+}
+
 export function lowerJoin(node: JoinNode, left: Rows, right: Rows): Rows {
-  const leftKeys = left.keys(node.leftKeys).map(({ term }) => term);
-  const rightKeys = right.keys(node.rightKeys).map(({ term }) => term);
+  const leftKeys = left.keys(node.leftKeys).map(({ term }) => untraced(left, term));
+  const rightKeys = right.keys(node.rightKeys).map(({ term }) => untraced(right, term));
   if (node.relationship) requireUnique(right, rightKeys, relationshipError(node, "right"));
   if (node.relationship === "one-to-one") {
     requireUnique(left, leftKeys, relationshipError(node, "left"));
