@@ -57,10 +57,12 @@ testEngines("toFixed writes what JavaScript writes", async (engine, name) => {
   ];
   const frame = fromColumns({ x: [...x, null], n: [...x.map((_, i) => i - 5), null] });
   await assertDerives(frame, engine, (c) => ({
-    ...Object.fromEntries((name === "cpu" ? [0, 1, 2, 7, 15, 16, 20] : [name === "native" ? 20 : 2]).map((digits) => [
-      digits,
-      [c.x.toFixed(digits), [...x.map((value) => value.toFixed(digits)), null]] as const,
-    ])),
+    ...Object.fromEntries(
+      (name === "cpu" ? [0, 1, 2, 7, 15, 16, 20] : [name === "native" ? 20 : 2]).map((digits) => [
+        digits,
+        [c.x.toFixed(digits), [...x.map((value) => value.toFixed(digits)), null]] as const,
+      ]),
+    ),
     whole: [c.n.toFixed(1), [...x.map((_, i) => (i - 5).toFixed(1)), null]],
   }));
 });

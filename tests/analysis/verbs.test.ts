@@ -33,21 +33,26 @@ const many = fromColumns({
   g: Array.from({ length: 1000 }, (_, i) => i < 3 ? N : i % 2),
 });
 
-testEngines("a seed draws the same rows on every engine, and from a stream", async (engine, where) => {
-  for (const replace of [false, true]) {
-    for (const keys of where === "cpu" ? [[], ["g"]] : [replace ? ["g"] : []]) {
-      const draw = (frame: Frame) => frame.groupBy(...keys).sample(20, { seed: 9, replace });
-      const found = await draw(where === "cpu" ? streamOf(many, [300]).query : many).collect({ engine });
-      assertSameFrame(found, await draw(many).collect({ engine: "cpu" }));
-      assert.equal(found.rowCount, keys.length === 0 ? 20 : replace ? 60 : 43);
-      assert.ok(found.toRows().every(({ i, g }) => g === (i < 3 ? N : i % 2)));
+testEngines(
+  "a seed draws the same rows on every engine, and from a stream",
+  async (engine, where) => {
+    for (const replace of [false, true]) {
+      for (const keys of where === "cpu" ? [[], ["g"]] : [replace ? ["g"] : []]) {
+        const draw = (frame: Frame) => frame.groupBy(...keys).sample(20, { seed: 9, replace });
+        const found = await draw(where === "cpu" ? streamOf(many, [300]).query : many).collect({
+          engine,
+        });
+        assertSameFrame(found, await draw(many).collect({ engine: "cpu" }));
+        assert.equal(found.rowCount, keys.length === 0 ? 20 : replace ? 60 : 43);
+        assert.ok(found.toRows().every(({ i, g }) => g === (i < 3 ? N : i % 2)));
+      }
     }
-  }
-  assert.deepEqual(await columnsOf(many.head(0).sample(3, { replace: true }), engine), {
-    i: [],
-    g: [],
-  });
-});
+    assert.deepEqual(await columnsOf(many.head(0).sample(3, { replace: true }), engine), {
+      i: [],
+      g: [],
+    });
+  },
+);
 
 Deno.test("samples are uniform, and differ by seed", async () => {
   const spread = (counts: number[], mean: number) =>
@@ -56,7 +61,10 @@ Deno.test("samples are uniform, and differ by seed", async () => {
   assert.equal(drawn.n.length, 1000);
   assert.ok(Math.abs(spread(drawn.n as number[], 50) - 1) < 0.2);
   // Two groups of one size draw apart.
-  const pairs = await columnsOf(many.slice(4, 24).groupBy("g").sample(2000, { seed: 2, replace: true }), "cpu");
+  const pairs = await columnsOf(
+    many.slice(4, 24).groupBy("g").sample(2000, { seed: 2, replace: true }),
+    "cpu",
+  );
   const places = (pairs.i as number[]).map((i) => i >> 1);
   const alike = places.slice(0, 2000).filter((place, i) => place === places[2000 + i]).length;
   assert.ok(alike > 150 && alike < 250, `${alike}`);

@@ -70,7 +70,8 @@ testEngines("rolling windows by time and centred ones agree with DuckDB", async 
   );
   const expected = await fromDuckDb(cases.map(({ sql }) => sql));
   // Shaders compile slowly on a software adapter, so each GPU takes some of the cases.
-  const wanted = { cpu: /\d$/, native: /^(sum0|count0|max1|min2|sd2)/, portable: /^(sd0|min1|mean2)/ }[where];
+  const wanted =
+    { cpu: /\d$/, native: /^(sum0|count0|max1|min2|sd2)/, portable: /^(sd0|min1|mean2)/ }[where];
   const found = await frame.groupBy("g")
     .derive((c) => Object.fromEntries(cases.map(({ name, build }) => [name, build(c)])))
     .select(wanted).collect({ engine });
