@@ -154,9 +154,7 @@ export const COLLECT: Kernel<Collecting, Piece[]> = {
       computed.forEach((slot, i) => {
         const vector = batch.vector(slot), target = targets[i];
         blocks[i].push(
-          target
-            ? write(vector, target, start + length)
-            : keep(vector.kind === "text" ? coders[i].encode(vector) : columnOf(vector)),
+          target ? write(vector, target, start + length) : keep(coders[i].encode(columnOf(vector))),
         );
       });
       length += batch.length;

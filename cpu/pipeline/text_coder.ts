@@ -13,11 +13,21 @@ export class TextCoder {
   /** `total` is about how many rows the column will have. */
   constructor(readonly total: number) {}
 
-  encode(data: TextData): TextData {
-    if (this.#recoder === undefined || isDictionary(data as TextData)) return data;
+  /** Codes text, or that in lists. Any other column stays as it is. */
+  encode(data: ColumnData): ColumnData {
+    if (data.kind === "list") return { ...data, elements: this.encode(data.elements) };
+    if (data.kind !== "text" || this.#recoder === undefined || isDictionary(data as TextData)) {
+      return data;
+    }
     const coded = this.#recoder.recode(data);
     this.#states.add(this.#latest = coded.texts);
-    if (!suitsDictionary(textCount(coded.texts), this.#rows += data.length, this.total)) {
+    if (
+      !suitsDictionary(
+        textCount(coded.texts),
+        this.#rows += data.length,
+        Math.max(this.total, this.#rows),
+      )
+    ) {
       this.#recoder = undefined;
     }
     return coded;
@@ -26,6 +36,7 @@ export class TextCoder {
   /** Points those of `parts` that it coded at the latest dictionary, so that they join cheaply. */
   update(parts: ColumnData[]): ColumnData[] {
     for (const part of parts) {
+      if (part.kind === "list") this.update([part.elements]);
       if (part.kind === "text" && this.#states.has(part.texts)) {
         Object.assign(part, { texts: this.#latest });
       }
