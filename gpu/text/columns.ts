@@ -140,11 +140,11 @@ export async function compacted(job: Job, given: Stored): Promise<Stored> {
   return isLean ? column : await withOwnBytes(job, column);
 }
 
-/** A column whose bytes are its own, with each value once if values come `times` times or more. */
-export async function encodeRepeats(job: Job, column: Stored, times = 4): Promise<Stored> {
+/** A column whose bytes are its own, with each value once if values come four times or more. */
+export async function encodeRepeats(job: Job, column: Stored): Promise<Stored> {
   const mark = job.mark(), own = await withOwnBytes(job, column);
   const numbering = await numberTexts(job, await entriesOf(job, own.dictionary));
-  const repeats = times * numbering.count <= column.length;
+  const repeats = 4 * numbering.count <= column.length;
   const result = await withOwnBytes(
     job,
     repeats ? renumbered(job, own, numbering, false) : own,

@@ -1,10 +1,9 @@
 import { deepStrictEqual, equal, match, ok } from "node:assert/strict";
 import pl from "nodejs-polars";
-import type { ColumnData, Table, TextData } from "../../columns/column_data.ts";
+import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
 import { relabel, storageOf } from "../../columns/logical.ts";
 import { scalarAt } from "../../columns/scalars.ts";
-import { textCount } from "../../columns/text/texts.ts";
 import { deviceOf, frameOfTable } from "../../frame/internal.ts";
 import { decodeParquet } from "../../gpu/decode/parquet/mod.ts";
 import { GpuEngine } from "../../gpu/engine.ts";
@@ -319,16 +318,3 @@ testDecoder(
   },
   { once: true },
 );
-
-testDecoder("plain text that repeats across row groups gets a dictionary", async (decode) => {
-  using files = scratch();
-  const query = "select nullif('k' || i % 4500, 'k1') k, 'u' || i u from range(24000) t(i)";
-  await Deno.writeFile(files.path("x"), await duckFile(query, ", row_group_size 2048"));
-  const options = { batchBytes: 2 ** 21 + 2 ** 20 },
-    { table } = await decode(files.path("x"), options);
-  deepStrictEqual(
-    [...table.columns.values()].map((data) => textCount((data as TextData).texts) < 10000),
-    [true, false],
-  );
-  await assertDecodes(decode, files.path("x"), options);
-}, { once: true });

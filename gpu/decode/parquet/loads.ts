@@ -35,8 +35,6 @@ export interface Limits {
   readonly mostBytes: number;
   /** The most rows, or entries of text, in a column. */
   readonly mostRows: number;
-  /** From this many entries of text in a load, repeats are looked for. */
-  readonly leastEncoded: number;
   /** What a batch should hold once decoded. */
   readonly batchBytes: number;
 }
@@ -54,8 +52,7 @@ export function limitsOf({ capabilities, memory }: Runtime, batchBytes: number):
   const mostBytes = Math.min(bindingBytes / 4, 2 ** 28, limit / BYTES_PER_BYTE) - 64;
   const share = software || limit < Infinity ? batchBytes / BYTES_PER_BYTE : batchBytes / 2;
   const bytes = Math.min(share, MOST_LOADED, mostBytes / 2);
-  const mostRows = chunkLimits(bindingBytes).count;
-  return { bytes, mostBytes, mostRows, leastEncoded: Math.max(bytes / 128, 2 ** 13), batchBytes };
+  return { bytes, mostBytes, mostRows: chunkLimits(bindingBytes).count, batchBytes };
 }
 
 export function isInflatedOnHost({ chunk }: Slot): boolean {

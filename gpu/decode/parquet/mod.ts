@@ -23,7 +23,6 @@ import { blocksOf, type Stored } from "../../storage/stored.ts";
 import { uploadColumn } from "../../transfer/upload.ts";
 import { decodeLoad } from "./columns.ts";
 import { hostStep, limitsOf, loadsOf } from "./loads.ts";
-import { RepeatFinder } from "./repeats.ts";
 import { type Staged, Stager } from "./stage.ts";
 
 /** `onRefusal` lets tests see what the host took over. */
@@ -38,7 +37,6 @@ export async function* decodeParquet(
     limits = limitsOf(runtime, batchBytes),
     loads = loadsOf(encoded, limits);
   await using stager = new Stager(encoded, loads);
-  const repeats = new RepeatFinder(loads.length > 1 ? limits.leastEncoded : Infinity);
   /** The load whose bytes went to the device while it decoded the one before. */
   let ahead: Staged | undefined;
 
@@ -56,9 +54,7 @@ export async function* decodeParquet(
       ahead = undefined;
       ahead = await stager.stage(job);
       ahead?.stored.block.retain();
-      for (const [index, stored] of await finish()) {
-        decoded.set(index, await repeats.encode(job, index, stored));
-      }
+      for (const [index, stored] of await finish()) decoded.set(index, stored);
       job.freeSince(mark, blocksOf(decoded.values()));
 
       const refused = [...new Set(load.slots.map(({ column }) => column))].filter((index) =>
@@ -70,7 +66,7 @@ export async function* decodeParquet(
         hostStep(encoded, load.pieces, refused).tasks().flatMap(runTask) as ColumnData[],
       );
       upload(load.hosted, staged.hosted);
-      await job.read([]);
+      if (refused.length + load.hosted.length > 0) await job.read([]);
       if (!load.endsBatch) continue;
       const resident = columns.map(({ name, blank }, i) =>
         [name, new ResidentColumn(engine, runtime, decoded.get(i)!, blank)] as const
