@@ -2,6 +2,7 @@ import { compareText } from "../../columns/text/compare.ts";
 import type { FileInfo } from "../../platform/contract.ts";
 import { host } from "../../platform/host.ts";
 import { isLocal, locate } from "../source.ts";
+import { isHidden, pathsMatching, SEPARATOR, WILDCARD } from "./glob.ts";
 
 /** One file of a data set. */
 export interface DataFile {
@@ -16,9 +17,6 @@ export interface FileKind {
   readonly name: string;
   holds(path: string): boolean;
 }
-
-const WILDCARD = /[*?[{]/;
-const SEPARATOR = host.os === "windows" ? /[\\/]/ : "/";
 
 /**
  * The files that `given` names, in order. A folder stands for the files of `kind` anywhere under
@@ -55,11 +53,6 @@ export function statOf(path: string | URL): FileInfo | undefined {
   }
 }
 
-/** Spark and Hadoop keep their own notes under such names. A partition's key may begin so too. */
-function isHidden(name: string): boolean {
-  return name.startsWith(".") || name.startsWith("_") && !name.includes("=");
-}
-
 /** `above` identifies the folders on the way here, since a link may lead back to one. */
 function* filesUnder(
   folder: string,
@@ -84,25 +77,17 @@ function* filesUnder(
 }
 
 function filesMatching(glob: string, kind: FileKind): DataFile[] {
-  const written = new Set(glob.split(SEPARATOR)), files = new Map<string, DataFile>();
-  for (const path of host.glob(glob).sort(compareText)) {
-    const names = path.split(SEPARATOR);
-    if (names.some((name) => isHidden(name) && !written.has(name) && !mayName(glob, name))) {
-      continue;
-    }
-    if (statOf(path)?.isDirectory) {
+  const files = new Map<string, DataFile>();
+  for (const path of [...pathsMatching(glob)].sort(compareText)) {
+    const names = path.split(SEPARATOR), info = statOf(path);
+    if (info?.isDirectory) {
       for (const file of filesUnder(path, names, kind, [])) files.set(file.path as string, file);
-    } else if (!glob.endsWith("*") || kind.holds(path)) {
+    } else if (info !== undefined && (!glob.endsWith("*") || kind.holds(path))) {
       files.set(path, { path, folders: names.slice(0, -1) });
     }
   }
   if (files.size === 0) throw nothingFound(glob, "no file matches it");
   return [...files.values()];
-}
-
-/** Whether a part of the glob begins as the hidden `name` does, and so asks for such names. */
-function mayName(glob: string, name: string): boolean {
-  return glob.split(SEPARATOR).some((part) => part[0] === name[0] && WILDCARD.test(part));
 }
 
 function nothingFound(path: string, state: string): Error {

@@ -38,6 +38,9 @@ Deno.test("a glob stands for what it matches, each file once", async () => {
   using files = tree("a1.x", "a2.y", "b1.x", "y=1/c.x", "y=2/m=1/d.x", "_old/e.x", "_SUCCESS");
   deepStrictEqual(await files.list("*.x"), ["a1.x", "b1.x"]);
   deepStrictEqual(await files.list("a?.{x,y}"), ["a1.x", "a2.y"]);
+  deepStrictEqual(await files.list("[!a]1.x", "[a-b][2].y"), ["b1.x", "a2.y"]);
+  deepStrictEqual(await files.list("{y=1/c,{a,b}1,z}.x"), ["a1.x", "b1.x", "y=1/c.x"]);
+  deepStrictEqual(await files.list("*/m=1/d*", "*/*/d.x"), ["y=2/m=1/d.x", "y=2/m=1/d.x"]);
   deepStrictEqual(await files.list("y=*"), ["y=1/c.x", "y=2/m=1/d.x"]);
   deepStrictEqual(await files.list("_o*/*.x"), ["_old/e.x"]);
   for (const glob of ["**/*.x", "**", "*"]) {

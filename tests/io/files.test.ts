@@ -176,8 +176,11 @@ Deno.test("reading needs only --allow-read, and writing only --allow-write", asy
     `await lacuna.${write.name}(lacuna.fromColumns({ x: ["a"] }), "${name}");`
   );
   await run("--allow-write", writes.join("\n"));
-  const reads = [...FORMATS.map(({ name, read }) => [name, read.name]), [".", "scanParquet"]].map((
+  const reads = [...FORMATS.map(({ name, read }) => [name, read.name]), [".", "scanParquet"], [
+    "*.parquet",
+    "scanParquet",
+  ]].map((
     [name, read],
   ) => `console.log((await (await lacuna.${read}("${name}")).collect()).toRows()[0].x);`);
-  equal(await run("--allow-read", reads.join("\n")), "a\n".repeat(5));
+  equal(await run("--allow-read", reads.join("\n")), "a\n".repeat(6));
 });
