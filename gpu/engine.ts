@@ -13,14 +13,16 @@ import type {
 } from "../plan/engine.ts";
 import type { Plan, ScanNode, Schema } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
+import { shapeOf } from "../plan/shape.ts";
 import type { SurveySizes } from "./decode/csv/survey.ts";
 import { decoderOf } from "./decode/mod.ts";
 import { statisticsOf } from "./join/statistics.ts";
 import { storeRows } from "./primitives/rows.ts";
-import { programOf, runKept, shapeOf } from "./programs.ts";
+import { keep, runKept } from "./programs.ts";
 import { ResidentColumn } from "./resident_column.ts";
 import { FEW_ROWS, requestResult } from "./result.ts";
 import { type Job, type JobOptions, runJob } from "./runtime/job.ts";
+import { Program } from "./runtime/program.ts";
 import type { Runtime } from "./runtime/runtime.ts";
 import { Trace } from "./runtime/trace.ts";
 import { summarise } from "./steps/describe.ts";
@@ -28,6 +30,7 @@ import { lower } from "./steps/mod.ts";
 import type { Residents } from "./steps/scan.ts";
 import { blocksOf, type Stored } from "./storage/stored.ts";
 import { compacted } from "./text/columns.ts";
+import { listFewTexts } from "./transfer/few_rows.ts";
 
 /** Runs plans on one WebGPU device. */
 export class GpuEngine implements DeviceEngine {
@@ -65,15 +68,15 @@ export class GpuEngine implements DeviceEngine {
       if (plan.kind === "describe") {
         return summarise(job, plan, await lower(job, plan.input, residents, false));
       }
-      const shape = shapeOf(nodes, residents), mark = job.mark();
+      const shape = shapeOf(nodes), mark = job.mark();
       const again = shape && await runKept(job, shape);
       if (again) return again;
       job.freeSince(mark);
       if (shape) job.record();
       const download = await requestResult(job, await lower(job, plan, residents, false));
-      const keep = shape && programOf(job, shape, download);
+      const program = Program.of(job, blocksOf([...residents.values()].flat()), download);
       const results = await job.read(download.requests);
-      keep?.();
+      if (shape && program) keep(shape, program);
       return download.finish(results);
     });
   }
@@ -83,6 +86,7 @@ export class GpuEngine implements DeviceEngine {
       const rows = await lower(job, plan, residents, true);
       const { count, columns: stored } = await storeRows(job, rows), columns = new Map(stored);
       for (const [name, column] of stored) columns.set(name, await compacted(job, column));
+      await listFewTexts(job, columns);
       await job.read([]);
       const resident = plan.schema.map(({ name, blank = false }) => {
         return [name, new ResidentColumn(this, this.#runtime, columns.get(name)!, blank)] as const;

@@ -16,6 +16,8 @@ import { readsStream } from "./sizes.ts";
 
 // Runs an optimised plan on one local engine, from its first batch to its last.
 
+const SMALL_TABLE = 256;
+
 export interface QueryOptions extends RunOptions {
   readonly onProgress?: (progress: Progress) => void;
   readonly hostMemoryLimit?: number;
@@ -91,7 +93,9 @@ export async function holdOn(
       for await (const part of scheduler.results([plan], hold)) parts.push(part);
     }
     scheduler.query.progress.finish();
-    if (parts.length === 1) return parts.pop()!;
+    // A decoder's batch has not been through `hold`, which prepares a small table for look-ups.
+    const isRaw = readsStream(plan) && parts[0].rowCount <= SMALL_TABLE;
+    if (parts.length === 1 && !isRaw) return parts.pop()!;
     try {
       return await hold(concatOf(parts, schema));
     } catch (error) {

@@ -90,7 +90,8 @@ function decodedKeys(pass: RowPass, { keys, codes }: Groups, slot: string): Stor
     const key = keys.at(-1 - i)!, size = pass.param(Number(code.size));
     const value = code.decode(pass, [pass.let(`${slot} % ${size}`)]);
     slot = pass.let(`${slot} / ${size}`);
-    const bounds = { ...code.bounds, measured: false };
+    // Every code has a slot, so measuring would find the same.
+    const bounds = { ...code.bounds, measured: true };
     return storeValue(pass, key.type, value, { dictionary: dictionaryOf(key), bounds });
   }).reverse();
 }

@@ -6,7 +6,7 @@ import { fitsType } from "../expressions/cast.ts";
 import { originOf } from "../expressions/evaluator.ts";
 import { allOf, bitsOf, signWord, type Value, wordsOf } from "../expressions/value.ts";
 import type { RowPass } from "../passes/row_pass.ts";
-import { boundsOfType, type IntegerBounds } from "../storage/statistics.ts";
+import { type Bounds, boundsOfType, type IntegerBounds } from "../storage/statistics.ts";
 import type { Scale } from "./terms.ts";
 
 /** A finished sum, whose limbs the pass's `limb_at` gives from index `first`. */
@@ -43,9 +43,16 @@ export function overflowIf(pass: RowPass, test: string, expr: Expr): void {
   pass.raise(pass.faultIf(test, () => overflowError(originOf(expr))));
 }
 
-/** Bounds on an integer sum of `type`, if they lie within the type. */
-export function totalBounds({ total }: Scale, type: DataType): IntegerBounds | undefined {
-  const whole = type !== "f64" && total && isWithin(total, boundsOfType(type) as IntegerBounds);
+/** Bounds on a sum of `type`, unless it may be outside the type. */
+export function totalBounds(
+  { total, exponent, limbs, special }: Scale,
+  type: DataType,
+): Bounds | undefined {
+  if (type === "f64") {
+    const low = Math.max(exponent, -1074), high = Math.min(exponent + 32 * limbs, 1024);
+    return { low, least: low, high, negative: true, special: special || high === 1024 };
+  }
+  const whole = total && isWithin(total, boundsOfType(type) as IntegerBounds);
   return whole ? total : undefined;
 }
 

@@ -29,7 +29,9 @@ const MOST_GROUPS = 32_768;
 /** Enough to fill a large GPU several times over; more only add merging. */
 const MOST_REDUCING_GROUPS = 528;
 /** Turns of a reducing thread's loop. A software adapter cuts long loops short, without a word. */
-const REDUCING_TURNS = 16;
+const SOFTWARE_TURNS = 16;
+/** Few rows are spread over many workgroups, since each turn waits for memory. */
+const LEAST_TURNS = 2;
 /** A pass over this many rows outlasts the cost of submitting it on its own. */
 const LONG_ROWS = 2 ** 24;
 const BUNDLE_BYTES = 64 * 2 ** 20;
@@ -161,7 +163,8 @@ function runBatch(
     if (bundle) bindings.push({ region: bundle, writes: false });
 
     const firstQuad = first - base >>> 2, endQuad = Math.ceil((end - base) / 4);
-    const wanted = Math.ceil((endQuad - firstQuad) / threads / (reduces ? REDUCING_TURNS : 1));
+    const turns = !reduces ? 1 : software ? SOFTWARE_TURNS : LEAST_TURNS;
+    const wanted = Math.ceil((endQuad - firstQuad) / threads / turns);
     const groups = Math.min(wanted, reduces && !software ? MOST_REDUCING_GROUPS : MOST_GROUPS);
     params.splice(1, 6, base, first, end - first, firstQuad, endQuad, groups * threads);
     job.dispatch({ label, code, params: [...params], bindings, groups, constants: pass.constants });

@@ -16,6 +16,7 @@ export interface HashKeys {
 const WORDS_AT_ONCE = 3;
 /** Only a table that fills a binding is over half full. */
 const MOST_LOAD = 0.9;
+const CACHED_SLOTS = 2 ** 22;
 
 export const HASH_MIX: string = /* wgsl */ `
 fn hash_mix(a: u32) -> u32 {
@@ -75,7 +76,9 @@ export function matchRows(job: Job, build: HashKeys, probe?: HashKeys): [Plane, 
         `this GPU: the table must fit in one binding. Filter first, or use engine: "cpu"`,
     );
   }
-  const size = Math.min(2 * build.count + 16, most);
+  // A key that is absent is searched for up to an empty slot, so many look-ups repay an emptier table.
+  const roomy = Math.min(8 * build.count, (probe?.count ?? 0) >> 3, CACHED_SLOTS);
+  const size = Math.min(Math.max(2 * build.count, roomy) + 16, most);
   const now = (keys: HashKeys): HashKeys => ({
     ...keys,
     words: keys.words.slice(0, WORDS_AT_ONCE),

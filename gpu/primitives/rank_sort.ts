@@ -1,36 +1,87 @@
-/** Sorts few rows in one dispatch: each counts the rows that come before it. */
+/** Sorts few rows, or finds the first few of many, in tiles that each fit a workgroup's memory. */
 
 import { runKernel } from "../passes/kernel.ts";
 import type { Job } from "../runtime/job.ts";
-import { allocatePlane, keepingPlane, type Plane, whole } from "../storage/plane.ts";
+import { allocatePlane, keepingPlane, NO_ROW, type Plane, whole } from "../storage/plane.ts";
+import { bindingDeclaration } from "../wgsl/row_shader.ts";
 
-/** Rows compete within tiles of this many, when only the first few are wanted. */
 const TILE = 1024;
 /** A thread's loops must stay under llvmpipe's limit. */
 const MOST_WORDS = 32;
 
-const RANK = /* wgsl */ `
-fn row_at(item: u32) -> u32 {
-  if (args.listed == 0u) { return item; }
-  return rows[item];
+// Word w of a row's key is keys[w * stride + row], and the last counts most.
+const PRECEDES = /* wgsl */ `
+fn precedes(a: u32, b: u32, words: u32) -> bool {
+  for (var w = words; w > 0u; w--) {
+    let pair = vec2u(keys[(w - 1u) * args.stride + a], keys[(w - 1u) * args.stride + b]);
+    if (pair.x != pair.y) { return pair.x < pair.y; }
+  }
+  return a < b;
+}`;
+
+// A bitonic sort. An item is the three highest words of a row's key, and the row.
+const SORT_TILES = /* wgsl */ `
+struct Args { count: u32, size: u32, kept: u32, stride: u32, words: u32, listed: u32 }
+@group(0) @binding(0) var<uniform> args: Args;
+${bindingDeclaration(1, "keys", "u32", "read")}
+${bindingDeclaration(2, "rows", "u32", "read")}
+${bindingDeclaration(3, "sorted", "u32", "write")}
+var<workgroup> items: array<vec4u, ${TILE}>;
+${PRECEDES}
+
+fn item_of(at: u32) -> vec4u {
+  if (at >= args.count) { return vec4u(${NO_ROW}); }
+  var row = at;
+  if (args.listed != 0u) { row = rows[at]; }
+  let places = (max(vec3u(args.words), vec3u(1u, 2u, 3u)) - vec3u(1u, 2u, 3u)) * args.stride + row;
+  return vec4u(keys[places.x], keys[places.y], keys[places.z], row);
 }
 
-fn run(item: u32) {
-  let tile = item / args.tile;
-  let own = row_at(item);
-  let top = keys[args.top + own];
-  var rank = 0u;
-  for (var i = tile * args.tile; i < min((tile + 1u) * args.tile, args.end_item); i++) {
-    let other = row_at(i);
-    var pair = vec2u(keys[args.top + other], top);
-    for (var at = args.top; pair.x == pair.y && at > 0u;) {
-      at -= args.stride;
-      pair = vec2u(keys[at + other], keys[at + own]);
-    }
-    rank += u32(select(pair.x < pair.y, other < own, pair.x == pair.y));
-    if (rank == args.wanted) { return; }
+fn item_precedes(a: vec4u, b: vec4u) -> bool {
+  if (any(a.xyz != b.xyz)) {
+    return select(a.x < b.x, select(a.y < b.y, a.z < b.z, a.y == b.y), a.x == b.x);
   }
-  winners[tile * args.wanted + rank] = own;
+  return precedes(a.w, b.w, select(max(args.words, 3u) - 3u, 0u, max(a.w, b.w) == ${NO_ROW}));
+}
+
+@compute @workgroup_size(256)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  for (var i = lane; i < args.size; i += 256u) { items[i] = item_of(${TILE}u * group.x + i); }
+  for (var run = 2u; run <= args.size; run *= 2u) {
+    for (var gap = run / 2u; gap > 0u; gap /= 2u) {
+      workgroupBarrier();
+      for (var pair = lane; pair < args.size / 2u; pair += 256u) {
+        let i = 2u * pair - (pair & (gap - 1u));
+        let a = items[i];
+        let b = items[i + gap];
+        if (item_precedes(b, a) == ((i & run) == 0u)) {
+          items[i] = b;
+          items[i + gap] = a;
+        }
+      }
+    }
+  }
+  workgroupBarrier();
+  for (var i = lane; i < min(args.kept, args.count - ${TILE}u * group.x); i += 256u) {
+    sorted[args.kept * group.x + i] = items[i].w;
+  }
+}`;
+
+// A row's place is the number of rows before it in all the runs.
+const MERGE_RUNS = /* wgsl */ `${PRECEDES}
+
+fn run(item: u32) {
+  let own = rows[item];
+  var place = 0u;
+  for (var start = 0u; start < args.end_item; start += args.kept) {
+    var range = vec2u(start, min(start + args.kept, args.end_item));
+    while (range.x < range.y) {
+      let middle = (range.x + range.y) / 2u;
+      if (precedes(rows[middle], own, args.words)) { range.x = middle + 1u; } else { range.y = middle; }
+    }
+    place += range.x - start;
+  }
+  if (place < args.wanted) { merged[place] = own; }
 }`;
 
 /** Whether {@link rankRows} is the fastest way to the first `wanted` of `count` rows. */
@@ -40,7 +91,7 @@ export function suitsRanking(
   wanted = count,
   words = 1,
 ): boolean {
-  const [all, some] = capabilities.software ? [TILE, 2 ** 14] : [4 * TILE, 2 ** 21];
+  const [all, some] = capabilities.software ? [2 * TILE, 2 ** 14] : [32 * TILE, 2 ** 22];
   const fits = words <= MOST_WORDS && 4 * words * count <= capabilities.bindingBytes;
   return fits && (count <= all || count <= some && 4 * wanted <= TILE);
 }
@@ -48,7 +99,9 @@ export function suitsRanking(
 /** The first `wanted` rows in order of `words`, the last of which counts most. Ties keep row order. */
 export function rankRows(job: Job, count: number, words: readonly Plane[], wanted: number): Plane {
   return keepingPlane(job, () => {
-    const keys = job.allocate(4 * count * words.length), stride = count;
+    const keys = job.allocate(4 * count * words.length),
+      stride = count,
+      kept = Math.min(wanted, TILE);
     words.forEach((word, i) => {
       job.runtime.recorder.copy(
         { ...whole(word), bytes: 4 * count },
@@ -58,21 +111,32 @@ export function rankRows(job: Job, count: number, words: readonly Plane[], wante
     });
     let rows: Plane | undefined;
     do {
-      const tile = 4 * wanted > TILE ? count : TILE;
-      const kept = Math.floor(count / tile) * wanted + Math.min(count % tile, wanted);
-      const winners = allocatePlane(job, kept);
-      runKernel(job, {
-        label: "sort by counting earlier rows",
-        code: RANK,
-        params: { listed: +!!rows, tile, wanted, stride, top: (words.length - 1) * stride },
-        buffers: {
-          keys: { region: keys },
-          rows: { region: rows ? whole(rows) : keys },
-          winners: { region: whole(winners), access: "write" },
-        },
-      }, count);
-      [rows, count] = [winners, kept];
-    } while (count > wanted);
-    return rows;
+      const left = Math.floor(count / TILE) * kept + Math.min(count % TILE, kept);
+      const sorted = allocatePlane(job, left),
+        size = Math.min(TILE, 2 ** Math.ceil(Math.log2(count)));
+      job.dispatch({
+        label: "sort tiles",
+        code: SORT_TILES,
+        params: [count, size, kept, stride, words.length, +!!rows],
+        bindings: [keys, rows ? whole(rows) : keys, whole(sorted)]
+          .map((region, i) => ({ region, writes: i === 2 })),
+        groups: Math.ceil(count / TILE),
+      });
+      if (count <= TILE) return sorted;
+      [rows, count] = [sorted, left];
+    } while (4 * wanted <= TILE);
+
+    const merged = allocatePlane(job, wanted);
+    runKernel(job, {
+      label: "merge sorted tiles",
+      code: MERGE_RUNS,
+      params: { kept, wanted, stride, words: words.length },
+      buffers: {
+        keys: { region: keys },
+        rows: { region: whole(rows) },
+        merged: { region: whole(merged), access: "write" },
+      },
+    }, count);
+    return merged;
   });
 }

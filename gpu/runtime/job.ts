@@ -115,8 +115,6 @@ export class Job {
   async read(requests: readonly Request[]): Promise<Uint8Array[]> {
     const { runtime } = this;
     this.#stopRecording();
-    const compiling = runtime.recorder.pipelines.prepare();
-    if (compiling) await compiling;
     this.options.signal?.throwIfAborted();
     runtime.checkOpen();
     const status = this.#status && !this.options.lenient ? [this.#status] : [];

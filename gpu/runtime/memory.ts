@@ -108,11 +108,12 @@ export class Memory {
     });
   }
 
-  recycle({ buffer, bytes, failure }: Block): void {
+  recycle({ buffer, bytes, failure, id }: Block): void {
     this.bytesInUse -= bytes;
     if (failure || this.#refused.has(buffer)) return this.#destroy(buffer);
     const idle = this.#idle.get(bytes) ?? [];
-    idle.push(buffer);
+    // Taking the oldest first gives a repeated query the same buffers, and so its bind groups again.
+    idle.splice(idle.findLastIndex((other) => ids.get(other)! > id) + 1, 0, buffer);
     // Moving the size to the end keeps the map in order of last use.
     this.#idle.delete(bytes);
     this.#idle.set(bytes, idle);

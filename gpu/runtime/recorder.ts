@@ -51,7 +51,6 @@ export class Recorder {
   log?: Command[];
   readonly #arena: GPUBuffer;
   readonly #params = new Uint32Array(ARENA_WORDS);
-  readonly #waiting: Command[] = [];
   #used = 0;
   /** Whether the arena differs from its copy here. A repeated query often leaves it alone. */
   #changed = false;
@@ -120,16 +119,8 @@ export class Recorder {
     queue.writeBuffer(buffer, offset + whole, tail);
   }
 
-  /** Commands wait, in order, from the first whose shader another thread is compiling. */
   add(command: Command): void {
     this.log?.push(command);
-    const isAway = command.kind === "dispatch" &&
-      this.pipelines.isAway(command.dispatch.code, command.dispatch.bindings);
-    if (isAway || this.#waiting.length > 0) this.#waiting.push(command);
-    else this.#encode(command);
-  }
-
-  #encode(command: Command): void {
     if (command.kind === "upload") return;
     if (command.kind === "dispatch") {
       return this.#dispatch(command.dispatch, command.timestampWrites);
@@ -153,22 +144,15 @@ export class Recorder {
     }
   }
 
-  #encodeWaiting(): void {
-    if (this.#waiting.length > 0) {
-      for (const command of this.#waiting.splice(0)) this.#encode(command);
-    }
-  }
-
   /** The open encoder, outside any compute pass. */
   encoder(): GPUCommandEncoder {
-    this.#encodeWaiting();
     this.#endPass();
     return this.#encoder ??= this.device.createCommandEncoder();
   }
 
   /** Submits what is recorded, so that the device works while more is being recorded. */
   start(): void {
-    if (this.#encoder === undefined || this.#waiting.length > 0) return;
+    if (this.#encoder === undefined) return;
     const commands = this.encoder().finish();
     this.#encoder = undefined;
     if (this.#changed) this.device.queue.writeBuffer(this.#arena, 0, this.#params, 0, this.#used);
@@ -178,7 +162,6 @@ export class Recorder {
 
   /** Submits what is recorded, and reuses the room of its parameters. */
   flush(): void {
-    this.#encodeWaiting();
     this.start();
     this.#used = 0;
   }

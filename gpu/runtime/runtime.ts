@@ -1,7 +1,7 @@
 import type { Capabilities } from "./device.ts";
 import { fastReader } from "./fast_readback.ts";
 import { Memory, OutOfMemoryError } from "./memory.ts";
-import { Pipelines, type Threads } from "./pipelines.ts";
+import { Pipelines } from "./pipelines.ts";
 import { type Reader, standardReader } from "./readback.ts";
 import { Recorder } from "./recorder.ts";
 
@@ -22,12 +22,12 @@ export class Runtime {
   constructor(
     readonly device: GPUDevice,
     readonly capabilities: Capabilities,
-    options: { readonly memoryLimit: number; readonly fast: boolean; readonly threads?: Threads },
+    options: { readonly memoryLimit: number; readonly fast: boolean },
   ) {
     const watch = (outcome: Outcome): void => void this.#watches.at(-1)!.push(outcome);
     this.recorder = new Recorder(
       device,
-      new Pipelines(device, capabilities, watch, options.threads),
+      new Pipelines(device, capabilities, watch),
     );
     this.memory = new Memory(device, {
       limit: options.memoryLimit,
@@ -88,7 +88,6 @@ export class Runtime {
   dispose(): void {
     this.#ended ??= new Error("Cannot use the GPU engine: it has been disposed");
     this.inTurn(() => {
-      this.recorder.pipelines.dispose();
       this.memory.trim();
       this.device.destroy();
       return Promise.resolve();

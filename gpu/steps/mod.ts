@@ -11,6 +11,7 @@ import { describe } from "./describe.ts";
 import { join } from "./join.ts";
 import { concat, unpivot } from "./reshape.ts";
 import { type Residents, scan } from "./scan.ts";
+import { withShortText } from "./short_text.ts";
 import { sort, topK } from "./sort.ts";
 import { textLeaders } from "./text_leaders.ts";
 import { window } from "./window.ts";
@@ -83,13 +84,22 @@ export async function lower(
   for (const [number, { source, steps }] of pipelines.entries()) {
     job.note(() => `pipeline ${number + 1}`);
     rows = typeof source === "number" ? take(source) : await scan(job, source, residents, stays);
-    for (const { node, inputs: others } of steps) {
+    for (const { node: given, inputs: others } of steps) {
       const mark = job.mark();
-      job.note(() => `step: ${printStep(node)}`);
+      job.note(() => `step: ${printStep(given)}`);
+      const [node, input] = await withShortText(job, given, rows);
+      rows = input;
       if (node.kind === "topK") rows = await textLeaders(job, node, rows);
       if ("keys" in node || "by" in node) rows = await withKeys(job, rows, keysOf(node));
       const inputs = others.map((other) => other === undefined ? rows : take(other));
       rows = await (STEPS[node.kind] as Step<Plan["kind"]>)(job, node, ...inputs);
+      if (node !== given) {
+        const { columns } = rows;
+        rows = {
+          ...rows,
+          columns: new Map(given.schema.map(({ name }) => [name, columns.get(name)!])),
+        };
+      }
       if (job.mark() === mark) continue;
       job.freeSince(
         start,

@@ -4,7 +4,8 @@
  */
 
 import type { Bitmap } from "../../columns/bitmap.ts";
-import type { ColumnData } from "../../columns/column_data.ts";
+import type { ColumnData, TextData } from "../../columns/column_data.ts";
+import { toDictionary } from "../../columns/text/encodings.ts";
 import { type Texts, TextsBuilder } from "../../columns/text/texts.ts";
 import { viewOf } from "../../columns/text/utf8.ts";
 import { isScalar } from "../../columns/types.ts";
@@ -18,7 +19,10 @@ import type { Stored } from "../storage/stored.ts";
 import { codesOf, unpicked } from "../text/columns.ts";
 import { byteReader, LOW_BYTES } from "../wgsl/bytes.ts";
 import { prepareDownload } from "./download.ts";
+import { uploadColumn } from "./upload.ts";
 
+/** A table this small is likely to be looked up by a large one. */
+const MOST_LISTED_ROWS = 256;
 const MOST_ROWS = 4096, MOST_BYTES = 2 ** 19;
 
 // A slot is a size, and then the bytes.
@@ -111,4 +115,19 @@ export async function prepareResult(
       });
     },
   };
+}
+
+/**
+ * Gives the text among `columns` of a very small table a dictionary that the host knows. Joins carry
+ * it to many rows, where passes can then compare, group and sort its codes.
+ */
+export async function listFewTexts(job: Job, columns: Map<string, Stored>): Promise<void> {
+  const few = [...columns].filter(([, column]) =>
+    column.length <= MOST_LISTED_ROWS && fewTextsOf(column)
+  );
+  if (few.length === 0) return;
+  const { requests, finish } = await prepareResult(job, few.map(([, column]) => column));
+  finish(await job.read(requests)).forEach((data, i) => {
+    columns.set(few[i][0], uploadColumn(job, toDictionary(data as TextData)));
+  });
 }

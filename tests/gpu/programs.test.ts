@@ -28,7 +28,9 @@ const sales = fromColumns({
   price: rows(900, (i) => i % 11 === 0 ? null : (i % 40 - 8) / 4),
 });
 const buyers = fromColumns({ buyer: rows(30, (i) => 29 - i), town: rows(30, (i) => i % 4) });
-const shops = fromColumns({ shop: rows(5, (i) => i), name: rows(5, (i) => `shop ${i}`) });
+// A function's result is plain text, which toGpu lists for so small a table.
+const shops = fromColumns({ shop: rows(5, (i) => i), name: rows(5, (i) => ` shop ${i}`) })
+  .derive((c) => ({ name: c.name.trim() }));
 
 const takings = (least: number, [sales, buyers, shops]: Frame[]) =>
   sales.join(buyers, { on: "buyer" }).join(shops, { on: "shop" })
