@@ -43,10 +43,12 @@ function slotWords(texts: DeviceTexts): number {
 }
 
 /** The bytes behind a column of text, if only the device has them and the slots would be few. */
-function fewTextsOf({ type, dictionary, length }: Stored): DeviceTexts | undefined {
+function fewTextsOf(job: Job, { type, dictionary, length }: Stored): DeviceTexts | undefined {
   const source = dictionary.kind === "picked" ? dictionary.source : dictionary;
   if (type !== "string" || source.kind !== "resident" || source.host) return undefined;
-  return 4 * length * slotWords(source.texts) <= MOST_BYTES ? source.texts : undefined;
+  return 4 * length * slotWords(source.texts) <= Math.min(MOST_BYTES, job.capabilities.bindingBytes)
+    ? source.texts
+    : undefined;
 }
 
 function fillSlots(job: Job, column: Stored, texts: DeviceTexts): Region {
@@ -91,7 +93,7 @@ export async function prepareResult(
   const own: Region[][] = [], others: Stored[] = [];
   const places = columns.map((column) => {
     const { type, length, selectors } = column, isFew = length <= MOST_ROWS && isScalar(type);
-    const texts = isFew ? fewTextsOf(column) : undefined;
+    const texts = isFew ? fewTextsOf(job, column) : undefined;
     const marks = isFew && selectors ? own.push(regionsOf(selectors, 0, length)) - 1 : undefined;
     if (texts) return { marks, slots: own.push([fillSlots(job, column, texts)]) - 1 };
     return { marks, other: others.push(isFew ? { ...column, selectors: undefined } : column) - 1 };
@@ -123,7 +125,7 @@ export async function prepareResult(
  */
 export async function listFewTexts(job: Job, columns: Map<string, Stored>): Promise<void> {
   const few = [...columns].filter(([, column]) =>
-    column.length <= MOST_LISTED_ROWS && fewTextsOf(column)
+    column.length <= MOST_LISTED_ROWS && fewTextsOf(job, column)
   );
   if (few.length === 0) return;
   const { requests, finish } = await prepareResult(job, few.map(([, column]) => column));
