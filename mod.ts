@@ -20,7 +20,14 @@ export type { DataType } from "./columns/types.ts";
 export { across, coalesce, meanOf, pick, sumOf } from "./frame/across.ts";
 export { Column, column } from "./frame/column.ts";
 export { fromArrow, fromColumns, fromRows } from "./frame/create.ts";
-export { type CsvOptions, readCsv, scanCsv, writeCsv, type WriteCsvOptions } from "./frame/csv.ts";
+export {
+  type CsvOptions,
+  readCsv,
+  readExcel,
+  scanCsv,
+  writeCsv,
+  type WriteCsvOptions,
+} from "./frame/csv.ts";
 export { DataFrame } from "./frame/data_frame.ts";
 export { Expr } from "./frame/expr.ts";
 export {

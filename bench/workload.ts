@@ -1,6 +1,6 @@
 import type * as Arquero from "arquero";
 import type * as Polars from "nodejs-polars";
-import type { DataFrame, GpuFrame, Query } from "../mod.ts";
+import type { CollectOptions, DataFrame, GpuFrame, Query } from "../mod.ts";
 import type { Checksum } from "./checksum.ts";
 import type { FileSpecs } from "./data/files.ts";
 import type { TableSpecs } from "./data/generate.ts";
@@ -25,6 +25,8 @@ export interface Question {
   readonly name: string;
   readonly title: string;
   lacuna(tables: Tables, run: number): Query;
+  /** What runs that query in place of `collect`, where the last verb runs it for itself. */
+  finish?(query: Query, options: CollectOptions): Promise<DataFrame>;
   /** Of several ways to write it, the fastest counts. */
   sql(run: number): string | string[];
   /** What gives the right answer, where the SQL that is timed means something a little different. */

@@ -23,6 +23,7 @@ const OPTIONS = {
   rows: { type: "string", short: "n" },
   spreadsheet: { type: "boolean" },
   compression: TEXT,
+  sheet: TEXT,
   from: TEXT,
   to: TEXT,
   columns: TEXT,
@@ -36,7 +37,7 @@ export type Flags = {
   readonly [Name in Flag]?: typeof OPTIONS[Name]["type"] extends "string" ? string : boolean;
 };
 
-const READING: readonly Flag[] = ["from", "columns", "types", "spreadsheet", ...CSV_FLAGS];
+const READING: readonly Flag[] = ["from", "sheet", "columns", "types", "spreadsheet", ...CSV_FLAGS];
 const COMMANDS = {
   describe: { files: ["FILE"], flags: READING },
   head: { files: ["FILE"], flags: [...READING, "rows"] },

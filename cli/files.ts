@@ -6,6 +6,7 @@ import {
   type Frame,
   readArrow,
   readCsv,
+  readExcel,
   readJson,
   readParquet,
   scanCsv,
@@ -30,9 +31,13 @@ const ENDINGS = {
   arrow: /\.(arrows?|feather|ipc)(\.gz)?$/i,
   json: /\.json(\.gz)?$/i,
   jsonl: /\.(jsonl|ndjson)(\.gz)?$/i,
+  xlsx: /\.xls[xm]$/i,
 };
 type Format = keyof typeof ENDINGS;
 const FORMATS = Object.keys(ENDINGS) as Format[];
+const FORMATS_BY_FLAG = { from: FORMATS, to: FORMATS.filter((format) => format !== "xlsx") };
+/** The flags for CSV that say how its text is spelled. */
+const SPELLING_FLAGS = ["delimiter", "decimal", "quote", "encoding"];
 
 /** A smaller CSV file is read into memory, which takes one pass where a scan takes two. */
 const LEAST_SCANNED_BYTES = 16 * 2 ** 20;
@@ -41,9 +46,9 @@ const COMPRESSION = 4;
 
 function formatOf(name: string, flag: "from" | "to", flags: Flags): Format | undefined {
   const given = flags[flag];
-  if (given !== undefined) return choice(flag, given, FORMATS);
+  if (given !== undefined) return choice(flag, given, FORMATS_BY_FLAG[flag]);
   const path = /^https?:/i.test(name) ? name.replace(/[?#].*/, "") : name;
-  return FORMATS.find((format) => ENDINGS[format].test(path));
+  return FORMATS_BY_FLAG[flag].find((format) => ENDINGS[format].test(path));
 }
 
 export interface Input {
@@ -115,7 +120,8 @@ function warn(message: string): void {
 /** Opens a file, a URL or `-`, of which `rows` are needed. A large file is streamed if it can be. */
 export async function openInput(name: string, flags: Flags, rows = Infinity): Promise<Input> {
   const { info, format } = await sourceOf(name, flags);
-  if (!isDelimited(format)) refuseFlags(flags, [...CSV_FLAGS, "spreadsheet"], `${format} input`);
+  const foreign = isDelimited(format) ? [] : [...CSV_FLAGS, "spreadsheet"];
+  refuseFlags(flags, format === "xlsx" ? SPELLING_FLAGS : [...foreign, "sheet"], `${format} input`);
   const source = name === "-" ? terminal.stdin() : name;
   const options = readOptions(flags), gzipped = /\.gz$/i.test(name);
   const whole = (frame: Frame): Input => ({ frame, streamedBytes: 0 });
@@ -138,6 +144,12 @@ export async function openInput(name: string, flags: Flags, rows = Infinity): Pr
       const bytes = info.isFile ? info.size : await folderBytes(name);
       return { frame: await scanParquet(name, options), streamedBytes: bytes * COMPRESSION };
     }
+    case "xlsx": {
+      const { spreadsheet, sheet: text } = flags;
+      // A longer number is more likely a name, such as a year.
+      const sheet = /^[1-9]\d?$/.test(text ?? "") ? Number(text) : text;
+      return whole(await readExcel(source, { ...options, sheet, spreadsheet, onWarning: warn }));
+    }
     case "arrow":
       return whole(await readArrow(source, options));
     default:
@@ -154,7 +166,9 @@ export function writerOf(
 ): (frame: Frame, options: CollectOptions) => Promise<void> {
   const format = targetFormat(name, flags);
   if (format === undefined) {
-    throw new UsageError(`The name ${name} tells no format. Give --to: ${FORMATS.join(", ")}`);
+    throw new UsageError(
+      `The name ${name} tells no format. Give --to: ${FORMATS_BY_FLAG.to.join(", ")}`,
+    );
   }
   if (!isDelimited(format)) refuseFlags(flags, ["spreadsheet"], `${format} output`);
   if (format !== "parquet") refuseFlags(flags, ["compression"], `${format} output`);

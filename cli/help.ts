@@ -13,15 +13,16 @@ export const HELP = `Usage: lacuna COMMAND [OPTIONS]
 
 A file is a path, or - for standard input or output. Input may also be a URL, or a folder of Parquet
 files. The name gives the format: .csv, .tsv, .parquet, .arrow, .feather, .json or .jsonl, then
-perhaps .gz. Any other input is read as CSV.
+perhaps .gz; or for input .xlsx. Any other input is read as CSV.
 
 Input:
-  --from FORMAT       csv, tsv, parquet, arrow, json or jsonl
+  --from FORMAT       csv, tsv, parquet, arrow, json, jsonl or xlsx
+  --sheet NAME        For .xlsx: a sheet by name, or by number from 1 to 99 (the first)
   --columns A,B       Only these columns, in this order
   --types A=T,B=T     Types for some columns, as in zip=string,day=date
   -n, --rows N        How many rows head shows (10)
 
-CSV input:
+CSV input, and .xlsx but for --delimiter, --decimal, --quote and --encoding:
   --missing A,B       The texts that mean no value (,NA: an empty field and NA)
   --delimiter C       One character, or tab
   --decimal C         . or ,
@@ -36,7 +37,7 @@ CSV input:
 A list may be JSON instead: --columns '["a,b"]', --missing '{"age": ["-99"]}'.
 
 Output of convert:
-  --to FORMAT         As --from
+  --to FORMAT         As --from, but not xlsx
   --compression NAME  For Parquet: none, snappy, gzip or zstd (snappy)
   --spreadsheet       For CSV: text that a spreadsheet would run as a formula stays text
   --delimiter C       For CSV, if the input is not CSV
@@ -62,6 +63,7 @@ export function adviseOnCommandLine(message: string): string {
       /(?<=Use )write(Csv|Parquet|Arrow|Json)\b/,
       (_, name) => `--to ${name.toLowerCase()}`,
     )
+    .replace(/(?<=[Uu]se )readExcel\b/, "--from xlsx")
     .replace("`lines: true`", "--from jsonl");
   const ownWords = reworded.slice(reworded.indexOf(": ")).replace(/"(?:[^"\\]|\\.)*"/g, "");
   const flags = [...new Set(ownWords.match(OPTION_NAMED))].map((name) => `--${name}`);

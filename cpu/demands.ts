@@ -53,6 +53,7 @@ function columnsRead(node: Plan, wanted: ReadonlySet<string>): Set<string> {
     ..."by" in node ? node.by.map(({ name }) => name) : [],
     ...node.kind === "join" ? [...node.leftKeys, ...node.rightKeys] : [],
     ...node.kind === "explode" ? [node.name] : [],
+    ...node.kind === "pair" ? [node.start, node.end] : [],
     ...node.kind === "describe" || node.kind === "unpivot" ? namesOf(node.input) : [],
   ]);
 }

@@ -108,6 +108,8 @@ async function breakPipeline(
       checkRows("run concat", tables.reduce((rows, { rowCount }) => rows + rowCount, 0));
       return concatTables(tables);
     }
+    case "pair":
+      return await (await import("./join/runs.ts")).pair(team, node, inputs, wanted);
     case "describe":
       return (await import("./steps/describe.ts")).describe(
         team,

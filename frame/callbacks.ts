@@ -18,7 +18,12 @@ export function schemaOfColumns(action: string, c: unknown): Schema {
 }
 
 /** The `c` of a callback. A proxy can name the nearest column to a misspelt one. */
-function columnsOf(action: string, schema: Schema, callback: object): unknown {
+function columnsOf(
+  action: string,
+  schema: Schema,
+  callback: object,
+  nameOf = (name: string): string => name,
+): unknown {
   // The callback has not returned yet, so only its source tells which columns it makes.
   const makes = (name: string): boolean =>
     (action === "derive" || action === "aggregate") &&
@@ -39,7 +44,7 @@ function columnsOf(action: string, schema: Schema, callback: object): unknown {
             }, or keep its expression in a const`,
         );
       }
-      const column = new Expr(valueOf(fieldOf(schema, name, action)));
+      const column = new Expr(valueOf({ ...fieldOf(schema, name, action), name: nameOf(name) }));
       // Code that lists every column has not asked for each as a test.
       if (listed) nodeOf(action, column);
       return column;
@@ -65,13 +70,14 @@ export function run<T>(
   schema: Schema,
   callback: unknown,
   read: (result: unknown) => T,
+  ...others: unknown[]
 ): T {
   if (typeof callback !== "function") {
     throw argumentError(action, "a callback, such as (c) => …", callback);
   }
   checkOperators(action, callback, "columns");
   const [result, swallowed] = watchUses(
-    () => read(callback(columnsOf(action, schema, callback))),
+    () => read(callback(columnsOf(action, schema, callback), ...others)),
     schema,
   );
   if (swallowed === undefined) return result;
@@ -88,13 +94,28 @@ export function checkOneTest(count: number): void {
   if (count > 1) throw new TypeError(`Cannot filter: it takes one test, not ${count}. Use and`);
 }
 
+function readTest(action: string, result: unknown): Node {
+  if (typeof result === "object" && result !== null) return nodeOf(action, result);
+  const advice = typeof result === "boolean" ? " (use eq, ne and not for ===, !== and !)" : "";
+  throw argumentError(action, `the callback to return an expression${advice}`, result);
+}
+
 /** The test that a `filter` callback builds. */
 export function testOf(schema: Schema, callback: unknown): Node {
-  return run("filter", schema, callback, (result) => {
-    if (typeof result === "object" && result !== null) return nodeOf("filter", result);
-    const advice = typeof result === "boolean" ? " (use eq, ne and not for ===, !== and !)" : "";
-    throw argumentError("filter", `the callback to return an expression${advice}`, result);
-  });
+  return run("filter", schema, callback, (result) => readTest("filter", result));
+}
+
+/** The test that a join's `where` builds. It reads each right column as `nameOf` calls it. */
+export function pairTestOf(
+  [left, right]: readonly Schema[],
+  callback: unknown,
+  nameOf: (name: string) => string,
+): Node {
+  if (typeof callback !== "function") {
+    throw argumentError("join", "where as a callback, such as (l, r) => …", callback);
+  }
+  const r = columnsOf("join on the right frame", right, callback, nameOf);
+  return run("join", left, callback, (result) => readTest("join", result), r);
 }
 
 /** The named expressions of an object. */

@@ -128,6 +128,48 @@ export async function readCsv(source: Source, options?: CsvOptions): Promise<Dat
   return frameOfTable(await readTable(source, options, undefined, onDevice));
 }
 
+/** How to read a sheet: which one, and those options of `readCsv` that are not about spelling. */
+export interface ExcelOptions<Types extends ColumnTypes = ColumnTypes, Name extends string = string>
+  extends
+    Omit<CsvOptions<Types, Name>, "delimiter" | "decimal" | "quote" | "encoding" | "onProgress"> {
+  /** Its name, or its number from 1. By default it is the first that is not hidden. */
+  readonly sheet?: string | number;
+}
+
+/**
+ * Reads a sheet of an `.xlsx` workbook, by the rules of `readCsv`. Dates are dates, and a formula
+ * gives its saved value.
+ *
+ * @example
+ * ```ts
+ * import { readExcel } from "lacuna";
+ *
+ * for (const path of Deno.args.filter((name) => name.endsWith(".xlsx"))) {
+ *   console.log(await readExcel(path, { sheet: 1, missing: ["", "n/a"] }));
+ * }
+ * ```
+ */
+export function readExcel<
+  Schema extends RowSchema,
+  const Types extends ColumnTypes = ColumnTypes,
+  const Name extends string = string,
+>(
+  source: Source,
+  options: ExcelOptions<Types, Name> & { readonly schema: Schema },
+): Promise<DataFrame<CsvRow<RowOfSchema<Schema>, Types, Name>>>;
+/** Reads a sheet with no schema. */
+export function readExcel<
+  Row = AnyRow,
+  const Types extends ColumnTypes = ColumnTypes,
+  const Name extends string = string,
+>(
+  source: Source,
+  options?: ExcelOptions<Types, Name>,
+): Promise<DataFrame<CsvRow<NoInfer<Row>, Types, Name>>>;
+export async function readExcel(source: Source, options?: ExcelOptions): Promise<DataFrame> {
+  return frameOfTable(await (await import("../io/excel/read.ts")).readSheet(source, options));
+}
+
 /**
  * A query that streams one or more CSV files with the same columns, in bounded memory. This call
  * reads them once to find their types, unless `schema` or `types` gives every one. A path may be a

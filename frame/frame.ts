@@ -1,7 +1,7 @@
 import type { DataType } from "../columns/types.ts";
 import { checkPlanDepth } from "../plan/limits.ts";
 import type { Expr as Node } from "../plan/expr.ts";
-import type { JoinKind, Named, Plan } from "../plan/plan.ts";
+import type { Named, Plan } from "../plan/plan.ts";
 import { argumentError } from "../plan/typing/arguments.ts";
 import {
   deriveColumns,
@@ -15,11 +15,12 @@ import { concatRows } from "../plan/verbs/concat.ts";
 import { describeColumns } from "../plan/verbs/describe.ts";
 import { explodeRows } from "../plan/verbs/explode.ts";
 import { joinRows } from "../plan/verbs/join.ts";
+import { joinRowsAsOf } from "../plan/verbs/join_as_of.ts";
 import { lengthen } from "../plan/verbs/pivot.ts";
 import * as rows from "../plan/verbs/rows.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
 import { lazy } from "../platform/lazy.ts";
-import { checkOneTest, outputsOf } from "./callbacks.ts";
+import { checkOneTest, outputsOf, pairTestOf } from "./callbacks.ts";
 import type { DataFrame } from "./data_frame.ts";
 import { describeSchema } from "./display/text.ts";
 import type { GpuFrame } from "./gpu_frame.ts";
@@ -34,7 +35,9 @@ import type {
   SampleOptions,
 } from "./options.ts";
 import { orderedBy } from "./order.ts";
+import type * as J from "./types/joins.ts";
 import type { Several } from "./types/many_columns.ts";
+import type { LinearModelOptions, Term } from "./types/models.ts";
 import type * as R from "./types/rows.ts";
 import type { AnyRow } from "./types/values.ts";
 
@@ -279,17 +282,63 @@ export abstract class Frame<in out Row = AnyRow> {
     return new Query(completeRows(planOf(this), args));
   }
 
-  /** Pairs these rows with those of `right` that have equal keys. Missing keys never match. */
+  /**
+   * Pairs these rows with those of `right` that have equal keys and pass `where`, or with all of them
+   * under `how: "cross"`. Missing keys never match.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const people = fromColumns({ age: [4, 30, 70] });
+   * const fares = fromColumns({ from: [0, 18], to: [18, 65], fare: [1, 3] });
+   * const paid = people.join(fares, {
+   *   where: (l, r) => l.age.ge(r.from).and(l.age.lt(r.to)),
+   *   how: "left",
+   * });
+   * console.log(await paid.collect(), await people.join(fares, { how: "cross" }).collect());
+   * ```
+   */
   join<
     Right,
-    const On extends R.JoinKeys<Row, Right>,
-    How extends JoinKind = "inner",
+    const On extends J.JoinKeys<Row, Right> = never,
+    How extends J.How = "inner",
     Suffix extends string = "_right",
+    KeepKeys extends boolean = false,
   >(
     right: R.FrameOf<Right>,
-    options: R.JoinOptions<On, How, Suffix>,
-  ): Query<R.Joined<Row, Right, On, How, Suffix>> {
-    return new Query(joinRows(planOf(this), planOf(right, "join"), options));
+    options: J.JoinOptions<Row, Right, On, How, Suffix, KeepKeys> & J.Matching,
+  ): Query<J.Joined<Row, Right, NoInfer<On>, How, Suffix, NoInfer<KeepKeys>>> {
+    const a = planOf(this), b = planOf(right, "join");
+    return new Query(
+      joinRows(a, b, options, (where, nameOf) => pairTestOf([a.schema, b.schema], where, nameOf)),
+    );
+  }
+
+  /**
+   * Each of these rows, in order, with the row of `right` that is nearest along `on`, among those
+   * with its keys `by`. Neither frame need be sorted.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const trades = fromColumns({ at: [7, 2, 30], size: [100, 50, 10] });
+   * const quotes = fromColumns({ at: [1, 5, 9], price: [9.5, 9.75, 10] });
+   * console.log(await trades.joinAsOf(quotes, { on: "at", tolerance: 5 }).collect());
+   * ```
+   */
+  joinAsOf<
+    Right,
+    const On extends J.JoinKeys<Row, Right>,
+    const By extends J.JoinKeys<Row, Right> = never,
+    Suffix extends string = "_right",
+    KeepKeys extends boolean = false,
+  >(
+    right: R.FrameOf<Right>,
+    options: J.AsOfOptions<On, By, Suffix, KeepKeys>,
+  ): Query<J.JoinedAsOf<Row, Right, On, NoInfer<By>, NoInfer<Suffix>, NoInfer<KeepKeys>>> {
+    return new Query(joinRowsAsOf(planOf(this), planOf(right, "use joinAsOf"), options));
   }
 
   /** These rows, then those of `frames`. Columns match by name, and absent ones are missing. */
@@ -339,6 +388,22 @@ export abstract class Frame<in out Row = AnyRow> {
     options: PivotWiderOptions<Names, Values>,
   ): Promise<DataFrame<R.Widened<Row, Names | Values>>> {
     return this.#run((run, plan) => run.pivotWider(plan, options));
+  }
+
+  /**
+   * Least squares with an intercept, over the complete rows: a row for each term. It runs the query,
+   * and throws if the model is singular.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ dose: [1, 2, 3, 4], growth: [2.1, 3.9, 6.2, 7.8] });
+   * console.log(await data.linearModel({ y: "growth", x: ["dose"] }));
+   * ```
+   */
+  linearModel(options: LinearModelOptions<Row>): Promise<DataFrame<Term>> {
+    return this.#run((run, plan) => run.linearModel(plan, [], options));
   }
 
   /** A row for each column: its type, counts, mean, standard deviation and quartiles. */

@@ -6,10 +6,13 @@ import { deriveColumns } from "../plan/verbs/columns.ts";
 import { filterRows, headRows, sliceRows, topRows } from "../plan/verbs/rows.ts";
 import { sampleRows } from "../plan/verbs/sample.ts";
 import { checkOneTest, outputsOf, testOf } from "./callbacks.ts";
+import type { DataFrame } from "./data_frame.ts";
 import { describeSchema } from "./display/text.ts";
 import type { Query } from "./frame.ts";
+import { whileInUse } from "./lifetime.ts";
 import type { SampleOptions } from "./options.ts";
 import { orderedBy } from "./order.ts";
+import type { Fitted, LinearModelOptions } from "./types/models.ts";
 import type {
   Aggregated,
   Columns,
@@ -146,6 +149,25 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
    */
   sample(n: number, options?: SampleOptions): Query<Row> {
     return this.#toQuery(sampleRows(this.#input, this.#keys, n, options));
+  }
+
+  /**
+   * A linear model for each group that has a complete row, in key order. It runs the query.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ g: [1, 1, 1, 2, 2, 2], x: [1, 2, 3, 1, 2, 3], y: [1, 3, 4, 9, 7, 2] });
+   * console.log(await data.groupBy("g").linearModel({ y: "y", x: ["x"] }));
+   * ```
+   */
+  linearModel(options: LinearModelOptions<Row>): Promise<DataFrame<Fitted<Row, Keys>>> {
+    const input = this.#input;
+    return whileInUse(
+      input,
+      async () => (await import("./results.ts")).linearModel(input, this.#keys, options),
+    );
   }
 
   /** What `console.log` prints. */

@@ -16,6 +16,14 @@ export async function toGpu(plan: Plan, options?: CollectOptions): Promise<GpuFr
 
 export { explain } from "./execute.ts";
 
+export async function linearModel(
+  plan: Plan,
+  keys: readonly string[],
+  options: unknown,
+): Promise<DataFrame> {
+  return new DataFrame(await (await import("./linear_model.ts")).fitModels(plan, keys, options));
+}
+
 export async function pivotWider(plan: Plan, options: unknown): Promise<DataFrame> {
   return new DataFrame(await (await import("./spread_cells.ts")).widen(plan, options));
 }

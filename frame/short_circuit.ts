@@ -93,8 +93,15 @@ export function shortCircuitIn(
   };
 
   const PATTERN = String.raw`(\{[^}]*\}|${NAME})`;
-  const [first] = findAll(code, String.raw`^(?:[\w\s$]*\()?\s*${PATTERN}\s*(?:[,)]|=>)`);
+  const [first] = findAll(
+    code,
+    String.raw`^(?:[\w\s$]*\()?\s*${PATTERN}\s*(?:,\s*${PATTERN}|[,)]|=>)`,
+  );
   if (first) learn(first[1], parameter);
+  // A join's `where` is given the columns of two frames.
+  if (first?.[2] && parameter === "columns" && !/^[^)]*=[^>]/.test(code)) {
+    learn(first[2], parameter);
+  }
   const declaration = String.raw`(?:\b(?:const|let|var)|,)\s*${PATTERN}\s*=\s*(${NAME})`;
   for (const { 0: text, 1: pattern, 2: root, index } of findAll(code, declaration)) {
     const { links, rest } = chainAt(code, index + text.length);

@@ -26,7 +26,8 @@ export function relationshipError(join: JoinNode, side: "left" | "right"): Range
 }
 
 /** The message for a join whose result is too large to allocate. */
-export function joinSizeMessage(rows: bigint | number, limit: string): string {
-  return `Cannot join: the result would have ${rows.toLocaleString("en-US")} rows, more than ` +
-    `${limit}. Check the keys for repeats, or aggregate one side first`;
+export function joinSizeMessage(rows: bigint | number, limit: string, orMore = false): string {
+  const count = `${orMore ? "at least " : ""}${rows.toLocaleString("en-US")}`;
+  return `Cannot join: the result would have ${count} rows, more than ${limit}. ` +
+    "Check the keys for repeats, narrow any where, or aggregate one side first";
 }

@@ -129,6 +129,22 @@ export interface JoinNode extends Node {
   readonly unique?: "left" | "right";
 }
 
+/**
+ * Each left row beside each right row from position `start` up to `end` for which `where` is true, in
+ * any order. Those two name `i32` columns of the left, which are never missing and lie within the
+ * right. No name is on both sides. An engine tests the pairs a batch at a time.
+ */
+export interface PairNode extends Node {
+  readonly kind: "pair";
+  readonly left: Plan;
+  readonly right: Plan;
+  readonly start: string;
+  readonly end: string;
+  readonly where?: Expr;
+  /** Gives only this side's rows that are in some pair, each at least once. */
+  readonly keep?: "left" | "right";
+}
+
 /** Inputs with the same names and types in the same order, end to end. */
 export interface ConcatNode extends Node {
   readonly kind: "concat";
@@ -172,6 +188,7 @@ export type Plan =
   | SliceNode
   | DistinctNode
   | JoinNode
+  | PairNode
   | ConcatNode
   | UnpivotNode
   | ExplodeNode
@@ -182,6 +199,7 @@ export function inputsOf(plan: Plan): readonly Plan[] {
     case "scan":
       return [];
     case "join":
+    case "pair":
       return [plan.left, plan.right];
     case "concat":
       return plan.inputs;
@@ -195,6 +213,7 @@ export function withInputs(plan: Plan, inputs: readonly Plan[]): Plan {
   if (inputsOf(plan).every((input, i) => input === inputs[i])) return plan;
   switch (plan.kind) {
     case "join":
+    case "pair":
       return Object.freeze({ ...plan, left: inputs[0], right: inputs[1] });
     case "concat":
       return Object.freeze({ ...plan, inputs });
@@ -206,6 +225,7 @@ export function withInputs(plan: Plan, inputs: readonly Plan[]): Plan {
 /** The expressions that `plan` itself evaluates. */
 export function expressionsOf(plan: Plan): readonly Expr[] {
   if (plan.kind === "filter") return [plan.predicate];
+  if (plan.kind === "pair") return plan.where ? [plan.where] : [];
   return "columns" in plan ? plan.columns.map((column) => column.expr) : [];
 }
 

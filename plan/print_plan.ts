@@ -60,6 +60,11 @@ export function printStep(node: Plan): string {
       const notes = [node.relationship, unique, node.ordered === false && "unordered"];
       return `join ${node.how} on ${[...on, ...notes.filter(Boolean)].join(", ")}`;
     }
+    case "pair": {
+      const test = node.where ? ` where ${printExpr(node.where)}` : "";
+      const kept = node.keep ? `, keeping the ${node.keep} rows` : "";
+      return `pair with rows ${printName(node.start)} to ${printName(node.end)}${test}${kept}`;
+    }
     case "concat":
     case "describe":
       return node.kind;

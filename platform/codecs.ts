@@ -9,7 +9,7 @@ export const codecs: Codecs = {
   gunzip: (bytes, limits) => zlib().gunzipSync(bytes, limits),
   brotli: (bytes, limits) => zlib().brotliDecompressSync(bytes, limits),
   zstd: (bytes, limits) => zlib().zstdDecompressSync(bytes, limits),
-  crc32: (bytes) => zlib().crc32(bytes),
+  crc32: (bytes, before = 0) => zlib().crc32(bytes, before),
   gunzipStart: (head) =>
     Promise.try(() => zlib().gunzipSync(head, { finishFlush: zlib().constants.Z_SYNC_FLUSH })),
   gunzipStream,

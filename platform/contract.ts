@@ -153,7 +153,8 @@ export interface Codecs {
   gunzip(bytes: Uint8Array, limits: OutputLimits): Uint8Array;
   brotli(bytes: Uint8Array, limits: OutputLimits): Uint8Array;
   zstd(bytes: Uint8Array, limits?: OutputLimits): Uint8Array;
-  crc32(bytes: Uint8Array): number;
+  /** `before` is the checksum of the bytes that came before these. */
+  crc32(bytes: Uint8Array, before?: number): number;
   /** What the first bytes of a gzip file stand for. */
   gunzipStart(head: Uint8Array): Promise<Uint8Array>;
   /** The contents of a gzip file. A failure is a SyntaxError that names `label`. */

@@ -46,6 +46,7 @@ const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
   slice: [0, 0],
   distinct: [35, 9],
   join: [110, 11],
+  pair: [60, 11],
   concat: [10, 2],
   unpivot: [30, 4],
   explode: [30, 6],

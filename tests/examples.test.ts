@@ -80,3 +80,58 @@ Deno.test("chart.ts draws a line of 48 months for each city", async () => {
   const labels = [...svg.querySelectorAll('[aria-label="text"] text')].map((t) => t.textContent);
   assert.deepEqual(labels, ["New York", "Seattle"]);
 });
+
+Deno.test("readings.ts agrees with DuckDB, across a change of the clocks", async () => {
+  const moment = (minutes: number) => new Date(Date.UTC(2024, 2, 9, 5, minutes)).toISOString();
+  const readings = Array.from(
+    { length: 300 },
+    (_, i) => `s${i % 2},${moment(i * 7919 % 4200)},${i % 23}`,
+  );
+  // The first of these runs out on the second day.
+  const calibrations = [
+    `s0,${moment(2000 - 43_200)},0.5`,
+    `s1,${moment(900)},-1`,
+    `s1,${moment(3000)},2`,
+  ];
+  using folder = scratchFolder();
+  const paths = ["a", "b"].map((name) => `${folder.path}/${name}.csv`);
+  await Deno.writeTextFile(paths[0], ["sensor,at,celsius", ...readings].join("\n"));
+  await Deno.writeTextFile(paths[1], ["sensor,at,error", ...calibrations].join("\n"));
+  const expected = await duckRows(
+    [
+      "side,sensor,taken,v",
+      ...readings.map((row) => `0,${row}`),
+      ...calibrations.map((row) => `1,${row}`),
+    ].join("\n"),
+    `with j as (select a.sensor, timezone('America/New_York', a.taken)::date as day,
+                  if(epoch(a.taken) - epoch(b.taken) <= 30 * 86400, a.v - b.v, null) as v
+                from (from t where side = 0) a asof left join (from t where side = 1) b
+                  on a.sensor = b.sensor and a.taken >= b.taken)
+     select sensor, day, count(*), count(v), min(v), max(v) from j group by all order by all`,
+  );
+  assert.equal(expected.length, 6);
+  assert.deepEqual(tablesIn(await outputOf("readings", ...paths)), [expected]);
+  assert.equal(tablesIn(await outputOf("readings"))[0].length, 6);
+});
+
+Deno.test("regression.ts agrees with DuckDB, and draws a line for each group", async () => {
+  const expected = await duckRows(
+    penguins,
+    `with b as (select species, culmen_length_mm as x, culmen_depth_mm as y from t),
+       fits as (select coalesce(species, 'All') as name, regr_slope(y, x) as slope,
+                  sqrt((regr_syy(y, x) / regr_sxx(y, x) - slope * slope) / (count(x) - 2)) as error
+                from b group by rollup (species))
+     select name, 'length', slope, error, slope / error from fits order by name`,
+  );
+  const words = scriptArguments("examples/regression.ts", ["--allow-read"]);
+  const { out, err } = await finish(start(Deno.execPath(), words));
+  assert.deepEqual(tablesIn(err), [expected], err);
+  const svg = new DOMParser().parseFromString(out, "image/svg+xml");
+  assert.equal(svg.querySelectorAll('[aria-label="dot"] circle').length, 342);
+  // A line that rises ends higher, which is at a smaller y.
+  const rises = [...svg.querySelectorAll('[aria-label="line"] path')].map((line) => {
+    const [, from, , to] = line.getAttribute("d").match(/[\d.]+/g).map(Number);
+    return to < from;
+  });
+  assert.deepEqual(rises, [true, false, true, true]);
+});

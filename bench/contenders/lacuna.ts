@@ -101,8 +101,9 @@ async function toHost(
   settings: Settings,
 ): Promise<Outcome> {
   let result: DataFrame | undefined;
+  const { finish = (query, options) => query.collect(options) } = question;
   const run = async (count: number): Promise<number> =>
-    (await timed(async () => result = await question.lacuna(tables, count).collect({ engine }))).ms;
+    (await timed(async () => result = await finish(question.lacuna(tables, count), { engine }))).ms;
   const outcome = await repeat([run], settings);
   if (settings.explain) {
     console.error(await question.lacuna(tables, 0).explain({ engine, analyze: true }));

@@ -14,18 +14,66 @@ function momentSql(key: string, seed: number): string {
 
 /** `x` has a year's readings of many sensors, at irregular times and in no order. */
 export function analysisFiles(rows: number): FileSpecs {
+  const alarms = Math.ceil(rows / 1000), longest = Math.ceil(2 * HOURS_PER_YEAR * 3600 / alarms);
   return {
     survey: survey(rows),
+    calibrations: {
+      name: `calibrations-${rows}.parquet`,
+      setup: numbersSql(Math.ceil(rows / 100)),
+      query: `select ${uniformSql("i", 11, 1, SENSORS)} as sensor, ${momentSql("i", 12)} as t,
+        min(${uniformSql("i", 14, 0, 1e6)}) / 1e6 as error from numbers group by all`,
+    },
+    // At any size, a reading falls in about one of these.
+    alarms: {
+      name: `alarms-${rows}.parquet`,
+      setup: numbersSql(alarms),
+      query: `select i::int as alarm, ${momentSql("i", 21)} as opened,
+        opened + to_seconds(${uniformSql("i", 23, 0, longest)}) as closed from numbers`,
+    },
     x: {
-      name: `readings-${rows}.parquet`,
+      name: `sensors-${rows}.parquet`,
       setup: numbersSql(rows),
       query: `select ${uniformSql("i", 1, 1, SENSORS)} as sensor, ${momentSql("i", 2)} as t,
-        ${uniformSql("i", 4, 0, 1e8)} / 1e6 as v from numbers`,
+        ${uniformSql("i", 4, 0, 1e8)} / 1e6 as v,
+        20 + v / 4 + ${uniformSql("i", 5, 0, 1e7)} / 1e6 as w from numbers`,
     },
   };
 }
 
 export const ANALYSIS: readonly Question[] = [
+  {
+    name: "as-of",
+    title: "Each reading with its sensor's latest calibration",
+    large: true,
+    lacuna: ({ x, calibrations }) =>
+      x.joinAsOf(calibrations, { on: "t", by: "sensor" }).select("sensor", "v", "error"),
+    sql: () =>
+      `select x.sensor, v, error from x asof left join calibrations c
+        on x.sensor = c.sensor and x.t >= c.t`,
+  },
+  {
+    name: "range",
+    title: "Each reading with every alarm that was open",
+    large: true,
+    lacuna: ({ x, alarms }) =>
+      x.join(alarms, { where: (l, r) => l.t.ge(r.opened).and(l.t.lt(r.closed)) })
+        .select("sensor", "v", "alarm"),
+    sql: () => "select sensor, v, alarm from x join alarms on t >= opened and t < closed",
+  },
+  {
+    name: "regression",
+    title: "A line for each sensor, with standard errors",
+    order: ["sensor"],
+    lacuna: ({ x }) => x.select("sensor", "v", "w"),
+    finish: (rows, options) => rows.groupBy("sensor").linearModel({ y: "w", x: ["v"], ...options }),
+    sql: () =>
+      `with fits as (select sensor, count(*) as n, regr_slope(w, v) as b, avg(v) as mean,
+          avg(w) - b * mean as a, regr_sxx(w, v) as sxx, (regr_syy(w, v) - b * b * sxx) / (n - 2) as s2
+        from x group by sensor)
+      select sensor, unnest(['(Intercept)', 'v']) as term, unnest([a, b]) as estimate,
+        unnest([sqrt(s2 * (1 / n + mean * mean / sxx)), sqrt(s2 / sxx)]) as "stdError",
+        estimate / "stdError" as t from fits order by sensor, term`,
+  },
   {
     name: "window",
     title: "Mean of each sensor's last seven days, at every reading",

@@ -127,11 +127,11 @@ function countPairs({ pipeline, keys }: Side, index: JoinIndex, kind: "inner" | 
   return total;
 }
 
-function checkSize(rows: bigint, affordable: number): void {
+export function checkSize(rows: bigint, affordable: number, orMore = false): void {
   const limit = Math.min(MAX_ROWS, affordable);
   if (rows <= limit) return;
   const allowed = `the ${
     limit.toLocaleString("en-US")
   } that the CPU engine allows for these columns`;
-  throw new SizeLimitError(joinSizeMessage(rows, allowed));
+  throw new SizeLimitError(joinSizeMessage(rows, allowed, orMore));
 }

@@ -1,4 +1,3 @@
-import type { JoinKind } from "../../plan/plan.ts";
 import type { Column } from "../column.ts";
 import type { Expr } from "../expr.ts";
 import type { GpuColumn } from "../gpu_column.ts";
@@ -62,10 +61,11 @@ export type Outputs = { readonly [name: string]: AnyOperand };
 /** The values of new columns or fields. */
 export type ValuesOf<New> = Flat<{ -readonly [K in keyof New]: ValueOf<New[K]> }>;
 
-type Keep<Row, Result> = IfAny<Row, AnyRow, Flat<Result>>;
+/** `Result`, unless the row has no schema. */
+export type Keep<Row, Result> = IfAny<Row, AnyRow, Flat<Result>>;
 
 /** Unlike `Omit`, this keeps the known columns of a row that has unknown ones too. */
-type Without<Row, Names> = { [K in keyof Row as K extends Names ? never : K]: Row[K] };
+export type Without<Row, Names> = { [K in keyof Row as K extends Names ? never : K]: Row[K] };
 
 type Only<Row, Names> = { [K in Extract<Names, keyof Row>]: Row[K] };
 
@@ -147,55 +147,6 @@ export type Renamed<Row, Names> = string extends keyof Names ? AnyRow : Keep<
   & Without<Row, keyof Names>
   & { -readonly [K in keyof Names as Names[K] & string]: Row[K & keyof Row] }
 >;
-
-/** The keys of a join: a name or names on both sides, or `{ left: "right" }`. */
-export type JoinKeys<Left, Right> =
-  | NameOf<Left> & NameOf<Right>
-  | readonly (NameOf<Left> & NameOf<Right>)[]
-  | { readonly [K in NameOf<Left>]?: NameOf<Right> };
-
-/** The options of `join`. */
-export interface JoinOptions<On, How extends JoinKind, Suffix extends string> {
-  /** The keys. They appear once in the result, under their left names. */
-  readonly on: On;
-  /** `"inner"` by default. */
-  readonly how?: How;
-  /** What follows a right name that the left frame has too; `"_right"` by default. */
-  readonly suffix?: Suffix;
-  /** Fails the query if a key repeats on the right or, for `"one-to-one"`, on either side. */
-  readonly relationship?: "many-to-one" | "one-to-one";
-}
-
-type PairsOf<On> = On extends string ? Record<On, On>
-  : On extends readonly string[] ? { [K in On[number]]: K }
-  : On;
-
-type LeftSide<Left, Right, Pairs, How> = {
-  [K in keyof Left]: [Extract<How, "right" | "full">] extends [never] ? Left[K]
-    : K extends keyof Pairs ? Left[K] | Right[Pairs[K] & keyof Right]
-    : Left[K] | null;
-};
-
-type RightSide<Left, Values, How, Suffix extends string> = {
-  [
-    K in keyof Values as string extends K ? K
-      : K extends keyof Known<Left> & string ? `${K}${Suffix}`
-      : K
-  ]:
-    | Values[K]
-    | (How extends "left" | "full" ? null : never);
-};
-
-type Known<Row> = { [K in keyof Row as string extends K ? never : K]: Row[K] };
-
-/** The row after `join`. */
-export type Joined<Left, Right, On, How, Suffix extends string> = [How] extends ["semi" | "anti"]
-  ? Left
-  : Keep<
-    Left | Right,
-    & LeftSide<Left, Right, PairsOf<On>, How>
-    & RightSide<Left, Without<Right, PairsOf<On>[keyof PairsOf<On>]>, How, Suffix>
-  >;
 
 type NameInAny<Rows> = Rows extends unknown ? keyof Rows : never;
 type ValueInAny<Rows, K> = Rows extends unknown ? K extends keyof Rows ? Rows[K] : null : never;

@@ -99,7 +99,12 @@ function runsOf(
   return { order, starts, ends };
 }
 
-async function exactTotal(job: Job, plane: Plane, count: number, most: number): Promise<bigint> {
+export async function exactTotal(
+  job: Job,
+  plane: Plane,
+  count: number,
+  most: number,
+): Promise<bigint> {
   const statistics = new Map([["", { min: 0n, max: BigInt(most) }]]);
   const values = leaf(storedOf("u64", count, { payload: [plane], statistics }));
   const groups = await groupRows(job, rowsOf(count, []), [], false);

@@ -27,21 +27,21 @@ function rowBytes({ columns }: Rows): number {
 }
 
 /** Refuses a join of `sides` whose result, of `rows` rows, cannot be held. */
-export function checkSize(job: Job, rows: bigint, sides: readonly Rows[]): void {
+export function checkSize(job: Job, rows: bigint, sides: readonly Rows[], orMore = false): void {
   const { bytesInUse, options: { limit } } = job.runtime.memory;
   const bytes = Number(rows) *
     sides.reduce((sum, side) => sum + rowBytes(side), 0);
   if (rows > MAX_ROWS) {
     throw new SizeLimitError(
-      joinSizeMessage(rows, `the ${MAX_ROWS.toLocaleString("en-US")} a frame holds`),
+      joinSizeMessage(rows, `the ${MAX_ROWS.toLocaleString("en-US")} a frame holds`, orMore),
     );
   }
   const isRunaway = bytes > MAX_JOIN_BYTES && rows > sides[0].count + sides[1].count;
   if (bytesInUse + bytes > limit) {
     const Refusal = isRunaway ? SizeLimitError : JoinSizeError;
-    throw new Refusal(joinSizeMessage(rows, `fit in ${formatBytes(limit)} of GPU memory`));
+    throw new Refusal(joinSizeMessage(rows, `fit in ${formatBytes(limit)} of GPU memory`, orMore));
   }
   if (bytes < LARGE_RESULT_BYTES) return;
   const Shortage = isRunaway ? SizeLimitError : OutOfMemoryError;
-  job.shortage = new Shortage(joinSizeMessage(rows, "fit in the GPU's memory"));
+  job.shortage = new Shortage(joinSizeMessage(rows, "fit in the GPU's memory", orMore));
 }

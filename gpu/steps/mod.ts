@@ -41,6 +41,7 @@ const STEPS: { [Kind in StepKind]: Step<Kind> } = {
   sort,
   topK,
   join,
+  pair: async (...args) => (await import("./pair.ts")).pair(...args),
   concat,
   unpivot,
   explode: async (job, node, input) =>

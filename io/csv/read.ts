@@ -41,6 +41,16 @@ export async function readTable(
     await inputOf(source, settings.encoding, true, settings.signal),
     settings,
   );
+  return await readFile(file, settings, division, onDevice);
+}
+
+/** Reads a whole file whose layout is known. */
+export async function readFile(
+  file: CsvFile,
+  settings: Settings,
+  division?: Division,
+  onDevice?: DeviceReader,
+): Promise<Table> {
   let selected = await selectColumns([file], settings);
   const decoded = await onDevice?.(file, selected, settings);
   if (decoded !== undefined) return decoded;

@@ -1,5 +1,5 @@
 import { columnExpr, columnsOf, type Expr } from "../expr.ts";
-import { inputsOf, type Named, type Plan, type Schema } from "../plan.ts";
+import { expressionsOf, inputsOf, type Named, type Plan, type Schema } from "../plan.ts";
 import { foldGraph, graphOf } from "./walk.ts";
 
 type Names = ReadonlySet<string>;
@@ -77,6 +77,10 @@ function needsOf(node: Plan, wanted: Names): Names[] {
       return inputsOf(node).map(() => wanted);
     case "join":
       return [passing(node.left, node.leftKeys), passing(node.right, node.rightKeys)];
+    case "pair": {
+      const read = new Set([...wanted, node.start, node.end, ...columnsOf(expressionsOf(node))]);
+      return inputsOf(node).map(({ schema }) => new Set(only(schema, read).map(nameOf)));
+    }
   }
 }
 
@@ -127,6 +131,13 @@ function rebuild(node: Plan, wanted: Names, inputs: Plan[], needs: Names[]): Pla
         inputs: inputs.map((_, i) => narrowed(i)),
         schema: only(node.schema, wanted),
       });
+    case "pair": {
+      const sides = { left: narrowed(0), right: narrowed(1) };
+      const schema = node.keep
+        ? sides[node.keep].schema
+        : sides.left.schema.concat(sides.right.schema);
+      return Object.freeze({ ...node, ...sides, schema });
+    }
     case "join": {
       const left = narrowed(0), right = narrowed(1);
       const leftOnly = node.how === "semi" || node.how === "anti";

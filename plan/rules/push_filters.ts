@@ -83,6 +83,7 @@ function routeOf(node: Plan, conditions: readonly Condition[]): Route {
     case "scan":
     case "slice":
     case "describe":
+    case "pair":
       return stop;
     case "sort":
     case "concat":

@@ -57,6 +57,7 @@ function seesOrder(expr: Expr): boolean {
 
 /** What `node` needs of each input's order, to meet `need`. */
 function needsOf(node: Plan, need: Need): Need[] {
+  if (node.kind === "pair") return [null, ALL];
   for (const expr of nodesOf(expressionsOf(node))) if (seesOrder(expr)) return [ALL];
   const within = ({ schema }: Plan): Need =>
     need && need.filter((name) => schema.some((field) => field.name === name));

@@ -73,6 +73,10 @@ export function mapExpressions(node: Plan, rewrite: (expr: Expr) => Expr): Plan 
     const predicate = rewrite(node.predicate);
     return predicate === node.predicate ? node : Object.freeze({ ...node, predicate });
   }
+  if (node.kind === "pair" && node.where) {
+    const where = rewrite(node.where);
+    return where === node.where ? node : Object.freeze({ ...node, where });
+  }
   if (!("columns" in node)) return node;
   const columns = node.columns.map(({ name, expr }) => ({ name, expr: rewrite(expr) }));
   if (columns.every(({ expr }, i) => expr === node.columns[i].expr)) return node;

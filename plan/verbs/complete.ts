@@ -18,16 +18,6 @@ import { fieldOf, indexOf, namer, passThrough, valueOf } from "./schema.ts";
 
 const ACTION = "use complete";
 
-/** Every row of `left` with every row of `right`. They have no name in common. */
-export function crossed(left: Plan, right: Plan): Plan {
-  const schema = [...left.schema, ...right.schema];
-  const on = namer((name) => indexOf(schema).has(name))("all");
-  const [a, b] = [left, right].map((side) =>
-    deriveColumns(side, [], [{ name: on, expr: literalExpr(0, "i32") }])
-  );
-  return keepFields(joinRows(a, b, { on }), schema);
-}
-
 /** The values of a column in order, with every level of a factor. */
 function valuesOf(input: Plan, field: Field): Plan {
   const { name, type } = field, parts = [keepFields(input, [field])];
@@ -71,7 +61,8 @@ export function completeRows(input: Plan, args: readonly unknown[]): Plan {
   const keys = fields.flatMap((field) =>
     matchingKeys(field).map((expr) => ({ name: fresh(field.name), expr }))
   );
-  const grid = fields.map((field) => valuesOf(input, field)).reduce(crossed);
+  const grid = fields.map((field) => valuesOf(input, field))
+    .reduce((left, right) => joinRows(left, right, { how: "cross" }));
   const joined = joinRows(
     deriveColumns(grid, [], keys),
     projectNode(input, [...others.map(passThrough), ...keys]),

@@ -8,7 +8,6 @@ import { intOp } from "../typing/clock.ts";
 import { rowNumber } from "../typing/windows.ts";
 import { aggregateRows } from "./aggregate.ts";
 import { deriveColumns } from "./columns.ts";
-import { crossed } from "./complete.ts";
 import { joinRows } from "./join.ts";
 import { keepFields, projectNode, scanNode } from "./nodes.ts";
 import { topRows } from "./rows.ts";
@@ -80,7 +79,9 @@ function withReplacement(
   const placed = deriveColumns(numbered, keys, [first, { name: place, expr: rowNumber() }]);
   const sizes = [first, { name: size, expr: aggregate("count", []) }];
 
-  const pairs = crossed(aggregateRows(numbered, keys, sizes, true), drawsOf(n, draw, nextKey));
+  const pairs = joinRows(aggregateRows(numbered, keys, sizes, true), drawsOf(n, draw, nextKey), {
+    how: "cross",
+  });
   // Groups share the draws, so each mixes its own number into their low bits.
   const mixed = hash(bitOp("bitXor", int(draw), int(group)), nextKey);
   const random = intOp("add", bitOp("shiftLeft", bitOp("shiftRight", int(draw), 32), 32), mixed);

@@ -15,8 +15,8 @@ export const codecs: Codecs = {
   gunzip: (bytes, { maxOutputLength }) => decompressGzip(bytes, maxOutputLength),
   brotli: (bytes, { maxOutputLength }) => decompressBrotli(bytes, maxOutputLength),
   zstd: (bytes) => decompressZstd(bytes),
-  crc32: (bytes) =>
-    ~bytes.reduce((crc, byte) => CRC_TABLE[(crc ^ byte) & 255] ^ crc >>> 8, -1) >>> 0,
+  crc32: (bytes, before = 0) =>
+    ~bytes.reduce((crc, byte) => CRC_TABLE[(crc ^ byte) & 255] ^ crc >>> 8, ~before) >>> 0,
   gunzipStart: async (head) =>
     (await inflater(new Blob([head.slice()]).stream()).read()).value ?? head,
   // A browser refuses a file of several gzip members.

@@ -10,7 +10,7 @@ import { columnsNamed, selectColumns } from "../../cpu/rows.ts";
 import { inKeyOrder, keysOfGroups } from "../../cpu/steps/aggregate.ts";
 import { finishSums } from "../../cpu/sums/finish.ts";
 import { GroupSums } from "../../cpu/sums/group_sums.ts";
-import { addEncoded } from "../../cpu/sums/limbs.ts";
+import { addEncoded, encodeSums } from "../../cpu/sums/limbs.ts";
 import { overflowError } from "../../plan/errors.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
@@ -109,6 +109,8 @@ export class AggregateFold {
       const recipe = this.#partials.recipes[i];
       if (recipe.kind === "merged") {
         columns.set(name, asResult(expr, merged.columns.get(recipe.name)!));
+      } else if (expr.op === "exactSum") {
+        columns.set(name, encodeSums(this.#sums.get(recipe.sums[0])!));
       } else {
         const counts = readNumbers(merged.columns.get(recipe.count) as FixedData).values;
         columns.set(name, finishSums(expr, counts, recipe.sums.map((of) => this.#sums.get(of)!)));

@@ -54,6 +54,8 @@ export async function* piecesOf(
       return yield* (await import("./window.ts")).window(scheduler, node, demand);
     case "join":
       return yield* (await import("./join.ts")).join(scheduler, node, demand);
+    case "pair":
+      return yield* (await import("./pair.ts")).pair(scheduler, node);
     default:
       return node satisfies never;
   }

@@ -5,7 +5,6 @@ import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { toDouble } from "./casts.ts";
-import { Unsupported } from "./context.ts";
 import { over } from "./relations.ts";
 import type { Rows } from "./rows.ts";
 import { bitsOf, canonical, fit, fromBits, U64_BIAS } from "./storage.ts";
@@ -159,6 +158,8 @@ export const REDUCERS: Record<AggregateOp, Reducer> = {
   corr: correlation,
   quantile,
   exactSum: () => {
-    throw new Unsupported("the unrounded sums that merge streamed batches");
+    throw new TypeError(
+      "Cannot run linearModel on Spark: it has no exact sums. Call collect() first",
+    );
   },
 };

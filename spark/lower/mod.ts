@@ -69,6 +69,10 @@ function lowerNode(node: Plan, context: Context): Rows {
       return lowerDistinct(node, rows);
     case "join":
       return lowerJoin(node, rows, inputs[1]);
+    case "pair":
+      throw new TypeError(
+        "Cannot run a join with where on Spark. Call collect() on its frames first",
+      );
     case "concat":
       return lowerConcat(node, inputs);
     case "explode":

@@ -81,3 +81,29 @@ Deno.test("what does not compile throws when it is run", () => {
   ];
   for (const attempt of wrong) assert.throws(attempt, /Cannot /);
 });
+
+Deno.test("the types of rows flow through joins and models", async () => {
+  const a = fromRows<{ k: string; t: number }>([{ k: "a", t: 1 }]);
+  const b = fromRows<{ k: string; t: number; u: number }>([{ k: "a", t: 1, u: 2 }]);
+  type Both = { k: string; t: number; k_right: string; t_right: number; u: number };
+  rowOf(a.join(b, { how: "cross" })).is<Both>(true);
+  rowOf(a.join(b, { where: (l, r) => l.t.lt(r.u) })).is<Both>(true);
+  rowOf(a.join(b, { on: "k", keepKeys: true })).is<Both>(true);
+  rowOf(a.join(b, { on: "k", how: "left", where: (l, r) => l.t.lt(r.u) }))
+    .is<{ k: string; t: number; t_right: number | null; u: number | null }>(true);
+  rowOf(a.joinAsOf(b, { on: "t", by: "k" })).is<{ k: string; t: number; u: number | null }>(true);
+  rowOf(a.joinAsOf(b.drop("k"), { on: { t: "u" } }))
+    .is<{ k: string; t: number; t_right: number | null; u: number | null }>(true);
+  rowOf(await b.groupBy("k").linearModel({ y: "u", x: [] }))
+    .is<{ k: string; term: string; estimate: number; stdError: number | null; t: number | null }>(
+      true,
+    );
+  // @ts-expect-error: nothing says which rows match
+  assert.throws(() => a.join(b, { how: "left" }));
+  // @ts-expect-error: the left frame has no such column
+  assert.throws(() => a.join(b, { where: (l, r) => l.u.lt(r.u) }));
+  // @ts-expect-error: the left frame has no such column
+  assert.throws(() => a.joinAsOf(b, { on: "u" }));
+  // @ts-expect-error: there is no such column
+  await assert.rejects(a.linearModel({ y: "t", x: ["u"] }));
+});

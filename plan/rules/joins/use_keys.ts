@@ -31,6 +31,8 @@ export function useKeys(plan: Plan, factsOf: (plan: Plan) => Facts): Plan {
 }
 
 function withFewerKeys(node: AggregateNode, input: Facts): Plan {
+  // Exact sums must stay in the top node.
+  if (node.columns.some(({ expr }) => expr.op === "exactSum")) return node;
   let { keys } = node;
   for (const key of node.keys.toReversed()) {
     const others = node.ordered

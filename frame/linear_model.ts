@@ -1,0 +1,222 @@
+import type { ColumnData, FixedData, StructData, Table } from "../columns/column_data.ts";
+import { concatColumns } from "../columns/concat.ts";
+import { relabel, storageOf } from "../columns/logical.ts";
+import { columnOfScalars, scalarAt, scalarReader } from "../columns/scalars.ts";
+import { quote, showValue } from "../columns/show_value.ts";
+import { takeColumn } from "../columns/take.ts";
+import { compareText } from "../columns/text/compare.ts";
+import { valueAt } from "../columns/to_values.ts";
+import { formatType, isFactor, isNumber } from "../columns/types.ts";
+import { groupRows } from "../cpu/keys/groups.ts";
+import { addExact, type Exact, EXACT_ZERO, exactOf } from "../plan/meaning/exact.ts";
+import { type Coefficient, leastSquares } from "../plan/meaning/least_squares.ts";
+import type { Field, Plan } from "../plan/plan.ts";
+import { aggregateExpr } from "../plan/typing/aggregates.ts";
+import { argumentError, checkOptions } from "../plan/typing/arguments.ts";
+import { safeCast } from "../plan/typing/build.ts";
+import { aggregateNode, projectNode, scanNode } from "../plan/verbs/nodes.ts";
+import { dropMissingRows, sortRows } from "../plan/verbs/rows.ts";
+import { fieldOf, namer, passThrough, schemaOfTable } from "../plan/verbs/schema.ts";
+import { EXACT_SUM } from "../run/steps/partial_aggregates.ts";
+import { collectPlan, planBatches } from "./execute.ts";
+import { RUN_OPTIONS } from "./file_options.ts";
+import type { CollectOptions } from "./options.ts";
+
+// `linearModel`. The engine sums the products of the numbers in each cell, which is a group's rows
+// with one level of every category. The sums of dummies follow from those, so none is ever made.
+
+const ACTION = "fit a linear model";
+const MEASURES = ["estimate", "stdError", "t"] as const;
+/** Exact elimination takes time by the fourth power of the terms. */
+const MAX_TERMS = 200;
+
+interface Model {
+  readonly keys: readonly Field[];
+  readonly x: readonly Field[];
+  readonly categories: readonly Field[];
+  /** Those of `x` that are numbers, and then `y`. */
+  readonly numbers: readonly Field[];
+}
+
+interface Cell {
+  /** Text, or a factor's code, for each category. */
+  readonly levels: readonly (string | number)[];
+  /** The lower triangle of the sums of products of 1 and the numbers. */
+  readonly sums: readonly (readonly Exact[])[];
+}
+
+const isCategory = ({ type }: Field): boolean => type === "string" || isFactor(type);
+
+function modelOf({ schema }: Plan, keys: readonly string[], y: unknown, given: unknown): Model {
+  const names = typeof given === "string" ? [given] : given;
+  if (!Array.isArray(names)) throw argumentError(ACTION, "x as an array of column names", given);
+  const response = fieldOf(schema, y, ACTION), x = names.map((of) => fieldOf(schema, of, ACTION));
+  const numbers = [...x.filter((field) => !isCategory(field)), response];
+  const odd = numbers.find(({ type }) => !isNumber(type) && type !== "bool");
+  if (odd) {
+    throw new TypeError(
+      `Cannot ${ACTION}: ${quote(odd.name)} is ${formatType(odd.type)}, and ` +
+        `${
+          odd === response ? "y takes numbers" : "x takes numbers, text and factors"
+        }. Use cast first`,
+    );
+  }
+  if (x.includes(response)) {
+    throw new RangeError(`Cannot ${ACTION}: ${quote(response.name)} is both y and one of x`);
+  }
+  const clash = keys.find((key) => ["term", ...MEASURES].includes(key));
+  if (clash) {
+    throw new RangeError(
+      `Cannot ${ACTION}: the key ${quote(clash)} has a result's name. Rename it`,
+    );
+  }
+  checkTerms(numbers.length);
+  const categories = x.filter(isCategory);
+  return { keys: keys.map((key) => fieldOf(schema, key)), x, categories, numbers };
+}
+
+function checkTerms(count: number): void {
+  if (count <= MAX_TERMS) return;
+  throw new RangeError(
+    `Cannot ${ACTION}: it would have ${count} terms, and the limit is ${MAX_TERMS}. Each level of ` +
+      "text in x is a term, so check that no column of numbers or names is among it",
+  );
+}
+
+/** A row of an `exactSum` column, unless a value was not finite. */
+function exactAt(data: ColumnData, row: number): Exact | undefined {
+  const [special, exponent, ...limbs] = (data as StructData).fields
+    .map((field) => (field as FixedData).values[row] as number);
+  if (special !== 0) return undefined;
+  const bits = limbs.reduceRight((high, limb) => high << 32n | BigInt(limb), 0n);
+  return { mantissa: BigInt.asIntN(32 * limbs.length, bits), exponent };
+}
+
+/** Every cell, and its value of each key. */
+async function cellsOf(
+  input: Plan,
+  { keys, categories, numbers }: Model,
+  options: CollectOptions,
+): Promise<[Cell[], ColumnData[]]> {
+  const complete = dropMissingRows(input, [...categories, ...numbers].map(({ name }) => name));
+  const fresh = namer(() => false);
+  // A result with a logical type is labelled from its schema, which does not know the sums' limbs.
+  const [by, values] = [[...keys, ...categories], numbers].map((fields) =>
+    fields.map((field) => ({
+      name: fresh(field.name),
+      expr: safeCast(passThrough(field).expr, storageOf(field.type)),
+    }))
+  );
+  const rows = projectNode(complete, [...by, ...values]);
+  const operands = rows.schema.slice(by.length).map((field) => passThrough(field).expr);
+  const count = { name: fresh("rows"), expr: aggregateExpr("count", "int", []) };
+  const products = operands.map((value, i) =>
+    [[value], ...operands.slice(0, i + 1).map((other) => [other, value])]
+      .map((args) => ({ name: fresh("sum"), expr: aggregateExpr("exactSum", EXACT_SUM, args) }))
+  );
+  const names = by.map(({ name }) => name), cells: Cell[] = [];
+  const plan = aggregateNode(rows, names, [count, ...products.flat()], false);
+  const parts = keys.map((): ColumnData[] => []);
+  for await (const { rowCount, columns } of planBatches(plan, options)) {
+    parts.forEach((part, i) => part.push(columns.get(names[i])!));
+    const levels = names.slice(keys.length).map((name) => scalarReader(columns.get(name)!));
+    for (let row = 0; row < rowCount; row++) {
+      const size = scalarAt(columns.get(count.name)!, row) as number;
+      const sums = products.map((own, i) =>
+        own.map(({ name }) => exactAt(columns.get(name)!, row) ?? notFinite(numbers[i]))
+      );
+      const cell = { levels: levels.map((at) => at(row)), sums: [[exactOf(size)], ...sums] };
+      if (size > 0) cells.push(cell as Cell);
+    }
+  }
+  return [cells, parts.map((part, i) => relabel(concatColumns(part), keys[i].type))];
+}
+
+function notFinite({ name }: Field): never {
+  throw new RangeError(
+    `Cannot ${ACTION}: ${quote(name)} holds NaN or an infinity. Filter those rows out first`,
+  );
+}
+
+/** The terms of one group. `where` words the group for a message. */
+function fit(model: Model, cells: readonly Cell[], where: () => string): [string, Coefficient][] {
+  const singular = (name: string, cause: string): RangeError =>
+    new RangeError(`Cannot ${ACTION}${where()}: it is singular, since ${quote(name)} ${cause}`);
+  // For each column of the model, where a cell has its sums, or `undefined` where it is all zero.
+  const columns: ((cell: Cell) => number | undefined)[] = [() => 0], names = ["(Intercept)"];
+  for (const field of model.x) {
+    const { name, type } = field, i = model.categories.indexOf(field);
+    if (i < 0) {
+      const place = 1 + model.numbers.indexOf(field);
+      columns.push(() => place);
+      names.push(name);
+      continue;
+    }
+    const levels = [...new Set(cells.map(({ levels }) => levels[i]))]
+      .sort((a, b) => typeof a === "string" ? compareText(a, b as string) : a - (b as number));
+    if (levels.length === 1) throw singular(name, "has only one level");
+    for (const level of levels.slice(1)) {
+      columns.push(({ levels }) => levels[i] === level ? 0 : undefined);
+      names.push(name + (isFactor(type) ? type.factor[level as number] : level));
+    }
+  }
+  checkTerms(names.length);
+  columns.push(() => model.numbers.length);
+
+  const sums = columns.map((_, i) => new Array<Exact>(i + 1).fill(EXACT_ZERO));
+  let rows = 0;
+  for (const cell of cells) {
+    rows += Number(cell.sums[0][0].mantissa);
+    const places = columns.map((placeIn, i) => [i, placeIn(cell)!]).filter(([, at]) => at >= 0);
+    for (const [i, a] of places) {
+      for (const [j, b] of places) {
+        if (j <= i) sums[i][j] = addExact(sums[i][j], cell.sums[Math.max(a, b)][Math.min(a, b)]);
+      }
+    }
+  }
+  const solved = leastSquares(sums, rows);
+  if (typeof solved !== "number") return solved.map((term, i) => [names[i], term]);
+  throw singular(
+    names[solved],
+    rows <= solved
+      ? `is term ${solved + 1} and the complete rows number ${rows}`
+      : "is constant, or a linear combination of the terms before it. Leave it out of x",
+  );
+}
+
+export async function fitModels(
+  plan: Plan,
+  keys: readonly string[],
+  given: unknown,
+): Promise<Table> {
+  const { y, x, ...options } = checkOptions(ACTION, given, ["y", "x", ...RUN_OPTIONS]);
+  const model = modelOf(plan, keys, y, x);
+  const [cells, keyColumns] = await cellsOf(plan, model, options as CollectOptions);
+  if (cells.length === 0 && keys.length === 0) {
+    throw new RangeError(`Cannot ${ACTION}: no row has a value for y and for all of x`);
+  }
+  const { ids } = groupRows(keyColumns, cells.length);
+  const terms = Map.groupBy(cells.keys(), (cell) => ids[cell]).values().flatMap((members) => {
+    const [row] = members;
+    const where = (): string =>
+      keys.map((key, i) => `${i ? "," : " for"} ${key} ${showValue(valueAt(keyColumns[i], row))}`)
+        .join("");
+    return fit(model, members.map((cell) => cells[cell]), where)
+      .map(([term, coefficient]) => ({ row, term, ...coefficient }));
+  }).toArray();
+
+  const rows = Int32Array.from(terms, ({ row }) => row);
+  const columns = new Map(keys.map((key, i) => [key, takeColumn(keyColumns[i], rows)]));
+  columns.set("term", columnOfScalars(terms.map(({ term }) => term), "string"));
+  for (const name of MEASURES) {
+    columns.set(
+      name,
+      columnOfScalars(terms.map((of) => of[name]), "f64"),
+    );
+  }
+  const table = { rowCount: terms.length, columns };
+  if (keys.length === 0) return table;
+  const scan = scanNode({ kind: "host", table }, schemaOfTable(table));
+  const order = keys.map((name) => ({ name, descending: false }));
+  return await collectPlan(sortRows(scan, order), { engine: "cpu" });
+}
