@@ -154,6 +154,11 @@ function conditionsIn(root: Expr): Expr[] {
 /** `false` is always safe: the join then treats the two as the ends of an interval. */
 function isSame(a: Expr, b: Expr): boolean {
   if (!sameType(a.type, b.type)) return false;
+  const [x, y] = [a, b].map(uncast);
+  // These types hold each of a narrower number's values, however many casts it takes.
+  const isExact = isNumber(x.type) && !isBig(x.type) &&
+    ["int", "i64", "f64"].includes(a.type as string);
+  if (isExact && (x !== a || y !== b)) return isSame(x, y);
   if (a.kind === "column") return b.kind === "column" && a.name === b.name;
   if (a.kind === "literal") return b.kind === "literal" && Object.is(a.value, b.value);
   return a === b || a.kind === "call" && b.kind === "call" && a.op === b.op &&
@@ -203,36 +208,31 @@ function areComparable({ value: { type: a } }: Bound, { value: { type: b } }: Bo
   return !(isNumber(type) && isFloat(type) && (isBig(a) || isBig(b)));
 }
 
+/** A lower and an upper bound, in one type if there is one. */
+function alike(low: Bound, high: Bound): Bound[] {
+  if (!areComparable(low, high)) return [low, high];
+  const [a, b, c, d] = unify("join", [low.value, low.limit, high.value, high.limit]);
+  return [{ ...low, value: a, limit: b }, { ...high, value: c, limit: d }];
+}
+
 /** Ways to find pairs, of which each finds other ones. A swapped one sorts the left side. */
 function searchesFor(bounds: readonly Bound[]): { bounds: Bound[]; swapped: boolean }[] {
   const ranges = bounds.filter(({ isUpper }) => !isUpper)
-    .flatMap((low) => bounds.filter(({ isUpper }) => isUpper).map((high) => [low, high]));
+    .flatMap((low) => bounds.filter(({ isUpper }) => isUpper).map((high) => alike(low, high)))
+    .filter(([low, high]) => sameType(low.value.type, high.value.type));
   const ofRight = ranges.find(([low, high]) => isSame(low.value, high.value));
   if (ofRight) return [{ bounds: ofRight, swapped: false }];
   const ofLeft = ranges.find(([low, high]) => isSame(low.limit, high.limit));
   if (ofLeft) return [{ bounds: ofLeft.map(mirrored), swapped: true }];
-  const [low, high] = ranges.find(([low, high]) => areComparable(low, high)) ?? [];
-  if (!low) return [{ bounds: bounds.slice(0, 1), swapped: false }];
+  if (ranges.length === 0) return [{ bounds: bounds.slice(0, 1), swapped: false }];
   // Two intervals overlap where the right starts within the left, or else the left within the right.
-  const [rightStart, leftEnd, rightEnd, leftStart] = unify("join", [
-    high.value,
-    high.limit,
-    low.value,
-    low.limit,
-  ]);
-  return [{
-    swapped: false,
-    bounds: [
-      { ...high, value: rightStart, limit: leftEnd },
-      { value: rightStart, limit: leftStart, isUpper: false, strict: false },
-    ],
-  }, {
-    swapped: true,
-    bounds: [
-      mirrored({ ...low, value: rightEnd, limit: leftStart }),
-      { value: leftStart, limit: rightStart, isUpper: false, strict: true },
-    ],
-  }];
+  const [[low, high]] = ranges, rightStart = high.value, leftStart = low.limit;
+  const isLater: Bound = { value: rightStart, limit: leftStart, isUpper: false, strict: false };
+  const isEarlier: Bound = { ...isLater, isUpper: true, strict: true };
+  return [
+    { bounds: [high, isLater], swapped: false },
+    { bounds: [low, isEarlier].map(mirrored), swapped: true },
+  ];
 }
 
 function checkTest({ left, right }: JoinNode, given: Expr): Expr {
