@@ -3,6 +3,7 @@ import olympians from "@observablehq/sample-datasets/olympians.csv" with { type:
 import penguins from "@observablehq/sample-datasets/penguins.csv" with { type: "text" };
 import { DOMParser } from "linkedom";
 import assert from "node:assert/strict";
+import survey from "../examples/survey.csv" with { type: "text" };
 import { finish, scratchFolder, scriptArguments, start, tablesIn } from "./cli/process.ts";
 
 /** What an example prints, with no permission but to read. */
@@ -134,4 +135,32 @@ Deno.test("regression.ts agrees with DuckDB, and draws a line for each group", a
     return to < from;
   });
   assert.deepEqual(rises, [true, false, true, true]);
+});
+
+Deno.test("survey.ts agrees with DuckDB", async () => {
+  const scale = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"];
+  const questions = ["q_safe", "q_reliable", "q_affordable"];
+  const agrees = questions.map((name) => `(${name} in ('Agree', 'Strongly agree'))::int`);
+  const queries = [
+    `select question[3:], ${scale.map((level) => `count(*) filter (answer = '${level}')`)}
+     from (unpivot t on ${questions} into name question value answer) group by all order by all`,
+    `select case when age < 35 then '18-34' when age < 60 then '35-59' else '60+' end, count(*),
+       ${agrees.map((it) => `round(100 * weighted_avg(${it}, weight), 1)`)}
+     from t group by 1 order by 1`,
+    `with ways as (
+       select list_avg([${agrees}]) as agrees, q_safe,
+         trim(unnest(string_split(coalesce(transport, 'No answer'), ';'))) as way from t),
+     commonest as (
+       select way, q_safe as safe from ways where q_safe is not null group by way, q_safe
+       qualify row_number() over (partition by way
+         order by count(*) desc, list_position(['${scale.join("', '")}'], q_safe)) = 1)
+     select way, count(*), round(count(*) / (select count(*) from t), 2), round(avg(agrees), 3), safe
+     from ways join commonest using (way) group by way, safe order by 2 desc, 1`,
+  ];
+  const expected = [];
+  for (const sql of queries) {
+    expected.push((await duckRows(survey, sql)).map((row) => row.join(" ").split(" ")));
+  }
+  assert.deepEqual(expected.map((rows) => rows.length), [3, 3, 6]);
+  assert.deepEqual(tablesIn(await outputOf("survey")), expected);
 });
