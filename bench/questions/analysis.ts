@@ -92,11 +92,11 @@ export const ANALYSIS: readonly Question[] = [
     name: "local-day",
     title: "Mean reading of each day in New York",
     lacuna: ({ x }) =>
-      x.derive((c) => ({ day: c.t.cast("date", { zone: "America/New_York" }) }))
+      x.derive((c) => ({ day: c.t.cast("date", { zone: "America/New_York" }).cast("i32") }))
         .groupBy("day").aggregate((c) => ({ v: c.v.mean() })),
     sql: () =>
-      `select timezone('America/New_York', timezone('UTC', t))::date as day, avg(v) as v
-        from x group by day`,
+      `select timezone('America/New_York', timezone('UTC', t))::date - date '1970-01-01' as day,
+        avg(v) as v from x group by day`,
   },
   {
     name: "explode",
