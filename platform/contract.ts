@@ -77,14 +77,6 @@ export interface ThreadListener<Message> {
   onError(message: string): void;
 }
 
-export interface ScriptThread {
-  on(event: "message" | "error" | "exit", listener: () => void): this;
-  postMessage(message: unknown): void;
-  ref(): void;
-  unref(): void;
-  terminate(): unknown;
-}
-
 /** A worker's own end of its `Thread`. */
 export interface WorkerScope {
   readonly name: string;
@@ -125,11 +117,6 @@ export interface Host {
   mayLoad(worker: URL): boolean;
   startWorker<Message>(url: URL, name: string, listener: ThreadListener<Message>): Thread;
   workerScope(): WorkerScope;
-  /**
-   * Runs text that sees `parentPort`, `workerData` and `gpu`.
-   * Only Deno, which compiles shaders one at a time, has it.
-   */
-  startScript?(script: string, workerData: unknown): ScriptThread;
 
   /** WebGPU, or else why there is none and what to do. */
   gpu(): GPU | string;

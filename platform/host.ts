@@ -44,12 +44,6 @@ export const host: Host = {
     return worker;
   },
   workerScope: () => globalThis as unknown as WorkerScope,
-  // Given as text, a worker needs no permission, and no file for a bundler to keep.
-  startScript: (script, workerData) =>
-    new (process.getBuiltinModule("node:worker_threads").Worker)(
-      `const { parentPort, workerData } = require("node:worker_threads"), { gpu } = navigator;${script}`,
-      { eval: true, workerData },
-    ),
 
   gpu: () => navigator.gpu ?? "WebGPU is off. Run Deno with --unstable-webgpu",
   temporal: () => Temporal,
