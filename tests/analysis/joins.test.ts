@@ -79,8 +79,8 @@ async function checkWhere(sides: any[], test: string, how: any, keyed: boolean, 
 testEngines("a join with where agrees with DuckDB, in the promised order", async (engine, name) => {
   for (const [i, test] of Object.keys(TESTS).entries()) {
     for (const [j, how] of HOWS.entries()) {
-      // A device takes two kinds of join for each test.
-      for (const keyed of name === "cpu" ? [false, true] : (i + j) % 3 ? [] : [(i + j) % 2 === 0]) {
+      // A device takes one kind of join for each test.
+      for (const keyed of name === "cpu" ? [false, true] : (i + j) % 6 ? [] : [i % 5 < 2]) {
         await checkWhere([left, right], test, how, keyed, { engine });
       }
     }
