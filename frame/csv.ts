@@ -190,7 +190,7 @@ export function scanCsv<
   const Types extends ColumnTypes = ColumnTypes,
   const Name extends string = string,
 >(
-  paths: string | URL | readonly (string | URL)[],
+  paths: string | URL | Blob | readonly (string | URL | Blob)[],
   options: CsvOptions<Types, Name> & { readonly schema: Schema },
 ): Promise<Query<CsvRow<RowOfSchema<Schema>, Types, Name>>>;
 /** Streams CSV files with no schema. */
@@ -199,17 +199,17 @@ export function scanCsv<
   const Types extends ColumnTypes = ColumnTypes,
   const Name extends string = string,
 >(
-  paths: string | URL | readonly (string | URL)[],
+  paths: string | URL | Blob | readonly (string | URL | Blob)[],
   options?: CsvOptions<Types, Name>,
 ): Promise<Query<CsvRow<NoInfer<Row>, Types, Name>>>;
 export async function scanCsv(
-  paths: string | URL | readonly (string | URL)[],
+  paths: string | URL | Blob | readonly (string | URL | Blob)[],
   options?: CsvOptions,
 ): Promise<Query> {
   const list = [paths].flat();
   for (const path of list.length === 0 ? [paths] : list) {
-    if (typeof path === "string" || path instanceof URL) continue;
-    throw argumentError("scan CSV", "one or more paths or URLs", path);
+    if (typeof path === "string" || path instanceof URL || path instanceof Blob) continue;
+    throw argumentError("scan CSV", "one or more paths, URLs or blobs", path);
   }
   const { scanFiles } = await import("../io/csv/scan.ts");
   const surveyor: Surveyor = async (survey) =>

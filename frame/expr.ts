@@ -76,7 +76,7 @@ export class Expr<T> {
   }
 
   /** What `console.log` prints. */
-  [Symbol.for("Deno.customInspect")](): string {
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
     return `Expr ${showOperand(this.#node)}`;
   }
 

@@ -79,13 +79,14 @@ export async function scanParquet<
   Schema extends RowSchema | undefined = undefined,
   const Types extends ColumnTypes = ColumnTypes,
 >(
-  paths: string | URL | readonly (string | URL)[],
+  paths: string | URL | Blob | readonly (string | URL | Blob)[],
   options?: ReadParquetOptions<Schema, Types>,
 ): Promise<Query<FileRow<Row, Schema, Types>>> {
   const action = "scan Parquet", selection = selectionOf(action, options, ["integers"]);
   const given = [paths].flat();
   if (
-    given.length === 0 || !given.every((path) => typeof path === "string" || path instanceof URL)
+    given.length === 0 ||
+    !given.every((path) => typeof path === "string" || path instanceof URL || path instanceof Blob)
   ) {
     throw argumentError(action, "a path, or an array of one or more", paths);
   }
@@ -245,6 +246,7 @@ export async function writeJson(
 }
 
 function nameOf(place: Source | Target): string {
+  if (place instanceof File) return place.name;
   return place instanceof URL ? place.pathname : typeof place === "string" ? place : "";
 }
 

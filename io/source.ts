@@ -2,8 +2,8 @@ import type { OpenFile } from "../platform/contract.ts";
 import { host } from "../platform/host.ts";
 
 /**
- * Where a file's bytes come from: a path, a URL, the bytes themselves or a stream. A name that ends
- * in `.gz` is decompressed.
+ * Where a file's bytes come from: a path, a URL, a `File` or a `Blob`, the bytes themselves or a
+ * stream. A name that ends in `.gz` is decompressed. In a browser, a path is an address beside the page.
  *
  * @example
  * ```ts
@@ -13,15 +13,20 @@ import { host } from "../platform/host.ts";
  * console.log(await readCsv(source));
  * ```
  */
-export type Source = string | URL | Uint8Array | ReadableStream<Uint8Array>;
+export type Source = string | URL | Blob | Uint8Array | ReadableStream<Uint8Array>;
+
+/** What a scan can go back to for each query. */
+export type Rereadable = string | URL | Blob;
 
 /** A path as it is, and text that spells a URL as that URL. */
 export function locate(name: string | URL): string | URL {
-  return typeof name === "string" && /^(?:https?|file):\/\//i.test(name) ? new URL(name) : name;
+  if (typeof name !== "string") return name;
+  return /^(?:https?|file):\/\//i.test(name) ? new URL(name) : host.locate(name);
 }
 
 /** Whether the name ends in `.gz`. */
-export function isGzipped(name: string | URL): boolean {
+export function isGzipped(name: Rereadable): boolean {
+  if (name instanceof Blob) return /\.gz$/i.test(labelOf(name));
   const location = locate(name);
   return /\.gz$/i.test(location instanceof URL ? location.pathname : location);
 }
@@ -37,6 +42,7 @@ export function isLocal(location: string | URL): boolean {
 
 /** The source as messages name it. A URL's password and query, which may be secret, are left out. */
 export function labelOf(source: Source): string {
+  if (source instanceof Blob) return (source as File).name || "the blob";
   if (!isNamed(source)) return source instanceof Uint8Array ? "the given bytes" : "the stream";
   const location = locate(source);
   if (typeof location === "string") return location;
@@ -58,14 +64,16 @@ export async function openStream(
 ): Promise<ReadableStream<Uint8Array>> {
   if (source instanceof ReadableStream) return source;
   if (source instanceof Uint8Array) return streamOf([source]);
-  if (!isNamed(source)) {
+  if (!isNamed(source) && !(source instanceof Blob)) {
     throw new TypeError(
       `Cannot read from ${source === null ? "null" : `this ${typeof source}`}: a source is a ` +
-        "path, a URL, a Uint8Array or a ReadableStream",
+        "path, a URL, a Blob, a Uint8Array or a ReadableStream",
     );
   }
-  const location = locate(source);
-  const stream = isLocal(location)
+  const location = source instanceof Blob ? source : locate(source);
+  const stream = location instanceof Blob
+    ? location.stream()
+    : isLocal(location)
     ? (await openFile(location)).readable
     : await download(location, signal);
   if (!isGzipped(location)) return stream;
@@ -90,6 +98,7 @@ export function streamOf<T>(pieces: Iterable<T> | AsyncIterable<T>): ReadableStr
 /** All of the source's bytes. */
 export async function readBytes(source: Source, signal?: AbortSignal): Promise<Uint8Array> {
   if (source instanceof Uint8Array) return source;
+  if (source instanceof Blob && !isGzipped(source)) return await source.bytes();
   const path = plainFileOf(source);
   if (path !== undefined) {
     return await host.files.readFile(path).catch((error) => rethrow(error, path));

@@ -95,7 +95,6 @@ export interface Host {
   /** What a path means: itself, or in a browser an address beside the page. */
   locate(path: string): Path;
   pathOf(fileUrl: URL): string;
-  glob(pattern: string): string[];
   /** Whether the script may do this with no prompt. */
   may(action: "read" | "write", path: Path): boolean;
   isFault(error: unknown, kind: Fault): boolean;

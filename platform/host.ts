@@ -13,7 +13,6 @@ export const host: Host = {
   files: Deno,
   locate: (path) => path,
   pathOf: (url) => process.getBuiltinModule("node:url").fileURLToPath(url),
-  glob: (pattern) => process.getBuiltinModule("node:fs").globSync(pattern),
   may: (name, path) => isGranted({ name, path }),
   isFault: (error, kind) => error instanceof Deno.errors[kind],
   fault: (kind, message) => new Deno.errors[kind](message),

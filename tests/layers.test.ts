@@ -70,6 +70,22 @@ Deno.test("an import that points up or sideways is noticed", () => {
   ]);
 });
 
+/** Lines that name what only some runtimes have. */
+function runtimeWords(path: string, source = Deno.readTextFileSync(new URL(path, ROOT))) {
+  const words =
+    /\bDeno\.\w|["']node:|\bprocess\.\w|\bnavigator\.|new Worker\b|ReadableStream\.from|\.(toHex|toBase64)\(\)|Uint8Array\.from(Base64|Hex)|(?<!: )\bTemporal\./;
+  return source.split("\n").filter((line) => !/^\s*(\/\/|\/?\*)/.test(line) && words.test(line))
+    .map((line) => `${path}: ${line.trim()}`);
+}
+
+Deno.test("only platform/ knows the runtime", () => {
+  const files = ["cli", ...LAYERS.slice(1, -1).flat()].flatMap(filesUnder);
+  deepStrictEqual(files.flatMap((path) => runtimeWords(path)), []);
+  const source =
+    'import "node:fs";\n// Deno.open\nDeno.open(path);\nnavigator.hardwareConcurrency;';
+  deepStrictEqual(runtimeWords("io/x.ts", source).length, 3);
+});
+
 /** Circles among the imports that load with a module. Types and `import()` cannot upset that order. */
 function circlesIn(files: readonly string[], sources: Record<string, string> = {}): string[] {
   const done = new Set<string>(), circles: string[] = [];

@@ -1,5 +1,5 @@
 import type { Progress, RunOptions } from "../../plan/engine.ts";
-import { ForwardReader } from "./input.ts";
+import { ForwardReader, textSize } from "./input.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import { MAX_RECORD_BYTES } from "./limits.ts";
@@ -48,7 +48,7 @@ export async function* blocksOf(
   columns: readonly Selected[],
   pass: Pass,
 ): AsyncGenerator<PlacedBlock> {
-  const sizes = files.map(({ input }) => input.size);
+  const sizes = files.map(({ input }) => textSize(input));
   const total = sizes.includes(undefined) ? undefined : sizes.reduce((a, b) => a! + b!, 0);
   const open = new Set<Cursor>(), queue: Stretch[] = [];
   const stretches = (async function* (): AsyncGenerator<Stretch> {

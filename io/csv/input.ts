@@ -1,4 +1,5 @@
 import {
+  isGzipped,
   isLocal,
   labelOf,
   locate,
@@ -48,6 +49,9 @@ export async function inputOf(
     // A pipe that is closed and opened again may lose its writer, so this one stays open.
     return held(await readBytes(isFile ? source : file.readable, signal));
   }
+  if (source instanceof Blob && !hold) {
+    return { label, encoding, source, storedSize: source.size, ...unsized };
+  }
   if (location === undefined || hold) return held(await readBytes(source, signal));
   return { label, encoding, source: location, storedSize: 0, ...unsized };
 
@@ -55,6 +59,11 @@ export async function inputOf(
     const size = utf8 ? bytes.length : undefined;
     return { label, encoding, source: bytes, storedSize: bytes.length, size, path: undefined };
   }
+}
+
+/** The size of the text, which a plain blob knows too, though it is only read from its start. */
+export function textSize({ size, source, encoding }: Input): number | undefined {
+  return source instanceof Blob && encoding === "utf-8" && !isGzipped(source) ? source.size : size;
 }
 
 /** The input's bytes as they were saved, in pieces of a bounded size. */

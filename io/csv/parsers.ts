@@ -1,5 +1,6 @@
 import type { FixedArray } from "../../columns/column_data.ts";
 import { host } from "../../platform/host.ts";
+import { textSize } from "./input.ts";
 import type { CsvFile } from "./layout.ts";
 import { type Block, BlockParser, type BlockTask } from "./parse_block.ts";
 import { release } from "./memory.ts";
@@ -43,13 +44,13 @@ export const COMPRESSION = 4;
 
 /** About how many rows a file has, by its first few. */
 export function estimatedRowsOf({ input, start, rowBytes }: CsvFile): number {
-  const size = input.size ?? input.storedSize * COMPRESSION;
+  const size = textSize(input) ?? input.storedSize * COMPRESSION;
   return Math.ceil(Math.max(0, size - start) / rowBytes);
 }
 
 export function divisionOf(files: readonly CsvFile[], columnCount: number): Division {
   const bytes = files.reduce(
-    (sum, { input }) => sum + (input.size ?? input.storedSize * COMPRESSION),
+    (sum, { input }) => sum + (textSize(input) ?? input.storedSize * COMPRESSION),
     0,
   );
   // One core is left for this thread.

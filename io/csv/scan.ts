@@ -8,6 +8,7 @@ import {
 } from "../../plan/engine.ts";
 import type { Field } from "../../plan/plan.ts";
 import { mayPass } from "../dataset/skip.ts";
+import type { Rereadable } from "../source.ts";
 import { conform } from "./conform.ts";
 import { type EncodedCsv, hostReason, type Surveyor } from "./encoded.ts";
 import type { CsvFile } from "./layout.ts";
@@ -21,7 +22,7 @@ import { warnOfColumns } from "./suspects.ts";
 
 /** Files with the same columns as one source of batches. `division` is for tests. */
 export async function scanFiles(
-  paths: readonly (string | URL)[],
+  paths: readonly Rereadable[],
   options?: unknown,
   division?: Division,
   surveyor?: Surveyor,

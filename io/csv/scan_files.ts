@@ -1,7 +1,7 @@
 import { host } from "../../platform/host.ts";
 import { listFiles, statOf } from "../dataset/files.ts";
 import { Partitions } from "../dataset/partitions.ts";
-import { isLocal, labelOf, plainFileOf } from "../source.ts";
+import { isLocal, labelOf, plainFileOf, type Rereadable } from "../source.ts";
 import { inputOf, readPart } from "./input.ts";
 import { type CsvFile, layoutOf } from "./layout.ts";
 import { describedTypes } from "./selection.ts";
@@ -19,7 +19,7 @@ const KIND = { name: ".csv", holds: (path: string) => /\.(?:csv|tsv)(?:\.gz)?$/i
 
 /** The files that `paths` name, as themselves, as folders or as globs. */
 export async function openFiles(
-  paths: readonly (string | URL)[],
+  paths: readonly Rereadable[],
   settings: Settings,
 ): Promise<ScanFiles> {
   const listed = listFiles(paths, KIND), files: CsvFile[] = [];
@@ -51,7 +51,7 @@ export async function openFiles(
 }
 
 /** A file that begins with the very `heading` of `first` has its layout, and needs no search. */
-function likeFile(path: string | URL, first: CsvFile, heading: Uint8Array): CsvFile | undefined {
+function likeFile(path: Rereadable, first: CsvFile, heading: Uint8Array): CsvFile | undefined {
   const source = plainFileOf(path), info = source === undefined ? undefined : statOf(source);
   if (!info?.isFile || info.size < heading.length) return undefined;
   const { size } = info, place = { source: source!, path: String(source), size, storedSize: size };
@@ -61,7 +61,7 @@ function likeFile(path: string | URL, first: CsvFile, heading: Uint8Array): CsvF
 }
 
 function stampOf({ input: { source } }: CsvFile): string | undefined {
-  if (source instanceof Uint8Array || !isLocal(source)) return undefined;
+  if (source instanceof Uint8Array || source instanceof Blob || !isLocal(source)) return undefined;
   const { size, mtime } = host.files.statSync(source);
   return `${size} ${mtime?.getTime()}`;
 }

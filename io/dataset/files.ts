@@ -1,12 +1,12 @@
 import { compareText } from "../../columns/text/compare.ts";
 import type { FileInfo } from "../../platform/contract.ts";
 import { host } from "../../platform/host.ts";
-import { isLocal, locate } from "../source.ts";
+import { isLocal, locate, type Rereadable } from "../source.ts";
 import { isHidden, pathsMatching, SEPARATOR, WILDCARD } from "./glob.ts";
 
 /** One file of a data set. */
 export interface DataFile {
-  readonly path: string | URL;
+  readonly path: Rereadable;
   /** The folders on the way to it that may name partitions, such as `year=2024`. */
   readonly folders: readonly string[];
 }
@@ -24,11 +24,16 @@ export interface FileKind {
  * opening it says best what is wrong.
  */
 export function listFiles(
-  given: readonly (string | URL)[],
+  given: readonly Rereadable[],
   kind: FileKind,
 ): DataFile[] {
   const lists: DataFile[][] = [];
-  for (const location of given.map(locate)) {
+  for (const each of given) {
+    if (each instanceof Blob) {
+      lists.push([{ path: each, folders: [] }]);
+      continue;
+    }
+    const location = locate(each);
     const info = isLocal(location) ? statOf(location) : undefined;
     if (info?.isDirectory) {
       const folder = typeof location === "string" ? location : host.pathOf(location);

@@ -4,7 +4,7 @@ import type { Field } from "../../plan/plan.ts";
 import { type DataFile, type FileKind, listFiles } from "../dataset/files.ts";
 import { Partitions } from "../dataset/partitions.ts";
 import { type Selection, selectNames } from "../selection.ts";
-import { isLocal, labelOf, locate } from "../source.ts";
+import { isLocal, labelOf, locate, type Rereadable } from "../source.ts";
 import { beginsAsParquet, isUnchanged } from "./input.ts";
 import { openTable } from "./read.ts";
 import type { TableFile } from "./table_file.ts";
@@ -25,12 +25,12 @@ export class DataSet {
   /** The columns that no file has, and only folders give. */
   readonly keys: ReadonlySet<string>;
 
-  static async open(given: readonly (string | URL)[], selection: Selection): Promise<DataSet> {
+  static async open(given: readonly Rereadable[], selection: Selection): Promise<DataSet> {
     const files = listFiles(given, PARQUET), tables: (TableFile | undefined)[] = [];
     let failure: unknown;
     for (const { path, folders } of files) {
       try {
-        tables.push(await openLocal(path, selection));
+        tables.push(await openScanned(path, selection));
       } catch (error) {
         // A partition that is still being written spoils only the queries that need it.
         if (!(error instanceof SyntaxError && folders.some((name) => name.includes("=")))) {
@@ -99,15 +99,16 @@ export class DataSet {
   async table(file: number): Promise<TableFile> {
     const known = this.#tables[file];
     if (known !== undefined && isUnchanged(known.file)) return known;
-    return this.#tables[file] = await openLocal(this.files[file].path, this.selection);
+    return this.#tables[file] = await openScanned(this.files[file].path, this.selection);
   }
 }
 
-async function openLocal(path: string | URL, selection: Selection): Promise<TableFile> {
-  const table = isLocal(path) ? await openTable(path, selection) : undefined;
-  if (table !== undefined && "path" in table.file) return table;
+/** A download or a blob is kept in memory as it is stored, and decoded for each query. */
+async function openScanned(path: Rereadable, selection: Selection): Promise<TableFile> {
+  const table = await openTable(path, selection);
+  if ("path" in table.file || path instanceof Blob || !isLocal(path)) return table;
   throw new TypeError(
-    `Cannot scan ${labelOf(path)}: only a local, plain file can be read in parts. Use readParquet`,
+    `Cannot scan ${labelOf(path)}: only a plain file can be read in parts. Use readParquet`,
   );
 }
 

@@ -2,7 +2,7 @@ import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { sliceTable } from "../../columns/slice.ts";
 import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
 import type { Selection } from "../selection.ts";
-import { labelOf } from "../source.ts";
+import { labelOf, type Rereadable } from "../source.ts";
 import { DataSet } from "./data_set.ts";
 import { GrowingDictionary } from "./join_texts.ts";
 import type { Wanted } from "./pieces.ts";
@@ -14,7 +14,7 @@ const BATCH_ROWS = 2 ** 18;
 
 /** Files with the same columns as one source. `workers` is for tests. */
 export async function parquetSource(
-  given: readonly (string | URL)[],
+  given: readonly Rereadable[],
   selection: Selection,
   workers?: number,
 ): Promise<BatchSource> {
@@ -24,6 +24,8 @@ export async function parquetSource(
 export function sourceOf(data: DataSet, workers?: number): BatchSource {
   const { files, schema, selection } = data;
   const total = data.opened.reduce((sum, { footer }) => sum + footer.rows, 0);
+  // Workers and the device read files for themselves.
+  const onDisk = data.opened.every(({ file }) => "path" in file);
   const types = new Map(schema.map(({ name, type }) => [name, type]));
   const wanted = (name: string): Wanted => (
     { name, type: types.get(name)!, asked: selection.types.get(name), integers: selection.integers }
@@ -37,7 +39,7 @@ export function sourceOf(data: DataSet, workers?: number): BatchSource {
     // What is skipped counts as done.
     let done = Math.max(0, runs.reduce((left, { rows }) => left - rows, total));
     if (runs.length === 0) onProgress?.({ done, total, unit: "rows" });
-    using threads = new Threads(workers ?? workersFor(runs));
+    using threads = new Threads(workers ?? (onDisk ? workersFor(runs) : 0));
     const dictionaries: GrowingDictionary[] = [];
     for await (const { rows, columns } of threads.decode(names.map(wanted), runs)) {
       const table = { rowCount: rows, columns: new Map<string, ColumnData>() };
@@ -66,7 +68,7 @@ export function sourceOf(data: DataSet, workers?: number): BatchSource {
     fileSize: (names) => ({ format: "parquet", bytes: storedBytes(data, names) }),
     batches,
     encoded: async ({ columns, filters }) =>
-      (await import("./encoded.ts")).encodedOf(
+      !onDisk ? { reason: "it is not a local file" } : (await import("./encoded.ts")).encodedOf(
         columns.map(wanted),
         await piecesOf(data, columns, filters),
         { schema, total },

@@ -21,7 +21,6 @@ export const host: Host = {
   files: new Proxy({} as Files, { get: () => noFiles }),
   locate: (path) => new URL(path, scope.document?.baseURI ?? location.href),
   pathOf: noFiles,
-  glob: noFiles,
   may: () => false,
   isFault: () => false,
   fault: (_, message) => new Error(message),

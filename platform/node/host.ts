@@ -1,5 +1,4 @@
 import { Buffer } from "node:buffer";
-import { globSync } from "node:fs";
 import { createRequire } from "node:module";
 import { availableParallelism, totalmem } from "node:os";
 import process from "node:process";
@@ -51,7 +50,6 @@ export const host: Host = {
   files,
   locate: (path) => path,
   pathOf: fileURLToPath,
-  glob: (pattern) => globSync(pattern),
   may: (action, path) => isGranted(`fs.${action}`, path),
   isFault: (error, kind) => CODES[kind].includes((error as { code: string })?.code),
   fault: (kind, message) => Object.assign(new Error(message), { code: CODES[kind][0] }),

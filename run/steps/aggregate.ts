@@ -23,6 +23,7 @@ import { aggregateExpr } from "../../plan/typing/aggregates.ts";
 import { test } from "../../plan/typing/build.ts";
 import { aggregateNode, filterNode, keepFields, projectNode } from "../../plan/verbs/nodes.ts";
 import { namesOf, schemaOfTable } from "../../plan/verbs/schema.ts";
+import { host } from "../../platform/host.ts";
 import { scanOf } from "../batches.ts";
 import { isDevice } from "../budget.ts";
 import { bySize, gather, wholeOr } from "../gather.ts";
@@ -118,7 +119,7 @@ async function* partialResults(
     : Infinity;
   using onDevice = new DeviceFold(scheduler, keys, columns);
   const threads = readsStream(folded.node)
-    ? Math.min(THREADS_BESIDE_READERS, navigator.hardwareConcurrency)
+    ? Math.min(THREADS_BESIDE_READERS, host.cores())
     : undefined;
   let run: Scheduler["keep"] = (partial) => scheduler.compute(partial, threads);
   for await (const partial of scheduler.results(pieces, (piece) => run(folded.partial(piece)))) {
