@@ -53,7 +53,7 @@ test("the sample opens with a chart", async () => {
 
 test("a query on the GPU saves what its code gives on Deno", async () => {
   await open("trips.csv");
-  await sees("#columns", "fare f64, 9.1% missing");
+  await sees("#columns", "fare f64, 9.09% missing");
   await press("Add a filter");
   await type("fare", "is above", "12.5");
   await press("Add a group");
