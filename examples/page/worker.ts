@@ -34,7 +34,7 @@ async function open(file: File, { signal, doing }: Task): Promise<void> {
   const frame: lacuna.Frame = reader === "readParquet"
     ? await lacuna.readParquet(file)
     : reader === "readExcel"
-    ? await lacuna.readExcel(file, { onWarning })
+    ? await lacuna.readExcel(file, { signal, onWarning })
     : await (lacuna[reader] as typeof lacuna.readCsv)(file, { signal, onProgress, onWarning });
   const [{ n }] = await frame.aggregate(() => ({ n: lacuna.count() })).collect({ signal });
   const all = fieldsOf(frame), fields = all.slice(0, SHOWN_COLUMNS);

@@ -1,6 +1,8 @@
 // Writes the files that the browser reads into the current folder, and Deno's answers beside them.
+// That folder is beside the clone that `scripts/package-test` makes.
 
 import { fromRows, writeCsv, writeParquet } from "@lacuna/lacuna";
+import { workbook } from "../lacuna/tests/io/workbooks.ts";
 import { answers, largeAnswer } from "./answers.js";
 
 const trips = fromRows(Array.from({ length: 20_000 }, (_, i) => ({
@@ -12,6 +14,7 @@ const trips = fromRows(Array.from({ length: 20_000 }, (_, i) => ({
 await writeCsv(trips, "trips.csv");
 await writeCsv(trips, "trips.csv.gz");
 await writeParquet(trips, "trips.parquet", { compression: "gzip" });
+await Deno.writeFile("birds.xlsx", workbook({ a: [["bird", "mass"], ["a", 1], ["b", null]] }));
 
 const base = `file://${Deno.cwd()}/`;
 const small = await answers(base, "cpu"), large = await largeAnswer(`${base}trips.csv`);

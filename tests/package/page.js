@@ -79,9 +79,11 @@ test("a query on the GPU saves what its code gives on Deno", async () => {
   execFileSync(deno, ["run", "--quiet", "--allow-read", "copied.js"]);
 });
 
-test("Parquet opens, and a bad file gets the library's message", async () => {
+test("Parquet and Excel open, and a bad file gets the library's message", async () => {
   await open("trips.parquet");
   await sees("#name", "20,000 rows");
+  await open("birds.xlsx");
+  await sees("#columns", "mass i32, 50% missing");
   writeFileSync("bad.parquet", "a,b\n1,2\n");
   await page.setInputFiles("#file", "bad.parquet");
   await sees("#error", "Cannot read bad.parquet as Parquet");
