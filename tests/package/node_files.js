@@ -53,3 +53,12 @@ test("a sort spills to a temporary file", async () => {
   await writeCsv(sorted, `${folder}/sorted.csv`, { hostMemoryLimit: 100_000 });
   assert.deepEqual((await readCsv(`${folder}/sorted.csv`)).column("x").toArray(), [...x.sort()]);
 });
+
+test("time zones and binary values work where Node lacks the newest globals", async () => {
+  const at = [new Date("2024-03-10T06:30:00Z"), new Date("2024-03-10T07:30:00Z")];
+  const hours = await fromColumns({ at })
+    .derive((c) => ({ hour: c.at.hour({ zone: "America/New_York" }) })).collect();
+  assert.deepEqual(hours.column("hour").toArray(), [1, 3]);
+  const bytes = lacuna.column([Uint8Array.of(0, 255)], "binary");
+  assert.match(String(fromColumns({ bytes })), /0x00ff/);
+});
