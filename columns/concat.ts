@@ -1,6 +1,7 @@
 import { type Bitmap, isPresent } from "./bitmap.ts";
 import {
   ARRAY_OF,
+  bytesOf,
   type ColumnData,
   type FixedArray,
   type FixedData,
@@ -15,7 +16,6 @@ import { compactUnion } from "./take.ts";
 import { entryAt, isDictionary, Recoder, withoutUnusedEntries } from "./text/encodings.ts";
 import { concatTexts, textCount, type Texts } from "./text/texts.ts";
 import { sameBytes, viewOf } from "./text/utf8.ts";
-import { bytesOf } from "./words.ts";
 
 /** One or more columns of one type, end to end. */
 export function concatColumns(parts: readonly ColumnData[]): ColumnData {

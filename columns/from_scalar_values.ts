@@ -1,12 +1,11 @@
 import { packBitmap } from "./bitmap.ts";
-import { ARRAY_OF, type ColumnData, type FixedArray } from "./column_data.ts";
+import { ARRAY_OF, type ColumnData, type FixedArray, setInteger, wordsOf } from "./column_data.ts";
 import { microsOf, parseScalar } from "./parse_scalar.ts";
 import { isAbsent, type Place, valueMessage } from "./place.ts";
 import { columnOfStrings } from "./text/encodings.ts";
 import { asFactor, textOfBytes } from "./text_types.ts";
 import { MILLISECONDS_PER_DAY } from "./to_values.ts";
 import { type FixedType, INTEGER_RANGE, isFactor, isFixed, type ScalarType } from "./types.ts";
-import { setInteger, wordsOf } from "./words.ts";
 
 /** Stores a present value. If it is of the wrong kind or does not fit, says which instead. */
 type Store = (value: unknown, row: number) => "kind" | "range" | void;

@@ -1,6 +1,12 @@
 import { packBitmap } from "./bitmap.ts";
 import { checkType } from "./check_type.ts";
-import { ARRAY_OF, type ColumnData, type FixedArray, type FixedData } from "./column_data.ts";
+import {
+  ARRAY_OF,
+  bytesOf,
+  type ColumnData,
+  type FixedArray,
+  type FixedData,
+} from "./column_data.ts";
 import { scalarColumnOfValues } from "./from_scalar_values.ts";
 import { inferType } from "./infer_type.ts";
 import {
@@ -26,7 +32,6 @@ import {
   type UnionType,
 } from "./types.ts";
 import { firstUnsafeRow } from "./views.ts";
-import { bytesOf } from "./words.ts";
 
 const ARRAY_TYPES = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"] as const;
 

@@ -148,3 +148,11 @@ function parseTimestamp(text: string): bigint | undefined {
   const micros = BigInt(seconds) * 1_000_000n + BigInt(fraction.padEnd(6, "0"));
   return BigInt.asIntN(64, micros) === micros ? micros : undefined;
 }
+
+/** `makeDate` gives missing for a year further from 0 than this. */
+export const GREATEST_YEAR = 271_820;
+
+/** Days from 1970-01-01, or `null` for a day that does not exist. */
+export function daysOf(year: number, month: number, day: number): number | null {
+  return Math.abs(year) > GREATEST_YEAR ? null : daysOfDate(year, month, day) ?? null;
+}

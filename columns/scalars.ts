@@ -1,9 +1,17 @@
 import { isPresent, packBitmap } from "./bitmap.ts";
-import { ARRAY_OF, type ColumnData, type Scalar } from "./column_data.ts";
+import { ARRAY_OF, type ColumnData, type Scalar, setInteger, wordsOf } from "./column_data.ts";
 import { columnOfStrings, entryAt, stringReader } from "./text/encodings.ts";
-import { textAt } from "./text/texts.ts";
-import { formatType, isTextType, type ScalarType } from "./types.ts";
-import { setInteger, wordsOf } from "./words.ts";
+import { NO_TEXTS, textAt } from "./text/texts.ts";
+import {
+  type DataType,
+  formatType,
+  isList,
+  isScalar,
+  isStruct,
+  isTextType,
+  partsOf,
+  type ScalarType,
+} from "./types.ts";
 
 /** The value at `row` of a scalar column, as plans and engines see it. */
 export function scalarAt(data: ColumnData, row: number): Scalar | null {
@@ -45,4 +53,30 @@ export function columnOfScalars(values: ArrayLike<Scalar | null>, type: ScalarTy
     }
   }
   return { kind: "fixed", type, length, validity, values: stored };
+}
+
+/** A column of `length` missing values. */
+export function missingColumn(type: DataType, length: number): ColumnData {
+  const rows = { length, validity: { bytes: new Uint8Array(Math.ceil(length / 8)), offset: 0 } };
+  if (isTextType(type)) {
+    return { kind: "text", type, ...rows, codes: new Int32Array(length), texts: NO_TEXTS };
+  }
+  if (isScalar(type)) return { kind: "fixed", type, ...rows, values: new ARRAY_OF[type](length) };
+  if (isList(type)) {
+    const elements = missingColumn(type.list, length * (type.size ?? 0));
+    const sized = type.size === undefined && { offsets: new Int32Array(length + 1) };
+    return { kind: "list", type, ...rows, ...sized, elements };
+  }
+  if (isStruct(type)) {
+    const fields = partsOf(type).map(([, field]) => missingColumn(field, length));
+    return { kind: "struct", type, ...rows, fields };
+  }
+  return {
+    kind: "union",
+    type,
+    ...rows,
+    tags: new Int8Array(length),
+    offsets: new Int32Array(length),
+    members: partsOf(type).map(([, member]) => missingColumn(member, 0)),
+  };
 }

@@ -1,12 +1,14 @@
 const SHOWN_CHARACTERS = 60;
 
-/** What would move the cursor, change colours or reorder the text round it. */
-const CONTROLS = /[\p{Cc}\p{Cs}\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/gu;
+/**
+ * What would move the cursor, change colours or reorder the text round it. Controls and lone
+ * surrogates are given by ranges, since Unicode's classes are slow to compile.
+ */
+const CONTROLS =
+  /[^ -~\xa0-\ud7ff\ue000-\u{10ffff}]|[\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/gu;
 
 /** Text that is safe to print: its control and bidi characters are spelt as escapes. */
 export function escapeControls(text: string): string {
-  // Unicode's classes are slow to compile, and most text does not need them.
-  if (/^[ -~]*$/.test(text)) return text;
   return text.replace(CONTROLS, (control) => {
     const escaped = JSON.stringify(control).slice(1, -1);
     return escaped === control

@@ -1,16 +1,17 @@
 import { type Bitmap, isPresent } from "./bitmap.ts";
 import {
   ARRAY_OF,
+  bytesOf,
   type ColumnData,
   type FixedArray,
   type TextData,
   type UnionData,
+  wordsOf,
 } from "./column_data.ts";
 import { hot } from "./hot.ts";
 import { takeLists } from "./lists.ts";
 import { withoutUnusedEntries } from "./text/encodings.ts";
 import { textCount } from "./text/texts.ts";
-import { bytesOf, wordsOf } from "./words.ts";
 
 const MOST_PINNED = 2 ** 12;
 

@@ -1,11 +1,17 @@
 import { isPresent } from "./bitmap.ts";
-import type { ColumnData, FixedData, StructData, UnionData } from "./column_data.ts";
+import {
+  type ColumnData,
+  type FixedData,
+  integerAt,
+  type StructData,
+  type UnionData,
+  wordsOf,
+} from "./column_data.ts";
 import { formatScalar } from "./format_scalar.ts";
 import { listStart } from "./lists.ts";
 import { stringReader } from "./text/encodings.ts";
 import { bytesOfText } from "./text_types.ts";
 import { partsOf } from "./types.ts";
-import { integerAt, wordsOf } from "./words.ts";
 
 export const MILLISECONDS_PER_DAY = 86_400_000;
 

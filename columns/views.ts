@@ -1,6 +1,13 @@
 import { isPresent } from "./bitmap.ts";
 import { checkType } from "./check_type.ts";
-import { ARRAY_OF, type ColumnData, type FixedData, type ListData } from "./column_data.ts";
+import {
+  ARRAY_OF,
+  type ColumnData,
+  type FixedData,
+  integerAt,
+  type ListData,
+  wordsOf,
+} from "./column_data.ts";
 import {
   type DataType,
   formatType,
@@ -9,7 +16,6 @@ import {
   type ListType,
   type NumberType,
 } from "./types.ts";
-import { integerAt, wordsOf } from "./words.ts";
 
 /** The type of `length` values of `type` taken `size` at a time. Throws if they do not divide. */
 export function reshapedType(type: DataType, length: number, size: number): ListType {

@@ -6,8 +6,7 @@ import { graphOf } from "../plan/rules/walk.ts";
 import { demandsOf, namesOf } from "./demands.ts";
 import { type Pipeline, pipelineOf } from "./pipeline/pipeline.ts";
 import { runStep, tableOf } from "./run_step.ts";
-import { Team, type TeamOptions } from "./threads/team.ts";
-import { yieldToTimers } from "./threads/turns.ts";
+import { Team, type TeamOptions, yieldToTimers } from "./threads/team.ts";
 
 /** A longer pipeline is cut, which keeps its calls within the stack. */
 const MOST_STAGES = 32;

@@ -4,12 +4,14 @@ import {
   type ColumnData,
   type FixedArray,
   type FixedData,
+  integerAt,
   type NumberArray,
+  setInteger,
+  wordsOf,
 } from "../columns/column_data.ts";
 import { hot } from "../columns/hot.ts";
 import { sliceColumn } from "../columns/slice.ts";
 import type { DataType, FixedType } from "../columns/types.ts";
-import { integerAt, setInteger, wordsOf } from "../columns/words.ts";
 import { missingRows } from "./rows.ts";
 import { scratch } from "./scratch.ts";
 

@@ -11,13 +11,12 @@ import {
   unnestColumn,
 } from "../plan/verbs/columns.ts";
 import { completeRows } from "../plan/verbs/complete.ts";
-import { concatRows } from "../plan/verbs/concat.ts";
 import { describeColumns } from "../plan/verbs/describe.ts";
-import { explodeRows } from "../plan/verbs/explode.ts";
 import { joinRows } from "../plan/verbs/join.ts";
 import { joinRowsAsOf } from "../plan/verbs/join_as_of.ts";
 import { lengthen } from "../plan/verbs/pivot.ts";
 import * as rows from "../plan/verbs/rows.ts";
+import { concatRows, explodeRows } from "../plan/verbs/rows.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
 import { lazy } from "../platform/lazy.ts";
 import { checkOneTest, outputsOf, pairTestOf } from "./callbacks.ts";

@@ -1,5 +1,9 @@
-import { DEVICE_COPIES, type DeviceCopy, type DeviceTable } from "../plan/engine.ts";
-import { RelationshipError } from "../plan/errors.ts";
+import {
+  DEVICE_COPIES,
+  type DeviceCopy,
+  type DeviceTable,
+  RelationshipError,
+} from "../plan/engine.ts";
 import type { Plan } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 

@@ -1,7 +1,6 @@
 import type { ColumnData, FixedData, Table } from "../columns/column_data.ts";
 import { concatColumns } from "../columns/concat.ts";
-import { missingColumn } from "../columns/missing.ts";
-import { columnOfScalars, scalarAt } from "../columns/scalars.ts";
+import { columnOfScalars, missingColumn, scalarAt } from "../columns/scalars.ts";
 import { quote, showValue } from "../columns/show_value.ts";
 import { takeColumn } from "../columns/take.ts";
 import { valueAt } from "../columns/to_values.ts";

@@ -1,8 +1,7 @@
 import type { Data, Field } from "apache-arrow";
 import { ID } from "../columns/arrow/arrow_types.ts";
 import { ColumnReader, type Origin } from "../columns/arrow/from_arrow.ts";
-import type { ColumnData } from "../columns/column_data.ts";
-import { setInteger, wordsOf } from "../columns/words.ts";
+import { type ColumnData, setInteger, wordsOf } from "../columns/column_data.ts";
 
 /** An index of evenly spaced numbers, which pandas keeps in a file's metadata and in no column. */
 export interface RangeIndex {

@@ -1,6 +1,6 @@
 import { quote } from "../columns/show_value.ts";
 import type { DataType } from "../columns/types.ts";
-import { unknownName } from "../plan/typing/names.ts";
+import { unknownName } from "../plan/typing/arguments.ts";
 
 /** The `columns`, `types` and `integers` options of a reader. */
 export interface Selection {

@@ -159,3 +159,6 @@ export class JoinSizeError extends CapacityError {}
 
 /** A result passes a stated limit, which smaller batches would only put off. */
 export class SizeLimitError extends CapacityError {}
+
+/** An engine knows only that some key repeats. Finding which takes a query of its own. */
+export class RelationshipError extends RangeError {}

@@ -1,5 +1,6 @@
 import { escapeControls } from "../columns/show_value.ts";
 import { formatType } from "../columns/types.ts";
+import { RelationshipError } from "./engine.ts";
 import type { Expr } from "./expr.ts";
 import type { JoinNode } from "./plan.ts";
 import { printExpr } from "./print_expr.ts";
@@ -13,9 +14,6 @@ export function overflowError(expr: Expr): RangeError {
     `Cannot compute ${printExpr(expr)}: a result does not fit in ${formatType(expr.type)}`,
   );
 }
-
-/** An engine knows only that some key repeats. Finding which takes a query of its own. */
-export class RelationshipError extends RangeError {}
 
 /** A key repeats on a side where the join's `relationship` forbids it. */
 export function relationshipError(join: JoinNode, side: "left" | "right"): RangeError {

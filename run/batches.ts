@@ -1,6 +1,6 @@
 import type { ColumnData, Table } from "../columns/column_data.ts";
 import { concatTables } from "../columns/concat.ts";
-import { missingColumn } from "../columns/missing.ts";
+import { missingColumn } from "../columns/scalars.ts";
 import { compactUnion } from "../columns/take.ts";
 import { compactText } from "../columns/text/encodings.ts";
 import { concatTexts, textSize } from "../columns/text/texts.ts";

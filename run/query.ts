@@ -10,8 +10,7 @@ import {
 import type { Plan } from "../plan/plan.ts";
 import { concatOf, joinTables, release, scanOf } from "./batches.ts";
 import { Budget } from "./budget.ts";
-import { ProgressMeter } from "./progress.ts";
-import { Scheduler } from "./scheduler.ts";
+import { ProgressMeter, Scheduler } from "./scheduler.ts";
 import { readsStream } from "./sizes.ts";
 
 // Runs an optimised plan on one local engine, from its first batch to its last.

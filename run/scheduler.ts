@@ -1,12 +1,17 @@
 import type { Table } from "../columns/column_data.ts";
-import { CapacityError, type Engine, JoinSizeError, SizeLimitError } from "../plan/engine.ts";
+import {
+  CapacityError,
+  type Engine,
+  JoinSizeError,
+  type Progress,
+  SizeLimitError,
+} from "../plan/engine.ts";
 import type { Expr } from "../plan/expr.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Plan, ScanNode } from "../plan/plan.ts";
 import { graphOf, hasStep, readsOtherRows } from "../plan/rules/walk.ts";
 import { type Batch, deviceView, emptyScan, hostView, joinTables } from "./batches.ts";
 import { Budget, isDevice } from "./budget.ts";
-import type { ProgressMeter } from "./progress.ts";
-import { inputSize } from "./sizes.ts";
+import { inputSize, scanRows, scansOf } from "./sizes.ts";
 
 /**
  * Plans over rows in memory whose results, end to end, are those of a larger plan. A piece is work
@@ -116,5 +121,39 @@ export class Scheduler {
   /** The results of `pieces`, which are known to be small, as one table. */
   table(pieces: Pieces): Promise<Table> {
     return joinTables(this.tables(pieces));
+  }
+}
+
+/** Reports every reading of a query's own sources as one progress. */
+export class ProgressMeter {
+  readonly #scans: readonly ScanNode[];
+  readonly #readings = new Map<symbol, Progress>();
+
+  constructor(plan: Plan, readonly onProgress?: (progress: Progress) => void) {
+    this.#scans = scansOf(plan);
+  }
+
+  /** Where one reading of `scan` reports. Rows that the query itself made do not count. */
+  reporter(scan: ScanNode): (progress: Progress) => void {
+    if (!this.#scans.some(({ source }) => source === scan.source)) return () => {};
+    const reading = Symbol();
+    return (progress) => {
+      this.#readings.set(reading, progress);
+      const { unit } = progress;
+      let done = 0, total = 0;
+      for (const each of this.#readings.values()) {
+        if (each.unit !== unit) continue;
+        done += each.done;
+        total += each.total ?? NaN;
+      }
+      this.onProgress?.(Number.isNaN(total) ? { done, unit } : { done, total, unit });
+    };
+  }
+
+  /** Gives a query that ran as one batch its one report. */
+  finish(): void {
+    if (this.#readings.size > 0) return;
+    const rows = this.#scans.reduce((sum, scan) => sum + scanRows(scan), 0);
+    this.onProgress?.({ done: rows, total: rows, unit: "rows" });
   }
 }

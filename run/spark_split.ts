@@ -1,7 +1,7 @@
 import type { Table } from "../columns/column_data.ts";
-import { missingColumn } from "../columns/missing.ts";
+import { missingColumn } from "../columns/scalars.ts";
 import type { Engine } from "../plan/engine.ts";
-import { optimise } from "../plan/optimise.ts";
+import { optimise } from "../plan/optimise_at_once.ts";
 import { inputsOf, type Plan, type Schema, type Source, withInputs } from "../plan/plan.ts";
 import { printPlan } from "../plan/print_plan.ts";
 import { foldGraph, graphOf, rewritePlan } from "../plan/rules/walk.ts";

@@ -13,18 +13,22 @@ import type {
   Union,
 } from "apache-arrow";
 import { MAX_TYPE_DEPTH } from "../check_type.ts";
-import { missingColumn } from "../missing.ts";
+import { missingColumn } from "../scalars.ts";
 import { quote } from "../show_value.ts";
 import { type DataType, isFactor, isList, isScalar, isUnion, partsOf } from "../types.ts";
 import { ID, nameOfArrowType, nameOfField } from "./arrow_types.ts";
-import { converting } from "./convert.ts";
 import { decimalDecoder } from "./decode_decimals.ts";
 import { itemTypeOf, listDecoder } from "./decode_lists.ts";
 import { memberStructDecoder, type Part, structDecoder, unionDecoder } from "./decode_nested.ts";
 import * as numbers from "./decode_numbers.ts";
-import { dictionaryDecoder, factorDecoder, textDecoder, uuidDecoder } from "./decode_text.ts";
-import { type Decoder, Refusal } from "./decoder.ts";
-import { isText } from "./ordered.ts";
+import {
+  dictionaryDecoder,
+  factorDecoder,
+  isText,
+  textDecoder,
+  uuidDecoder,
+} from "./decode_text.ts";
+import { converting, type Decoder, Refusal } from "./decoder.ts";
 
 /** How values may differ from those that are stored. */
 export interface Reading {

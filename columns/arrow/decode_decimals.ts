@@ -1,8 +1,8 @@
 import type { Decimal } from "apache-arrow";
 import { isPresent } from "../bitmap.ts";
+import { setInteger, wordsOf } from "../column_data.ts";
 import { columnOfScalars } from "../scalars.ts";
 import { type DataType, INTEGER_RANGE } from "../types.ts";
-import { setInteger, wordsOf } from "../words.ts";
 import { fixedDecoder } from "./decode_numbers.ts";
 import { type Decoder, Refusal, storageOf } from "./decoder.ts";
 

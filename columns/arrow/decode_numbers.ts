@@ -1,10 +1,17 @@
 import type { Data, Date_, Float, Int, Time, Timestamp } from "apache-arrow";
 import { type Bitmap, isPresent, unpackBitmap } from "../bitmap.ts";
-import { ARRAY_OF, type BigArray, type FixedArray, type FixedData } from "../column_data.ts";
+import {
+  ARRAY_OF,
+  type BigArray,
+  type FixedArray,
+  type FixedData,
+  integerAt,
+  setInteger,
+  wordsOf,
+} from "../column_data.ts";
 import { MILLISECONDS_PER_DAY } from "../to_values.ts";
 import type { DataType, FixedType } from "../types.ts";
 import { firstUnsafeRow } from "../views.ts";
-import { integerAt, setInteger, wordsOf } from "../words.ts";
 import { damage, type Decoder, Refusal, storageOf } from "./decoder.ts";
 
 /** A decoder of a fixed-width type, whose values `convert` gives. */

@@ -1,12 +1,11 @@
 import type { Field, Int, Timestamp } from "apache-arrow";
 import { isPresent } from "../bitmap.ts";
+import { integerAt, wordsOf } from "../column_data.ts";
 import { MILLISECONDS_PER_DAY } from "../to_values.ts";
 import type { DataType } from "../types.ts";
-import { integerAt, wordsOf } from "../words.ts";
 import { ID } from "./arrow_types.ts";
-import { converting } from "./convert.ts";
 import { fixedDecoder, scalingDecoder, timestampDecoder } from "./decode_numbers.ts";
-import { type Decoder, Refusal, storageOf } from "./decoder.ts";
+import { converting, type Decoder, Refusal, storageOf } from "./decoder.ts";
 
 const MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split(" ");
 const WEEKDAYS = "SUN MON TUE WED THU FRI SAT".split(" ");

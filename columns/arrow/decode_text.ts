@@ -1,19 +1,18 @@
-import type { Data, FixedSizeBinary, Vector } from "apache-arrow";
+import type { Data, Dictionary, Field, FixedSizeBinary, Vector } from "apache-arrow";
 import { host } from "../../platform/host.ts";
 import { type Bitmap, isPresent } from "../bitmap.ts";
 import type { ColumnData, FixedArray, TextData } from "../column_data.ts";
 import { concatColumns } from "../concat.ts";
-import { missingColumn } from "../missing.ts";
-import { columnOfScalars } from "../scalars.ts";
+import { columnOfScalars, missingColumn } from "../scalars.ts";
 import { showValue } from "../show_value.ts";
 import { takeColumn } from "../take.ts";
 import { chooseEncoding, textColumn, toDictionary } from "../text/encodings.ts";
 import { makeOffsets, type Texts, TextsBuilder } from "../text/texts.ts";
-import { viewOf } from "../text/utf8.ts";
-import { isUtf8 } from "../text/validate.ts";
+import { isUtf8, viewOf } from "../text/utf8.ts";
 import { asBinary, asFactor } from "../text_types.ts";
-import type { FactorType } from "../types.ts";
-import { ID } from "./arrow_types.ts";
+import { valuesOf } from "../to_values.ts";
+import { type DataType, type FactorType, isFactor } from "../types.ts";
+import { ID, notedType } from "./arrow_types.ts";
 import { damage, type Decoder, decodeWithin, Refusal, storageOf } from "./decoder.ts";
 
 const VIEW_BYTES = 16;
@@ -153,4 +152,32 @@ export function dictionaryDecoder(inner: Decoder): Decoder {
       return takeColumn(entries, codes.map((code, row) => isPresent(validity, row) ? code : -1));
     },
   };
+}
+
+export function isText(typeId: number): boolean {
+  return typeId === ID.utf8 || typeId === ID.largeUtf8 || typeId === ID.utf8View;
+}
+
+/**
+ * The factor that an ordered dictionary of text stands for. Arrow's type lacks the levels, so they
+ * come from `chunks` of the column.
+ */
+export function orderedType(field: Field, chunks: readonly Data[]): FactorType | undefined {
+  const { typeId, isOrdered, dictionary } = field.type as Dictionary;
+  if (typeId !== ID.dictionary || !isOrdered || !isText(dictionary.typeId)) return undefined;
+  const entries = new Set(chunks.flatMap((chunk) => chunk.dictionary?.data ?? []));
+  try {
+    const texts = [...entries].flatMap((part) => valuesOf(decodeWithin(textDecoder(), part, null)));
+    return factorOfLevels(texts, notedType(field));
+  } catch (error) {
+    // Reading the column meets the same fault, and names it.
+    if (!(error instanceof Refusal)) throw error;
+  }
+}
+
+/** A factor of the distinct `texts`. With none, as in a file of no rows, the `noted` one stands. */
+export function factorOfLevels(texts: readonly unknown[], noted?: DataType): FactorType {
+  const factor = Object.freeze([...new Set(texts)].filter((text) => typeof text === "string"));
+  const isNoted = noted !== undefined && isFactor(noted) && factor.length === 0;
+  return isNoted ? noted : Object.freeze({ factor });
 }

@@ -2,7 +2,7 @@ import type { Data, Field, RecordBatch, Table as ArrowTable } from "apache-arrow
 import { checkType } from "../check_type.ts";
 import type { ColumnData, Table } from "../column_data.ts";
 import { concatColumns } from "../concat.ts";
-import { missingColumn } from "../missing.ts";
+import { missingColumn } from "../scalars.ts";
 import { quote, showValue } from "../show_value.ts";
 import {
   type DataType,
@@ -16,8 +16,8 @@ import {
 import { nameOfArrowType, nameOfField, notedType } from "./arrow_types.ts";
 import { decoderOf, isBigint, repeatedName } from "./choose_decoder.ts";
 import { periodDecoder } from "./decode_periods.ts";
+import { orderedType } from "./decode_text.ts";
 import { type Decoder, decodeWithin, Refusal } from "./decoder.ts";
-import { orderedType } from "./ordered.ts";
 
 /** The file that Arrow data came from, and the options of its reader. */
 export interface Origin {

@@ -1,7 +1,6 @@
 import { isPresent, packBitmap } from "../../columns/bitmap.ts";
-import { ARRAY_OF, type FixedData } from "../../columns/column_data.ts";
+import { ARRAY_OF, type FixedData, wordsOf } from "../../columns/column_data.ts";
 import { firstUnsafeRow } from "../../columns/views.ts";
-import { wordsOf } from "../../columns/words.ts";
 import { overflowError } from "../../plan/errors.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
 import type { Groups } from "../keys/groups.ts";

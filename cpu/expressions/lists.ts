@@ -1,7 +1,7 @@
 import { isPresent, packBitmap } from "../../columns/bitmap.ts";
 import type { FixedData, ListData, TextData } from "../../columns/column_data.ts";
 import { listStart, offsetsOfSizes, ownersOf } from "../../columns/lists.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import { selectColumn } from "../../columns/take.ts";
 import { textColumn } from "../../columns/text/encodings.ts";
 import { copyBytes } from "../../columns/text/utf8.ts";

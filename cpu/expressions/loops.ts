@@ -1,4 +1,5 @@
-import { civilOf, daysOf } from "../../plan/meaning/dates.ts";
+import { daysOf } from "../../columns/parse_scalar.ts";
+import { civilOf } from "../../plan/meaning/dates.ts";
 import { floatIntDiv, floatMod, roundAway } from "../../plan/meaning/numbers.ts";
 import type { BitOp, CompareOp, DateOp, NumberOp } from "../../plan/operators.ts";
 

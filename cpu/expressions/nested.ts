@@ -1,6 +1,6 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, ListData, StructData, UnionData } from "../../columns/column_data.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { textColumn } from "../../columns/text/encodings.ts";
 import { textsOf } from "../../columns/text/texts.ts";

@@ -1,7 +1,11 @@
-import type { ColumnData, FixedData, Scalar } from "../../columns/column_data.ts";
+import {
+  type ColumnData,
+  type FixedData,
+  type Scalar,
+  wordsOf,
+} from "../../columns/column_data.ts";
 import { columnOfScalars, scalarReader } from "../../columns/scalars.ts";
 import type { ScalarType } from "../../columns/types.ts";
-import { wordsOf } from "../../columns/words.ts";
 import type { CallExpr } from "../../plan/expr.ts";
 import { attemptOf } from "../../plan/meaning/mod.ts";
 import type { Outcome } from "../../plan/meaning/rule.ts";

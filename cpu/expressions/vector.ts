@@ -1,7 +1,6 @@
 import type { ColumnData, Scalar } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
-import { missingColumn } from "../../columns/missing.ts";
-import { columnOfScalars } from "../../columns/scalars.ts";
+import { columnOfScalars, missingColumn } from "../../columns/scalars.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { gather, selectColumn, takeColumn, takeValidity } from "../../columns/take.ts";
 import type { FixedType, ScalarType } from "../../columns/types.ts";

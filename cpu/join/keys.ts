@@ -1,6 +1,10 @@
-import type { ColumnData, FixedData, TextData } from "../../columns/column_data.ts";
+import {
+  type ColumnData,
+  type FixedData,
+  type TextData,
+  wordsOf,
+} from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
-import { wordsOf } from "../../columns/words.ts";
 import { rangeOf } from "../keys/digits.ts";
 import { findTexts, indexTexts, type TextIndex } from "../keys/text_index.ts";
 import { keyWords } from "../keys/words.ts";

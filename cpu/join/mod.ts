@@ -1,6 +1,6 @@
 import type { Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import { SizeLimitError } from "../../plan/engine.ts";
 import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
 import type { JoinNode } from "../../plan/plan.ts";

@@ -1,10 +1,15 @@
-import type { ColumnData, FixedData, TextData } from "../../columns/column_data.ts";
+import {
+  type ColumnData,
+  type FixedData,
+  integerAt,
+  type TextData,
+  wordsOf,
+} from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { compareBytes } from "../../columns/text/utf8.ts";
-import { integerAt, wordsOf } from "../../columns/words.ts";
 import type { Selection } from "../expressions/vector.ts";
 import { isWide, readNumbers } from "../numbers.ts";
 import { missingRows, pick } from "../rows.ts";

@@ -1,9 +1,14 @@
-import type { ColumnData, FixedData, NumberArray, TextData } from "../../columns/column_data.ts";
+import {
+  type ColumnData,
+  type FixedData,
+  type NumberArray,
+  type TextData,
+  wordsOf,
+} from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { isDictionary, withoutUnusedEntries } from "../../columns/text/encodings.ts";
 import { rankTexts } from "../../columns/text/sort.ts";
 import { textCount } from "../../columns/text/texts.ts";
-import { wordsOf } from "../../columns/words.ts";
 import { scratch } from "../scratch.ts";
 import { indexTexts } from "./text_index.ts";
 

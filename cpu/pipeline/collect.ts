@@ -1,15 +1,15 @@
 import { type Bitmap, packBitmap } from "../../columns/bitmap.ts";
 import {
   ARRAY_OF,
+  bytesOf,
   type ColumnData,
   type FixedArray,
   type FixedData,
   type Table,
 } from "../../columns/column_data.ts";
 import { concatColumns, concatValidity } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import type { DataType, FixedType } from "../../columns/types.ts";
-import { bytesOf } from "../../columns/words.ts";
 import { checkRows } from "../../plan/size.ts";
 import { columnOf, presentIn, type Vector, writeRows } from "../expressions/vector.ts";
 import { writeNumbers } from "../numbers.ts";

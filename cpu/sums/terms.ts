@@ -1,8 +1,7 @@
-import type { FixedData } from "../../columns/column_data.ts";
+import { type FixedData, wordsOf } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { isFloat } from "../../columns/types.ts";
-import { wordsOf } from "../../columns/words.ts";
 import { exactOf, multiplyExact } from "../../plan/meaning/exact.ts";
 import type { Groups, Ids } from "../keys/groups.ts";
 import { BLOCK_ROWS, bothPresent, filled, forEachBlock, isWide, readNumbers } from "../numbers.ts";

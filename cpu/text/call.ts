@@ -1,6 +1,6 @@
 import type { ColumnData, TextData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import { selectColumn } from "../../columns/take.ts";
 import {
   type DictionaryData,
@@ -11,7 +11,7 @@ import {
 import { sliceTexts, textCount, type Texts } from "../../columns/text/texts.ts";
 import { reinterpretColumn } from "../../columns/views.ts";
 import { type CallExpr, columnExpr, type LiteralExpr } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/meaning/mod.ts";
+import { canThrow } from "../../plan/meaning/can_throw.ts";
 import { callOnRows } from "../expressions/on_scalars.ts";
 import {
   columnOf,

@@ -2,8 +2,7 @@ import { host } from "../../platform/host.ts";
 import { Pool } from "../../platform/pool.ts";
 import { share, sharedBytes, unsharedBytes } from "./memory.ts";
 import { type Report, type Request, Shift, stop } from "./shift.ts";
-import type { Kernel, Tasks, TeamOptions } from "./team.ts";
-import { yieldToTimers } from "./turns.ts";
+import { type Kernel, type Tasks, type TeamOptions, yieldToTimers } from "./team.ts";
 
 // The workers that all queries share.
 

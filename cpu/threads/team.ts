@@ -1,6 +1,5 @@
 import { host } from "../../platform/host.ts";
 import { type ArrayType, markWritten, sharedArray } from "./memory.ts";
-import { yieldToTimers } from "./turns.ts";
 
 /** One thread's share of a job. It is given tasks in ascending order. */
 export interface Job<Result> {
@@ -101,4 +100,16 @@ export class Team implements Disposable {
     crew?.noteWorkAlone(performance.now() - start, threads);
     return [job.finish()];
   }
+}
+
+/** Work goes on for this long before timers, which may cancel it, get a turn. */
+const TURN_MILLISECONDS = 10;
+let lastTurn = 0;
+
+export async function yieldToTimers(signal?: AbortSignal): Promise<void> {
+  if (performance.now() - lastTurn > TURN_MILLISECONDS) {
+    await new Promise((resolve) => setTimeout(resolve));
+    lastTurn = performance.now();
+  }
+  signal?.throwIfAborted();
 }

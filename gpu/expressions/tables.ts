@@ -1,6 +1,5 @@
 import { columnOfScalars } from "../../columns/scalars.ts";
-import type { FixedData, Scalar } from "../../columns/column_data.ts";
-import { wordsOf } from "../../columns/words.ts";
+import { type FixedData, type Scalar, wordsOf } from "../../columns/column_data.ts";
 import type { TableOp } from "../../plan/operators.ts";
 import type { Listed } from "../storage/dictionaries.ts";
 import { lowerBound } from "../storage/listed_texts.ts";

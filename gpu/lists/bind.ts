@@ -13,8 +13,8 @@ import {
   operandsOf,
   withOperands,
 } from "../../plan/expr.ts";
+import { canThrow } from "../../plan/meaning/can_throw.ts";
 import { isListOp } from "../../plan/meaning/lists.ts";
-import { canThrow } from "../../plan/meaning/mod.ts";
 import { caseExpr } from "../../plan/typing/build.ts";
 import { loadValue } from "../expressions/load.ts";
 import { isPrecomputed, type Precomputed } from "../expressions/precomputed.ts";

@@ -1,7 +1,7 @@
 /** The operators on lists. None loops over a list: threads take rows or elements. */
 
 import { type CallExpr, ELEMENT_NAMES, type Expr } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/meaning/mod.ts";
+import { canThrow } from "../../plan/meaning/can_throw.ts";
 import type { ListOp } from "../../plan/operators.ts";
 import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";

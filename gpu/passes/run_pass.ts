@@ -1,4 +1,4 @@
-import { bytesOf } from "../../columns/words.ts";
+import { bytesOf } from "../../columns/column_data.ts";
 import { CapacityError } from "../../plan/engine.ts";
 import type { Job } from "../runtime/job.ts";
 import { type Region, roundUp } from "../runtime/memory.ts";

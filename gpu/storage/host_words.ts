@@ -6,6 +6,7 @@ import {
   type ColumnData,
   type NumberArray,
   type TextData,
+  wordsOf,
 } from "../../columns/column_data.ts";
 import type { Texts } from "../../columns/text/texts.ts";
 import {
@@ -15,7 +16,6 @@ import {
   isTextType,
   type UnionType,
 } from "../../columns/types.ts";
-import { wordsOf } from "../../columns/words.ts";
 import { layoutOf, widthOf, wordCount } from "./layout.ts";
 
 /** The words of a column that holds no list. `codesOf` gives those of its text. */

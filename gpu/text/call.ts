@@ -2,7 +2,8 @@
 
 import { scalarAt } from "../../columns/scalars.ts";
 import type { CallExpr, Expr } from "../../plan/expr.ts";
-import { canThrow, failureOf, isTextOp } from "../../plan/meaning/mod.ts";
+import { canThrow } from "../../plan/meaning/can_throw.ts";
+import { failureOf, isTextOp } from "../../plan/meaning/mod.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { originOf } from "../expressions/evaluator.ts";
 import { loadValue } from "../expressions/load.ts";

@@ -1,4 +1,4 @@
-import { bytesOf } from "../../columns/words.ts";
+import { bytesOf } from "../../columns/column_data.ts";
 import { CASE_ENTRY, CASED, caseTable, IGNORABLE } from "./case_table.ts";
 import type { TextFunction } from "./function.ts";
 import { markCharacters, MARKS, marksOf } from "./marks.ts";

@@ -1,7 +1,7 @@
 /** Lists of texts between the host and the device. */
 
+import { bytesOf } from "../../columns/column_data.ts";
 import { concatTexts, NO_TEXTS, textCount, type Texts } from "../../columns/text/texts.ts";
-import { bytesOf } from "../../columns/words.ts";
 import { asWords, type Job } from "../runtime/job.ts";
 import type { Request } from "../runtime/readback.ts";
 import {

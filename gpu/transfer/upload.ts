@@ -1,8 +1,12 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
-import type { ColumnData, TextData, UnionData } from "../../columns/column_data.ts";
+import {
+  bytesOf,
+  type ColumnData,
+  type TextData,
+  type UnionData,
+} from "../../columns/column_data.ts";
 import { offsetsFromZero } from "../../columns/lists.ts";
 import { isScalar } from "../../columns/types.ts";
-import { bytesOf } from "../../columns/words.ts";
 import { BoundsFinder } from "../expressions/bounds.ts";
 import { loadValue } from "../expressions/load.ts";
 import { encodingOf, storeValue } from "../expressions/store.ts";

@@ -1,7 +1,7 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, FixedArray } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import { textColumn, toPlain } from "../../columns/text/encodings.ts";
 import { makeOffsets, type Texts, textSize } from "../../columns/text/texts.ts";
 import type { FixedType, ScalarType } from "../../columns/types.ts";

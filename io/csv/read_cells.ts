@@ -1,7 +1,6 @@
-import { ARRAY_OF, type FixedArray } from "../../columns/column_data.ts";
+import { ARRAY_OF, type FixedArray, setInteger, wordsOf } from "../../columns/column_data.ts";
 import { parseScalar } from "../../columns/parse_scalar.ts";
 import { type FixedType, INTEGER_RANGE, isInteger, type ScalarType } from "../../columns/types.ts";
-import { setInteger, wordsOf } from "../../columns/words.ts";
 import { type Cells, PRESENT, QUOTED_MARKER } from "./cells.ts";
 import {
   COMMA,

@@ -1,7 +1,6 @@
 import { suitsDictionary } from "../../columns/text/encodings.ts";
 import { textCount, type Texts } from "../../columns/text/texts.ts";
-import { copyBytes, viewOf } from "../../columns/text/utf8.ts";
-import { isUtf8 } from "../../columns/text/validate.ts";
+import { copyBytes, isUtf8, viewOf } from "../../columns/text/utf8.ts";
 import { BARE_MARKER, type Cells } from "./cells.ts";
 import type { Kernels } from "./simd/mod.ts";
 import { SPACE } from "./split.ts";

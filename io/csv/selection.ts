@@ -8,7 +8,7 @@ import {
   partsOf,
 } from "../../columns/types.ts";
 import type { ScalarType } from "../../columns/types.ts";
-import { listNames, unknownName } from "../../plan/typing/names.ts";
+import { listNames, unknownName } from "../../plan/typing/arguments.ts";
 import { COMMA, GROUPING_POINT, POINT, ROW_NAMES, typeOfKinds } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";

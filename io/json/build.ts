@@ -1,5 +1,11 @@
 import { packBitmap } from "../../columns/bitmap.ts";
-import { ARRAY_OF, type ColumnData, type Scalar } from "../../columns/column_data.ts";
+import {
+  ARRAY_OF,
+  type ColumnData,
+  type Scalar,
+  setInteger,
+  wordsOf,
+} from "../../columns/column_data.ts";
 import { microsOf, parseScalar } from "../../columns/parse_scalar.ts";
 import { showValue } from "../../columns/show_value.ts";
 import { Interner } from "../../columns/text/interner.ts";
@@ -19,7 +25,6 @@ import {
   type TextType,
   type UnionType,
 } from "../../columns/types.ts";
-import { setInteger, wordsOf } from "../../columns/words.ts";
 import { KIND } from "./cells.ts";
 import type { Run } from "./run.ts";
 

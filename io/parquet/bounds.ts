@@ -1,8 +1,7 @@
 import { ID } from "../../columns/arrow/arrow_types.ts";
 import { isPeriod } from "../../columns/arrow/decode_periods.ts";
 import type { Scalar } from "../../columns/column_data.ts";
-import { decodeText, viewOf } from "../../columns/text/utf8.ts";
-import { isUtf8 } from "../../columns/text/validate.ts";
+import { decodeText, isUtf8, viewOf } from "../../columns/text/utf8.ts";
 import { type DataType, isInteger, isNumber } from "../../columns/types.ts";
 import { host } from "../../platform/host.ts";
 import { type Bounds, order } from "../dataset/skip.ts";

@@ -1,6 +1,6 @@
 import type { DataType } from "../../columns/types.ts";
 import { columnsOf, type Expr } from "../../plan/expr.ts";
-import { unknownName } from "../../plan/typing/names.ts";
+import { unknownName } from "../../plan/typing/arguments.ts";
 import { type Bounds, mayPass } from "../dataset/skip.ts";
 import { boundsOf, statisticsOf } from "./bounds.ts";
 import { type DataSet, holdsType } from "./data_set.ts";

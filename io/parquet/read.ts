@@ -6,7 +6,7 @@ import {
   type TextData,
 } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import type { DataType, FixedType } from "../../columns/types.ts";
 import { checkRows } from "../../plan/size.ts";
 import { host } from "../../platform/host.ts";

@@ -1,6 +1,6 @@
 import { ID, notedType } from "../../columns/arrow/arrow_types.ts";
+import { factorOfLevels, isText } from "../../columns/arrow/decode_text.ts";
 import { ColumnReader, type Origin } from "../../columns/arrow/from_arrow.ts";
-import { factorOfLevels, isText } from "../../columns/arrow/ordered.ts";
 import { countMissing } from "../../columns/bitmap.ts";
 import { textAt, textCount, type Texts } from "../../columns/text/texts.ts";
 import { type DataType, isFactor } from "../../columns/types.ts";

@@ -1,6 +1,10 @@
-import type { ColumnData, FixedArray, TextData } from "../../columns/column_data.ts";
+import {
+  bytesOf,
+  type ColumnData,
+  type FixedArray,
+  type TextData,
+} from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { bytesOf } from "../../columns/words.ts";
 import { CODEC, concatBytes } from "./codecs.ts";
 import type { Chunk } from "./footer.ts";
 import { type Input, type ParquetFile, reopen } from "./input.ts";

@@ -1,4 +1,4 @@
-import { daysOf } from "./dates.ts";
+import { daysOf } from "../../columns/parse_scalar.ts";
 
 /** A moment in UTC. `micros` counts from the start of the day, and an offset may push it outside. */
 export interface Moment {

@@ -1,13 +1,10 @@
-import { daysOfDate } from "../../columns/parse_scalar.ts";
+import { daysOf } from "../../columns/parse_scalar.ts";
 import type { DateOp } from "../operators.ts";
 import type { Rule } from "./rule.ts";
 
 // Years here start in March, which puts the leap day last. An era is 400 years.
 const ERA_DAYS = 146_097;
 const EPOCH_DAYS = 719_468;
-
-/** `makeDate` gives missing for a year further from 0 than this. */
-export const GREATEST_YEAR = 271_820;
 
 function daysBeforeYear(yearOfEra: number): number {
   return yearOfEra * 365 + Math.floor(yearOfEra / 4) - Math.floor(yearOfEra / 100);
@@ -30,11 +27,6 @@ export function civilOf(days: number): { year: number; month: number; day: numbe
     month: (monthFromMarch + 2) % 12 + 1,
     day: dayOfYear - daysBeforeMonth(monthFromMarch) + 1,
   };
-}
-
-/** Days from 1970-01-01, or `null` for a day that does not exist. */
-export function daysOf(year: number, month: number, day: number): number | null {
-  return Math.abs(year) > GREATEST_YEAR ? null : daysOfDate(year, month, day) ?? null;
 }
 
 export const DATE_RULES: Record<DateOp, Rule> = {

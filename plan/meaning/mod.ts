@@ -13,8 +13,6 @@ import type { Outcome, Rule } from "./rule.ts";
 import { TABLE_RULES } from "./tables.ts";
 import { TEXT_RULES } from "./text.ts";
 
-export { canThrow } from "./can_throw.ts";
-
 /** An operator that takes and gives scalars. */
 type ScalarOp = Exclude<Op, NestedOp | ListOp>;
 

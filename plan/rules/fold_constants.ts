@@ -36,6 +36,7 @@ function mayFold(node: Plan): boolean {
   return false;
 }
 
+/** `hasConstants` in `optimise.ts` must see whatever this changes, or the rule is not loaded. */
 function fold(expr: Expr): Expr {
   if (expr.kind === "call") return foldCall(expr);
   return expr.kind === "case" ? foldCase(expr) : expr;

@@ -1,5 +1,4 @@
-import { isRecord, showValue } from "../../columns/show_value.ts";
-import { unknownName } from "./names.ts";
+import { isRecord, quote, showValue } from "../../columns/show_value.ts";
 
 // Checks of plain arguments, for callers that the compiler has not checked.
 
@@ -76,4 +75,65 @@ export function checkOptions<const Name extends string>(
     if (!known.includes(name as Name)) throw unknownName(action, "option", name, known);
   }
   return options as object;
+}
+
+const LISTED = 12;
+// Longer names are compared by their beginnings, which bounds the cost of a suggestion.
+const COMPARED = 64;
+
+/** The fewest insertions, deletions, substitutions and swaps of neighbours that turn `a` into `b`. */
+function editDistance(a: string, b: string): number {
+  let older: number[] = [];
+  let previous = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      const substitution = previous[j - 1] + (a[i - 1] === b[j - 1] ? 0 : 1);
+      row[j] = Math.min(previous[j] + 1, row[j - 1] + 1, substitution);
+      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
+      if (swapped) row[j] = Math.min(row[j], older[j - 2] + 1);
+    }
+    [older, previous] = [previous, row];
+  }
+  return previous[b.length];
+}
+
+/** The one of `known` that `name` seems a slip for, if any. */
+export function nearestName(name: string, known: readonly string[]): string | undefined {
+  const fold = (text: string): string => text.slice(0, COMPARED).toLowerCase();
+  const wanted = fold(name);
+  let nearest: string | undefined, least = Infinity;
+  for (const candidate of known) {
+    const folded = fold(candidate);
+    // Leaving off part of a name, as `mass` for `body_mass_g`, is one slip however long the part.
+    const partial = wanted.length > 2 && folded.includes(wanted) ? 1.5 : Infinity;
+    const distance = Math.min(editDistance(wanted, folded), partial);
+    const near = partial < Infinity || distance <= Math.max(wanted.length, folded.length) / 3;
+    if (near && distance < least) [nearest, least] = [candidate, distance];
+  }
+  return nearest;
+}
+
+/** Names in quotes, with the first few standing for a long list. */
+export function listNames(names: readonly string[]): string {
+  const listed = names.slice(0, LISTED).map((name) => quote(name)).join(", ");
+  return names.length > LISTED ? `${listed} and ${names.length - LISTED} more` : listed;
+}
+
+/** The error for a column, field, tag or option that is not among `known`. */
+export function unknownName(
+  action: string,
+  what: string,
+  name: string,
+  known: readonly string[],
+): RangeError {
+  const problem = `Cannot ${action}: there is no ${what} ${quote(name)}`;
+  if (known.length === 0) return new RangeError(`${problem}, nor any other`);
+  const nearest = nearestName(name, known);
+  if (nearest === undefined) {
+    const lead = known.length > 1 ? "The choices are" : "There is only";
+    return new RangeError(`${problem}. ${lead} ${listNames(known)}`);
+  }
+  const choices = known.length > 1 ? ` The choices are ${listNames(known)}` : "";
+  return new RangeError(`${problem}. Did you mean ${quote(nearest)}?${choices}`);
 }

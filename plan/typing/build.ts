@@ -109,3 +109,13 @@ export function refuseText(
   const marked = callExpr("concat", "string", [literalExpr("!", "string"), invalid]);
   return callExpr("parse", type, [marked], { refusal });
 }
+
+/** The value at `index` of a constant list. The index is in range wherever the result is used. */
+export function pick(index: Expr, values: readonly (number | string)[], type: DataType): Expr {
+  return callExpr("pick", type, [safeCast(index, "i32")], { values });
+}
+
+/** How many of the ascending `bounds` an `int` has reached. */
+export function search(value: Expr, bounds: readonly number[]): Expr {
+  return callExpr("search", "i32", [value], { values: bounds });
+}

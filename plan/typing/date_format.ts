@@ -1,10 +1,9 @@
 import { quote } from "../../columns/show_value.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import { checkText } from "./arguments.ts";
-import { balanced, caseExpr, ifElse, operand, safeCast, test } from "./build.ts";
+import { balanced, caseExpr, ifElse, operand, pick, safeCast, test } from "./build.ts";
 import { bigOp, dateOf, intOp, MICROS, microsOf } from "./clock.ts";
 import { type DateField, dateField, thursdayOf, WITH_CLOCK } from "./dates.ts";
-import { pick } from "./tables.ts";
 import { offsetAt, toLocal, type Zone } from "./zones.ts";
 
 const MONTHS =

@@ -3,8 +3,7 @@ import { describeLevels } from "../../columns/text_types.ts";
 import { type FactorType, isFactor } from "../../columns/types.ts";
 import { callExpr, type CallOptions, type Expr, literalExpr } from "../expr.ts";
 import { printExpr } from "../print_expr.ts";
-import { safeCast } from "./build.ts";
-import { pick } from "./tables.ts";
+import { pick, safeCast } from "./build.ts";
 
 // A cast between a factor and `i32` gives or takes the number of the level.
 

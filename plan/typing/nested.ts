@@ -10,13 +10,12 @@ import {
 import type { DataType, ListType } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Named } from "../plan.ts";
-import { checkChoice, checkWhole } from "./arguments.ts";
+import { checkChoice, checkWhole, listNames } from "./arguments.ts";
 import { operandError } from "./build.ts";
 import { convert, fieldExpr } from "./convert.ts";
 import { listKey } from "./lists.ts";
 import { BLANK, isBlank } from "./literals.ts";
 import { alternatives } from "./logic.ts";
-import { listNames } from "./names.ts";
 
 type Members = readonly (readonly [tag: string, type: DataType])[];
 

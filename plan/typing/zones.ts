@@ -1,11 +1,9 @@
 import { quote } from "../../columns/show_value.ts";
 import { host } from "../../platform/host.ts";
 import { type Expr, literalExpr } from "../expr.ts";
-import { checkOptions, checkText } from "./arguments.ts";
-import { ifElse, safeCast, test } from "./build.ts";
+import { checkOptions, checkText, nearestName } from "./arguments.ts";
+import { ifElse, pick, safeCast, search, test } from "./build.ts";
 import { bigOp, intOp, MICROS, microsOf } from "./clock.ts";
-import { nearestName } from "./names.ts";
-import { pick, search } from "./tables.ts";
 
 // A zone is a table of its changes. Local time is the timestamp that UTC's clock would show alike.
 

@@ -4,9 +4,8 @@ import type { Expr } from "../expr.ts";
 import type { Named, Plan } from "../plan.ts";
 import { checkText, entriesOf } from "../typing/arguments.ts";
 import { fieldExpr } from "../typing/convert.ts";
-import { checkExprs } from "./check_exprs.ts";
 import { liftWindows } from "./lift.ts";
-import { keepFields, projectNode } from "./nodes.ts";
+import { checkExprs, keepFields, projectNode } from "./nodes.ts";
 import { fieldOf, indexOf, passThrough, selectFields } from "./schema.ts";
 
 // The verbs that choose, name and compute columns.

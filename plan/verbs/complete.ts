@@ -10,10 +10,9 @@ import { isBig, literalOf } from "../typing/literals.ts";
 import { coalesced } from "../typing/logic.ts";
 import { aggregateRows } from "./aggregate.ts";
 import { deriveColumns } from "./columns.ts";
-import { concatRows } from "./concat.ts";
 import { joinRows } from "./join.ts";
 import { keepFields, projectNode, scanNode } from "./nodes.ts";
-import { groupKeys } from "./rows.ts";
+import { concatRows, groupKeys } from "./rows.ts";
 import { fieldOf, indexOf, namer, passThrough, valueOf } from "./schema.ts";
 
 const ACTION = "use complete";

@@ -1,5 +1,5 @@
 import { holdsLogical } from "../../columns/logical.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import {
   type DataType,
   formatType,

@@ -16,11 +16,9 @@ import { isBig, isConstant } from "../typing/literals.ts";
 import { isPresent } from "../typing/logic.ts";
 import { add, mul, sub } from "../typing/maths.ts";
 import { fill, rank, rowNumber } from "../typing/windows.ts";
-import { checkExprs } from "./check_exprs.ts";
 import { deriveColumns } from "./columns.ts";
-import { concatRows } from "./concat.ts";
-import { filterNode, keepFields, projectNode } from "./nodes.ts";
-import { sortRows } from "./rows.ts";
+import { checkExprs, filterNode, keepFields, projectNode } from "./nodes.ts";
+import { concatRows, sortRows } from "./rows.ts";
 import { indexOf, passThrough } from "./schema.ts";
 
 /** Gives names that no column has. */

@@ -1,7 +1,10 @@
-import type { AggregateExpr, Expr, WindowExpr } from "../expr.ts";
+import { quote } from "../../columns/show_value.ts";
+import { formatType, sameType } from "../../columns/types.ts";
+import { type AggregateExpr, type Expr, operandsOf, type WindowExpr } from "../expr.ts";
+import { MAX_EXPRESSION_DEPTH } from "../limits.ts";
 import type { Field, Named, Plan, Schema, Source } from "../plan.ts";
 import { isBlank } from "../typing/literals.ts";
-import { indexOf, passThrough } from "./schema.ts";
+import { fieldOf, indexOf, passThrough } from "./schema.ts";
 
 // Constructors that work out a node's schema. Their arguments have been checked.
 
@@ -54,4 +57,37 @@ export function windowNode(
 ): Plan {
   const schema = [...input.schema, ...fieldsFor(input, columns)];
   return Object.freeze({ kind: "window", schema, input, keys, columns });
+}
+
+/** Refuses expressions that are too deep, or that were built from another frame's columns. */
+export function checkExprs(action: string, schema: Schema, roots: readonly Expr[]): void {
+  const heights = new Map<Expr, number>();
+
+  function heightOf(expr: Expr, above: number): number {
+    let height = heights.get(expr);
+    if (above + (height ?? 0) > MAX_EXPRESSION_DEPTH) {
+      throw new RangeError(
+        `Cannot ${action}: an expression is more than ${MAX_EXPRESSION_DEPTH} operations deep. ` +
+          `Combine its terms in pairs, or collect part of it first`,
+      );
+    }
+    if (height !== undefined) return height;
+    if (expr.kind === "column") {
+      const { name, type } = fieldOf(schema, expr.name, action);
+      if (!sameType(type, expr.type)) {
+        throw new TypeError(
+          `Cannot ${action}: ${quote(name)} is ${formatType(type)} here, but the ` +
+            `expression was built on a frame where it is ${formatType(expr.type)}`,
+        );
+      }
+    }
+    height = 0;
+    for (const operand of operandsOf(expr)) {
+      height = Math.max(height, 1 + heightOf(operand, above + 1));
+    }
+    heights.set(expr, height);
+    return height;
+  }
+
+  for (const root of roots) heightOf(root, 0);
 }

@@ -1,20 +1,21 @@
-import { isScalar } from "../../columns/types.ts";
+import { quote } from "../../columns/show_value.ts";
+import { formatType, isList, isScalar } from "../../columns/types.ts";
 import type { Expr } from "../expr.ts";
 import type { Field, Named, Plan, SortKey } from "../plan.ts";
 import { aggregate } from "../typing/aggregates.ts";
-import { checkWhole } from "../typing/arguments.ts";
+import { checkText, checkWhole } from "../typing/arguments.ts";
 import { balanced, operand, test } from "../typing/build.ts";
 import { intOp } from "../typing/clock.ts";
 import { compare } from "../typing/compare.ts";
+import { convert, unifiedType } from "../typing/convert.ts";
 import { BOOLEAN } from "../typing/families.ts";
-import { literalOf } from "../typing/literals.ts";
+import { BLANK, isBlank, literalOf } from "../typing/literals.ts";
 import { isPresent } from "../typing/logic.ts";
 import { scalarParts } from "../typing/nested.ts";
 import { rowNumber } from "../typing/windows.ts";
-import { checkExprs } from "./check_exprs.ts";
 import { liftWindows } from "./lift.ts";
-import { filterNode, keepFields, projectNode } from "./nodes.ts";
-import { checkKey, fieldOf, indexOf, namer, passThrough, selectFields } from "./schema.ts";
+import { checkExprs, filterNode, keepFields, projectNode } from "./nodes.ts";
+import { checkKey, fieldOf, indexOf, namer, passThrough, selectFields, valueOf } from "./schema.ts";
 
 // The verbs that choose and order rows.
 
@@ -127,4 +128,52 @@ export function headRows(input: Plan, count: unknown, keys?: readonly string[]):
     checkWhole("use head", "the number of rows", count, 0, Infinity),
     keys,
   );
+}
+
+export function explodeRows(input: Plan, given: unknown): Plan {
+  const action = "use explode", name = checkText(action, "a column's name", given);
+  const { type, blank } = fieldOf(input.schema, name, action);
+  if (blank) return input;
+  if (!isList(type)) {
+    const advice = type === "string" ? ". Make lists of text with split" : "";
+    throw new TypeError(
+      `Cannot ${action}: ${quote(name)} is ${formatType(type)}, not a list${advice}`,
+    );
+  }
+  const schema = input.schema.map((field) =>
+    field.name === name ? { name, type: type.list } : field
+  );
+  return Object.freeze({ kind: "explode", schema, input, name });
+}
+
+/** Every column of any frame, in order of first appearance, in a type that holds it in all. */
+function mergedSchema(frames: readonly Plan[]): Field[] {
+  const values = new Map<string, Expr[]>();
+  for (const { schema } of frames) {
+    for (const field of schema) {
+      if (!values.has(field.name)) values.set(field.name, []);
+      values.get(field.name)!.push(valueOf(field));
+    }
+  }
+  return Array.from(values, ([name, exprs]) => {
+    const type = unifiedType("concatenate", exprs);
+    return exprs.every(isBlank) ? { name, type, blank: true } : { name, type };
+  });
+}
+
+export function concatRows(frames: readonly Plan[]): Plan {
+  if (frames.length === 1) return frames[0];
+  const schema = mergedSchema(frames);
+  const [first, ...rest] = frames.map((frame) => {
+    const index = indexOf(frame.schema);
+    const columns = schema.map(({ name, type, blank }) => {
+      const field = index.get(name);
+      const value = field ? valueOf({ ...field, blank: field.blank && !blank }) : BLANK;
+      return { name, expr: convert("concatenate", value, type) };
+    });
+    return projectNode(frame, columns);
+  });
+  // Appending in a loop makes one wide node, not a deep chain.
+  const inputs = [...first.kind === "concat" ? first.inputs : [first], ...rest];
+  return Object.freeze({ kind: "concat", schema, inputs });
 }

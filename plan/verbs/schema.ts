@@ -5,9 +5,8 @@ import { formatType, isScalar } from "../../columns/types.ts";
 import type { DeviceTable } from "../engine.ts";
 import { columnExpr, type Expr } from "../expr.ts";
 import type { Field, Named, Schema } from "../plan.ts";
-import { argumentError, checkText } from "../typing/arguments.ts";
+import { argumentError, checkText, unknownName } from "../typing/arguments.ts";
 import { BLANK } from "../typing/literals.ts";
-import { unknownName } from "../typing/names.ts";
 
 const indexes = new WeakMap<Schema, ReadonlyMap<string, Field>>();
 

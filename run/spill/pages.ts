@@ -1,5 +1,9 @@
-import type { ColumnData, FixedArray, Table } from "../../columns/column_data.ts";
-import { bytesOf } from "../../columns/words.ts";
+import {
+  bytesOf,
+  type ColumnData,
+  type FixedArray,
+  type Table,
+} from "../../columns/column_data.ts";
 import { selectColumns } from "../../cpu/rows.ts";
 import type { TemporaryFile } from "../../platform/temporary_file.ts";
 import { detach } from "../batches.ts";

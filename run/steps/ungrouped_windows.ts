@@ -1,8 +1,7 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
-import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
+import { columnOfScalars, missingColumn, scalarAt } from "../../columns/scalars.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { GroupSums } from "../../cpu/sums/group_sums.ts";

@@ -1,7 +1,7 @@
 import { tableFromIPC } from "apache-arrow";
 import { ColumnReader } from "../../columns/arrow/from_arrow.ts";
 import type { ColumnData, FixedData, Table } from "../../columns/column_data.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import {
   type DataType,
   type FixedType,

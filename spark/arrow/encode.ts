@@ -4,7 +4,7 @@ import { arrowOfColumn } from "../../columns/arrow/to_arrow.ts";
 import { isPresent, packBitmap, unpackBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, Table, UnionData } from "../../columns/column_data.ts";
 import { offsetsFromZero } from "../../columns/lists.ts";
-import { missingColumn } from "../../columns/missing.ts";
+import { missingColumn } from "../../columns/scalars.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { FixedType } from "../../columns/types.ts";
 import { fieldName, type SparkScalar, STORAGE } from "../lower/storage.ts";

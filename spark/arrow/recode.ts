@@ -1,6 +1,5 @@
-import { ARRAY_OF, type FixedData } from "../../columns/column_data.ts";
+import { ARRAY_OF, type FixedData, wordsOf } from "../../columns/column_data.ts";
 import type { FixedType } from "../../columns/types.ts";
-import { wordsOf } from "../../columns/words.ts";
 
 /** The same values, to or from the type that stores them on Spark. */
 export function recode(column: FixedData, type: FixedType): FixedData {

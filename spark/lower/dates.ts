@@ -1,4 +1,4 @@
-import { GREATEST_YEAR } from "../../plan/meaning/dates.ts";
+import { GREATEST_YEAR } from "../../columns/parse_scalar.ts";
 import type { DateOp } from "../../plan/operators.ts";
 import { builtIn, type Rule, type Site } from "./rule.ts";
 import { fit } from "./storage.ts";

@@ -1,5 +1,6 @@
 import type { CallExpr } from "../../plan/expr.ts";
-import { canThrow, failureOf } from "../../plan/meaning/mod.ts";
+import { canThrow } from "../../plan/meaning/can_throw.ts";
+import { failureOf } from "../../plan/meaning/mod.ts";
 import type { Context } from "./context.ts";
 import { fn, strict, type Term } from "./terms.ts";
 

@@ -4,8 +4,7 @@ import { countMissing, packBitmap, sliceBitmap, unpackBitmap } from "../../colum
 import type { FixedData, TextData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { columnOfValues } from "../../columns/from_values.ts";
-import { missingColumn } from "../../columns/missing.ts";
-import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
+import { columnOfScalars, missingColumn, scalarAt } from "../../columns/scalars.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { compactUnion, takeColumn } from "../../columns/take.ts";
 import { valueAt } from "../../columns/to_values.ts";

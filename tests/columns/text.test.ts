@@ -4,7 +4,7 @@ import { compareText } from "../../columns/text/compare.ts";
 import { Interner } from "../../columns/text/interner.ts";
 import { rankTexts, sortTexts } from "../../columns/text/sort.ts";
 import { textAt, textsOf } from "../../columns/text/texts.ts";
-import { isUtf8 } from "../../columns/text/validate.ts";
+import { isUtf8 } from "../../columns/text/utf8.ts";
 import { seeded } from "../support/arbitrary_columns.ts";
 
 const unit = fc.constantFrom("a", "\0", "\ufeff", "\ufffd", "é", "😀", "\ud83d", "\ude00", "한");

@@ -1,11 +1,9 @@
 import { isPresent } from "../../columns/bitmap.ts";
-import type { ColumnData, Scalar, Table } from "../../columns/column_data.ts";
+import { bytesOf, type ColumnData, type Scalar, type Table } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
-import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
+import { columnOfScalars, missingColumn, scalarAt } from "../../columns/scalars.ts";
 import { sliceColumn } from "../../columns/slice.ts";
 import { INTEGER_RANGE, isInteger, type ScalarType } from "../../columns/types.ts";
-import { bytesOf } from "../../columns/words.ts";
 import { drive } from "../../cpu/pipeline/drive.ts";
 import { computing, pipelineOf } from "../../cpu/pipeline/pipeline.ts";
 import { keep } from "../../cpu/scratch.ts";

@@ -3,7 +3,7 @@ import { cpuEngineWith } from "../../cpu/mod.ts";
 import { hold } from "../../cpu/threads/crew.ts";
 import { frameOfTable, planOf } from "../../frame/internal.ts";
 import { count, fromColumns, type Query } from "../../mod.ts";
-import { optimise } from "../../plan/optimise.ts";
+import { optimise } from "../../plan/optimise_at_once.ts";
 import { toStorage, withTypes } from "../../plan/storage.ts";
 import { testShared } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";

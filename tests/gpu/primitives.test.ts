@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { bytesOf } from "../../columns/words.ts";
+import { bytesOf } from "../../columns/column_data.ts";
 import { matchRows } from "../../gpu/primitives/hash.ts";
 import { prefixSums } from "../../gpu/primitives/scan.ts";
 import { Selection } from "../../gpu/primitives/selection.ts";

@@ -1,7 +1,7 @@
 import { deepStrictEqual } from "node:assert/strict";
 import { planOf } from "../../frame/internal.ts";
 import { count, desc, type Frame, fromColumns, lit, wgsl, when } from "../../mod.ts";
-import { optimise } from "../../plan/optimise.ts";
+import { optimise } from "../../plan/optimise_at_once.ts";
 import { expressionsOf } from "../../plan/plan.ts";
 import { printPlan } from "../../plan/print_plan.ts";
 

@@ -1,11 +1,11 @@
 import { deepStrictEqual, rejects } from "node:assert";
 import fc from "fast-check";
+import { missingColumn } from "../../columns/scalars.ts";
 import { frameOfTable } from "../../frame/internal.ts";
 import type { AnyRow } from "../../frame/types/values.ts";
 import * as lacuna from "../../mod.ts";
 import { arbitraryColumn, SCALAR_TYPES } from "../support/arbitrary_columns.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import { missingColumn } from "../../columns/missing.ts";
 import { SEED } from "../support/random.ts";
 import { assertAgrees, testCluster } from "./server.ts";
 

@@ -1,8 +1,8 @@
 /** Runs the kernels over a staged load. */
 
+import { bytesOf } from "../../../columns/column_data.ts";
 import { storageOf } from "../../../columns/logical.ts";
 import { isInteger, type ScalarType } from "../../../columns/types.ts";
-import { bytesOf } from "../../../columns/words.ts";
 import { concatBytes } from "../../../io/parquet/codecs.ts";
 import type { EncodedParquet } from "../../../io/parquet/encoded.ts";
 import { encodingOf } from "../../expressions/store.ts";

@@ -1,7 +1,6 @@
 import { Interner } from "../../../columns/text/interner.ts";
 import { textAt, textCount, textSize } from "../../../columns/text/texts.ts";
-import { viewOf } from "../../../columns/text/utf8.ts";
-import { isUtf8 } from "../../../columns/text/validate.ts";
+import { isUtf8, viewOf } from "../../../columns/text/utf8.ts";
 import { ByteValues } from "../../../io/parquet/decode/byte_values.ts";
 import { Cursor } from "../../../io/parquet/decode/cursor.ts";
 import { bodyOf, ENCODING, type Page } from "../../../io/parquet/pages.ts";

@@ -1,8 +1,8 @@
 /** The tables that tell kernels where pages lie, and the WGSL that all of them share. */
 
+import { bytesOf } from "../../../columns/column_data.ts";
 import type { Job } from "../../runtime/job.ts";
 import type { Region } from "../../runtime/memory.ts";
-import { bytesOf } from "../../../columns/words.ts";
 import { byteReader, LOW_BYTES } from "../../wgsl/bytes.ts";
 
 /** What a stream is made of. Those from `snappy` on are chains of tokens; see `chains.ts`. */

@@ -1,5 +1,5 @@
+import { bytesOf } from "../../../columns/column_data.ts";
 import { type FixedType, isFloat } from "../../../columns/types.ts";
-import { bytesOf } from "../../../columns/words.ts";
 import { spelledType } from "../../../plan/expr.ts";
 import { loadValue } from "../../expressions/load.ts";
 import { type KernelBuffer, runKernel } from "../../passes/kernel.ts";

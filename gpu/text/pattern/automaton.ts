@@ -1,6 +1,6 @@
 // WGSL that runs the tables of `plan/pattern/tables.ts` over the bytes of `text`.
 
-import { bytesOf } from "../../../columns/words.ts";
+import { bytesOf } from "../../../columns/column_data.ts";
 import {
   ACTION,
   BRANCH,

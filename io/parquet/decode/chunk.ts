@@ -1,4 +1,4 @@
-import { wordsOf } from "../../../columns/words.ts";
+import { wordsOf } from "../../../columns/column_data.ts";
 import { bodyOf, ENCODING, type Page } from "../pages.ts";
 import type { Node } from "../schema.ts";
 import { ByteValues } from "./byte_values.ts";

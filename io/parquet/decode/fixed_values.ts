@@ -1,5 +1,5 @@
+import { wordsOf } from "../../../columns/column_data.ts";
 import { textCount } from "../../../columns/text/texts.ts";
-import { wordsOf } from "../../../columns/words.ts";
 import { PHYSICAL } from "../leaf_types.ts";
 import { ENCODING } from "../pages.ts";
 import type { Leaf } from "../schema.ts";

@@ -1,9 +1,8 @@
 import { ID } from "../../../columns/arrow/arrow_types.ts";
 import { packBitmap } from "../../../columns/bitmap.ts";
-import { ARRAY_OF, type FixedArray } from "../../../columns/column_data.ts";
+import { ARRAY_OF, type FixedArray, setInteger, wordsOf } from "../../../columns/column_data.ts";
 import { type Offsets, takeTexts } from "../../../columns/text/texts.ts";
 import type { FixedType } from "../../../columns/types.ts";
-import { setInteger, wordsOf } from "../../../columns/words.ts";
 import { type ArrowType, PHYSICAL } from "../leaf_types.ts";
 import type { Node } from "../schema.ts";
 import type { Values } from "./values.ts";
