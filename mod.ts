@@ -53,16 +53,14 @@ export {
   struct,
   tagged,
 } from "./frame/functions.ts";
-export { type Gpu, gpu } from "./frame/gpu.ts";
-export { GpuColumn } from "./frame/gpu_column.ts";
-export { GpuFrame } from "./frame/gpu_frame.ts";
+export { type Gpu, gpu, wgsl } from "./frame/gpu.ts";
+export { GpuColumn, GpuFrame } from "./frame/gpu_frame.ts";
 export type { Grouped } from "./frame/grouped.ts";
 export type { CollectOptions, EngineChoice } from "./frame/options.ts";
 export { desc } from "./frame/order.ts";
 export { range } from "./frame/range.ts";
 export { type Cluster, spark } from "./frame/spark.ts";
 export type { Columns } from "./frame/types/rows.ts";
-export { wgsl } from "./frame/wgsl.ts";
 export { when } from "./frame/when.ts";
 export type { Target } from "./io/sink.ts";
 export type { Source } from "./io/source.ts";

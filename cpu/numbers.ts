@@ -10,7 +10,7 @@ import {
   wordsOf,
 } from "../columns/column_data.ts";
 import { hot } from "../columns/hot.ts";
-import { sliceColumn } from "../columns/slice.ts";
+import { sliceColumn } from "../columns/take.ts";
 import type { DataType, FixedType } from "../columns/types.ts";
 import { missingRows } from "./rows.ts";
 import { scratch } from "./scratch.ts";

@@ -1,6 +1,6 @@
 import type { Table } from "../columns/column_data.ts";
 import { concatTables } from "../columns/concat.ts";
-import { sliceTable } from "../columns/slice.ts";
+import { sliceTable } from "../columns/take.ts";
 import { type Plan, sliceRange } from "../plan/plan.ts";
 import { checkRows } from "../plan/size.ts";
 import { type Demand, namesOf, ORDER } from "./demands.ts";

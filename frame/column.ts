@@ -2,7 +2,7 @@ import type { Vector } from "apache-arrow";
 import { countMissing } from "../columns/bitmap.ts";
 import type { ColumnData, FixedArray, Table } from "../columns/column_data.ts";
 import { columnOfValues } from "../columns/from_values.ts";
-import { sliceColumn } from "../columns/slice.ts";
+import { sliceColumn } from "../columns/take.ts";
 import { valueAt, valuesOf } from "../columns/to_values.ts";
 import type { DataType, NumberType } from "../columns/types.ts";
 import { flattenColumn, reinterpretColumn, reshapeColumn } from "../columns/views.ts";
@@ -10,7 +10,7 @@ import { sliceRange } from "../plan/plan.ts";
 import { checkWhole } from "../plan/typing/arguments.ts";
 import { tableHtml } from "./display/html.ts";
 import { tableText } from "./display/text.ts";
-import type { GpuColumn } from "./gpu_column.ts";
+import type { GpuColumn } from "./gpu_frame.ts";
 import type { CollectOptions } from "./options.ts";
 import type { AnyRow, ElementOf, InputOfType, Missing, ValueOfType } from "./types/values.ts";
 

@@ -6,9 +6,8 @@ import type { Source } from "../io/source.ts";
 import type { Progress } from "../plan/engine.ts";
 import { argumentError, checkFlag, checkOptions } from "../plan/typing/arguments.ts";
 import type { DataFrame } from "./data_frame.ts";
-import { RUN_OPTIONS } from "./file_options.ts";
 import type { Frame, Query } from "./frame.ts";
-import { frameOfTable, planOf, queryOfSource, whileInUse } from "./internal.ts";
+import { frameOfTable, planOf, queryOfSource, RUN_OPTIONS, whileInUse } from "./internal.ts";
 import type { CollectOptions } from "./options.ts";
 import type {
   AnyRow,

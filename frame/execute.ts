@@ -10,7 +10,7 @@ import {
 } from "../plan/typing/arguments.ts";
 import * as run from "../run/mod.ts";
 import { deviceOf, Gpu } from "./gpu.ts";
-import { RUN_OPTIONS } from "./file_options.ts";
+import { RUN_OPTIONS } from "./internal.ts";
 import type { CollectOptions, ExplainOptions } from "./options.ts";
 import { CLUSTERS } from "./spark.ts";
 

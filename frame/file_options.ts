@@ -1,24 +1,5 @@
-import { checkType } from "../columns/check_type.ts";
-import { typesOfSchema } from "../columns/zod.ts";
-import type { Selection } from "../io/selection.ts";
-import {
-  argumentError,
-  checkChoice,
-  checkOptions,
-  checkText,
-  entriesOf,
-} from "../plan/typing/arguments.ts";
 import type { CollectOptions } from "./options.ts";
-import type { AnyRow, ColumnTypes, RowOfSchema, RowSchema, WithTypes } from "./types/values.ts";
-
-/** The names of {@link CollectOptions}, which writers take too. */
-export const RUN_OPTIONS = [
-  "engine",
-  "signal",
-  "onProgress",
-  "hostMemoryLimit",
-  "threads",
-] as const;
+import type { ColumnTypes, RowOfSchema, RowSchema, WithTypes } from "./types/values.ts";
 
 /** What to read from a Parquet, Arrow or JSON file. */
 export interface FileOptions<Schema = RowSchema, Types = ColumnTypes> {
@@ -76,29 +57,3 @@ export type FileRow<Row, Schema, Types> = WithTypes<
   Schema extends RowSchema ? RowOfSchema<Schema> : Row,
   Types
 >;
-
-/** Checks a reader's options, of which `others` are its own. */
-export function selectionOf(action: string, options: AnyRow, others: string[] = []): Selection {
-  const { columns, types, schema, integers = "bigint" } = checkOptions(action, options, [
-    "columns",
-    "types",
-    "schema",
-    ...others,
-  ]);
-  const chosen = schema === undefined ? new Map() : typesOfSchema(schema);
-  if (columns !== undefined && !Array.isArray(columns)) {
-    throw argumentError(action, "columns as an array of names", columns);
-  }
-  const names = columns?.map((name) => checkText(action, "a column's name", name)) ??
-    (schema === undefined ? undefined : [...chosen.keys()]);
-  const wanted = names && new Set(names);
-  for (const name of chosen.keys()) if (!wanted!.has(name)) chosen.delete(name);
-  for (const [name, type] of entriesOf(action, "types as { name: type }", types ?? {})) {
-    chosen.set(name, checkType(type));
-  }
-  return {
-    columns: wanted && [...wanted],
-    types: chosen,
-    integers: checkChoice(action, "integers", integers, ["bigint", "number"] as const),
-  };
-}

@@ -13,19 +13,24 @@ import {
   checkWhole,
 } from "../plan/typing/arguments.ts";
 import type { DataFrame } from "./data_frame.ts";
-import {
-  type FileRow,
-  type ReadArrowOptions,
-  type ReadJsonOptions,
-  type ReadParquetOptions,
-  RUN_OPTIONS,
-  selectionOf,
-  type WriteArrowOptions,
-  type WriteJsonOptions,
-  type WriteParquetOptions,
+import type {
+  FileRow,
+  ReadArrowOptions,
+  ReadJsonOptions,
+  ReadParquetOptions,
+  WriteArrowOptions,
+  WriteJsonOptions,
+  WriteParquetOptions,
 } from "./file_options.ts";
 import type { Frame, Query } from "./frame.ts";
-import { frameOfTable, planOf, queryOfSource, whileInUse } from "./internal.ts";
+import {
+  frameOfTable,
+  planOf,
+  queryOfSource,
+  RUN_OPTIONS,
+  selectionOf,
+  whileInUse,
+} from "./internal.ts";
 import type { CollectOptions } from "./options.ts";
 import type { AnyRow, ColumnTypes, RowSchema } from "./types/values.ts";
 

@@ -1,5 +1,15 @@
+import { checkType } from "../columns/check_type.ts";
 import type { Table } from "../columns/column_data.ts";
+import { typesOfSchema } from "../columns/zod.ts";
+import type { Selection } from "../io/selection.ts";
 import type { Schema, Source } from "../plan/plan.ts";
+import {
+  argumentError,
+  checkChoice,
+  checkOptions,
+  checkText,
+  entriesOf,
+} from "../plan/typing/arguments.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
 import { DataFrame } from "./data_frame.ts";
 import { Query } from "./frame.ts";
@@ -17,4 +27,39 @@ export function frameOfTable<Row = AnyRow>(table: Table): DataFrame<Row> {
 
 export function queryOfSource<Row = AnyRow>(source: Source, schema: Schema): Query<Row> {
   return new Query(scanNode(source, schema));
+}
+
+/** The names of `CollectOptions`, which writers take too. */
+export const RUN_OPTIONS = [
+  "engine",
+  "signal",
+  "onProgress",
+  "hostMemoryLimit",
+  "threads",
+] as const;
+
+/** Checks a reader's options, of which `others` are its own. */
+export function selectionOf(action: string, options: AnyRow, others: string[] = []): Selection {
+  const { columns, types, schema, integers = "bigint" } = checkOptions(action, options, [
+    "columns",
+    "types",
+    "schema",
+    ...others,
+  ]);
+  const chosen = schema === undefined ? new Map() : typesOfSchema(schema);
+  if (columns !== undefined && !Array.isArray(columns)) {
+    throw argumentError(action, "columns as an array of names", columns);
+  }
+  const names = columns?.map((name) => checkText(action, "a column's name", name)) ??
+    (schema === undefined ? undefined : [...chosen.keys()]);
+  const wanted = names && new Set(names);
+  for (const name of chosen.keys()) if (!wanted!.has(name)) chosen.delete(name);
+  for (const [name, type] of entriesOf(action, "types as { name: type }", types ?? {})) {
+    chosen.set(name, checkType(type));
+  }
+  return {
+    columns: wanted && [...wanted],
+    types: chosen,
+    integers: checkChoice(action, "integers", integers, ["bigint", "number"] as const),
+  };
 }

@@ -19,7 +19,7 @@ import { dropMissingRows, sortRows } from "../plan/verbs/rows.ts";
 import { fieldOf, namer, passThrough, schemaOfTable } from "../plan/verbs/schema.ts";
 import { EXACT_SUM } from "../run/steps/partial_aggregates.ts";
 import { collectPlan, planBatches } from "./execute.ts";
-import { RUN_OPTIONS } from "./file_options.ts";
+import { RUN_OPTIONS } from "./internal.ts";
 import type { CollectOptions } from "./options.ts";
 
 // `linearModel`. The engine sums the products of the numbers in each cell, which is a group's rows

@@ -3,9 +3,8 @@ import { argumentError, checkOptions, checkText } from "../plan/typing/arguments
 import type { SparkEngine } from "../spark/mod.ts";
 import type { RemoteTable } from "../spark/sources/remote_table.ts";
 import type { Choice } from "../spark/sources/typed_table.ts";
-import { selectionOf } from "./file_options.ts";
 import type { Query } from "./frame.ts";
-import { queryOfSource } from "./internal.ts";
+import { queryOfSource, selectionOf } from "./internal.ts";
 import { openCsv } from "./spark_csv.ts";
 
 // Opens the sources of a cluster as queries.

@@ -1,7 +1,6 @@
 import type { ColumnData, Table } from "../columns/column_data.ts";
 import { concatTables } from "../columns/concat.ts";
-import { sliceTable } from "../columns/slice.ts";
-import { compactUnion } from "../columns/take.ts";
+import { compactUnion, sliceTable } from "../columns/take.ts";
 import { textSize } from "../columns/text/texts.ts";
 
 const GROUP_BYTES = 32 * 2 ** 20;

@@ -1,7 +1,7 @@
 /** Places a query's steps on engines and runs them: any part on a cluster, then the rest here. */
 
 import type { Table } from "../columns/column_data.ts";
-import { sliceTable } from "../columns/slice.ts";
+import { sliceTable } from "../columns/take.ts";
 import { CapacityError, type DeviceTable } from "../plan/engine.ts";
 import { optimiseLocally } from "../plan/optimise.ts";
 import type { Plan } from "../plan/plan.ts";

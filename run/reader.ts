@@ -1,5 +1,5 @@
 import type { Table } from "../columns/column_data.ts";
-import { sliceTable } from "../columns/slice.ts";
+import { sliceTable } from "../columns/take.ts";
 import {
   type BatchRequest,
   type BatchSource,

@@ -18,8 +18,14 @@ import { quote } from "../show_value.ts";
 import { type DataType, isFactor, isList, isScalar, isUnion, partsOf } from "../types.ts";
 import { ID, nameOfArrowType, nameOfField } from "./arrow_types.ts";
 import { decimalDecoder } from "./decode_decimals.ts";
-import { itemTypeOf, listDecoder } from "./decode_lists.ts";
-import { memberStructDecoder, type Part, structDecoder, unionDecoder } from "./decode_nested.ts";
+import {
+  itemTypeOf,
+  listDecoder,
+  memberStructDecoder,
+  type Part,
+  structDecoder,
+  unionDecoder,
+} from "./decode_nested.ts";
 import * as numbers from "./decode_numbers.ts";
 import {
   dictionaryDecoder,

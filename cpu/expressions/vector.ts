@@ -1,8 +1,7 @@
 import type { ColumnData, Scalar } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { columnOfScalars, missingColumn } from "../../columns/scalars.ts";
-import { sliceColumn } from "../../columns/slice.ts";
-import { gather, selectColumn, takeColumn, takeValidity } from "../../columns/take.ts";
+import { gather, selectColumn, sliceColumn, takeColumn, takeValidity } from "../../columns/take.ts";
 import type { FixedType, ScalarType } from "../../columns/types.ts";
 import type { CallExpr, LiteralExpr } from "../../plan/expr.ts";
 import {

@@ -1,5 +1,5 @@
-import { rehashed } from "../../columns/hash_slots.ts";
 import { hot } from "../../columns/hot.ts";
+import { rehashed } from "../../columns/text/interner.ts";
 import { CapacityError } from "../../plan/engine.ts";
 import { scratch } from "../scratch.ts";
 

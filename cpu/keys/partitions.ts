@@ -6,8 +6,7 @@ import {
   wordsOf,
 } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
-import { sliceColumn } from "../../columns/slice.ts";
-import { takeColumn } from "../../columns/take.ts";
+import { sliceColumn, takeColumn } from "../../columns/take.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { compareBytes } from "../../columns/text/utf8.ts";
 import type { Selection } from "../expressions/vector.ts";

@@ -1,9 +1,8 @@
 import { isPresent } from "../../columns/bitmap.ts";
 import type { TextData } from "../../columns/column_data.ts";
-import { rehashed } from "../../columns/hash_slots.ts";
 import { hot } from "../../columns/hot.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
-import { hashBytes } from "../../columns/text/interner.ts";
+import { hashBytes, rehashed } from "../../columns/text/interner.ts";
 import { prefetch, textCount, type Texts } from "../../columns/text/texts.ts";
 import { sameBytes, viewOf } from "../../columns/text/utf8.ts";
 import { scratch } from "../scratch.ts";

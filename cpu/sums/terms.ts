@@ -1,6 +1,6 @@
 import { type FixedData, wordsOf } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
-import { sliceColumn } from "../../columns/slice.ts";
+import { sliceColumn } from "../../columns/take.ts";
 import { isFloat } from "../../columns/types.ts";
 import { exactOf, multiplyExact } from "../../plan/meaning/exact.ts";
 import type { Groups, Ids } from "../keys/groups.ts";

@@ -1,4 +1,4 @@
-import { rehashed } from "../../columns/hash_slots.ts";
+import { rehashed } from "../../columns/text/interner.ts";
 import { type Texts, TextsBuilder } from "../../columns/text/texts.ts";
 import { release } from "./memory.ts";
 

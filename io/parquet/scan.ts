@@ -1,5 +1,5 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
-import { sliceTable } from "../../columns/slice.ts";
+import { sliceTable } from "../../columns/take.ts";
 import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
 import type { Selection } from "../selection.ts";
 import { labelOf, type Rereadable } from "../source.ts";

@@ -10,8 +10,7 @@ import {
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { CompareOp } from "../operators.ts";
 import { balanced, caseExpr, ifElse, operand, safeCast, showOperand, test } from "./build.ts";
-import { commonType, convert } from "./convert.ts";
-import { factorAsText, toFactor, unknownLevel } from "./factors.ts";
+import { commonType, convert, factorAsText, toFactor, unknownLevel } from "./convert.ts";
 import { SCALAR } from "./families.ts";
 import { adopt, besideType, BLANK, type Constant, isBig, isBlank, isConstant } from "./literals.ts";
 

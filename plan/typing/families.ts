@@ -1,6 +1,6 @@
 import { isInteger, isNumber, isScalar } from "../../columns/types.ts";
 import type { Family } from "./build.ts";
-import { factorAsText } from "./factors.ts";
+import { factorAsText } from "./convert.ts";
 import { isTemporal } from "./literals.ts";
 
 export const BOOLEAN: Family = { name: "a bool", has: (type) => type === "bool", blank: "bool" };

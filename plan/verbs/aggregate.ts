@@ -2,8 +2,7 @@ import { quote } from "../../columns/show_value.ts";
 import { type AggregateExpr, columnExpr, type Expr, operandsOf, withOperands } from "../expr.ts";
 import type { Named, Plan } from "../plan.ts";
 import { printExpr } from "../print_expr.ts";
-import { liftWindows } from "./lift.ts";
-import { aggregateNode, checkExprs, projectNode } from "./nodes.ts";
+import { aggregateNode, checkExprs, liftWindows, projectNode } from "./nodes.ts";
 import { namer, passThrough } from "./schema.ts";
 
 function perRowError(output: string, expr: Expr): TypeError {

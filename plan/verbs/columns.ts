@@ -4,8 +4,7 @@ import type { Expr } from "../expr.ts";
 import type { Named, Plan } from "../plan.ts";
 import { checkText, entriesOf } from "../typing/arguments.ts";
 import { fieldExpr } from "../typing/convert.ts";
-import { liftWindows } from "./lift.ts";
-import { checkExprs, keepFields, projectNode } from "./nodes.ts";
+import { checkExprs, keepFields, liftWindows, projectNode } from "./nodes.ts";
 import { fieldOf, indexOf, passThrough, selectFields } from "./schema.ts";
 
 // The verbs that choose, name and compute columns.

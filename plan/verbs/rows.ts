@@ -13,11 +13,10 @@ import { BLANK, isBlank, literalOf } from "../typing/literals.ts";
 import { isPresent } from "../typing/logic.ts";
 import { scalarParts } from "../typing/nested.ts";
 import { rowNumber } from "../typing/windows.ts";
-import { liftWindows } from "./lift.ts";
-import { checkExprs, filterNode, keepFields, projectNode } from "./nodes.ts";
+import { checkExprs, filterNode, keepFields, liftWindows, projectNode } from "./nodes.ts";
 import { checkKey, fieldOf, indexOf, namer, passThrough, selectFields, valueOf } from "./schema.ts";
 
-// The verbs that choose and order rows.
+// The verbs that choose, order, repeat and stack rows.
 
 export function filterRows(input: Plan, keys: readonly string[], predicate: Expr): Plan {
   checkExprs("filter", input.schema, [predicate]);

@@ -1,6 +1,6 @@
 import type { Scalar, Table } from "../../columns/column_data.ts";
 import { scalarAt } from "../../columns/scalars.ts";
-import { sliceTable } from "../../columns/slice.ts";
+import { sliceTable } from "../../columns/take.ts";
 import { compareScalars } from "../../plan/meaning/logic.ts";
 import type { Schema, SortKey } from "../../plan/plan.ts";
 import { namesOf } from "../../plan/verbs/schema.ts";

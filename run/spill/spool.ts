@@ -1,6 +1,6 @@
 import type { Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
-import { sliceTable } from "../../columns/slice.ts";
+import { sliceTable } from "../../columns/take.ts";
 import type { BatchSource } from "../../plan/engine.ts";
 import type { Plan, Schema } from "../../plan/plan.ts";
 import { scanNode } from "../../plan/verbs/nodes.ts";

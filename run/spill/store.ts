@@ -1,5 +1,5 @@
 import type { Table } from "../../columns/column_data.ts";
-import { sliceTable } from "../../columns/slice.ts";
+import { sliceTable } from "../../columns/take.ts";
 import { type Plan, type Schema, withInputs } from "../../plan/plan.ts";
 import { host } from "../../platform/host.ts";
 import { TemporaryFile } from "../../platform/temporary_file.ts";

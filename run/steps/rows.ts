@@ -1,4 +1,4 @@
-import { sliceTable } from "../../columns/slice.ts";
+import { sliceTable } from "../../columns/take.ts";
 import {
   type DistinctNode,
   type Plan,

@@ -5,7 +5,7 @@ import { tableOfArrow } from "../../columns/arrow/from_arrow.ts";
 import { arrowOfColumn, arrowOfTable } from "../../columns/arrow/to_arrow.ts";
 import type { FixedData, TextData } from "../../columns/column_data.ts";
 import { columnOfValues } from "../../columns/from_values.ts";
-import { sliceColumn, sliceTable } from "../../columns/slice.ts";
+import { sliceColumn, sliceTable } from "../../columns/take.ts";
 import { arbitraryTable, seeded } from "../support/arbitrary_columns.ts";
 import { assertColumn, assertTable } from "./invariants.ts";
 

@@ -2,7 +2,7 @@ import { isPresent } from "../../columns/bitmap.ts";
 import { bytesOf, type ColumnData, type Scalar, type Table } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { columnOfScalars, missingColumn, scalarAt } from "../../columns/scalars.ts";
-import { sliceColumn } from "../../columns/slice.ts";
+import { sliceColumn } from "../../columns/take.ts";
 import { INTEGER_RANGE, isInteger, type ScalarType } from "../../columns/types.ts";
 import { drive } from "../../cpu/pipeline/drive.ts";
 import { computing, pipelineOf } from "../../cpu/pipeline/pipeline.ts";

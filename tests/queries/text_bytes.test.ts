@@ -1,7 +1,7 @@
 import { deepStrictEqual } from "node:assert/strict";
 import { packBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
-import { sliceColumn } from "../../columns/slice.ts";
+import { sliceColumn } from "../../columns/take.ts";
 import { textColumn, toDictionary } from "../../columns/text/encodings.ts";
 import { textsOf } from "../../columns/text/texts.ts";
 import { frameOfTable } from "../../frame/internal.ts";

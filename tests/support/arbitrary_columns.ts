@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { columnOfValues } from "../../columns/from_values.ts";
-import { sliceColumn } from "../../columns/slice.ts";
+import { sliceColumn } from "../../columns/take.ts";
 import {
   type DataType,
   INTEGER_RANGE,
