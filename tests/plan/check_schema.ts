@@ -72,6 +72,8 @@ function schemaOf(node: Plan): Schema {
       deepStrictEqual(typesOf(pick(left, node.leftKeys)), typesOf(pick(right, node.rightKeys)));
       return how === "semi" || how === "anti" ? left.schema : [...left.schema, ...right.schema];
     }
+    case "pair":
+      return node.keep ? node[node.keep].schema : [...node.left.schema, ...node.right.schema];
     default:
       return node.input.schema;
   }

@@ -2,11 +2,12 @@ import { deepStrictEqual, ok, rejects } from "node:assert/strict";
 import { cpuEngine } from "../../cpu/mod.ts";
 import { frameOfTable, planOf } from "../../frame/internal.ts";
 import { count, fromColumns, lit, type Query, wgsl, when } from "../../mod.ts";
+import { optimiseLocally } from "../../plan/optimise.ts";
 import { optimise, RULES } from "../../plan/optimise_at_once.ts";
 import { expressionsOf } from "../../plan/plan.ts";
 import { nodesOf } from "../../plan/expr.ts";
 import { printPlan } from "../../plan/print_plan.ts";
-import { graphOf } from "../../plan/rules/walk.ts";
+import { graphOf, hasStep } from "../../plan/rules/walk.ts";
 import { toStorage, withTypes } from "../../plan/storage.ts";
 import { assertColumns } from "../support/compare.ts";
 import { testEngines, testGpus, testShared } from "../support/engines.ts";
@@ -46,6 +47,24 @@ testShared("each rule keeps a random plan's schemas and its result", async () =>
   }
   // Sharing does not show in print.
   if (runs(120) >= 120) deepStrictEqual(changed.size, RULES.length - 1);
+});
+
+Deno.test("the rules that a plan does not load would not have changed it", async () => {
+  const frame = fromColumns({ x: [1, 2] });
+  const plans = [
+    frame.filter(() => lit(true)),
+    frame.derive((c) => ({ y: c.x.gt(1).and(true) })),
+    frame.derive((c) => ({ y: c.x.add(lit(2).mul(3)) })),
+    frame.derive((c) => ({ y: when(lit(true), c.x).otherwise(0) })),
+    frame.sort("x").concat(frame.sort("x")),
+  ].map((query) => planOf(query));
+  for (let seed = SEED; seed < SEED + runs(120); seed++) {
+    const query = await randomQuery(seed, { verbs: [VERB_NAMES, VERB_NAMES], rows: 5 });
+    plans.push(planOf(query.build(query.frames)));
+  }
+  for (const plan of plans.filter((plan) => !hasStep(plan, "join"))) {
+    deepStrictEqual(printPlan(await optimiseLocally(plan)), printPlan(optimise(plan)));
+  }
 });
 
 testEngines("a row that an earlier verb removed never throws", async (engine) => {
