@@ -59,7 +59,7 @@ Deno.test("the rules that a plan does not load would not have changed it", async
     frame.sort("x").concat(frame.sort("x")),
   ].map((query) => planOf(query));
   for (let seed = SEED; seed < SEED + runs(120); seed++) {
-    const query = await randomQuery(seed, { verbs: [VERB_NAMES, VERB_NAMES], rows: 5 });
+    const query = await randomQuery(seed, { rows: 5 });
     plans.push(planOf(query.build(query.frames)));
   }
   for (const plan of plans.filter((plan) => !hasStep(plan, "join"))) {
