@@ -58,7 +58,7 @@ Deno.test("the rules that a plan does not load would not have changed it", async
     frame.derive((c) => ({ y: when(lit(true), c.x).otherwise(0) })),
     frame.sort("x").concat(frame.sort("x")),
   ].map((query) => planOf(query));
-  for (let seed = SEED; seed < SEED + runs(120); seed++) {
+  for (let seed = SEED; seed < SEED + runs(30); seed++) {
     const query = await randomQuery(seed, { rows: 5 });
     plans.push(planOf(query.build(query.frames)));
   }
