@@ -1,5 +1,7 @@
 import { deepStrictEqual } from "node:assert/strict";
 import type { Scalar } from "../../columns/column_data.ts";
+import { storageOf } from "../../columns/logical.ts";
+import type { ScalarType } from "../../columns/types.ts";
 import { groupRows } from "../../cpu/keys/groups.ts";
 import { groupLoosely } from "../../cpu/keys/loose_groups.ts";
 import { sortedRows } from "../../cpu/keys/sort.ts";
@@ -16,7 +18,9 @@ function* samples(count: number) {
   for (let seed = SEED; seed < SEED + runs(count); seed++) {
     const random = new Random(seed), length = random.pick([0, 1, 2, 25, 120, 400]);
     const keys = Array.from({ length: random.pick([1, 1, 2, 3, 6]) }, () => {
-      const type = random.pick([...SCALAR_TYPES, "i32", "string"] as const);
+      const type = storageOf(
+        random.pick([...SCALAR_TYPES, "i32", "string"] as const),
+      ) as ScalarType;
       const pool = type === "i32" && random.chance(0.7)
         ? [random.pick([-1, 0, 2]), 3, 5]
         : random.sample(edgesOf(type), random.pick([1, 2, 5, 30]));
