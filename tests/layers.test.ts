@@ -122,5 +122,5 @@ Deno.test("importing mod.ts loads one small package, and nothing that runs a que
     }
   }
   ok(loaded.has("columns/types.ts"));
-  deepStrictEqual(heavy, ["frame/display/text.ts imports get-east-asian-width"]);
+  deepStrictEqual(heavy, []);
 });

@@ -1,4 +1,3 @@
-import { eastAsianWidth } from "get-east-asian-width";
 import type { Table } from "../../columns/column_data.ts";
 import { formatType } from "../../columns/types.ts";
 import type { Schema } from "../../plan/plan.ts";
@@ -18,9 +17,13 @@ const DEFAULT_WIDTH = 160;
 
 let segmenter: Intl.Segmenter | undefined;
 
+/** Unicode's East Asian Wide and Fullwidth blocks. */
+const WIDE =
+  /^[\u1100-\u115f\u2e80-\u303e\u3041-\u4dbf\u4e00-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{1b000}-\u{1b2ff}\u{20000}-\u{3fffd}]/u;
+
 /**
- * The number of terminal cells that a line of text takes. `string-width` does the same from the same
- * table, but compiling its patterns would double every script's start-up.
+ * The number of terminal cells that a line of text takes. Printing cannot wait for an import, and
+ * loading even the smallest library for this adds a tenth to every script's start-up.
  */
 function widthOf(text: string): number {
   if (/^[ -~…]*$/.test(text)) return text.length;
@@ -28,7 +31,7 @@ function widthOf(text: string): number {
   for (const { segment } of (segmenter ??= new Intl.Segmenter()).segment(text)) {
     if (/^[\p{Mn}\p{Me}\p{Cf}]+$/u.test(segment)) continue;
     const isPicture = /^\p{Emoji_Presentation}|\ufe0f/u.test(segment);
-    width += isPicture ? 2 : eastAsianWidth(segment.codePointAt(0)!);
+    width += isPicture || WIDE.test(segment) ? 2 : 1;
   }
   return width;
 }

@@ -36,7 +36,7 @@ Deno.test("importing the library loads no engine or file format, and one small p
   const others = paths.filter((path) =>
     !/^(mod.ts|frame\/|plan\/|columns\/|platform\/(lazy|host))/.test(path)
   );
-  assert.deepEqual(others.map((path) => path.split("@")[0]), ["npm:get-east-asian-width"]);
+  assert.deepEqual(others, []);
 });
 
 Deno.test("running a query loads no operator's meaning until a plan needs it", async () => {
