@@ -40,7 +40,7 @@ export function drawChart(results: Results): string {
       "start",
     ),
     text(WIDTH - 12, 48, "Faster peer ÷ Lacuna", "end"),
-    ...SERIES.flatMap(({ label, colour }, i) => [
+    ...SERIES.filter((_, i) => times.some((row) => row[i])).flatMap(({ label, colour }, i) => [
       dot(LEFT + 90 * i, 44, colour),
       text(LEFT + 90 * i + 10, 48, label, "start"),
     ]),
