@@ -1,5 +1,6 @@
 import { deepStrictEqual, equal, match, ok, rejects } from "node:assert/strict";
 import { gzipSync } from "node:zlib";
+import { tableFromIPC } from "apache-arrow";
 import {
   fromColumns,
   readArrow,
@@ -90,7 +91,7 @@ Deno.test("Arrow's byte order, old framing and end marker", async () => {
   const warnings: string[] = [], onWarning = (message: string) => warnings.push(message);
   const old = await Deno.readFile(shared("old_framing.arrows"));
   const whole = await readArrow(old, { onWarning });
-  ok(whole.rowCount > 0);
+  deepStrictEqual(whole.toRows(), tableFromIPC(old).toArray().map((row) => row.toJSON()));
   const stream = await written((to) => writeArrow(whole, to, { format: "stream" }));
   await readArrow(stream, { onWarning });
   equal(warnings.length, 0);
