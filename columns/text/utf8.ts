@@ -176,11 +176,3 @@ export function isUtf8({ bytes, offsets }: Pick<Texts, "bytes" | "offsets">): bo
   for (let i = 1; !ascii && i < offsets.length; i++) if (splits(offsets[i])) return false;
   return true;
 }
-
-/** Throws unless {@link isUtf8}. `source` is what the column is read from. */
-export function checkUtf8(texts: Texts, column: string, source: string): void {
-  if (isUtf8(texts)) return;
-  throw new SyntaxError(
-    `Cannot read column ${JSON.stringify(column)} of ${source}: it holds bytes that are not UTF-8`,
-  );
-}
