@@ -35,18 +35,18 @@ export type BigArray = BigInt64Array | BigUint64Array;
 export type FixedArray = NumberArray | BigArray;
 
 /** Arrays hold exactly `length` entries. What they hold at a missing row is arbitrary. */
-interface Rows {
+interface ColumnBase {
   readonly length: number;
   readonly validity: Bitmap | null;
 }
 
-export interface FixedData extends Rows {
+export interface FixedData extends ColumnBase {
   readonly kind: "fixed";
   readonly type: FixedType;
   readonly values: FixedArray;
 }
 
-export interface TextData extends Rows {
+export interface TextData extends ColumnBase {
   readonly kind: "text";
   readonly type: TextType;
   readonly texts: Texts;
@@ -58,14 +58,14 @@ export interface TextData extends Rows {
 }
 
 /** Where the struct is missing, so is each field. */
-export interface StructData extends Rows {
+export interface StructData extends ColumnBase {
   readonly kind: "struct";
   readonly type: StructType;
   readonly fields: readonly ColumnData[];
 }
 
 /** A dense union: a present row is `members[tags[i]]` at `offsets[i]`, which is present too. */
-export interface UnionData extends Rows {
+export interface UnionData extends ColumnBase {
   readonly kind: "union";
   readonly type: UnionType;
   readonly tags: Int8Array;
@@ -77,7 +77,7 @@ export interface UnionData extends Rows {
  * `elements` has exactly those of the rows, in order. A missing list has none, or if the type has a
  * size, that many missing ones.
  */
-export interface ListData extends Rows {
+export interface ListData extends ColumnBase {
   readonly kind: "list";
   readonly type: ListType;
   /** For lists with no size: row `i` starts at element `offsets[i] - offsets[0]`. One more ends it. */

@@ -16,20 +16,20 @@ import { partsOf } from "./types.ts";
 export const MILLISECONDS_PER_DAY = 86_400_000;
 
 /** Reads one row of a column as the JavaScript value that users see. */
-export type Reader = (row: number) => unknown;
+export type Getter = (row: number) => unknown;
 
-const readers = new WeakMap<ColumnData, Reader>();
+const getters = new WeakMap<ColumnData, Getter>();
 
 /** The JavaScript value at `row`, or `null` where it is missing. */
 export function valueAt(data: ColumnData, row: number): unknown {
-  let read = readers.get(data);
-  if (read === undefined) readers.set(data, read = readerOf(data));
+  let read = getters.get(data);
+  if (read === undefined) getters.set(data, read = getterOf(data));
   return read(row);
 }
 
 /** Every row as a JavaScript value. */
 export function valuesOf(data: ColumnData): unknown[] {
-  const read = readerOf(data);
+  const read = getterOf(data);
   const values = new Array<unknown>(data.length);
   for (let row = 0; row < data.length; row++) values[row] = read(row);
   return values;
@@ -41,7 +41,7 @@ export function recordReader(
   columns: readonly ColumnData[],
   start: Record<string, unknown> = {},
 ): (row: number) => Record<string, unknown> {
-  const reads = columns.map(readerOf);
+  const reads = columns.map(getterOf);
   // Copies of a template share one shape, and own a `__proto__` that assignment cannot create.
   const template = { ...start, ...Object.fromEntries(names.map((name) => [name, null])) };
   return (row) => {
@@ -51,25 +51,25 @@ export function recordReader(
   };
 }
 
-function readerOf(data: ColumnData): Reader {
-  const read = presentReader(data), { validity } = data;
+function getterOf(data: ColumnData): Getter {
+  const read = presentGetter(data), { validity } = data;
   return validity === null ? read : (row) => isPresent(validity, row) ? read(row) : null;
 }
 
-function presentReader(data: ColumnData): Reader {
+function presentGetter(data: ColumnData): Getter {
   switch (data.kind) {
     case "fixed":
-      return fixedReader(data);
+      return fixedGetter(data);
     case "text": {
       const read = stringReader(data);
       return data.type === "binary" ? (row) => bytesOfText(read(row)) : read;
     }
     case "struct":
-      return structReader(data);
+      return structGetter(data);
     case "union":
-      return unionReader(data);
+      return unionGetter(data);
     case "list": {
-      const read = readerOf(data.elements);
+      const read = getterOf(data.elements);
       return (row) => {
         const start = listStart(data, row), list = new Array(listStart(data, row + 1) - start);
         for (let i = 0; i < list.length; i++) list[i] = read(start + i);
@@ -79,22 +79,22 @@ function presentReader(data: ColumnData): Reader {
   }
 }
 
-function structReader(data: StructData, start?: Record<string, unknown>): Reader {
+function structGetter(data: StructData, start?: Record<string, unknown>): Getter {
   return recordReader(Object.keys(data.type.struct), data.fields, start);
 }
 
-function unionReader({ type, members, tags, offsets }: UnionData): Reader {
-  const reads = partsOf(type).map(([tag], i): Reader => {
+function unionGetter({ type, members, tags, offsets }: UnionData): Getter {
+  const reads = partsOf(type).map(([tag], i): Getter => {
     if (type.discriminator !== undefined) {
-      return structReader(members[i] as StructData, { [type.discriminator]: tag });
+      return structGetter(members[i] as StructData, { [type.discriminator]: tag });
     }
-    const read = presentReader(members[i]);
+    const read = presentGetter(members[i]);
     return (row) => ({ tag, value: read(row) });
   });
   return (row) => reads[tags[row]](offsets[row]);
 }
 
-function fixedReader({ type, values }: FixedData): Reader {
+function fixedGetter({ type, values }: FixedData): Getter {
   const dateAt = (row: number, milliseconds: number): Date => {
     const date = new Date(milliseconds);
     if (!Number.isNaN(date.getTime())) return date;

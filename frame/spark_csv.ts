@@ -10,7 +10,7 @@ import { csvTable } from "../spark/sources/csv_table.ts";
 import type { RemoteTable } from "../spark/sources/remote_table.ts";
 import type { CsvOptions } from "./csv.ts";
 
-// The cluster reads the files. The local reader's rules settle their layout and types.
+// The cluster reads the files. The local reader's rules decide their layout and types.
 
 const SAMPLE_LINES = 200;
 

@@ -1,7 +1,7 @@
 import type { ColumnData } from "../columns/column_data.ts";
 import type { DataType, NumberType } from "../columns/types.ts";
 import type { DeviceColumn, DeviceEngine } from "../plan/engine.ts";
-import { isWithin } from "../plan/meaning/intervals.ts";
+import { isWithin } from "../plan/semantics/intervals.ts";
 import { loadValue } from "./expressions/load.ts";
 import { storeValue } from "./expressions/store.ts";
 import { RowPass } from "./passes/row_pass.ts";

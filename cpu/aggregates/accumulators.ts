@@ -1,7 +1,7 @@
 import type { ColumnData, FixedData } from "../../columns/column_data.ts";
 import { type FixedType, isFloat } from "../../columns/types.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
-import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
+import { type MomentOp, MOMENTS } from "../../plan/semantics/moments.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
 import { presentIn, type Vector } from "../expressions/vector.ts";
 import {

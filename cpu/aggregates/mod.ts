@@ -3,7 +3,7 @@ import type { ColumnData, FixedData } from "../../columns/column_data.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { ListType } from "../../columns/types.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
-import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
+import { type MomentOp, MOMENTS } from "../../plan/semantics/moments.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
 import { groupRows, type Groups, runsOf } from "../keys/groups.ts";
 import {

@@ -1,8 +1,8 @@
 import type { ListData } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { type CallExpr, type Expr, nodesOf, operandsOf } from "../../plan/expr.ts";
-import { isListOp } from "../../plan/meaning/lists.ts";
-import { failureOf, isScalarOp, isTextOp } from "../../plan/meaning/mod.ts";
+import { isListOp } from "../../plan/semantics/lists.ts";
+import { failureOf, isScalarOp, isTextOp } from "../../plan/semantics/mod.ts";
 import { makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 import { TextCall } from "../text/call.ts";

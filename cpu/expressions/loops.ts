@@ -1,6 +1,6 @@
 import { daysOf } from "../../columns/parse_scalar.ts";
-import { civilOf } from "../../plan/meaning/dates.ts";
-import { floatIntDiv, floatMod, roundAway } from "../../plan/meaning/numbers.ts";
+import { civilOf } from "../../plan/semantics/dates.ts";
+import { floatIntDiv, floatMod, roundAway } from "../../plan/semantics/numbers.ts";
 import type { BitOp, CompareOp, DateOp, NumberOp } from "../../plan/operators.ts";
 
 // Each operator has a loop of its own: one loop that took a function would not be inlined.

@@ -8,8 +8,8 @@ import {
   isInteger,
 } from "../../columns/types.ts";
 import type { CallExpr } from "../../plan/expr.ts";
-import { integerTypeOf } from "../../plan/meaning/cast.ts";
-import { attemptOf } from "../../plan/meaning/mod.ts";
+import { integerTypeOf } from "../../plan/semantics/cast.ts";
+import { attemptOf } from "../../plan/semantics/mod.ts";
 import { bothPresent, makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 import {
@@ -84,7 +84,7 @@ const countEqual = hot((out: Float64Array, values: Float64Array, member: number)
   for (let i = 0; i < out.length; i++) out[i] += +(values[i] === member);
 });
 
-/** Three-valued logic, in which `decisive` settles the result whatever the other operand is. */
+/** Three-valued logic, in which `decisive` decides the result whatever the other operand is. */
 function connect(out: Float64Array, a: Numbers, b: Numbers, decisive: number): Numbers {
   const x = a.values, y = b.values;
   if (a.present === null && b.present === null) {
@@ -92,7 +92,7 @@ function connect(out: Float64Array, a: Numbers, b: Numbers, decisive: number): N
     return makeNumbers("bool", out, null);
   }
   const present = scratch(Uint8Array, a.length).fill(1);
-  settle(out, present, x, y, a.present ?? present, b.present ?? present, decisive);
+  combineLogic(out, present, x, y, a.present ?? present, b.present ?? present, decisive);
   return makeNumbers("bool", out, present);
 }
 
@@ -100,7 +100,7 @@ const either: Loop = (out, a, b) => {
   for (let i = 0; i < out.length; i++) out[i] = a[i] + b[i] - a[i] * b[i];
 };
 
-const settle = hot((
+const combineLogic = hot((
   out: Float64Array,
   present: Uint8Array,
   x: Float64Array,
@@ -110,9 +110,9 @@ const settle = hot((
   decisive: number,
 ): void => {
   for (let i = 0; i < out.length; i++) {
-    const settled = hasX[i] & +(x[i] === decisive) | hasY[i] & +(y[i] === decisive);
-    out[i] = settled ^ decisive ^ 1;
-    present[i] = settled | hasX[i] & hasY[i];
+    const decided = hasX[i] & +(x[i] === decisive) | hasY[i] & +(y[i] === decisive);
+    out[i] = decided ^ decisive ^ 1;
+    present[i] = decided | hasX[i] & hasY[i];
   }
 });
 

@@ -7,8 +7,8 @@ import {
 import { columnOfScalars, scalarReader } from "../../columns/scalars.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import type { CallExpr } from "../../plan/expr.ts";
-import { attemptOf } from "../../plan/meaning/mod.ts";
-import type { Outcome } from "../../plan/meaning/rule.ts";
+import { attemptOf } from "../../plan/semantics/mod.ts";
+import type { Outcome } from "../../plan/semantics/rule.ts";
 import type { CompareOp } from "../../plan/operators.ts";
 import { bothPresent, makeNumbers, type Numbers, presenceOf } from "../numbers.ts";
 import { LOOPS } from "./loops.ts";

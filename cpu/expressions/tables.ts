@@ -3,7 +3,7 @@ import type { Scalar, TextData } from "../../columns/column_data.ts";
 import { textColumn, toDictionary } from "../../columns/text/encodings.ts";
 import { textsOf } from "../../columns/text/texts.ts";
 import type { CallExpr } from "../../plan/expr.ts";
-import { countReached } from "../../plan/meaning/tables.ts";
+import { countReached } from "../../plan/semantics/tables.ts";
 import { makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 import type { Vector } from "./vector.ts";

@@ -11,7 +11,7 @@ import { keyWords } from "../keys/words.ts";
 import { bothPresent, presenceOf } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 
-// Both sides of a join spell their keys as digits in the same way, which the indexed side settles.
+// Both sides of a join spell their keys as digits in the same way, which the indexed side decides.
 
 /** The range of one word of a key, and the digit that it goes into. */
 interface Place {

@@ -26,7 +26,7 @@ interface Side {
 
 /**
  * One side is collected and indexed, and the other streams past it. The result has the columns
- * `needed`, and unless it is `ordered`, its rows may come in any order that the data alone settles.
+ * `needed`, and unless it is `ordered`, its rows may come in any order that the data alone decides.
  */
 export async function join(
   team: Team,

@@ -1,6 +1,6 @@
 import type { FixedData } from "../../columns/column_data.ts";
 import { callExpr, type ColumnExpr, type Expr, nodesOf } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/meaning/can_throw.ts";
+import { canThrow } from "../../plan/semantics/can_throw.ts";
 import { Evaluator } from "../expressions/evaluate.ts";
 import { bothPresent, type Numbers, presenceOf } from "../numbers.ts";
 import { keepPresent } from "../rows.ts";

@@ -22,7 +22,7 @@ import { columnsNamed, takeRows } from "../rows.ts";
 import type { Team } from "../threads/team.ts";
 import { performByParts } from "./by_parts.ts";
 
-/** With `inOrder`, groups come as they first appear. Otherwise the threads may settle their order. */
+/** With `inOrder`, groups come as they first appear. Otherwise the threads may decide their order. */
 export async function aggregate(
   team: Team,
   node: AggregateNode,

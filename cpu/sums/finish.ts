@@ -1,6 +1,6 @@
 import type { FixedData } from "../../columns/column_data.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
-import type { MomentOp } from "../../plan/meaning/moments.ts";
+import type { MomentOp } from "../../plan/semantics/moments.ts";
 import { makeNumbers, storeNumbers } from "../numbers.ts";
 import { type GroupSums, spreadOf } from "./group_sums.ts";
 import { Totals } from "./totals.ts";

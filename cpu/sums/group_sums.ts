@@ -1,5 +1,5 @@
-import { addExact, type Exact, EXACT_ZERO, exactOf } from "../../plan/meaning/exact.ts";
-import { finishMoments, type MomentOp } from "../../plan/meaning/moments.ts";
+import { addExact, type Exact, EXACT_ZERO, exactOf } from "../../plan/semantics/exact.ts";
+import { finishMoments, type MomentOp } from "../../plan/semantics/moments.ts";
 import type { Ids } from "../keys/groups.ts";
 import { roundingError, RunningSum } from "./running_sum.ts";
 

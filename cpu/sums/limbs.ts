@@ -1,6 +1,6 @@
 import type { ColumnData, FixedData, StructData } from "../../columns/column_data.ts";
 import type { FixedType } from "../../columns/types.ts";
-import { bitLength, EXACT_ZERO, lastPlaceOf, scale } from "../../plan/meaning/exact.ts";
+import { bitLength, EXACT_ZERO, lastPlaceOf, scale } from "../../plan/semantics/exact.ts";
 import type { GroupSums } from "./group_sums.ts";
 
 // Exact sums to and from the struct that the `exactSum` aggregate gives.

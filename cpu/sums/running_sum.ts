@@ -1,4 +1,10 @@
-import { addExact, type Exact, EXACT_ZERO, exactOf, roundExact } from "../../plan/meaning/exact.ts";
+import {
+  addExact,
+  type Exact,
+  EXACT_ZERO,
+  exactOf,
+  roundExact,
+} from "../../plan/semantics/exact.ts";
 
 /** Under this, no count of values that fits in memory can sum to infinity. */
 const HUGE = 2 ** 960;

@@ -2,7 +2,7 @@ import { type FixedData, wordsOf } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { sliceColumn } from "../../columns/take.ts";
 import { isFloat } from "../../columns/types.ts";
-import { exactOf, multiplyExact } from "../../plan/meaning/exact.ts";
+import { exactOf, multiplyExact } from "../../plan/semantics/exact.ts";
 import type { Groups, Ids } from "../keys/groups.ts";
 import { BLOCK_ROWS, bothPresent, filled, forEachBlock, isWide, readNumbers } from "../numbers.ts";
 import { absentRows } from "../rows.ts";

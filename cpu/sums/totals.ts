@@ -2,8 +2,8 @@ import type { FixedData } from "../../columns/column_data.ts";
 import type { FixedType, IntegerType } from "../../columns/types.ts";
 import { overflowError } from "../../plan/errors.ts";
 import type { Expr } from "../../plan/expr.ts";
-import { fitInteger } from "../../plan/meaning/cast.ts";
-import { type Exact, wholeOf } from "../../plan/meaning/exact.ts";
+import { fitInteger } from "../../plan/semantics/cast.ts";
+import { type Exact, wholeOf } from "../../plan/semantics/exact.ts";
 import { makeNumbers, storeNumbers } from "../numbers.ts";
 
 /** Builds the column of the sums that `expr` gives. A row that is never set is missing. */

@@ -11,7 +11,7 @@ import {
 import { sliceTexts, textCount, type Texts } from "../../columns/text/texts.ts";
 import { reinterpretColumn } from "../../columns/views.ts";
 import { type CallExpr, columnExpr, type LiteralExpr } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/meaning/can_throw.ts";
+import { canThrow } from "../../plan/semantics/can_throw.ts";
 import { callOnRows } from "../expressions/on_scalars.ts";
 import {
   columnOf,

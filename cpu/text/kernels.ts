@@ -6,7 +6,7 @@ import { textAt, type TextsBuilder, textsOf } from "../../columns/text/texts.ts"
 import { findSurrogate } from "../../columns/text/utf8.ts";
 import type { ListType } from "../../columns/types.ts";
 import type { CallExpr } from "../../plan/expr.ts";
-import { partsOfStrings } from "../../plan/meaning/lists.ts";
+import { partsOfStrings } from "../../plan/semantics/lists.ts";
 import type { CompareOp, Op } from "../../plan/operators.ts";
 import { LOOPS, runLoop } from "../expressions/loops.ts";
 import { presentIn, type Vector } from "../expressions/vector.ts";

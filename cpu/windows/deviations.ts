@@ -1,6 +1,6 @@
 import type { ColumnData, FixedData } from "../../columns/column_data.ts";
-import { exactOf, multiplyExact } from "../../plan/meaning/exact.ts";
-import { finishMoments } from "../../plan/meaning/moments.ts";
+import { exactOf, multiplyExact } from "../../plan/semantics/exact.ts";
+import { finishMoments } from "../../plan/semantics/moments.ts";
 import { makeNumbers, readNumbers, storeNumbers } from "../numbers.ts";
 import { roundingError, RunningSum } from "../sums/running_sum.ts";
 import type { Frames } from "./frames.ts";

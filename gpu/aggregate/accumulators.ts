@@ -25,8 +25,8 @@ interface Change {
   readonly traces?: string;
 }
 
-/** Prepares a row's change in one round. `settled` reads the slot as earlier rounds left it. */
-type Update = (evaluator: Evaluator, round: number, settled: (word: number) => string) => Change;
+/** Prepares a row's change in one round. `earlier` reads the slot as earlier rounds left it. */
+type Update = (evaluator: Evaluator, round: number, earlier: (word: number) => string) => Change;
 
 const NOTHING: Change = { apply: () => "" };
 
@@ -45,7 +45,7 @@ function raise({ word, shift }: Flag, bits: string): string {
 export class Accumulators {
   readonly fields: Field[] = [];
   words = 0;
-  /** Passes over the rows. There is no 64-bit atomic, so a wide extreme settles a word in each. */
+  /** Passes over the rows. There is no 64-bit atomic, so a wide extreme decides a word in each. */
   rounds = 1;
   readonly #updates: Update[] = [];
   readonly #flagWords: number[] = [];
@@ -126,11 +126,11 @@ export class Accumulators {
   ): number {
     const at = this.#field(words, "max", true);
     this.rounds = Math.max(this.rounds, words);
-    this.#updates.push((evaluator, round, settled) => {
+    this.#updates.push((evaluator, round, earlier) => {
       const i = words - 1 - round;
       if (i < 0) return NOTHING;
       const { present, words: own } = numberOf(evaluator);
-      const ties = own.slice(i + 1).map((word, j) => `(${word} == ${settled(at + i + 1 + j)})`);
+      const ties = own.slice(i + 1).map((word, j) => `(${word} == ${earlier(at + i + 1 + j)})`);
       const word = evaluator.pass.let(`select(0u, ${own[i]}, ${allOf(present, ...ties)})`);
       return { traces: present, apply: (place) => place.max(at + i, word) };
     });
@@ -144,8 +144,8 @@ export class Accumulators {
   }
 
   /** Writes what a row needs into the pass, and gives the statements that change its slot. */
-  prepare(...[evaluator, round, settled]: Parameters<Update>): (place: Place) => string {
-    const changes = this.#updates.map((update) => update(evaluator, round, settled));
+  prepare(...[evaluator, round, earlier]: Parameters<Update>): (place: Place) => string {
+    const changes = this.#updates.map((update) => update(evaluator, round, earlier));
     const flags = round === 0 ? this.#flagWords : [];
     const traced = anyOf(...changes.flatMap(({ traces }) => traces ?? []));
     return (place) =>

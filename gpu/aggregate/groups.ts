@@ -1,14 +1,14 @@
 import type { Expr } from "../../plan/expr.ts";
 import { Evaluator } from "../expressions/evaluator.ts";
-import { computePlane } from "../passes/run_pass.ts";
-import { gatherPlane, picksOf, positionsIn } from "../primitives/gather.ts";
+import { computeVector } from "../passes/run_pass.ts";
+import { gatherVector, picksOf, positionsIn } from "../primitives/gather.ts";
 import { matchRows } from "../primitives/hash.ts";
 import { type Key, KeyCode, keyCodes, tupleCount, tupleIndex } from "../primitives/key_codes.ts";
 import { applyFilters, type Rows } from "../primitives/rows.ts";
 import { Selection } from "../primitives/selection.ts";
 import { packCodes, type PackedKeys, pickKeys, sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
-import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
+import { blocksOfVectors, type Vector } from "../storage/vector.ts";
 import { type Leaf, leaf, storedOf } from "../storage/stored.ts";
 
 /** Rows, each with a slot that it shares with exactly the rows that have equal keys. */
@@ -20,7 +20,7 @@ export interface Groups {
   readonly keys: readonly Expr[];
   readonly codes: readonly KeyCode[];
   /** For sparse keys, a row of each slot. The slot's keys cannot be decoded from its number. */
-  readonly samples?: Plane;
+  readonly samples?: Vector;
 }
 
 /** A table this small is cheap however few rows there are. */
@@ -61,31 +61,31 @@ export async function groupRows(
     return `${pass.read(matches)} == row`;
   });
   const slots = await distinct.count();
-  let samples = distinct.indices(slots), ids: Plane;
+  let samples = distinct.indices(slots), ids: Vector;
   if (ordered) {
     const order = sortedOrder(
       job,
       slots === count ? packed : pickKeys(job, packed, samples, slots),
     );
-    samples = slots === count ? order : gatherPlane(job, samples, picksOf(order, slots));
+    samples = slots === count ? order : gatherVector(job, samples, picksOf(order, slots));
     const ranks = positionsIn(job, samples, slots, count);
-    ids = gatherPlane(job, ranks, picksOf(matches, count));
+    ids = gatherVector(job, ranks, picksOf(matches, count));
   } else {
-    ids = computePlane(job, "number the keys", count, (pass) => {
+    ids = computeVector(job, "number the keys", count, (pass) => {
       return distinct.before(pass, pass.read(matches));
     });
   }
-  job.freeSince(mark, blocksOfPlanes([samples, ids]));
+  job.freeSince(mark, blocksOfVectors([samples, ids]));
   const bounds = { min: 0n, max: BigInt(Math.max(slots - 1, 0)) };
   const key = leaf(storedOf("u32", count, { payload: [ids] }));
   return { rows, slots, keys: [key], codes: [new KeyCode("u32", bounds, false)], samples };
 }
 
 /** The slot of each row. That of a row that fails a filter is 0. */
-export function slotPlane(job: Job, groups: Groups): Plane {
+export function slotVector(job: Job, groups: Groups): Vector {
   const { keys: [key], rows, samples } = groups;
   if (samples) return (key as Leaf).stored.payload[0];
-  return computePlane(job, "find each row's group", rows.count, (pass) => {
+  return computeVector(job, "find each row's group", rows.count, (pass) => {
     return slotOf(new Evaluator(pass, rows.filters), groups);
   });
 }

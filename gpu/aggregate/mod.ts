@@ -3,14 +3,14 @@ import { type AggregateExpr, callExpr, type Expr, literalExpr } from "../../plan
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
 import { isCopy, mayBeMissing } from "../expressions/gathered.ts";
 import type { RowPass } from "../passes/row_pass.ts";
-import { computePlane } from "../passes/run_pass.ts";
-import { gatherPlane, picksOf } from "../primitives/gather.ts";
+import { computeVector } from "../passes/run_pass.ts";
+import { gatherVector, picksOf } from "../primitives/gather.ts";
 import { matchRows } from "../primitives/hash.ts";
 import { pickRows, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
-import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
+import { blocksOfVectors, type Vector } from "../storage/vector.ts";
 import { isLeaf, type Leaf, leaf, presenceOf, type Stored, storedOf } from "../storage/stored.ts";
-import { groupRows, type Groups, packWithin, slotPlane } from "./groups.ts";
+import { groupRows, type Groups, packWithin, slotVector } from "./groups.ts";
 import { quantiles } from "./quantile.ts";
 import { reduceInTables } from "./table.ts";
 
@@ -37,15 +37,15 @@ export async function markFirstRows(
   job: Job,
   count: number,
   keys: readonly Expr[],
-): Promise<Plane> {
+): Promise<Vector> {
   const mark = job.mark(), columns = new Map(keys.map((key, i) => [String(i), key]));
   const rows: Rows = { count, filters: [], columns };
   const groups = await groupRows(job, rows, [...columns.keys()], false);
   const [{ payload: [firsts] }] = await reduceInTables(job, groups, [END_ROWS.first]);
-  const own = gatherPlane(job, firsts, picksOf(slotPlane(job, groups), count));
+  const own = gatherVector(job, firsts, picksOf(slotVector(job, groups), count));
   const test = (pass: RowPass): string => `u32(${pass.read(own)} == row)`;
-  const marks = computePlane(job, "mark each key's first row", count, test, 1);
-  job.freeSince(mark, blocksOfPlanes([marks]));
+  const marks = computeVector(job, "mark each key's first row", count, test, 1);
+  job.freeSince(mark, blocksOfVectors([marks]));
   return marks;
 }
 
@@ -67,8 +67,8 @@ async function oneRowOfEach(job: Job, groups: Groups, arg: Expr): Promise<Expr> 
     const [matches] = matchRows(job, packed);
     test = (pass) => `u32(${pass.read(matches)} == row)`;
   }
-  const marks = computePlane(job, "mark one row of each value", count, test, 1);
-  job.freeSince(mark, blocksOfPlanes([marks]));
+  const marks = computeVector(job, "mark one row of each value", count, test, 1);
+  job.freeSince(mark, blocksOfVectors([marks]));
   return leaf(storedOf("bool", count, { payload: [marks] }));
 }
 

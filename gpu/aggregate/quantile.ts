@@ -4,13 +4,13 @@ import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
 import { bitsOf, constantValue, wordsOf } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
-import { gatherPlane, picksOf } from "../primitives/gather.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
+import { gatherVector, picksOf } from "../primitives/gather.ts";
 import { storeColumns } from "../primitives/rows.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
-import { NO_ROW } from "../storage/plane.ts";
+import { NO_ROW } from "../storage/vector.ts";
 import { blocksOf, leaf, type Stored } from "../storage/stored.ts";
 import { type Groups, packWithin } from "./groups.ts";
 import { reduceInTables } from "./table.ts";
@@ -41,7 +41,7 @@ export async function quantiles(
     aggregateExpr("count", "int", [expr]),
   ]);
   const order = sortedOrder(job, await packWithin(job, groups, [{ expr }]));
-  const starts = computePlane(
+  const starts = computeVector(
     job,
     "copy group sizes",
     slots,
@@ -61,8 +61,8 @@ export async function quantiles(
         const at = `${pass.read(starts)} + u64_from_f64(f64_${rounding}(${place})).value.x`;
         return `select(${at}, ${NO_ROW}, ${count} == 0u)`;
       };
-      const rows = gatherPlane(job, order, { count: slots, index });
-      return gatherPlane(job, values.payload[0], picksOf(rows, slots));
+      const rows = gatherVector(job, order, { count: slots, index });
+      return gatherVector(job, values.payload[0], picksOf(rows, slots));
     });
 
     const pass = new RowPass(job, "interpolate quantiles", slots);

@@ -2,7 +2,7 @@
 
 import { type DataType, isFloat } from "../../columns/types.ts";
 import type { AggregateExpr, Expr } from "../../plan/expr.ts";
-import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
+import { type MomentOp, MOMENTS } from "../../plan/semantics/moments.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
 import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { storeValue } from "../expressions/store.ts";

@@ -1,6 +1,6 @@
 import { isFloat } from "../../columns/types.ts";
 import type { AggregateExpr, Expr } from "../../plan/expr.ts";
-import { MOMENTS } from "../../plan/meaning/moments.ts";
+import { MOMENTS } from "../../plan/semantics/moments.ts";
 import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { Evaluator } from "../expressions/evaluator.ts";
 import { storeValue } from "../expressions/store.ts";
@@ -10,7 +10,7 @@ import { concatColumns } from "../primitives/concat.ts";
 import { boundsFor } from "../primitives/measure.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
-import { powerOfTwoBelow } from "../storage/plane.ts";
+import { powerOfTwoBelow } from "../storage/vector.ts";
 import type { Bounds } from "../storage/statistics.ts";
 import { blocksOf, type Stored } from "../storage/stored.ts";
 import { type GroupTable, lineWords, renderGroupTable } from "../wgsl/group_table.ts";
@@ -60,11 +60,11 @@ function accumulate(
 ): Region {
   const { words, fields, rounds } = accumulators, { count, filters } = groups.rows;
   const table = job.zeroed(4 * words * slots), near = nearShape(job, words, slots);
-  const settled = rounds > 1 ? job.allocate(table.bytes) : undefined;
+  const earlier = rounds > 1 ? job.allocate(table.bytes) : undefined;
   const memory = near.claimed ? "device memory" : "workgroup memory";
   const label = `${filters.length > 0 ? "filter and " : ""}aggregate in ${memory}`;
   for (let round = 0; round < rounds; round++) {
-    if (round > 0) job.runtime.recorder.copy(table, settled!.block.buffer, 0);
+    if (round > 0) job.runtime.recorder.copy(table, earlier!.block.buffer, 0);
     const pass = new RowPass(job, label, count), evaluator = new Evaluator(pass, filters);
     let slot = groups.keys.length === 0 ? "0u" : slotOf(evaluator, groups);
     if (slots < groups.slots) {
@@ -72,7 +72,7 @@ function accumulate(
       pass.skipIf(`${slot} >= ${pass.param(slots)}`);
     }
     const change = accumulators.prepare(evaluator, round, (word) => {
-      return `${pass.array(settled!)}[${slot} * ${words}u + ${word}u]`;
+      return `${pass.array(earlier!)}[${slot} * ${words}u + ${word}u]`;
     });
     const names = { table: pass.array(table, "atomic"), slots: pass.param(slots) };
     const shape = { ...names, ...near, words, fields, threads: threadsOf(job, true) };

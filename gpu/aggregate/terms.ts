@@ -1,8 +1,8 @@
 /** Values, and products of two, as the fixed-point integers in which sums are exact. */
 
 import { type DataType, isFloat } from "../../columns/types.ts";
-import { bitLength } from "../../plan/meaning/exact.ts";
-import { greatestMagnitude, productOf, spanning } from "../../plan/meaning/intervals.ts";
+import { bitLength } from "../../plan/semantics/exact.ts";
+import { greatestMagnitude, productOf, spanning } from "../../plan/semantics/intervals.ts";
 import { allOf, anyOf, bitsOf, type Value, widened } from "../expressions/value.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import {

@@ -1,7 +1,7 @@
 import type { DataType } from "../../columns/types.ts";
 import { overflowError } from "../../plan/errors.ts";
 import type { Expr } from "../../plan/expr.ts";
-import { isWithin } from "../../plan/meaning/intervals.ts";
+import { isWithin } from "../../plan/semantics/intervals.ts";
 import { fitsType } from "../expressions/cast.ts";
 import { originOf } from "../expressions/evaluator.ts";
 import { allOf, bitsOf, signWord, type Value, wordsOf } from "../expressions/value.ts";

@@ -1,7 +1,7 @@
 import { isFloat, isScalar } from "../../columns/types.ts";
 import type { CallExpr, Expr, LiteralExpr } from "../../plan/expr.ts";
-import { bitLength, exactOf } from "../../plan/meaning/exact.ts";
-import { arithmeticInterval, isWithin, spanning } from "../../plan/meaning/intervals.ts";
+import { bitLength, exactOf } from "../../plan/semantics/exact.ts";
+import { arithmeticInterval, isWithin, spanning } from "../../plan/semantics/intervals.ts";
 import {
   ANY_FLOAT,
   asFloatBounds,

@@ -1,5 +1,5 @@
 import { type DataType, isFloat } from "../../columns/types.ts";
-import { isWithin } from "../../plan/meaning/intervals.ts";
+import { isWithin } from "../../plan/semantics/intervals.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { wordCount } from "../storage/layout.ts";
 import { boundsOfType, type IntegerBounds } from "../storage/statistics.ts";

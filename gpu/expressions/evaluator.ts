@@ -9,12 +9,12 @@ import {
 } from "../../plan/expr.ts";
 import type { ListOp, Op, TextOp } from "../../plan/operators.ts";
 import type { RowPass } from "../passes/row_pass.ts";
-import { computePlane } from "../passes/run_pass.ts";
+import { computeVector } from "../passes/run_pass.ts";
 import { gatherColumn, picksOf } from "../primitives/gather.ts";
 import type { Job } from "../runtime/job.ts";
 import { wordCount } from "../storage/layout.ts";
-import { NO_ROW, type Plane } from "../storage/plane.ts";
-import { isLeaf, type Leaf, planesOf, type Stored } from "../storage/stored.ts";
+import { NO_ROW, type Vector } from "../storage/vector.ts";
+import { isLeaf, type Leaf, type Stored, vectorsOf } from "../storage/stored.ts";
 import { bottomUp } from "./bottom_up.ts";
 import { BoundsFinder } from "./bounds.ts";
 import { dictionaryOf } from "./dictionary_of.ts";
@@ -60,7 +60,7 @@ export function storeGathered(
   job: Job,
   count: number,
   { source, args: [index], gaps }: Gathered,
-  indices: Map<Expr, Plane>,
+  indices: Map<Expr, Vector>,
 ): Stored {
   if (!indices.has(index)) {
     const isReady = isLeaf(index) && !index.stored.selectors && index.stored.payload[0].width === 4;
@@ -70,7 +70,7 @@ export function storeGathered(
     };
     indices.set(
       index,
-      isReady ? index.stored.payload[0] : computePlane(job, "follow row numbers", count, numberOf),
+      isReady ? index.stored.payload[0] : computeVector(job, "follow row numbers", count, numberOf),
     );
   }
   return gatherColumn(
@@ -88,7 +88,7 @@ export class Evaluator {
   #scoped: Expr[] = [];
   /** Each gather that has been met, and its values if the pass has no binding left for its source. */
   readonly #gathers = new Map<Expr, Stored | undefined>();
-  readonly #indices = new Map<Expr, Plane>();
+  readonly #indices = new Map<Expr, Vector>();
   #gatherBindings = 0;
 
   /** The rest of the pass sees only rows that satisfy each of `filters`, tested in order. */
@@ -129,7 +129,7 @@ export class Evaluator {
   #storedFirst(expr: Gathered): Stored | undefined {
     if (!this.#gathers.has(expr)) {
       const { job, rows } = this.pass;
-      this.#gatherBindings += planesOf(expr.source).length;
+      this.#gatherBindings += vectorsOf(expr.source).length;
       const fits = this.#gatherBindings + OTHER_BINDINGS <= job.capabilities.bindings;
       this.#gathers.set(expr, fits ? undefined : storeGathered(job, rows, expr, this.#indices));
     }

@@ -1,7 +1,7 @@
 import { isScalar, isStruct } from "../../columns/types.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { wordCount } from "../storage/layout.ts";
-import { NO_ROW, type Plane } from "../storage/plane.ts";
+import { NO_ROW, type Vector } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 import type { Gathered } from "./gathered.ts";
 import { structWords } from "./nested.ts";
@@ -25,7 +25,7 @@ export function loadValue(pass: RowPass, column: Stored): Value {
     const fields = column.children.map((child) => loadValue(pass, child));
     return { present, words: structWords(pass, fields) };
   }
-  const slotWords = (slot: Plane): string[] => {
+  const slotWords = (slot: Vector): string[] => {
     const raw = pass.read(slot);
     return slot.width === 8 ? [`${raw}.x`, `${raw}.y`] : [raw];
   };
@@ -34,7 +34,7 @@ export function loadValue(pass: RowPass, column: Stored): Value {
 
 /** The value of a gather whose operand is `index`. */
 export function gatheredValue(pass: RowPass, { source, gaps }: Gathered, index: Value): Value {
-  const { payload: [plane], selectors, length } = source, [row] = index.words;
+  const { payload: [vector], selectors, length } = source, [row] = index.words;
   // A row that a filter removes still gets one of the column's values, so bounds hold for all rows.
   const at = pass.let(`min(${row}, ${pass.param(Math.max(length - 1, 0))})`);
   const present = allOf(
@@ -44,6 +44,6 @@ export function gatheredValue(pass: RowPass, { source, gaps }: Gathered, index: 
   );
   return {
     present: named(pass, present),
-    words: extended(source, pass.let(pass.readAt(plane, at))),
+    words: extended(source, pass.let(pass.readAt(vector, at))),
   };
 }

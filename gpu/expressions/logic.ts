@@ -70,14 +70,14 @@ function comparison(test: "equal" | "less" | "greater", negated: boolean): Opera
   };
 }
 
-/** `settling` is the value of one operand that decides the result, whatever the other is. */
-function connective(settling: 0 | 1): Operator {
+/** `deciding` is the value of one operand that decides the result, whatever the other is. */
+function connective(deciding: 0 | 1): Operator {
   return ({ pass, args, given }) => {
-    const settled = pass.let(
-      anyOf(...args.map(({ present, words }) => allOf(present, `(${words[0]} == ${settling}u)`))),
+    const decided = pass.let(
+      anyOf(...args.map(({ present, words }) => allOf(present, `(${words[0]} == ${deciding}u)`))),
     );
-    const words = [pass.let(`u32(${settling ? "" : "!"}${settled})`)];
-    return { present: named(pass, anyOf(given, settled)), words };
+    const words = [pass.let(`u32(${deciding ? "" : "!"}${decided})`)];
+    return { present: named(pass, anyOf(given, decided)), words };
   };
 }
 

@@ -1,4 +1,4 @@
-import { isWithin } from "../../plan/meaning/intervals.ts";
+import { isWithin } from "../../plan/semantics/intervals.ts";
 import type { BitOp, DateOp, NumberOp } from "../../plan/operators.ts";
 import { isSigned } from "../storage/layout.ts";
 import { boundsOfType, type IntegerBounds } from "../storage/statistics.ts";

@@ -2,7 +2,7 @@ import { type DataType, isScalar, isStruct, type ScalarType } from "../../column
 import type { RowPass } from "../passes/row_pass.ts";
 import { type Dictionary, NO_TEXT } from "../storage/dictionaries.ts";
 import { isSigned, layoutOf, slotWidths, widthOf } from "../storage/layout.ts";
-import { allocatePlanes, type Width } from "../storage/plane.ts";
+import { allocateVectors, type Width } from "../storage/vector.ts";
 import { type Bounds, narrowestWidth } from "../storage/statistics.ts";
 import { type Stored, storedOf } from "../storage/stored.ts";
 import { fieldOf } from "./nested.ts";
@@ -35,16 +35,16 @@ export function storeValue(
 ): Stored {
   const { present, words } = value, { dictionary, bounds } = known;
   const write = (widths: readonly Width[], from: number, selector?: string): Partial<Stored> => {
-    const planes = allocatePlanes(pass.job, pass.rows, selector ? [...widths, 1] : widths);
+    const vectors = allocateVectors(pass.job, pass.rows, selector ? [...widths, 1] : widths);
     widths.forEach((width, i) => {
       const used = words.slice(from + 2 * i, from + 2 * i + (width === 8 ? 2 : 1));
       const zero = width === 8 ? "vec2u()" : "0u";
-      pass.write(planes[i], `select(${zero}, ${bitsOf({ words: used })}, ${present})`);
+      pass.write(vectors[i], `select(${zero}, ${bitsOf({ words: used })}, ${present})`);
     });
-    if (selector) pass.write(planes[widths.length], selector);
+    if (selector) pass.write(vectors[widths.length], selector);
     return {
-      payload: planes.slice(0, widths.length),
-      selectors: planes[widths.length],
+      payload: vectors.slice(0, widths.length),
+      selectors: vectors[widths.length],
       dictionary,
     };
   };

@@ -1,8 +1,8 @@
 import type { ShaderType, UserExpr } from "../../plan/expr.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { isSigned, widthOf } from "../storage/layout.ts";
-import type { Plane } from "../storage/plane.ts";
-import { type Leaf, planesOf, type Stored } from "../storage/stored.ts";
+import type { Vector } from "../storage/vector.ts";
+import { type Leaf, type Stored, vectorsOf } from "../storage/stored.ts";
 import { fitsType } from "./cast.ts";
 import { extended } from "./load.ts";
 import type { Result } from "./operator.ts";
@@ -34,40 +34,42 @@ function checkTypes({ job: { capabilities } }: RowPass, { fn }: UserExpr): void 
   }
 }
 
-/** Gives row `i` of a plane. */
-type PlaneReader = (plane: Plane) => string;
+/** Gives row `i` of a vector. */
+type VectorLoad = (vector: Vector) => string;
 
-/** Row `i` of a plane, from whichever chunk holds it. */
-function anyRow(pass: RowPass, plane: Plane): string {
-  if (plane.chunks.length === 1) return pass.readAt(plane, "i");
-  const rows = `${plane.chunkRows}u`;
-  return plane.chunks
-    .map((chunk) => pass.readAt(plane, `i % ${rows}`, chunk))
+/** Row `i` of a vector, from whichever chunk holds it. */
+function anyRow(pass: RowPass, vector: Vector): string {
+  if (vector.chunks.length === 1) return pass.readAt(vector, "i");
+  const rows = `${vector.chunkRows}u`;
+  return vector.chunks
+    .map((chunk) => pass.readAt(vector, `i % ${rows}`, chunk))
     .reduce((earlier, read, n) => `select(${earlier}, ${read}, i / ${rows} == ${n}u)`);
 }
 
 /** Where `columns` would use up the pass's bindings, they are first copied into one buffer. */
-function readerOf(pass: RowPass, columns: readonly Stored[]): PlaneReader {
+function readerOf(pass: RowPass, columns: readonly Stored[]): VectorLoad {
   const { job } = pass, { bindings, bindingBytes } = job.capabilities;
-  const planes = [...new Set(columns.flatMap(planesOf))];
-  const chunks = planes.flatMap((plane) => plane.chunks);
+  const vectors = [...new Set(columns.flatMap(vectorsOf))];
+  const chunks = vectors.flatMap((vector) => vector.chunks);
   const bytes = chunks.reduce((sum, chunk) => sum + chunk.bytes, 0);
-  if (chunks.length <= bindings / 2 || bytes > bindingBytes) return (plane) => anyRow(pass, plane);
+  if (chunks.length <= bindings / 2 || bytes > bindingBytes) {
+    return (vector) => anyRow(pass, vector);
+  }
 
-  const packed = job.allocate(bytes), firstRows = new Map<Plane, string>();
+  const packed = job.allocate(bytes), firstRows = new Map<Vector, string>();
   let offset = 0;
-  for (const plane of planes) {
-    firstRows.set(plane, pass.param(offset / plane.width));
-    for (const chunk of plane.chunks) {
+  for (const vector of vectors) {
+    firstRows.set(vector, pass.param(offset / vector.width));
+    for (const chunk of vector.chunks) {
       job.runtime.recorder.copy(chunk, packed.block.buffer, offset);
       offset += chunk.bytes;
     }
   }
-  return (plane) => pass.readAt(plane, `${firstRows.get(plane)} + i`, packed);
+  return (vector) => pass.readAt(vector, `${firstRows.get(vector)} + i`, packed);
 }
 
 /** A column's row `i`, read from storage. */
-function storedRow(pass: RowPass, column: Stored, read: PlaneReader): Value {
+function storedRow(pass: RowPass, column: Stored, read: VectorLoad): Value {
   const inside = `(i < ${pass.param(column.length)})`;
   return {
     present: allOf(inside, column.selectors ? `(${read(column.selectors)} != 0u)` : "true"),

@@ -1,39 +1,39 @@
 import { scalarAt } from "../../columns/scalars.ts";
-import { bitLength } from "../../plan/meaning/exact.ts";
+import { bitLength } from "../../plan/semantics/exact.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
 import { groupRows } from "../aggregate/groups.ts";
 import { reduceInTables } from "../aggregate/table.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import { concatColumns } from "../primitives/concat.ts";
-import { gatherPlane, picksOf } from "../primitives/gather.ts";
+import { gatherVector, picksOf } from "../primitives/gather.ts";
 import { rowsOf } from "../primitives/rows.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { Selection } from "../primitives/selection.ts";
 import { sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
-import { NO_ROW, type Plane, whole, zeroedPlane } from "../storage/plane.ts";
+import { NO_ROW, type Vector, whole, zeroedVector } from "../storage/vector.ts";
 import { leaf, storedOf } from "../storage/stored.ts";
 import { downloadColumns } from "../transfer/download.ts";
 import { rowNumbers } from "../text/columns.ts";
-import { indexSlots, lookUp, rowPlane, type Slotted } from "./slots.ts";
+import { indexSlots, lookUp, rowVector, type Slotted } from "./slots.ts";
 
 /** A join's rows, counted but not yet listed. */
 export interface Pairs {
   readonly count: bigint;
   /** The row of each side for each pair. */
-  readonly list: () => [left: Plane, right: Plane];
+  readonly list: () => [left: Vector, right: Vector];
 }
 
-function slotsOf(job: Job, { rows, hashed, slotOf }: Slotted): Plane {
-  return hashed ?? rowPlane(job, "number dense keys", rows.count, slotOf);
+function slotsOf(job: Job, { rows, hashed, slotOf }: Slotted): Vector {
+  return hashed ?? rowVector(job, "number dense keys", rows.count, slotOf);
 }
 
 /** Pairs where each of `count` left rows has at most one right row, which `matches` gives. */
 export async function uniquePairs(
   job: Job,
   count: number,
-  matches: Plane,
+  matches: Vector,
   keepsLeft: boolean,
 ): Promise<Pairs> {
   if (keepsLeft) return { count: BigInt(count), list: () => [rowNumbers(job, count), matches] };
@@ -41,9 +41,9 @@ export async function uniquePairs(
     return `${pass.read(matches)} != ${NO_ROW}`;
   });
   const kept = await matched.count();
-  const list = (): [Plane, Plane] => {
+  const list = (): [Vector, Vector] => {
     const rows = matched.indices(kept);
-    return [rows, gatherPlane(job, matches, picksOf(rows, kept))];
+    return [rows, gatherVector(job, matches, picksOf(rows, kept))];
   };
   return { count: BigInt(kept), list };
 }
@@ -60,15 +60,15 @@ export async function withUnmatchedRight(
     return `${pass.read(matches)} == ${NO_ROW}`;
   });
   const extra = await unmatched.count();
-  const append = (head: Plane, tail: Plane): Plane =>
+  const append = (head: Vector, tail: Vector): Vector =>
     concatColumns(job, [
       storedOf("u32", Number(pairs.count), { payload: [head] }),
       storedOf("u32", extra, { payload: [tail] }),
     ]).payload[0];
-  const list = (): [Plane, Plane] => {
+  const list = (): [Vector, Vector] => {
     const listed = pairs.list();
     if (extra === 0) return listed;
-    const gaps = computePlane(job, "mark gaps", extra, () => NO_ROW);
+    const gaps = computeVector(job, "mark gaps", extra, () => NO_ROW);
     return [append(listed[0], gaps), append(listed[1], unmatched.indices(extra))];
   };
   return { count: pairs.count + BigInt(extra), list };
@@ -78,14 +78,14 @@ export async function withUnmatchedRight(
 function runsOf(
   job: Job,
   side: Slotted,
-): { order: Plane; starts: Plane; ends: Plane } {
+): { order: Vector; starts: Vector; ends: Vector } {
   const { rows: { count }, size } = side, slots = slotsOf(job, side);
-  const keys = computePlane(job, "put unmatched keys last", count, (pass) => {
+  const keys = computeVector(job, "put unmatched keys last", count, (pass) => {
     return `min(${pass.read(slots)}, ${pass.param(size)})`;
   });
   const order = sortedOrder(job, { count, bits: bitLength(BigInt(size)), words: [keys] });
-  const sorted = gatherPlane(job, slots, picksOf(order, count));
-  const starts = zeroedPlane(job, size), ends = zeroedPlane(job, size);
+  const sorted = gatherVector(job, slots, picksOf(order, count));
+  const starts = zeroedVector(job, size), ends = zeroedVector(job, size);
   const pass = new RowPass(job, "find runs of equal keys", count);
   const slot = pass.let(pass.readAt(sorted, "row"));
   pass.skipIf(`${slot} == ${NO_ROW}`);
@@ -101,12 +101,12 @@ function runsOf(
 
 export async function exactTotal(
   job: Job,
-  plane: Plane,
+  vector: Vector,
   count: number,
   most: number,
 ): Promise<bigint> {
   const statistics = new Map([["", { min: 0n, max: BigInt(most) }]]);
-  const values = leaf(storedOf("u64", count, { payload: [plane], statistics }));
+  const values = leaf(storedOf("u64", count, { payload: [vector], statistics }));
   const groups = await groupRows(job, rowsOf(count, []), [], false);
   const sums = await reduceInTables(job, groups, [aggregateExpr("sum", "u64", [values])]);
   return scalarAt((await downloadColumns(job, sums))[0], 0) as bigint | null ?? 0n;
@@ -121,14 +121,14 @@ export async function manyPairs(
 ): Promise<Pairs> {
   const { order, starts, ends } = runsOf(job, right), rows = left.rows.count;
   const picks = picksOf(slotsOf(job, left), rows);
-  const [first, end] = [starts, ends].map((plane) => gatherPlane(job, plane, picks));
-  const offsets = computePlane(job, "count each row's matches", rows, (pass) => {
+  const [first, end] = [starts, ends].map((vector) => gatherVector(job, vector, picks));
+  const offsets = computeVector(job, "count each row's matches", rows, (pass) => {
     return `max(${pass.read(end)} - ${pass.read(first)}, ${pass.param(+keepsLeft)})`;
   });
   const count = await exactTotal(job, offsets, rows, right.rows.count);
 
   // Each pair searches for its left row, so a row with many matches is no more work for one thread.
-  const list = (): [Plane, Plane] => {
+  const list = (): [Vector, Vector] => {
     prefixSums(job, offsets, rows);
     const pass = new RowPass(job, "list matching pairs", Number(count));
     pass.do(`var owner = 0u;
@@ -140,9 +140,9 @@ export async function manyPairs(
     const match = pass.let(
       `select(${pass.readAt(order, at)}, ${NO_ROW}, ${pass.readAt(end, "owner")} == 0u)`,
     );
-    const planes: [Plane, Plane] = [pass.emit("owner"), pass.emit(match)];
+    const vectors: [Vector, Vector] = [pass.emit("owner"), pass.emit(match)];
     runPass(pass);
-    return planes;
+    return vectors;
   };
   return { count, list };
 }

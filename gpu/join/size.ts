@@ -5,7 +5,7 @@ import { isGathered } from "../expressions/gathered.ts";
 import type { Rows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { formatBytes, OutOfMemoryError } from "../runtime/memory.ts";
-import { isLeaf, planesOf, rowsPerRow, type Stored } from "../storage/stored.ts";
+import { isLeaf, rowsPerRow, type Stored, vectorsOf } from "../storage/stored.ts";
 
 /** From this size, a shortage of memory that follows a join is put down to the join. */
 const LARGE_RESULT_BYTES = 2 ** 26;
@@ -13,7 +13,7 @@ const LARGE_RESULT_BYTES = 2 ** 26;
 function storedBytes(column: Stored): number {
   let bytes = 0;
   for (const child of column.children) bytes += rowsPerRow(column.type) * storedBytes(child);
-  return planesOf(column).reduce((sum, { width }) => sum + width, bytes);
+  return vectorsOf(column).reduce((sum, { width }) => sum + width, bytes);
 }
 
 /** The bytes in a row of a side, and in its number. */

@@ -10,7 +10,7 @@ import { keyCodes, packedWords, tupleCount, tupleIndex } from "../primitives/key
 import { applyFilters, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
-import { blocksOfPlanes, NO_ROW, type Plane, whole, zeroedPlane } from "../storage/plane.ts";
+import { blocksOfVectors, NO_ROW, type Vector, whole, zeroedVector } from "../storage/vector.ts";
 import { leaf } from "../storage/stored.ts";
 import { joinCodes } from "../text/keys.ts";
 
@@ -28,9 +28,9 @@ export interface Slotted {
   /** This row's slot. The pass skips a row that fails a filter, or whose key can match nothing. */
   readonly slotOf: (pass: RowPass) => string;
   /** Where keys were hashed, each row's slot or `NO_ROW`. A slot is then a row of the first side. */
-  readonly hashed?: Plane;
+  readonly hashed?: Vector;
   /** For each row, some row of the other side with its key or `NO_ROW`, if that came for free. */
-  readonly matches?: Plane;
+  readonly matches?: Vector;
 }
 
 /** A slot of an index is one word, so it may be this much sparser than a group table. */
@@ -89,8 +89,8 @@ export async function slotKeys(job: Job, ...given: Side[]): Promise<Slotted[]> {
     runPass(pass);
     return { count, words, valid };
   });
-  const matches = matchRows(job, built, probing).filter((plane) => plane !== undefined);
-  job.freeSince(mark, blocksOfPlanes(matches));
+  const matches = matchRows(job, built, probing).filter((vector) => vector !== undefined);
+  job.freeSince(mark, blocksOfVectors(matches));
   return sides.map(({ rows }, side) => ({
     rows,
     size: first.count,
@@ -104,21 +104,21 @@ export async function slotKeys(job: Job, ...given: Side[]): Promise<Slotted[]> {
 }
 
 /** The row number that `rowOf` gives for each of `count` rows, or `NO_ROW` where it skips one. */
-export function rowPlane(
+export function rowVector(
   job: Job,
   label: string,
   count: number,
   rowOf: (pass: RowPass) => string,
-): Plane {
-  const pass = new RowPass(job, label, count), plane = pass.emit(rowOf(pass));
+): Vector {
+  const pass = new RowPass(job, label, count), vector = pass.emit(rowOf(pass));
   pass.skipped = NO_ROW;
   runPass(pass);
-  return plane;
+  return vector;
 }
 
 /** For each slot, 0 or one more than a row that has it. `repeats` is set if a slot has several. */
-export function indexSlots(job: Job, { rows, size, slotOf }: Slotted, repeats?: Region): Plane {
-  const index = zeroedPlane(job, size), pass = new RowPass(job, "index rows by key", rows.count);
+export function indexSlots(job: Job, { rows, size, slotOf }: Slotted, repeats?: Region): Vector {
+  const index = zeroedVector(job, size), pass = new RowPass(job, "index rows by key", rows.count);
   const cell = `&${pass.array(whole(index), "atomic")}[${slotOf(pass)}]`;
   // Looking first keeps a frequent key from queueing every thread at one address.
   if (repeats === undefined) {
@@ -136,16 +136,16 @@ export function indexSlots(job: Job, { rows, size, slotOf }: Slotted, repeats?: 
 }
 
 /** The index of a side's slots, unless a key repeats there. */
-export async function uniqueIndex(job: Job, side: Slotted): Promise<Plane | undefined> {
+export async function uniqueIndex(job: Job, side: Slotted): Promise<Vector | undefined> {
   const mark = job.mark(), repeats = job.zeroed(4), index = indexSlots(job, side, repeats);
   const [found] = await job.readWords(repeats);
-  job.freeSince(mark, found ? [] : blocksOfPlanes([index]));
+  job.freeSince(mark, found ? [] : blocksOfVectors([index]));
   return found ? undefined : index;
 }
 
 /** For each row of `side`, the row that `index` holds for its key, or `NO_ROW`. */
-export function lookUp(job: Job, { rows, slotOf }: Slotted, index: Plane): Plane {
-  return rowPlane(
+export function lookUp(job: Job, { rows, slotOf }: Slotted, index: Vector): Vector {
+  return rowVector(
     job,
     "look up keys",
     rows.count,

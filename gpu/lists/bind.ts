@@ -13,12 +13,12 @@ import {
   operandsOf,
   withOperands,
 } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/meaning/can_throw.ts";
-import { isListOp } from "../../plan/meaning/lists.ts";
+import { canThrow } from "../../plan/semantics/can_throw.ts";
+import { isListOp } from "../../plan/semantics/lists.ts";
 import { caseExpr } from "../../plan/typing/build.ts";
 import { loadValue } from "../expressions/load.ts";
 import { isPrecomputed, type Precomputed } from "../expressions/precomputed.ts";
-import { computePlane } from "../passes/run_pass.ts";
+import { computeVector } from "../passes/run_pass.ts";
 import { concatColumns, missingColumn } from "../primitives/concat.ts";
 import { gatherColumn, picksOf } from "../primitives/gather.ts";
 import { storeColumns } from "../primitives/rows.ts";
@@ -49,7 +49,7 @@ function choose(job: Job, count: number, expr: CaseExpr): { result: Stored; choi
   const choice = caseExpr(branches, numbers.at(-1)!);
   const [chosen] = storeColumns(job, count, [choice], { quiet: true });
   const all = concatColumns(job, storeColumns(job, count, options.map(({ value }) => value)));
-  const rows = computePlane(job, "choose between lists", count, (pass) => {
+  const rows = computeVector(job, "choose between lists", count, (pass) => {
     const { present, words: [number] } = loadValue(pass, chosen);
     return `select(0u, ${number}, ${present}) * ${pass.param(count)} + row`;
   });

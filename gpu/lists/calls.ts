@@ -1,19 +1,19 @@
 /** The operators on lists. None loops over a list: threads take rows or elements. */
 
 import { type CallExpr, ELEMENT_NAMES, type Expr } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/meaning/can_throw.ts";
+import { canThrow } from "../../plan/semantics/can_throw.ts";
 import type { ListOp } from "../../plan/operators.ts";
 import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
 import { allOf, isTrue } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import { gatherColumn, picksOf } from "../primitives/gather.ts";
 import { rowsOf, storeColumns } from "../primitives/rows.ts";
 import { Selection } from "../primitives/selection.ts";
 import type { Job } from "../runtime/job.ts";
 import { bind } from "../steps/bind.ts";
-import { NO_ROW } from "../storage/plane.ts";
+import { NO_ROW } from "../storage/vector.ts";
 import { presenceOf, type Stored, storedOf } from "../storage/stored.ts";
 import { packLists } from "./pack.ts";
 import { elementsOf, ownersOf, runsOf, spanOf } from "./spans.ts";
@@ -65,7 +65,7 @@ export const LIST_CALLS: Record<ListOp, ListCall> = {
     );
   }),
   elementAt: onColumns((job, [lists, indices]) => {
-    const picked = computePlane(job, "find an element of each list", lists.length, (pass) => {
+    const picked = computeVector(job, "find an element of each list", lists.length, (pass) => {
       const { start, size } = spanOf(pass, lists);
       const { present, words: [low, high] } = loadValue(pass, indices);
       const at = pass.let(`${low} + select(0u, ${size}, ${high} != 0u)`);
@@ -82,7 +82,7 @@ export const LIST_CALLS: Record<ListOp, ListCall> = {
     });
     const count = await present.count();
     const elements = gatherColumn(job, all, picksOf(present.indices(count), count));
-    const spans = computePlane(job, "move spans", length, (pass) => {
+    const spans = computeVector(job, "move spans", length, (pass) => {
       return selectedSpan(pass, lists, present);
     }, 8);
     return storedOf(type, length, { payload: [spans], selectors, elements });

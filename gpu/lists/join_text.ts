@@ -6,10 +6,10 @@
 import { loadValue } from "../expressions/load.ts";
 import { allOf } from "../expressions/value.ts";
 import { runKernel } from "../passes/kernel.ts";
-import { computePlane } from "../passes/run_pass.ts";
+import { computeVector } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import type { TextChunk } from "../storage/device_texts.ts";
-import { NO_ROW } from "../storage/plane.ts";
+import { NO_ROW } from "../storage/vector.ts";
 import { presenceOf, type Stored } from "../storage/stored.ts";
 import { codesOf, plainColumn, rowNumbers, withoutUnusedEntries } from "../text/columns.ts";
 import { copyTexts, operandSizes } from "../text/copy.ts";
@@ -58,7 +58,7 @@ export async function joinText(job: Job, given: Stored, separators: Stored): Pro
   const lists = await packLists(job, given), { length: count } = lists;
   const runs = await runsOf(job, count, (pass) => spanOf(pass, lists).size), { total } = runs;
   const owners = ownersOf(job, runs), by = await operandOf(job, separators);
-  const codes = computePlane(job, "find the separators of elements", total, (pass) => {
+  const codes = computeVector(job, "find the separators of elements", total, (pass) => {
     const owner = pass.read(owners), isFirst = `row == ${pass.readAt(runs.offsets, owner)}`;
     return `select(${pass.readAt(by.codes, owner)}, ${NO_ROW}, ${isFirst})`;
   });
@@ -71,7 +71,7 @@ export async function joinText(job: Job, given: Stored, separators: Stored): Pro
 
   const sizes = operandSizes(job, { texts: joined, codes: rowNumbers(job, total) }, total);
   const bytes = await runsOf(job, total, (pass) => pass.read(sizes));
-  const rowSizes = computePlane(job, "measure joined text", count + 1, (pass) => {
+  const rowSizes = computeVector(job, "measure joined text", count + 1, (pass) => {
     const [start, end] = ["row", "row + 1u"]
       .map((row) => pass.readAt(bytes.offsets, pass.readAt(runs.offsets, row)));
     return `${end} - ${start}`;
@@ -83,7 +83,7 @@ export async function joinText(job: Job, given: Stored, separators: Stored): Pro
   const nullable = [lists, separators].filter(({ selectors }) => selectors);
   const selectors = nullable.length < 2
     ? nullable[0]?.selectors
-    : computePlane(job, "find missing text", count, (pass) => {
+    : computeVector(job, "find missing text", count, (pass) => {
       return `u32(${
         allOf(...nullable.map((of) => loadValue(pass, presenceOf(of).stored).present))
       })`;

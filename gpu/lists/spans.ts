@@ -7,14 +7,20 @@ import { CapacityError } from "../../plan/engine.ts";
 import { MAX_ROWS } from "../../plan/size.ts";
 import type { ListType } from "../../columns/types.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { asWords, type Job } from "../runtime/job.ts";
-import { allocatePlane, keepingPlane, NO_ROW, type Plane, regionsOf } from "../storage/plane.ts";
+import {
+  allocateVector,
+  keepingVector,
+  NO_ROW,
+  regionsOf,
+  type Vector,
+} from "../storage/vector.ts";
 import { type Stored, storedOf } from "../storage/stored.ts";
 
 /** Spans that follow one another and cover all their elements, each with its number of rows. */
-const packed = new WeakMap<Plane, number>();
+const packed = new WeakMap<Vector, number>();
 /** Items this close together search the same few rows for their owners. */
 const STRIDE = 256;
 
@@ -42,11 +48,11 @@ export function spanOf(pass: RowPass, lists: Stored): { start: string; size: str
 export function listsOfOffsets(
   job: Job,
   count: number,
-  offsets: Plane,
+  offsets: Vector,
   elements: Stored,
-  selectors?: Plane,
+  selectors?: Vector,
 ): Stored {
-  const spans = computePlane(job, "make the spans of lists", count, (pass) => {
+  const spans = computeVector(job, "make the spans of lists", count, (pass) => {
     const start = pass.let(pass.readAt(offsets, "row"));
     return `vec2u(${start}, ${pass.readAt(offsets, "row + 1u")} - ${start})`;
   }, 8);
@@ -58,7 +64,7 @@ export function listsOfOffsets(
 export interface Runs {
   readonly count: number;
   /** Where each starts, and then the total. */
-  readonly offsets: Plane;
+  readonly offsets: Vector;
   readonly total: number;
 }
 
@@ -69,7 +75,7 @@ export async function runsOf(
   sizeOf: (pass: RowPass) => string,
   most = Infinity,
 ): Promise<Runs> {
-  const offsets = allocatePlane(job, count + 1), sizes = new RowPass(job, "measure lists", count);
+  const offsets = allocateVector(job, count + 1), sizes = new RowPass(job, "measure lists", count);
   sizes.write(offsets, sizeOf(sizes));
   runPass(sizes);
   prefixSums(job, offsets, count + 1);
@@ -105,10 +111,10 @@ function searchRuns(
 }
 
 /** The run of each item. Threads take items, so one long run holds up none of them. */
-export function ownersOf(job: Job, runs: Runs): Plane {
+export function ownersOf(job: Job, runs: Runs): Vector {
   const { count, total } = runs;
-  return keepingPlane(job, () => {
-    const marks = computePlane(
+  return keepingVector(job, () => {
+    const marks = computeVector(
       job,
       "find the lists of some elements",
       Math.ceil(total / STRIDE) + 1,
@@ -116,7 +122,7 @@ export function ownersOf(job: Job, runs: Runs): Plane {
         return searchRuns(pass, runs, `row * ${STRIDE}u`, "0u", pass.param(Math.max(count - 1, 0)));
       },
     );
-    return computePlane(job, "find the list of each element", total, (pass) => {
+    return computeVector(job, "find the list of each element", total, (pass) => {
       const [first, last] = [0, 1].map((i) => pass.readAt(marks, `row / ${STRIDE}u + ${i}u`));
       return searchRuns(pass, runs, "row", first, last);
     });
@@ -124,13 +130,13 @@ export function ownersOf(job: Job, runs: Runs): Plane {
 }
 
 /** For each item of `runs`, the element at its place in its row's list, or `NO_ROW` past the end. */
-export function elementsAt(job: Job, lists: Stored, runs: Runs, owners: Plane): Plane {
+export function elementsAt(job: Job, lists: Stored, runs: Runs, owners: Vector): Vector {
   const spans = lists.payload[0] ??
-    computePlane(job, "make the spans of lists", lists.length, (pass) => {
+    computeVector(job, "make the spans of lists", lists.length, (pass) => {
       const { start, size } = spanOf(pass, lists);
       return `vec2u(${start}, ${size})`;
     }, 8);
-  return computePlane(job, "list the elements to gather", runs.total, (pass) => {
+  return computeVector(job, "list the elements to gather", runs.total, (pass) => {
     const owner = pass.read(owners), span = pass.let(pass.readAt(spans, owner));
     const place = pass.let(`row - ${pass.readAt(runs.offsets, owner)}`);
     return `select(${NO_ROW}, ${span}.x + ${place}, ${place} < ${span}.y)`;

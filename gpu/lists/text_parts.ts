@@ -1,7 +1,7 @@
 /** `split` and `extractAll`. Their elements are spans over the bytes of the text, which is not copied. */
 
 import type { CallExpr } from "../../plan/expr.ts";
-import { partsOfStrings } from "../../plan/meaning/lists.ts";
+import { partsOfStrings } from "../../plan/semantics/lists.ts";
 import { compilePattern } from "../../plan/pattern/mod.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { originOf } from "../expressions/evaluator.ts";
@@ -19,7 +19,7 @@ import {
   type TextChunk,
   textsOfChunks,
 } from "../storage/device_texts.ts";
-import { type Plane, whole, zeroedPlane } from "../storage/plane.ts";
+import { type Vector, whole, zeroedVector } from "../storage/vector.ts";
 import { presenceOf, type Stored, storedOf } from "../storage/stored.ts";
 import { casesOf } from "../text/cases.ts";
 import { byEntry, isPlain, plainColumn } from "../text/columns.ts";
@@ -37,7 +37,7 @@ import { uploadColumn } from "../transfer/upload.ts";
 import { listsOfOffsets, ownersOf, runsOf } from "./spans.ts";
 
 /** Counts the parts of each entry of a chunk in `counts`, and gives a way to write their spans. */
-type Cutter = (chunk: TextChunk, counts: Plane) => Promise<{
+type Cutter = (chunk: TextChunk, counts: Vector) => Promise<{
   readonly total: number;
   write(spans: Region, from: number, to: number): void;
 }>;
@@ -89,8 +89,11 @@ async function bySeparator(job: Job, cases: Cases): Promise<Cutter | Refusal> {
   return async (chunk, counts) => {
     const { first, stride, base } = chunk;
     const marks = marksOf(await markOccurrences(job, piecesOf(job, chunk), separator));
-    const planes = { sizes: { plane: sizes }, counts: { plane: counts, access: "write" } } as const;
-    runPieces(job, wholeEntries(chunk), { label, code: COUNT_PARTS, ...marks, planes });
+    const vectors = {
+      sizes: { vector: sizes },
+      counts: { vector: counts, access: "write" },
+    } as const;
+    runPieces(job, wholeEntries(chunk), { label, code: COUNT_PARTS, ...marks, vectors });
     const runs = await runsOf(job, chunk.count, (pass) => {
       return pass.readAt(counts, `${pass.param(first)} + row`);
     });
@@ -127,9 +130,9 @@ async function byPattern(job: Job, pattern: RegExp): Promise<Cutter | Refusal> {
     const kernel = searching(job, pieces, loaded, {
       label: "extract every match",
       code: WRITE_MATCHES,
-      planes: { counts: { plane: counts, access: "atomic" } },
+      vectors: { counts: { vector: counts, access: "atomic" } },
     });
-    const run = (places: Plane, spans: Region, from: number, to: number): void =>
+    const run = (places: Vector, spans: Region, from: number, to: number): void =>
       runPieces(job, pieces, {
         ...kernel,
         params: { ...kernel.params, first_part: from, parts: to - from },
@@ -139,7 +142,7 @@ async function byPattern(job: Job, pattern: RegExp): Promise<Cutter | Refusal> {
           kept: written(spans),
         },
       });
-    const found = zeroedPlane(job, pieces.count);
+    const found = zeroedVector(job, pieces.count);
     run(found, job.allocate(8), 0, 0);
     const { offsets, total } = await runsOf(job, pieces.count, (pass) => pass.read(found));
     return { total, write: (spans, from, to) => run(offsets, spans, from, to) };
@@ -148,7 +151,7 @@ async function byPattern(job: Job, pattern: RegExp): Promise<Cutter | Refusal> {
 
 /** A list for each case. */
 async function cutCases(job: Job, cases: Cases, cutter: Cutter): Promise<Stored> {
-  const counts = zeroedPlane(job, cases.count), parts: TextChunk[] = [];
+  const counts = zeroedVector(job, cases.count), parts: TextChunk[] = [];
   const most = chunkLimits(job.capabilities.bindingBytes).count;
   for (const chunk of (await cases.subject()).chunks) {
     const mark = job.mark(), { total, write } = await cutter(chunk, counts);

@@ -1,10 +1,10 @@
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
-import { allocatePlane, type Plane, whole, type Width } from "../storage/plane.ts";
+import { allocateVector, type Vector, whole, type Width } from "../storage/vector.ts";
 import { type Access, HEADER_WORDS, paramName } from "../wgsl/row_shader.ts";
 
 export interface Output {
-  readonly plane: Plane;
+  readonly vector: Vector;
   readonly width: Width;
   readonly value: string;
   readonly update: boolean;
@@ -20,7 +20,7 @@ export class RowPass {
   /** The query's constants among the parameters, each with the index of its first word. */
   readonly constants: [constant: object, at: number][] = [];
   readonly arrays: { region: Region; element: string; access: Access }[] = [];
-  readonly inputs = new Map<Plane, string>();
+  readonly inputs = new Map<Vector, string>();
   readonly outputs: Output[] = [];
   readonly declarations: string[] = [];
   readonly body: string[] = [];
@@ -66,27 +66,27 @@ export class RowPass {
     this.body.push(`if (${test}) { return; }`);
   }
 
-  /** This row of `plane`: a `u32`, or for 8 bytes a `vec2u`. */
-  read(plane: Plane): string {
-    if (!this.inputs.has(plane)) this.inputs.set(plane, `in${this.inputs.size}`);
-    return this.inputs.get(plane)!;
+  /** This row of `vector`: a `u32`, or for 8 bytes a `vec2u`. */
+  read(vector: Vector): string {
+    if (!this.inputs.has(vector)) this.inputs.set(vector, `in${this.inputs.size}`);
+    return this.inputs.get(vector)!;
   }
 
-  /** Stores `value` in this row of `plane`. With `update`, a skipped row keeps what it had. */
-  write(plane: Plane, value: string, update = false): void {
-    this.outputs.push({ plane, width: plane.width, value, update });
+  /** Stores `value` in this row of `vector`. With `update`, a skipped row keeps what it had. */
+  write(vector: Vector, value: string, update = false): void {
+    this.outputs.push({ vector, width: vector.width, value, update });
   }
 
-  /** What this row held, in the plane of the pass's update number `output`. */
+  /** What this row held, in the vector of the pass's update number `output`. */
   previous(output: number): string {
     return `old${output}`;
   }
 
-  /** Stores `value` in this row of a new plane. */
-  emit(value: string, width: Width = 4): Plane {
-    const plane = allocatePlane(this.job, this.rows, width);
-    this.write(plane, value);
-    return plane;
+  /** Stores `value` in this row of a new vector. */
+  emit(value: string, width: Width = 4): Vector {
+    const vector = allocateVector(this.job, this.rows, width);
+    this.write(vector, value);
+    return vector;
   }
 
   /** Binds `region` for access at any index, and gives the array's name. */
@@ -97,9 +97,9 @@ export class RowPass {
     return `array${known >= 0 ? known : this.arrays.push({ region, element, access }) - 1}`;
   }
 
-  /** Row `index` of `plane`, typed as by {@link read}. */
-  readAt(plane: Plane, index: string, region: Region = whole(plane)): string {
-    const { width } = plane;
+  /** Row `index` of `vector`, typed as by {@link read}. */
+  readAt(vector: Vector, index: string, region: Region = whole(vector)): string {
+    const { width } = vector;
     const array = this.array(region, "read", width === 8 ? "vec2u" : "u32");
     if (width >= 4) return `${array}[${index}]`;
     const at = `((${index}) * ${width}u)`;

@@ -4,12 +4,12 @@ import type { Job } from "../runtime/job.ts";
 import { type Region, roundUp } from "../runtime/memory.ts";
 import type { Binding } from "../runtime/recorder.ts";
 import {
-  type Plane,
   powerOfTwoBelow,
   regionsOf,
   ROW_ALIGNMENT,
+  type Vector,
   type Width,
-} from "../storage/plane.ts";
+} from "../storage/vector.ts";
 import { renderRowShader } from "../wgsl/row_shader.ts";
 import { type Output, RowPass } from "./row_pass.ts";
 
@@ -41,18 +41,18 @@ export function threadsOf({ capabilities }: Job, reduces: boolean): number {
   return reduces && !capabilities.software ? Math.min(1024, capabilities.workgroupThreads) : 256;
 }
 
-/** A plane that holds, for each of `rows` rows, the expression that `describe` gives. */
-export function computePlane(
+/** A vector that holds, for each of `rows` rows, the expression that `describe` gives. */
+export function computeVector(
   job: Job,
   label: string,
   rows: number,
   describe: (pass: RowPass) => string,
   width: Width = 4,
-): Plane {
+): Vector {
   const pass = new RowPass(job, label, rows);
-  const plane = pass.emit(describe(pass), width);
+  const vector = pass.emit(describe(pass), width);
   runPass(pass);
-  return plane;
+  return vector;
 }
 
 /**
@@ -98,9 +98,9 @@ function bindTables(pass: RowPass): void {
 }
 
 /** The inputs to copy into one buffer when there are only `free` bindings: the narrowest. */
-function bundledInputs(planes: readonly Plane[], free: number): Plane[] {
-  if (planes.length <= free) return [];
-  return planes.toSorted((a, b) => b.width - a.width).slice(free - 1);
+function bundledInputs(vectors: readonly Vector[], free: number): Vector[] {
+  if (vectors.length <= free) return [];
+  return vectors.toSorted((a, b) => b.width - a.width).slice(free - 1);
 }
 
 function runBatch(
@@ -111,13 +111,13 @@ function runBatch(
 ): void {
   const { job, label, arrays, declarations, body, epilogue } = pass;
   const { software, bindingBytes } = job.capabilities;
-  const planes = [...pass.inputs.keys()], params = [...pass.params];
+  const vectors = [...pass.inputs.keys()], params = [...pass.params];
   let step = 2 ** 31;
-  for (const plane of planes) step = Math.min(step, plane.chunkRows);
-  for (const { plane } of outputs) step = Math.min(step, plane.chunkRows);
+  for (const vector of vectors) step = Math.min(step, vector.chunkRows);
+  for (const { vector } of outputs) step = Math.min(step, vector.chunkRows);
 
-  const bundled = new Map<Plane, number>();
-  const overflow = bundledInputs(planes, free);
+  const bundled = new Map<Vector, number>();
+  const overflow = bundledInputs(vectors, free);
   let bundle: Region | undefined;
   if (overflow.length > 0) {
     const rowBytes = overflow.reduce((sum, { width }) => sum + width, 0);
@@ -126,9 +126,9 @@ function runBatch(
     const rows = Math.min(step, roundUp(to, ROW_ALIGNMENT));
     bundle = job.allocate(rows * rowBytes);
     let words = 0;
-    for (const plane of overflow) {
-      bundled.set(plane, params.push(words) - 1);
-      words += rows * plane.width / 4;
+    for (const vector of overflow) {
+      bundled.set(vector, params.push(words) - 1);
+      words += rows * vector.width / 4;
     }
   }
 
@@ -140,7 +140,7 @@ function runBatch(
       : !software && !reduces && body.length <= SHORT_LINES,
     params: params.length,
     arrays,
-    inputs: planes.map((plane) => ({ width: plane.width, bundledAt: bundled.get(plane) })),
+    inputs: vectors.map((vector) => ({ width: vector.width, bundledAt: bundled.get(vector) })),
     outputs,
     skipped: pass.skipped,
     declarations,
@@ -150,15 +150,15 @@ function runBatch(
 
   for (let base = from - from % step; base < to; base += step) {
     const first = Math.max(base, from), end = Math.min(base + step, to);
-    const regionOf = (plane: Plane): Region => regionsOf(plane, base, roundUp(end, 4))[0];
+    const regionOf = (vector: Vector): Region => regionsOf(vector, base, roundUp(end, 4))[0];
     const bindings: Binding[] = arrays.map(({ region, access }) => {
       return { region, writes: access !== "read" };
     });
-    for (const { plane } of outputs) bindings.push({ region: regionOf(plane), writes: true });
-    for (const plane of planes) {
-      const at = bundled.get(plane);
-      if (at === undefined) bindings.push({ region: regionOf(plane), writes: false });
-      else job.runtime.recorder.copy(regionOf(plane), bundle!.block.buffer, 4 * params[at]);
+    for (const { vector } of outputs) bindings.push({ region: regionOf(vector), writes: true });
+    for (const vector of vectors) {
+      const at = bundled.get(vector);
+      if (at === undefined) bindings.push({ region: regionOf(vector), writes: false });
+      else job.runtime.recorder.copy(regionOf(vector), bundle!.block.buffer, 4 * params[at]);
     }
     if (bundle) bindings.push({ region: bundle, writes: false });
 

@@ -4,36 +4,36 @@ import { recode } from "../expressions/recode.ts";
 import { loadValue } from "../expressions/load.ts";
 import { encodingOf, storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import { type Dictionary, mergeDictionaries } from "../storage/dictionaries.ts";
 import { holdsText, slotWidths } from "../storage/layout.ts";
-import { allocatePlanes, type Plane, type Width, zeroedPlane } from "../storage/plane.ts";
+import { allocateVectors, type Vector, type Width, zeroedVector } from "../storage/vector.ts";
 import { type Bounds, boundsOfType, hull } from "../storage/statistics.ts";
 import { rowsPerRow, type Stored, storedOf } from "../storage/stored.ts";
 
 /** Copies `rows` rows of `source`, or ones without it, to `target` from row `start`. */
 function place(
   job: Job,
-  target: Plane,
+  target: Vector,
   start: number,
-  source: { plane?: Plane; rows: number; signed?: boolean },
+  source: { vector?: Vector; rows: number; signed?: boolean },
 ): void {
-  const { plane, rows, signed } = source, step = Math.min(plane?.chunkRows ?? rows, rows);
+  const { vector, rows, signed } = source, step = Math.min(vector?.chunkRows ?? rows, rows);
   for (let done = 0; done < rows; done += step) {
     const from = start + done, to = Math.min(from + step, start + rows);
     const pass = new RowPass(job, "concatenate", to);
     let value = "1u";
-    if (plane) {
+    if (vector) {
       const at = pass.let(`row - ${pass.param(from)}`);
-      value = pass.let(pass.readAt(plane, at, plane.chunks[done / step]));
-      if (plane.width < target.width) {
+      value = pass.let(pass.readAt(vector, at, vector.chunks[done / step]));
+      if (vector.width < target.width) {
         const low = `extractBits(bitcast<${signed ? "i32" : "u32"}>(${value}), 0u, ${
-          8 * plane.width
+          8 * vector.width
         }u)`;
         const high = signed ? `bitcast<u32>(${low} >> 31u)` : "0u";
         value = pass.let(`vec2u(bitcast<u32>(${low}), ${high})${target.width === 8 ? "" : ".x"}`);
-      } else if (plane.width === 8 && target.width < 8) {
+      } else if (vector.width === 8 && target.width < 8) {
         value += ".x";
       }
     }
@@ -79,7 +79,7 @@ function sharingElements(job: Job, parts: readonly Stored[]): Stored[] {
   const elements = concatColumns(job, [...firsts.keys()]);
   return parts.map((part) => {
     const first = firsts.get(part.elements!)!, [spans] = part.payload;
-    const moved = first === 0 ? spans : computePlane(job, "move spans", part.length, (pass) => {
+    const moved = first === 0 ? spans : computeVector(job, "move spans", part.length, (pass) => {
       return `${pass.read(spans)} + vec2u(${pass.param(first)}, 0u)`;
     }, 8);
     return { ...part, payload: [moved], elements };
@@ -100,16 +100,16 @@ function join(job: Job, parts: readonly Stored[], dictionary: Dictionary): Store
     [widths, signed] = [[encoding.width], encoding.signed];
   }
   const nullable = parts.some((part) => part.selectors);
-  const planes = allocatePlanes(job, length, nullable ? [...widths, 1] : widths);
+  const vectors = allocateVectors(job, length, nullable ? [...widths, 1] : widths);
   let start = 0;
   for (const { payload, selectors, length: rows, signed } of parts) {
-    payload.forEach((plane, i) => place(job, planes[i], start, { plane, rows, signed }));
-    if (nullable) place(job, planes[widths.length], start, { plane: selectors, rows });
+    payload.forEach((vector, i) => place(job, vectors[i], start, { vector, rows, signed }));
+    if (nullable) place(job, vectors[widths.length], start, { vector: selectors, rows });
     start += rows;
   }
   return storedOf(type, length, {
-    payload: planes.slice(0, widths.length),
-    selectors: planes[widths.length],
+    payload: vectors.slice(0, widths.length),
+    selectors: vectors[widths.length],
     children: children.map((_, i) => join(job, parts.map((part) => part.children[i]), dictionary)),
     elements,
     signed,
@@ -129,7 +129,7 @@ export function concatColumns(job: Job, parts: readonly Stored[]): Stored {
 /** A column of `length` missing values. */
 export function missingColumn(job: Job, type: DataType, length: number): Stored {
   if (isList(type) && type.size === undefined) {
-    const payload = [zeroedPlane(job, length, 8)], selectors = zeroedPlane(job, length, 1);
+    const payload = [zeroedVector(job, length, 8)], selectors = zeroedVector(job, length, 1);
     return storedOf(type, length, {
       payload,
       selectors,
@@ -147,8 +147,8 @@ export function missingColumn(job: Job, type: DataType, length: number): Stored 
     ? []
     : slotWidths(type);
   return storedOf(type, length, {
-    payload: widths.map((width) => zeroedPlane(job, length, width)),
-    selectors: zeroedPlane(job, length, 1),
+    payload: widths.map((width) => zeroedVector(job, length, width)),
+    selectors: zeroedVector(job, length, 1),
     children: childTypes.map((child) => missingColumn(job, child, length * rowsPerRow(type))),
   });
 }

@@ -1,21 +1,21 @@
 import { isUnion } from "../../columns/types.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import {
-  allocatePlane,
-  allocatePlanes,
+  allocateVector,
+  allocateVectors,
   NO_ROW,
-  type Plane,
   regrouped,
+  type Vector,
   whole,
-} from "../storage/plane.ts";
+} from "../storage/vector.ts";
 import {
   inheritedStatistics,
-  planesOf,
   rowsPerRow,
   type Stored,
   storedOf,
+  vectorsOf,
 } from "../storage/stored.ts";
 import { packSelectors } from "./bitmaps.ts";
 
@@ -28,10 +28,10 @@ export interface Picks {
   /** Whether some may be `NO_ROW`, which gives a missing value. */
   readonly gaps?: boolean;
   /** The numbers themselves, if they are stored. */
-  readonly indices?: Plane;
+  readonly indices?: Vector;
 }
 
-export function picksOf(indices: Plane, count: number, gaps = false): Picks {
+export function picksOf(indices: Vector, count: number, gaps = false): Picks {
   return { count, index: (pass) => pass.read(indices), gaps, indices };
 }
 
@@ -40,7 +40,7 @@ export function everyNth(count: number, first: number, step = 1): Picks {
   return { count, index: (pass) => `${pass.param(first)} + ${pass.param(step)} * row` };
 }
 
-function gatherInto(job: Job, target: Plane, source: Plane, offset: number, picks: Picks): void {
+function gatherInto(job: Job, target: Vector, source: Vector, offset: number, picks: Picks): void {
   source.chunks.forEach((chunk, i) => {
     const pass = new RowPass(job, "gather", picks.count), index = pass.let(picks.index(pass));
     const at = pass.let(`${index} + ${pass.param(offset - (i === 0 ? 0 : i * source.chunkRows))}`);
@@ -50,16 +50,16 @@ function gatherInto(job: Job, target: Plane, source: Plane, offset: number, pick
   });
 }
 
-/** The picked rows of a plane, with 0 for a gap. */
-export function gatherPlane(job: Job, source: Plane, picks: Picks): Plane {
-  const target = allocatePlane(job, picks.count, source.width);
+/** The picked rows of a vector, with 0 for a gap. */
+export function gatherVector(job: Job, source: Vector, picks: Picks): Vector {
+  const target = allocateVector(job, picks.count, source.width);
   gatherInto(job, target, source, 0, picks);
   return target;
 }
 
 /** For each of `length` rows that `indices` lists, its position there. The others are arbitrary. */
-export function positionsIn(job: Job, indices: Plane, count: number, length = count): Plane {
-  const target = allocatePlane(job, length), pass = new RowPass(job, "scatter", count);
+export function positionsIn(job: Job, indices: Vector, count: number, length = count): Vector {
+  const target = allocateVector(job, length), pass = new RowPass(job, "scatter", count);
   pass.do(`${pass.array(whole(target), "write")}[${pass.read(indices)}] = row;`);
   runPass(pass);
   return target;
@@ -71,7 +71,7 @@ function gathersFasterAsBits({ type, offset, length }: Stored, picks: Picks): bo
     length < 2 ** 29;
 }
 
-function gatherBits(job: Job, target: Plane, { selectors, length }: Stored, picks: Picks): void {
+function gatherBits(job: Job, target: Vector, { selectors, length }: Stored, picks: Picks): void {
   const mark = job.mark(), bits = regrouped(packSelectors(job, selectors!, length), 4);
   const pass = new RowPass(job, "gather bits", picks.count), index = pass.let(picks.index(pass));
   pass.skipIf(`${index} == ${NO_ROW}`);
@@ -81,8 +81,8 @@ function gatherBits(job: Job, target: Plane, { selectors, length }: Stored, pick
 }
 
 function elementPicks(job: Job, { count, index, gaps }: Picks, size: number): Picks {
-  const lists = computePlane(job, "list the rows to gather", count, index);
-  const repeated = gatherPlane(job, lists, {
+  const lists = computeVector(job, "list the rows to gather", count, index);
+  const repeated = gatherVector(job, lists, {
     count: count * size,
     index: (pass) => `row / ${pass.param(size)}`,
   });
@@ -97,25 +97,25 @@ function elementPicks(job: Job, { count, index, gaps }: Picks, size: number): Pi
 }
 
 function gatherOwn(job: Job, column: Stored, picks: Picks, children: readonly Stored[]): Stored {
-  const sources = planesOf(column), widths = sources.map(({ width }) => width);
+  const sources = vectorsOf(column), widths = sources.map(({ width }) => width);
   const marksGaps = picks.gaps && !column.selectors;
-  const planes = allocatePlanes(job, picks.count, marksGaps ? [...widths, 1] : widths);
+  const vectors = allocateVectors(job, picks.count, marksGaps ? [...widths, 1] : widths);
   sources.forEach((source, i) => {
     if (source === column.selectors && gathersFasterAsBits(column, picks)) {
-      gatherBits(job, planes[i], column, picks);
+      gatherBits(job, vectors[i], column, picks);
     } else {
-      gatherInto(job, planes[i], source, column.offset, picks);
+      gatherInto(job, vectors[i], source, column.offset, picks);
     }
   });
   if (marksGaps) {
     const pass = new RowPass(job, "mark gaps as missing", picks.count);
-    pass.write(planes.at(-1)!, `u32(${pass.let(picks.index(pass))} != ${NO_ROW})`);
+    pass.write(vectors.at(-1)!, `u32(${pass.let(picks.index(pass))} != ${NO_ROW})`);
     runPass(pass);
   }
   return storedOf(column.type, picks.count, {
     ...column,
-    payload: planes.slice(0, column.payload.length),
-    selectors: planes[column.payload.length],
+    payload: vectors.slice(0, column.payload.length),
+    selectors: vectors[column.payload.length],
     children,
     statistics: inheritedStatistics(column),
   });

@@ -3,13 +3,13 @@ import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
-import { NO_ROW, type Plane } from "../storage/plane.ts";
+import { NO_ROW, type Vector } from "../storage/vector.ts";
 
 /** Keys as words. A row whose byte in `valid` is 0 equals no other. */
 export interface HashKeys {
   readonly count: number;
-  readonly words: readonly Plane[];
-  readonly valid?: Plane;
+  readonly words: readonly Vector[];
+  readonly valid?: Vector;
 }
 
 /** With the table and the result, as many words as core WebGPU's bindings leave room for. */
@@ -29,12 +29,12 @@ interface Table {
   /** For each slot, 0 or one more than a row of `words`. */
   readonly slots: Region;
   readonly size: number;
-  readonly words: readonly Plane[];
+  readonly words: readonly Vector[];
   /** Chosen at random, so that no file can hold keys that always collide. No result depends on it. */
   readonly seed: number;
 }
 
-function search(job: Job, table: Table, keys: HashKeys, inserts: boolean): Plane {
+function search(job: Job, table: Table, keys: HashKeys, inserts: boolean): Vector {
   const pass = new RowPass(job, `hash table: ${inserts ? "insert" : "look up"}`, keys.count);
   const own = keys.words.map((word) =>
     inserts ? pass.let(pass.readAt(word, "row")) : pass.read(word)
@@ -66,7 +66,7 @@ function search(job: Job, table: Table, keys: HashKeys, inserts: boolean): Plane
  * For each row of `build`, one row of it with the same key, the same for all that share it; and for
  * each row of `probe`, that row or `NO_ROW`. The table has more slots than rows, so it never fills.
  */
-export function matchRows(job: Job, build: HashKeys, probe?: HashKeys): [Plane, Plane?] {
+export function matchRows(job: Job, build: HashKeys, probe?: HashKeys): [Vector, Vector?] {
   const most = job.capabilities.bindingBytes / 4;
   if (build.count > MOST_LOAD * most) {
     throw new CapacityError(
@@ -89,7 +89,7 @@ export function matchRows(job: Job, build: HashKeys, probe?: HashKeys): [Plane, 
   const probed = probe && search(job, table, now(probe), false);
   if (build.words.length <= WORDS_AT_ONCE) return [built, probed];
   // The matched row stands for the words so far.
-  const rest = (keys: HashKeys, matched: Plane): HashKeys => {
+  const rest = (keys: HashKeys, matched: Vector): HashKeys => {
     return { ...keys, words: [matched, ...keys.words.slice(WORDS_AT_ONCE)] };
   };
   return matchRows(job, rest(build, built), probe && rest(probe, probed!));

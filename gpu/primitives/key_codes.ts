@@ -1,6 +1,6 @@
 import { type DataType, isFloat } from "../../columns/types.ts";
 import type { Expr } from "../../plan/expr.ts";
-import { bitLength } from "../../plan/meaning/exact.ts";
+import { bitLength } from "../../plan/semantics/exact.ts";
 import { BoundsFinder } from "../expressions/bounds.ts";
 import { mayBeMissing } from "../expressions/gathered.ts";
 import { allOf, bitsOf, type Value, wordsOf } from "../expressions/value.ts";

@@ -150,17 +150,17 @@ export async function boundsFor(
   enough: (bounds: Bounds, index: number) => boolean,
 ): Promise<Bounds[]> {
   let bounds: Bounds[] = [];
-  const unsettled = (): Expr[] => {
+  const undecided = (): Expr[] => {
     const finder = new BoundsFinder();
     bounds = exprs.map((expr) => finder.of(expr));
     return exprs.filter((expr, i) =>
       isMeasurable(expr) && !bounds[i].measured && !enough(bounds[i], i)
     );
   };
-  let open = unsettled();
+  let open = undecided();
   if (open.length === 0) return bounds;
   await measureColumns(job, rows.count, open);
-  open = unsettled();
+  open = undecided();
   if (open.length === 0) return bounds;
   const sets = Map.groupBy(open, (_, i) => Math.floor(i / BATCH)).values();
   const measured = await measure(job, Array.from(sets, (some) => [rows, some]));

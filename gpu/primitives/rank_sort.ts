@@ -2,7 +2,7 @@
 
 import { runKernel } from "../passes/kernel.ts";
 import type { Job } from "../runtime/job.ts";
-import { allocatePlane, keepingPlane, NO_ROW, type Plane, whole } from "../storage/plane.ts";
+import { allocateVector, keepingVector, NO_ROW, type Vector, whole } from "../storage/vector.ts";
 import { bindingDeclaration } from "../wgsl/row_shader.ts";
 
 const TILE = 1024;
@@ -97,8 +97,13 @@ export function suitsRanking(
 }
 
 /** The first `wanted` rows in order of `words`, the last of which counts most. Ties keep row order. */
-export function rankRows(job: Job, count: number, words: readonly Plane[], wanted: number): Plane {
-  return keepingPlane(job, () => {
+export function rankRows(
+  job: Job,
+  count: number,
+  words: readonly Vector[],
+  wanted: number,
+): Vector {
+  return keepingVector(job, () => {
     const keys = job.allocate(4 * count * words.length),
       stride = count,
       kept = Math.min(wanted, TILE);
@@ -109,10 +114,10 @@ export function rankRows(job: Job, count: number, words: readonly Plane[], wante
         4 * i * count,
       );
     });
-    let rows: Plane | undefined;
+    let rows: Vector | undefined;
     do {
       const left = Math.floor(count / TILE) * kept + Math.min(count % TILE, kept);
-      const sorted = allocatePlane(job, left),
+      const sorted = allocateVector(job, left),
         size = Math.min(TILE, 2 ** Math.ceil(Math.log2(count)));
       job.dispatch({
         label: "sort tiles",
@@ -126,7 +131,7 @@ export function rankRows(job: Job, count: number, words: readonly Plane[], wante
       [rows, count] = [sorted, left];
     } while (4 * wanted <= TILE);
 
-    const merged = allocatePlane(job, wanted);
+    const merged = allocateVector(job, wanted);
     runKernel(job, {
       label: "merge sorted tiles",
       code: MERGE_RUNS,

@@ -5,19 +5,19 @@ import { test } from "../../plan/typing/build.ts";
 import { Evaluator, storeGathered } from "../expressions/evaluator.ts";
 import { gathered, isGathered } from "../expressions/gathered.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Block } from "../runtime/memory.ts";
-import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
+import { blocksOfVectors, type Vector } from "../storage/vector.ts";
 import {
   blocksOf,
   isLeaf,
   type Leaf,
   leaf,
-  planesOf,
   sliceStored,
   type Stored,
   storedOf,
+  vectorsOf,
 } from "../storage/stored.ts";
 import { aligned, gatherColumn, type Picks, picksOf } from "./gather.ts";
 import type { Filtered } from "./measure.ts";
@@ -48,8 +48,8 @@ export function blocksOfRows({ filters, columns }: Rows): Block[] {
   return blocksOf(read);
 }
 
-/** A plane of `count` row numbers as an expression. */
-export function numberedBy(indices: Plane, count: number): Leaf {
+/** A vector of `count` row numbers as an expression. */
+export function numberedBy(indices: Vector, count: number): Leaf {
   return leaf(storedOf("u32", count, { payload: [indices] }), "row");
 }
 
@@ -76,14 +76,14 @@ function mapLeaves({ columns }: Rows, count: number, change: (column: Stored) =>
 export function pickRows(job: Job, rows: Rows, picks: Picks): Rows {
   const { count, gaps = false } = picks;
   const index = numberedBy(
-    picks.indices ?? computePlane(job, "list rows", count, picks.index),
+    picks.indices ?? computeVector(job, "list rows", count, picks.index),
     count,
   );
   return mapLeaves(
     rows,
     count,
     (column) =>
-      isScalar(column.type) && planesOf(column).every(({ chunks }) => chunks.length === 1)
+      isScalar(column.type) && vectorsOf(column).every(({ chunks }) => chunks.length === 1)
         ? gathered(column, index, gaps)
         : leaf(gatherColumn(job, column, picks)),
   );
@@ -110,7 +110,7 @@ export async function applyFilters(job: Job, rows: Rows, start = 0, end = Infini
     );
   }
   const indices = selection!.indices(to, from);
-  job.freeSince(mark, blocksOfPlanes([indices]));
+  job.freeSince(mark, blocksOfVectors([indices]));
   return pickRows(job, rows, picksOf(indices, to - from));
 }
 
@@ -124,7 +124,7 @@ export function storeColumns(
   exprs: readonly Expr[],
   { filters = [], quiet = false }: { filters?: readonly Expr[]; quiet?: boolean } = {},
 ): Stored[] {
-  const stored = new Map<Expr, Stored>(), indices = new Map<Expr, Plane>(), waiting: Expr[] = [];
+  const stored = new Map<Expr, Stored>(), indices = new Map<Expr, Vector>(), waiting: Expr[] = [];
   for (const expr of new Set(exprs)) {
     if (isGathered(expr)) stored.set(expr, storeGathered(job, count, expr, indices));
     else if (!isLeaf(expr)) waiting.push(expr);
@@ -155,7 +155,7 @@ export function withOneFilter(job: Job, rows: Rows): Rows {
   const { count, filters } = rows;
   if (filters.length === 0 || filters.length === 1 && isLeaf(filters[0])) return rows;
   const passes = (pass: RowPass): string => (new Evaluator(pass, filters), "1u");
-  const payload = [computePlane(job, "filter", count, passes, 1)];
+  const payload = [computeVector(job, "filter", count, passes, 1)];
   return { ...rows, filters: [leaf(storedOf("bool", count, { payload }))] };
 }
 
@@ -171,7 +171,7 @@ export async function storeRows(job: Job, rows: Rows): Promise<StoredTable> {
 }
 
 /** The same rows, all computed, so that every column is a leaf. */
-export async function settle(job: Job, rows: Rows): Promise<Rows> {
+export async function materialise(job: Job, rows: Rows): Promise<Rows> {
   const { count, columns } = await storeRows(job, rows);
   return rowsOf(count, columns);
 }

@@ -1,5 +1,5 @@
 import type { Job } from "../runtime/job.ts";
-import { allocatePlane, type Plane, whole } from "../storage/plane.ts";
+import { allocateVector, type Vector, whole } from "../storage/vector.ts";
 import { bindingDeclaration, paramsDeclaration } from "../wgsl/row_shader.ts";
 import { WORKGROUP_SCAN } from "../wgsl/workgroup_scan.ts";
 
@@ -40,10 +40,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
  * Replaces each of `count` words by the sum of those before it, modulo 2^32. Tiles are summed in
  * separate passes, since a workgroup may not wait for another.
  */
-export function prefixSums(job: Job, values: Plane, count: number): void {
+export function prefixSums(job: Job, values: Vector, count: number): void {
   if (count === 0) return;
-  const mark = job.mark(), tiles = Math.ceil(count / TILE), totals = allocatePlane(job, tiles);
-  const bindings = [values, totals].map((plane) => ({ region: whole(plane), writes: true }));
+  const mark = job.mark(), tiles = Math.ceil(count / TILE), totals = allocateVector(job, tiles);
+  const bindings = [values, totals].map((vector) => ({ region: whole(vector), writes: true }));
   const run = (label: string, mode: number, groups = Math.min(tiles, MOST_GROUPS)): void =>
     job.dispatch({
       label,

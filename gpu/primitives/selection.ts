@@ -1,15 +1,15 @@
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
-import { allocatePlane, type Plane, regionsOf, regrouped } from "../storage/plane.ts";
+import { allocateVector, regionsOf, regrouped, type Vector } from "../storage/vector.ts";
 import { packSelectors } from "./bitmaps.ts";
 import { prefixSums } from "./scan.ts";
 
 /** A subset of rows that can say how many of them come before any row: stable compaction. */
 export class Selection {
-  readonly #bits: Plane;
+  readonly #bits: Vector;
   /** For each 32 rows, the selected rows before them; then the total. */
-  readonly #offsets: Plane;
+  readonly #offsets: Vector;
 
   /** The rows for which `test` gives true. A row that it skips is not selected. */
   constructor(
@@ -18,10 +18,10 @@ export class Selection {
     readonly rows: number,
     test: (pass: RowPass) => string,
   ) {
-    const mask = computePlane(job, label, rows, (pass) => `u32(${test(pass)})`, 1);
+    const mask = computeVector(job, label, rows, (pass) => `u32(${test(pass)})`, 1);
     const bits = this.#bits = regrouped(packSelectors(job, mask, rows), 4);
     const words = Math.ceil(rows / 32);
-    this.#offsets = computePlane(job, "count selected rows", words + 1, (pass) => {
+    this.#offsets = computeVector(job, "count selected rows", words + 1, (pass) => {
       return `countOneBits(${pass.read(bits)})`;
     });
     prefixSums(job, this.#offsets, words + 1);
@@ -40,8 +40,8 @@ export class Selection {
   }
 
   /** The selected rows in order, from number `from` up to number `to`. */
-  indices(to: number, from = 0): Plane {
-    const count = to - from, indices = allocatePlane(this.job, count);
+  indices(to: number, from = 0): Vector {
+    const count = to - from, indices = allocateVector(this.job, count);
     indices.chunks.forEach((chunk, i) => {
       const first = i === 0 ? 0 : i * indices.chunkRows;
       const pass = new RowPass(this.job, "list selected rows", count > 0 ? this.rows : 0);

@@ -1,10 +1,10 @@
 import { Evaluator } from "../expressions/evaluator.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
-import { allocatePlane, keepingPlane, type Plane, whole } from "../storage/plane.ts";
+import { allocateVector, keepingVector, type Vector, whole } from "../storage/vector.ts";
 import { COUNT_DIGITS, itemsFor, moveByDigit } from "../wgsl/radix_sort.ts";
-import { gatherPlane, picksOf } from "./gather.ts";
+import { gatherVector, picksOf } from "./gather.ts";
 import { type Key, type KeyCode, keyCodes, packedWords } from "./key_codes.ts";
 import { rankRows, suitsRanking } from "./rank_sort.ts";
 import { prefixSums } from "./scan.ts";
@@ -14,7 +14,7 @@ export interface PackedKeys {
   readonly count: number;
   readonly bits: number;
   /** Lowest first. */
-  readonly words: readonly Plane[];
+  readonly words: readonly Vector[];
 }
 
 const MOST_GROUPS = 2048;
@@ -40,8 +40,8 @@ export async function packKeys(job: Job, count: number, keys: readonly Key[]): P
 }
 
 /** The keys of some rows. */
-export function pickKeys(job: Job, keys: PackedKeys, rows: Plane, count: number): PackedKeys {
-  const words = keys.words.map((word) => gatherPlane(job, word, picksOf(rows, count)));
+export function pickKeys(job: Job, keys: PackedKeys, rows: Vector, count: number): PackedKeys {
+  const words = keys.words.map((word) => gatherVector(job, word, picksOf(rows, count)));
   return { count, bits: keys.bits, words };
 }
 
@@ -50,8 +50,8 @@ export function sortedOrder(
   job: Job,
   { count, bits, words }: PackedKeys,
   wanted: number = count,
-): Plane {
-  if (bits === 0 || count <= 1) return computePlane(job, "number the rows", count, () => "row");
+): Vector {
+  if (bits === 0 || count <= 1) return computeVector(job, "number the rows", count, () => "row");
   if (suitsRanking(job, count, wanted, words.length)) return rankRows(job, count, words, wanted);
   const { software, workgroupWords } = job.capabilities;
   const items = itemsFor(software ? 4096 : workgroupWords), tiles = Math.ceil(count / 256 / items);
@@ -59,23 +59,23 @@ export function sortedOrder(
   const tilesEach = software ? SOFTWARE_TILES : Math.ceil(tiles / MOST_GROUPS);
   const groups = Math.ceil(tiles / tilesEach);
 
-  return keepingPlane(job, () => {
-    const places = allocatePlane(job, 256 * groups);
-    let [order, spare] = [allocatePlane(job, count), allocatePlane(job, count)];
-    const spareKeys = bits > 8 ? [allocatePlane(job, count), allocatePlane(job, count)] : [];
-    const unused = bits > 8 ? undefined : allocatePlane(job, 1);
+  return keepingVector(job, () => {
+    const places = allocateVector(job, 256 * groups);
+    let [order, spare] = [allocateVector(job, count), allocateVector(job, count)];
+    const spareKeys = bits > 8 ? [allocateVector(job, count), allocateVector(job, count)] : [];
+    const unused = bits > 8 ? undefined : allocateVector(job, 1);
     let keys = words[0], mark = job.mark();
     for (let bit = 0; bit < bits; bit += 8) {
       if (bit % 32 === 0 && bit > 0) {
         job.freeSince(mark);
         mark = job.mark();
-        keys = gatherPlane(job, words[bit / 32], picksOf(order, count));
+        keys = gatherVector(job, words[bit / 32], picksOf(order, count));
       }
       const moved = unused ?? spareKeys[bit / 8 & 1], needed = bit + 8 < bits && bit % 32 < 24;
       const params = [count, tilesEach * 256 * items, groups, bit % 32, +(bit === 0), +needed];
-      const run = (label: string, code: string, reads: Plane[], writes: Plane[]): void => {
-        const bindings = [...reads, ...writes].map((plane, i) => {
-          return { region: whole(plane), writes: i >= reads.length };
+      const run = (label: string, code: string, reads: Vector[], writes: Vector[]): void => {
+        const bindings = [...reads, ...writes].map((vector, i) => {
+          return { region: whole(vector), writes: i >= reads.length };
         });
         job.dispatch({ label, code, params, bindings, groups });
       };

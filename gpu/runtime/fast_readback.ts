@@ -11,7 +11,7 @@
 
 import { host } from "../../platform/host.ts";
 import { roundUp } from "./memory.ts";
-import { createStaging, type Reader, type Request, stagingBytes } from "./readback.ts";
+import { createStaging, type Readback, type Request, stagingBytes } from "./readback.ts";
 import type { Recorder } from "./recorder.ts";
 
 const TESTED_VERSIONS: readonly string[] = ["2.9.6"];
@@ -40,7 +40,7 @@ async function primedRing(device: GPUDevice, size: number): Promise<Slot[]> {
   );
 }
 
-export function fastReader(device: GPUDevice): Reader {
+export function fastReadback(device: GPUDevice): Readback {
   const rings = new Map<number, Slot[]>();
   return async (bytes, submit) => {
     const size = stagingBytes(bytes);
@@ -66,9 +66,9 @@ export function fastReader(device: GPUDevice): Reader {
 }
 
 /** Gives the bytes of regions end to end, with no `await`. Their contents must be known to be sound. */
-export type BlockingReader = (recorder: Recorder, regions: Request) => Uint8Array;
+export type BlockingReadback = (recorder: Recorder, regions: Request) => Uint8Array;
 
-export async function blockingReader(device: GPUDevice): Promise<BlockingReader> {
+export async function blockingReadback(device: GPUDevice): Promise<BlockingReadback> {
   const size = 2 ** 22, staging = await primed(device, size);
   return (recorder, regions) => {
     const result = new Uint8Array(regions.reduce((sum, { bytes }) => sum + bytes, 0));

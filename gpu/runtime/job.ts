@@ -141,7 +141,7 @@ export class Job {
   }
 
   /** Lets a signal be heard during a long run of work that never waits. */
-  async breathe(): Promise<void> {
+  async checkCancelled(): Promise<void> {
     if (this.options.signal === undefined) return;
     await new Promise((resolve) => setTimeout(resolve));
     this.options.signal.throwIfAborted();

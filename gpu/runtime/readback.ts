@@ -2,7 +2,10 @@ import { type Region, roundUp } from "./memory.ts";
 import type { Recorder } from "./recorder.ts";
 
 /** Lends `submit` a staging buffer to fill, and returns the first `bytes` of it. */
-export type Reader = (bytes: number, submit: (staging: GPUBuffer) => void) => Promise<ArrayBuffer>;
+export type Readback = (
+  bytes: number,
+  submit: (staging: GPUBuffer) => void,
+) => Promise<ArrayBuffer>;
 
 /** The sizes of staging buffers. Larger results cross in pieces. */
 const STAGING_BYTES = [2 ** 16, 2 ** 20, 2 ** 24];
@@ -17,7 +20,7 @@ export function createStaging(device: GPUDevice, size: number): GPUBuffer {
 }
 
 /** Reads as the WebGPU specification says, which in Deno takes at least 11 ms. */
-export function standardReader(device: GPUDevice): Reader {
+export function standardReadback(device: GPUDevice): Readback {
   const buffers = new Map<number, GPUBuffer>();
   return async (bytes, submit) => {
     const size = stagingBytes(bytes);
@@ -67,7 +70,7 @@ function batchesOf(requests: readonly Request[]): { pieces: Piece[]; bytes: numb
  */
 export async function readRegions(
   recorder: Recorder,
-  reader: Reader,
+  reader: Readback,
   requests: readonly Request[],
 ): Promise<Uint8Array[]> {
   const sizes = requests.map((regions) => regions.reduce((sum, { bytes }) => sum + bytes, 0));

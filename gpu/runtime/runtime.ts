@@ -1,8 +1,8 @@
 import type { Capabilities } from "./device.ts";
-import { fastReader } from "./fast_readback.ts";
+import { fastReadback } from "./fast_readback.ts";
 import { Memory, OutOfMemoryError } from "./memory.ts";
 import { Pipelines } from "./pipelines.ts";
-import { type Reader, standardReader } from "./readback.ts";
+import { type Readback, standardReadback } from "./readback.ts";
 import { Recorder } from "./recorder.ts";
 
 type Outcome = Promise<Error | undefined>;
@@ -13,7 +13,7 @@ const FILTERS: readonly GPUErrorFilter[] = ["internal", "validation", "out-of-me
 export class Runtime {
   readonly memory: Memory;
   readonly recorder: Recorder;
-  readonly reader: Reader;
+  readonly reader: Readback;
   #ended?: Error;
   /** For each open watch, the failures that it may yet learn of, causes before their effects. */
   readonly #watches: Outcome[][] = [];
@@ -35,7 +35,7 @@ export class Runtime {
       flush: () => this.recorder.flush(),
       watch,
     });
-    this.reader = options.fast ? fastReader(device) : standardReader(device);
+    this.reader = options.fast ? fastReadback(device) : standardReadback(device);
     device.lost.then(({ message }) => this.lose(message));
   }
 

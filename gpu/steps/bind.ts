@@ -9,15 +9,15 @@ import {
   type UserExpr,
   withOperands,
 } from "../../plan/expr.ts";
-import { isListOp } from "../../plan/meaning/lists.ts";
-import { isTextOp } from "../../plan/meaning/mod.ts";
+import { isListOp } from "../../plan/semantics/lists.ts";
+import { isTextOp } from "../../plan/semantics/mod.ts";
 import type { AggregateOp, WindowOp } from "../../plan/operators.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { originOf } from "../expressions/evaluator.ts";
 import { isPrecomputed } from "../expressions/precomputed.ts";
 import { missingColumn, sharingDictionary } from "../primitives/concat.ts";
 import { everyNth, gatherColumn } from "../primitives/gather.ts";
-import { applyFilters, type Rows, settle, storeColumns } from "../primitives/rows.ts";
+import { applyFilters, materialise, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { isLeaf, leaf, presenceOf, storedOf } from "../storage/stored.ts";
 import { bindText, readsBytes } from "../text/call.ts";
@@ -117,7 +117,7 @@ export async function bind(
 ): Promise<{ rows: Rows; exprs: Expr[] }> {
   const nodes = [...nodesOf(exprs)];
   const pending = [...input.filters, ...input.columns.values()].filter((expr) => !isLeaf(expr));
-  let rows = nodesOf(pending).size > MOST_FUSED_NODES ? await settle(job, input) : input;
+  let rows = nodesOf(pending).size > MOST_FUSED_NODES ? await materialise(job, input) : input;
   if (nodes.some((node) => readsRows(node, rows))) rows = await applyFilters(job, rows);
 
   const bound = new Map<Expr, Expr>(), { count } = rows;

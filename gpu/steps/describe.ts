@@ -15,8 +15,8 @@ import { groupRows } from "../aggregate/groups.ts";
 import { interpolated } from "../aggregate/quantile.ts";
 import { reduceInTables } from "../aggregate/table.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
-import { gatherPlane, picksOf } from "../primitives/gather.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
+import { gatherVector, picksOf } from "../primitives/gather.ts";
 import {
   applyFilters,
   hasRow,
@@ -29,14 +29,14 @@ import { sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
 import { roundUp } from "../runtime/memory.ts";
 import {
-  allocatePlane,
+  allocateVector,
   NO_ROW,
-  type Plane,
   regionsOf,
   regrouped,
   ROW_ALIGNMENT,
+  type Vector,
   whole,
-} from "../storage/plane.ts";
+} from "../storage/vector.ts";
 import { leaf, type Stored, storedOf } from "../storage/stored.ts";
 import { prepareResult } from "../transfer/few_rows.ts";
 import { uploadColumn } from "../transfer/upload.ts";
@@ -48,8 +48,8 @@ const QUARTILES = ["min", "q25", "median", "q75", "max"];
 /** The values that are sorted together, unless one column has more. */
 const MOST_VALUES = 2 ** 23;
 
-function from(plane: Plane, start: number, rows: number): Plane {
-  return { ...plane, chunks: regionsOf(plane, start, start + rows) };
+function from(vector: Vector, start: number, rows: number): Vector {
+  return { ...vector, chunks: regionsOf(vector, start, start + rows) };
 }
 
 async function download(job: Job, columns: readonly Stored[]): Promise<ColumnData[]> {
@@ -62,13 +62,13 @@ function stack(
   job: Job,
   columns: readonly Stored[],
   stride: number,
-): { values: Stored; words: Plane[] } {
+): { values: Stored; words: Vector[] } {
   const count = stride * columns.length;
-  const planes = ([8, 1, 4, 4, 4] as const).map((width) => allocatePlane(job, count, width));
-  const [payload, selectors, ...words] = planes;
+  const vectors = ([8, 1, 4, 4, 4] as const).map((width) => allocateVector(job, count, width));
+  const [payload, selectors, ...words] = vectors;
   columns.forEach((column, i) => {
     const pass = new RowPass(job, "stack columns", stride), [own] = column.payload;
-    // The stride may run past the end of the column's planes.
+    // The stride may run past the end of the column's vectors.
     const at = pass.let(`min(row, ${pass.param(Math.max(column.length - 1, 0))})`);
     const value = pass.let(pass.readAt(own, at));
     // A column with none missing reads any bytes in place of selectors, and so shares the shader.
@@ -84,20 +84,20 @@ function stack(
     );
     const key = pass.let(`select(vec2u(${NO_ROW}), f64_key(${value}), ${present})`);
     [value, `u32(${present})`, `${key}.x`, `${key}.y`, pass.param(i)].forEach((word, j) => {
-      pass.write(from(planes[j], i * stride, stride), word);
+      pass.write(from(vectors[j], i * stride, stride), word);
     });
     runPass(pass);
   });
   return { values: storedOf("f64", count, { payload: [payload], selectors }), words };
 }
 
-/** `plane` a row later. Its last row comes first. */
-function rotated(job: Job, plane: Plane, count: number): Plane {
-  const target = allocatePlane(job, count),
+/** `vector` a row later. Its last row comes first. */
+function rotated(job: Job, vector: Vector, count: number): Vector {
+  const target = allocateVector(job, count),
     { recorder } = job.runtime,
     { buffer } = whole(target).block;
-  recorder.copy(regionsOf(plane, 0, count - 1)[0], buffer, 4);
-  recorder.copy(regionsOf(plane, count - 1, count)[0], buffer, 0);
+  recorder.copy(regionsOf(vector, 0, count - 1)[0], buffer, 4);
+  recorder.copy(regionsOf(vector, count - 1, count)[0], buffer, 0);
   return target;
 }
 
@@ -108,7 +108,7 @@ async function summariseNumbers(job: Job, columns: readonly Stored[]): Promise<S
   const bits = 64 + (32 - Math.clz32(columns.length - 1));
   const order = sortedOrder(job, { count, bits, words });
   const [low, high] = words.slice(0, 2).map((word) =>
-    gatherPlane(job, word, picksOf(order, count))
+    gatherVector(job, word, picksOf(order, count))
   );
   const [changesLow, changesHigh] = [low, high].map((word) =>
     test("ne", numberedBy(word, count), numberedBy(rotated(job, word, count), count))
@@ -124,7 +124,7 @@ async function summariseNumbers(job: Job, columns: readonly Stored[]): Promise<S
     aggregateExpr("mean", "f64", [value]),
     aggregateExpr("sd", "f64", [value]),
   ]);
-  const quartiles = computePlane(job, "interpolate quartiles", 5 * columns.length, (pass) => {
+  const quartiles = computeVector(job, "interpolate quartiles", 5 * columns.length, (pass) => {
     const last = `f64_from_u32(${pass.readAt(totals[0].payload[0], "row / 5u")} - 1u)`;
     const fraction = "f64_mul(f64_from_u32(row % 5u), vec2u(0u, 0x3fd00000u))";
     const place = pass.let(`f64_mul(${last}, ${fraction})`);

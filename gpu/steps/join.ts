@@ -1,6 +1,6 @@
 import { relationshipError } from "../../plan/errors.ts";
 import type { Expr } from "../../plan/expr.ts";
-import { bitLength } from "../../plan/meaning/exact.ts";
+import { bitLength } from "../../plan/semantics/exact.ts";
 import { flowsRight } from "../../plan/physical.ts";
 import type { JoinKind, JoinNode } from "../../plan/plan.ts";
 import { test } from "../../plan/typing/build.ts";
@@ -26,7 +26,7 @@ import {
 } from "../primitives/rows.ts";
 import { sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
-import type { Plane } from "../storage/plane.ts";
+import type { Vector } from "../storage/vector.ts";
 
 const SWAPPED: Partial<Record<JoinKind, JoinKind>> = { left: "right", right: "left" };
 
@@ -48,12 +48,12 @@ async function slotBoth(job: Job, left: Side, right: Side): Promise<Slotted[]> {
 }
 
 /** For each row of `probe`, some row of `build` with its key, or `NO_ROW`. */
-function anyMatches(job: Job, probe: Slotted, build: Slotted): Plane {
+function anyMatches(job: Job, probe: Slotted, build: Slotted): Vector {
   return probe.matches ?? lookUp(job, probe, indexSlots(job, build));
 }
 
 /** As {@link anyMatches}, unless a key repeats in `build`. */
-async function onlyMatches(job: Job, probe: Slotted, build: Slotted): Promise<Plane | undefined> {
+async function onlyMatches(job: Job, probe: Slotted, build: Slotted): Promise<Vector | undefined> {
   const index = await uniqueIndex(job, build);
   return index && (probe.matches ?? lookUp(job, probe, index));
 }
@@ -62,7 +62,7 @@ async function onlyMatches(job: Job, probe: Slotted, build: Slotted): Promise<Pl
 function columnsAt(
   job: Job,
   rows: Rows,
-  indices: Plane,
+  indices: Vector,
   count: number,
   gaps: boolean,
 ): [string, Expr][] {
@@ -74,7 +74,7 @@ function columnsAt(
  * Each row of `probe` beside its one match. No row moves and nothing is counted: a row with no match
  * stays, behind a filter that takes the place of those that the look-up has applied.
  */
-function lookedUp(job: Job, probe: Rows, build: Rows, matches: Plane, keepsAll: boolean): Rows {
+function lookedUp(job: Job, probe: Rows, build: Rows, matches: Vector, keepsAll: boolean): Rows {
   const { count } = probe;
   return {
     count,
@@ -84,7 +84,7 @@ function lookedUp(job: Job, probe: Rows, build: Rows, matches: Plane, keepsAll: 
 }
 
 /** An inner join where the right rows have looked up the left ones, in the order of the left. */
-async function inLeftOrder(job: Job, left: Rows, right: Rows, matches: Plane): Promise<Rows> {
+async function inLeftOrder(job: Job, left: Rows, right: Rows, matches: Vector): Promise<Rows> {
   const pairs = await uniquePairs(job, right.count, matches, false), count = Number(pairs.count);
   const [rightRows, leftRows] = pairs.list();
   const order = sortedOrder(job, { count, bits: bitLength(BigInt(left.count)), words: [leftRows] });
@@ -100,7 +100,7 @@ async function paired(
   job: Job,
   how: JoinKind,
   [left, right]: Slotted[],
-  matches?: Plane,
+  matches?: Vector,
 ): Promise<Rows> {
   const keepsLeft = how === "left" || how === "full",
     keepsRight = how === "right" || how === "full";

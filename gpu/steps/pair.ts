@@ -7,12 +7,18 @@ import { exactTotal } from "../join/pairs.ts";
 import { checkSize } from "../join/size.ts";
 import { type Runs, runsOf } from "../lists/spans.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import { concatColumns } from "../primitives/concat.ts";
 import { picksOf } from "../primitives/gather.ts";
 import { applyFilters, numberedBy, pickRows, type Rows, storeRows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
-import { allocatePlane, blocksOfPlanes, type Plane, whole, zeroedPlane } from "../storage/plane.ts";
+import {
+  allocateVector,
+  blocksOfVectors,
+  type Vector,
+  whole,
+  zeroedVector,
+} from "../storage/vector.ts";
 import { storedOf } from "../storage/stored.ts";
 import { bind } from "./bind.ts";
 
@@ -22,7 +28,7 @@ const PAIRS_AT_ONCE = 2 ** 25, BYTES_PER_PAIR = 128;
 /** The row of each side for `count` pairs. */
 interface Listed {
   readonly count: number;
-  readonly rows: readonly Plane[];
+  readonly rows: readonly Vector[];
 }
 
 /** The runs of the left rows from `first` on. */
@@ -31,7 +37,7 @@ type Stretch = Runs & { readonly first: number };
 /** The runs of rows `[from, to)`, in stretches whose pairs can be numbered in 31 bits. */
 async function* stretches(
   job: Job,
-  sizes: Plane,
+  sizes: Vector,
   from: number,
   to: number,
 ): AsyncGenerator<Stretch> {
@@ -44,7 +50,7 @@ async function* stretches(
 }
 
 /** Each pair searches for its left row, so a long run is no more work for one thread. */
-function listPairs(job: Job, starts: Plane, runs: Stretch, from: number, count: number): Listed {
+function listPairs(job: Job, starts: Vector, runs: Stretch, from: number, count: number): Listed {
   const pass = new RowPass(job, "list the pairs of runs", count);
   const item = pass.let(`row + ${pass.param(from)}`);
   pass.do(`var owner = 0u;
@@ -81,15 +87,15 @@ export async function pair(job: Job, node: PairNode, ...inputs: Rows[]): Promise
   const [left, right] = sides, { where, keep } = node;
   const [start, end] = [node.start, node.end].map((name) => left.columns.get(name)!);
   const wordOf = (pass: RowPass, expr: Expr): string => new Evaluator(pass, []).use(expr).words[0];
-  const starts = computePlane(job, "find each run", left.count, (pass) => wordOf(pass, start));
-  const sizes = computePlane(job, "measure each run", left.count, (pass) => {
+  const starts = computeVector(job, "find each run", left.count, (pass) => wordOf(pass, start));
+  const sizes = computeVector(job, "measure each run", left.count, (pass) => {
     return `${wordOf(pass, end)} - ${pass.read(starts)}`;
   });
   const keepsAll = !where && !keep, { limit } = job.runtime.memory.options;
   if (keepsAll) checkSize(job, await exactTotal(job, sizes, left.count, right.count), sides);
   const step = keepsAll ? MAX_ROWS : Math.min(PAIRS_AT_ONCE, Math.ceil(limit / BYTES_PER_PAIR));
 
-  const side = Number(keep === "right"), marks = keep && zeroedPlane(job, sides[side].count);
+  const side = Number(keep === "right"), marks = keep && zeroedVector(job, sides[side].count);
   const parts: Listed[] = [];
   let count = 0;
   for await (const runs of stretches(job, sizes, 0, left.count)) {
@@ -102,7 +108,7 @@ export async function pair(job: Job, node: PairNode, ...inputs: Rows[]): Promise
         pass.do(`${pass.array(whole(marks), "write")}[${pass.read(kept.rows[side])}] = 1u;`);
         runPass(pass);
       } else if (kept.count > 0) parts.push(kept);
-      job.freeSince(mark, parts.at(-1) === kept ? blocksOfPlanes(kept.rows) : []);
+      job.freeSince(mark, parts.at(-1) === kept ? blocksOfVectors(kept.rows) : []);
       if (!marks) checkSize(job, BigInt(count += kept.count), sides, !keepsAll);
     }
   }
@@ -111,7 +117,7 @@ export async function pair(job: Job, node: PairNode, ...inputs: Rows[]): Promise
     return { ...sides[side], filters: [isMarked] };
   }
   const rows = [0, 1].map((i) => {
-    if (parts.length < 2) return parts[0]?.rows[i] ?? allocatePlane(job, 0);
+    if (parts.length < 2) return parts[0]?.rows[i] ?? allocateVector(job, 0);
     const columns = parts.map((part) => storedOf("u32", part.count, { payload: [part.rows[i]] }));
     return concatColumns(job, columns).payload[0];
   });

@@ -33,7 +33,7 @@ export async function scan(
     const column = stays ? await tuneColumn(job, raw) : raw;
     job.freeSince(mark, blocksOf([column]));
     uploaded.set(name, column);
-    await job.breathe();
+    await job.checkCancelled();
   }
   return rowsOf(rowCount, uploaded);
 }

@@ -12,7 +12,7 @@ import { runKernel } from "../passes/kernel.ts";
 import { applyFilters, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { type DeviceTexts, longestOf } from "../storage/device_texts.ts";
-import { allocatePlanes, whole, type Width } from "../storage/plane.ts";
+import { allocateVectors, whole, type Width } from "../storage/vector.ts";
 import { isLeaf, leaf, storedOf } from "../storage/stored.ts";
 import { codesOf, unpicked } from "../text/columns.ts";
 import { lacks } from "../text/keys.ts";
@@ -50,8 +50,8 @@ function shortTextsOf(expr: Expr): DeviceTexts | undefined {
 function wordsOf(job: Job, rows: Rows, expr: Expr): Expr[] {
   const [column] = storeColumns(job, rows.count, [expr], rows), texts = shortTextsOf(expr)!;
   const length = (longestOf(texts) >> 2) + 1, codes = whole(codesOf(job, unpicked(job, column)));
-  const planes = allocatePlanes(job, rows.count, Array<Width>(length).fill(4)),
-    one = whole(planes[0]);
+  const vectors = allocateVectors(job, rows.count, Array<Width>(length).fill(4)),
+    one = whole(vectors[0]);
   const region = { ...one, bytes: length * one.bytes };
   job.runtime.recorder.clear(region);
   for (const { first, count, bytes, spans, stride, base } of texts.chunks) {
@@ -67,14 +67,14 @@ function wordsOf(job: Job, rows: Rows, expr: Expr): Expr[] {
       },
     }, rows.count);
   }
-  return planes.map((plane, i) => {
+  return vectors.map((vector, i) => {
     const statistics = new Map([["", {
       min: 0n,
       max: 0xffffffffn,
       measured: rows.count <= FEW_ROWS,
     }]]);
     const selectors = i === 0 ? column.selectors : undefined;
-    return leaf(storedOf("u32", rows.count, { payload: [plane], selectors, statistics }));
+    return leaf(storedOf("u32", rows.count, { payload: [vector], selectors, statistics }));
   });
 }
 

@@ -1,17 +1,17 @@
 import type { SortKey, SortNode, TopKNode } from "../../plan/plan.ts";
-import { groupRows, packWithin, slotPlane } from "../aggregate/groups.ts";
+import { groupRows, packWithin, slotVector } from "../aggregate/groups.ts";
 import { Evaluator } from "../expressions/evaluator.ts";
 import { gathered } from "../expressions/gathered.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
-import { everyNth, gatherPlane, picksOf } from "../primitives/gather.ts";
+import { everyNth, gatherVector, picksOf } from "../primitives/gather.ts";
 import { type Key, knownCodes, packedWords } from "../primitives/key_codes.ts";
 import { rankRows, suitsRanking } from "../primitives/rank_sort.ts";
 import { applyFilters, hasRow, numberedBy, pickRows, type Rows } from "../primitives/rows.ts";
 import { Selection } from "../primitives/selection.ts";
 import { type PackedKeys, packKeys, pickKeys, sortedOrder } from "../primitives/sort.ts";
 import { asWords, type Job } from "../runtime/job.ts";
-import { keepingPlane, NO_ROW, type Plane, regionsOf } from "../storage/plane.ts";
+import { keepingVector, NO_ROW, regionsOf, type Vector } from "../storage/vector.ts";
 
 /** Sampling pays when the rows outnumber those wanted by this much. */
 const SAMPLING_RATIO = 64;
@@ -66,7 +66,7 @@ async function candidates(job: Job, keys: PackedKeys, wanted: number): Promise<S
   const { count } = keys,
     size = Math.ceil(Math.sqrt(wanted * count)),
     step = Math.floor(count / size);
-  const words = keys.words.map((word) => gatherPlane(job, word, everyNth(size, 0, step)));
+  const words = keys.words.map((word) => gatherVector(job, word, everyNth(size, 0, step)));
   const order = sortedOrder(job, { ...keys, count: size, words }, wanted);
   const [sample] = await job.readWords(regionsOf(order, wanted - 1, wanted)[0]);
   const limits = await job.read(words.map((word) => regionsOf(word, sample, sample + 1)));
@@ -82,12 +82,12 @@ async function candidates(job: Job, keys: PackedKeys, wanted: number): Promise<S
   );
 }
 
-async function firstRows(job: Job, keys: PackedKeys, wanted: number): Promise<Plane> {
+async function firstRows(job: Job, keys: PackedKeys, wanted: number): Promise<Vector> {
   if (wanted * SAMPLING_RATIO > keys.count) return sortedOrder(job, keys);
   const selection = await candidates(job, keys, wanted), count = await selection.count();
-  return keepingPlane(job, () => {
+  return keepingVector(job, () => {
     const rows = selection.indices(count);
-    return gatherPlane(
+    return gatherVector(
       job,
       rows,
       picksOf(sortedOrder(job, pickKeys(job, keys, rows, count), wanted), wanted),
@@ -113,7 +113,7 @@ export async function topK(job: Job, node: TopKNode, input: Rows): Promise<Rows>
 
   const groups = await groupRows(job, rows, node.keys, true);
   const order = sortedOrder(job, await packWithin(job, groups, keysOf(rows, node.by)));
-  const slots = gatherPlane(job, slotPlane(job, groups), picksOf(order, count));
+  const slots = gatherVector(job, slotVector(job, groups), picksOf(order, count));
   const leaders = new Selection(job, "keep each group's first rows", count, (pass) => {
     const k = pass.param(wanted);
     return `row < ${k} || ${pass.readAt(slots, `row - ${k}`)} != ${pass.readAt(slots, "row")}`;
@@ -122,6 +122,6 @@ export async function topK(job: Job, node: TopKNode, input: Rows): Promise<Rows>
   return pickRows(
     job,
     rows,
-    picksOf(gatherPlane(job, order, picksOf(leaders.indices(kept), kept)), kept),
+    picksOf(gatherVector(job, order, picksOf(leaders.indices(kept), kept)), kept),
   );
 }

@@ -8,7 +8,7 @@ import {
   literalExpr,
 } from "../../plan/expr.ts";
 import type { SortKey, TopKNode } from "../../plan/plan.ts";
-import { everyNth, gatherPlane, picksOf } from "../primitives/gather.ts";
+import { everyNth, gatherVector, picksOf } from "../primitives/gather.ts";
 import { applyFilters, pickRows, type Rows, storeColumns } from "../primitives/rows.ts";
 import { packKeys, sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
@@ -26,7 +26,7 @@ async function valueAt(
 ): Promise<Scalar | null> {
   const rows = await withKeys(job, input, [[name, "sorted"]]);
   const packed = await packKeys(job, rows.count, [{ expr: rows.columns.get(name)!, descending }]);
-  const row = gatherPlane(job, sortedOrder(job, packed), everyNth(1, place));
+  const row = gatherVector(job, sortedOrder(job, packed), everyNth(1, place));
   const value = pickRows(job, rows, picksOf(row, 1)).columns.get(name)!;
   return scalarAt((await downloadColumns(job, storeColumns(job, 1, [value])))[0], 0);
 }

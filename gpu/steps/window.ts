@@ -1,6 +1,6 @@
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import type { WindowNode } from "../../plan/plan.ts";
-import { groupRows, slotPlane } from "../aggregate/groups.ts";
+import { groupRows, slotVector } from "../aggregate/groups.ts";
 import { aggregateGroups, needsStoredRows } from "../aggregate/mod.ts";
 import { picksOf } from "../primitives/gather.ts";
 import { applyFilters, pickRows, type Rows } from "../primitives/rows.ts";
@@ -28,7 +28,7 @@ export async function window(job: Job, node: WindowNode, input: Rows): Promise<R
     const columns = new Map(aggregates.map(([name], i) => [name, values[i]]));
     const ofSlots: Rows = { count: groups.slots, filters: [], columns };
     for (
-      const [name, expr] of pickRows(job, ofSlots, picksOf(slotPlane(job, groups), count)).columns
+      const [name, expr] of pickRows(job, ofSlots, picksOf(slotVector(job, groups), count)).columns
     ) {
       results.set(name, expr);
     }

@@ -9,7 +9,7 @@ import type { Texts } from "../../columns/text/texts.ts";
 import type { Block } from "../runtime/memory.ts";
 import { blocksOfTexts, type DeviceTexts } from "./device_texts.ts";
 import { mergeLists } from "./listed_texts.ts";
-import { blocksOfPlanes, type Plane } from "./plane.ts";
+import { blocksOfVectors, type Vector } from "./vector.ts";
 
 interface Entries {
   readonly count: number;
@@ -36,7 +36,7 @@ export interface Resident extends Entries {
 export interface Picked extends Entries {
   readonly kind: "picked";
   readonly source: Dictionary;
-  readonly entries: Plane;
+  readonly entries: Vector;
 }
 
 /** The entries of each member in turn. */
@@ -117,7 +117,7 @@ export function blocksOfDictionary(dictionary: Dictionary): Block[] {
     case "resident":
       return blocksOfTexts(dictionary.texts);
     case "picked":
-      return [...blocksOfPlanes([dictionary.entries]), ...blocksOfDictionary(dictionary.source)];
+      return [...blocksOfVectors([dictionary.entries]), ...blocksOfDictionary(dictionary.source)];
     case "chained":
       return [...dictionary.members.keys()].flatMap(blocksOfDictionary);
   }

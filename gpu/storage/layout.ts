@@ -19,7 +19,7 @@ import {
   type StructType,
   type UnionType,
 } from "../../columns/types.ts";
-import type { Width } from "./plane.ts";
+import type { Width } from "./vector.ts";
 
 export interface Layout {
   readonly words: number;
@@ -57,7 +57,7 @@ export function layoutOf(type: DataType): Layout {
   return layout;
 }
 
-/** The widths of the planes that hold a union's slots: two words each, and one for an odd last. */
+/** The widths of the vectors that hold a union's slots: two words each, and one for an odd last. */
 export function slotWidths(type: DataType): Width[] {
   const words = wordCount(type) - 1;
   return Array.from({ length: Math.ceil(words / 2) }, (_, i) => 2 * i + 1 < words ? 8 : 4);

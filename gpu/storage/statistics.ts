@@ -1,7 +1,7 @@
 import { type DataType, INTEGER_RANGE, isFloat } from "../../columns/types.ts";
-import { integerTypeOf } from "../../plan/meaning/cast.ts";
-import { bitLength } from "../../plan/meaning/exact.ts";
-import { greatestMagnitude, type Interval, spanning } from "../../plan/meaning/intervals.ts";
+import { integerTypeOf } from "../../plan/semantics/cast.ts";
+import { bitLength } from "../../plan/semantics/exact.ts";
+import { greatestMagnitude, type Interval, spanning } from "../../plan/semantics/intervals.ts";
 
 /** Limits on the present values of anything stored as a whole number, text codes included. */
 export interface IntegerBounds extends Interval {

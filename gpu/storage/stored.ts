@@ -2,21 +2,21 @@ import { type DataType, isList } from "../../columns/types.ts";
 import type { ColumnExpr, Expr } from "../../plan/expr.ts";
 import type { Block } from "../runtime/memory.ts";
 import { blocksOfDictionary, type Dictionary, NO_TEXT } from "./dictionaries.ts";
-import { blocksOfPlanes, type Plane } from "./plane.ts";
+import { blocksOfVectors, type Vector } from "./vector.ts";
 import type { Bounds } from "./statistics.ts";
 
-/** A column in device memory: rows `[offset, offset + length)` of its planes. */
+/** A column in device memory: rows `[offset, offset + length)` of its vectors. */
 export interface Stored {
   readonly type: DataType;
   /** Passes read only columns at offset 0. */
   readonly offset: number;
   readonly length: number;
   /** A scalar's values, perhaps narrower than its type, a union's slots, or a list's spans. */
-  readonly payload: readonly Plane[];
+  readonly payload: readonly Vector[];
   /** Whether narrowed values extend with their sign. */
   readonly signed: boolean;
   /** A byte for each row: 0 missing, else 1 or the union's member from 1. Absent if none is missing. */
-  readonly selectors?: Plane;
+  readonly selectors?: Vector;
   /** A struct's fields or a fixed-size list's elements, which are missing wherever their parent is. */
   readonly children: readonly Stored[];
   /** What the spans of variable lists refer to, with a dictionary of its own. Views share it. */
@@ -43,14 +43,14 @@ export function storedOf(type: DataType, length: number, parts: Partial<Stored> 
   };
 }
 
-/** The column's own planes, selectors last. */
-export function planesOf({ payload, selectors }: Stored): readonly Plane[] {
+/** The column's own vectors, selectors last. */
+export function vectorsOf({ payload, selectors }: Stored): readonly Vector[] {
   return selectors ? [...payload, selectors] : payload;
 }
 
 export function blocksOf(columns: Iterable<Stored>): Block[] {
   return [...columns].flatMap((column) => [
-    ...blocksOfPlanes(planesOf(column)),
+    ...blocksOfVectors(vectorsOf(column)),
     ...blocksOfDictionary(column.dictionary),
     ...blocksOf(column.elements ? [column.elements] : column.children),
   ]);

@@ -2,8 +2,8 @@
 
 import { scalarAt } from "../../columns/scalars.ts";
 import type { CallExpr, Expr } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/meaning/can_throw.ts";
-import { failureOf, isTextOp } from "../../plan/meaning/mod.ts";
+import { canThrow } from "../../plan/semantics/can_throw.ts";
+import { failureOf, isTextOp } from "../../plan/semantics/mod.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { originOf } from "../expressions/evaluator.ts";
 import { loadValue } from "../expressions/load.ts";
@@ -12,12 +12,12 @@ import type { Precomputed } from "../expressions/precomputed.ts";
 import { storeValue } from "../expressions/store.ts";
 import { allOf } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import { missingColumn } from "../primitives/concat.ts";
 import { everyNth, gatherColumn } from "../primitives/gather.ts";
 import type { Job } from "../runtime/job.ts";
 import { resident } from "../storage/dictionaries.ts";
-import type { Plane } from "../storage/plane.ts";
+import type { Vector } from "../storage/vector.ts";
 import { blocksOf, leaf, presenceOf, type Stored } from "../storage/stored.ts";
 import { downloadColumns } from "../transfer/download.ts";
 import { casesOf, type Dealt } from "./cases.ts";
@@ -36,7 +36,7 @@ export function readsBytes(call: CallExpr): boolean {
 function tester(
   job: Job,
   { rows, variables }: Dealt,
-  states: Plane | undefined,
+  states: Vector | undefined,
   state: number,
 ): (pass: RowPass) => string {
   const stateOf = states && byEntry(job, rows, states);
@@ -51,9 +51,13 @@ function resultOf(job: Job, { type }: CallExpr, dealt: Dealt, { values, states }
   const { rows, variables } = dealt, isPresent = tester(job, dealt, states, PRESENT);
   if ("count" in values) {
     const nullable = variables.filter((column) => column.selectors);
-    const selectors = !states && nullable.length <= 1
-      ? nullable[0]?.selectors
-      : computePlane(job, "find missing text", rows.length, (pass) => `u32(${isPresent(pass)})`, 1);
+    const selectors = !states && nullable.length <= 1 ? nullable[0]?.selectors : computeVector(
+      job,
+      "find missing text",
+      rows.length,
+      (pass) => `u32(${isPresent(pass)})`,
+      1,
+    );
     return { ...rows, selectors, dictionary: resident(values) };
   }
   const valueOf = byEntry(job, rows, values),
@@ -69,7 +73,7 @@ async function failuresOf(
   job: Job,
   call: CallExpr,
   dealt: Dealt,
-  states: Plane,
+  states: Vector,
 ): Promise<{ failed: Stored; fails: Precomputed["fails"] } | undefined> {
   const { rows, cases } = dealt, fails = tester(job, dealt, states, FAILED), any = job.zeroed(4);
   const pass = new RowPass(job, "find text that does not read", rows.length);

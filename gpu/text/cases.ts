@@ -5,7 +5,7 @@ import type { CallExpr, Expr } from "../../plan/expr.ts";
 import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import { keyCodes, tupleCount, tupleIndex } from "../primitives/key_codes.ts";
 import { storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
@@ -13,7 +13,7 @@ import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { Evaluator } from "../expressions/evaluator.ts";
 import type { DeviceTexts } from "../storage/device_texts.ts";
 import { NO_TEXT } from "../storage/dictionaries.ts";
-import type { Plane } from "../storage/plane.ts";
+import type { Vector } from "../storage/vector.ts";
 import { isLeaf, leaf, type Stored, storedOf } from "../storage/stored.ts";
 import { codesOf, isPlain, rowNumbers, withoutUnusedEntries } from "./columns.ts";
 import { copyTexts } from "./copy.ts";
@@ -49,8 +49,8 @@ class StoredCases implements Cases {
     return { texts, codes: isLeaf(arg) ? codesOf(this.job, arg.stored) : undefined };
   }
 
-  position(operand: number): Plane {
-    return computePlane(this.job, "narrow positions", this.count, (pass) => {
+  position(operand: number): Vector {
+    return computeVector(this.job, "narrow positions", this.count, (pass) => {
       const { words: [low, high] } = new Evaluator(pass).use(this.args[operand]);
       const fits = `${high} == 0u - (${low} >> 31u)`;
       return `select(0x7fffffffu + (${high} >> 31u), ${low}, ${fits})`;
@@ -67,7 +67,7 @@ async function tuplesOf(
   job: Job,
   rows: number,
   columns: readonly Stored[],
-): Promise<{ count: number; tuples: Stored[]; numbers: Plane } | undefined> {
+): Promise<{ count: number; tuples: Stored[]; numbers: Vector } | undefined> {
   if (columns.some(({ type }) => isFloat(type))) return undefined;
   const keys = columns.map((column) => ({ expr: leaf(column) }));
   const codes = await keyCodes(job, { count: rows, filters: [] }, keys);
@@ -81,7 +81,7 @@ async function tuplesOf(
     return storeValue(pass, type, code.decode(pass, [own]), { dictionary });
   });
   runPass(pass);
-  const numbers = computePlane(job, "number dense keys", rows, (pass) => {
+  const numbers = computeVector(job, "number dense keys", rows, (pass) => {
     return tupleIndex(pass, codes, columns.map((column) => loadValue(pass, column)));
   });
   return { count, tuples, numbers };

@@ -4,25 +4,25 @@ import { holdsVariableList } from "../../columns/types.ts";
 import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
-import { gatherPlane, picksOf } from "../primitives/gather.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
+import { gatherVector, picksOf } from "../primitives/gather.ts";
 import { Selection } from "../primitives/selection.ts";
 import type { Job } from "../runtime/job.ts";
 import type { DeviceTexts } from "../storage/device_texts.ts";
 import { type Dictionary, resident } from "../storage/dictionaries.ts";
-import { NO_ROW, type Plane, whole, zeroedPlane } from "../storage/plane.ts";
+import { NO_ROW, type Vector, whole, zeroedVector } from "../storage/vector.ts";
 import { blocksOf, type Stored, storedOf } from "../storage/stored.ts";
 import { copyTexts } from "./copy.ts";
 import { entriesOf } from "./entries.ts";
 import { type Numbering, numberTexts } from "./equality.ts";
 
-/** Planes whose every row holds its own number. */
-const counting = new WeakSet<Plane>();
+/** Vectors whose every row holds its own number. */
+const counting = new WeakSet<Vector>();
 
-export function rowNumbers(job: Job, rows: number): Plane {
-  const plane = computePlane(job, "number the rows", rows, () => "row");
-  counting.add(plane);
-  return plane;
+export function rowNumbers(job: Job, rows: number): Vector {
+  const vector = computeVector(job, "number the rows", rows, () => "row");
+  counting.add(vector);
+  return vector;
 }
 
 /** Whether row `i` is entry `i`, for all the entries. */
@@ -31,7 +31,7 @@ export function isPlain({ payload, offset, length, dictionary }: Stored): boolea
 }
 
 /** A column with a row for each entry. */
-export function plainColumn(job: Job, texts: DeviceTexts, selectors?: Plane): Stored {
+export function plainColumn(job: Job, texts: DeviceTexts, selectors?: Vector): Stored {
   const payload = [rowNumbers(job, texts.count)];
   return storedOf("string", texts.count, { payload, selectors, dictionary: resident(texts) });
 }
@@ -42,17 +42,17 @@ function codeOf(pass: RowPass, column: Stored): string {
   return pass.let(`select(${NO_ROW}, ${code}, ${present})`);
 }
 
-export function codesOf(job: Job, column: Stored): Plane {
+export function codesOf(job: Job, column: Stored): Vector {
   if (column.payload[0].width === 4 && !column.selectors) return column.payload[0];
-  return computePlane(job, "widen text codes", column.length, (pass) => codeOf(pass, column));
+  return computeVector(job, "widen text codes", column.length, (pass) => codeOf(pass, column));
 }
 
-/** Reads, in a pass over the rows of `column`, a plane that has a row for each of its entries. */
-export function byEntry(job: Job, column: Stored, table: Plane): (pass: RowPass) => string {
+/** Reads, in a pass over the rows of `column`, a vector that has a row for each of its entries. */
+export function byEntry(job: Job, column: Stored, table: Vector): (pass: RowPass) => string {
   if (isPlain(column)) return (pass) => pass.read(table);
   const index = (pass: RowPass): string => codeOf(pass, column);
   if (table.chunks.length === 1) return (pass) => pass.let(pass.readAt(table, index(pass)));
-  const gathered = gatherPlane(job, table, { count: column.length, index });
+  const gathered = gatherVector(job, table, { count: column.length, index });
   return (pass) => pass.read(gathered);
 }
 
@@ -72,11 +72,11 @@ function withCodes(
 function picked(
   job: Job,
   source: Dictionary,
-  entries: Plane,
+  entries: Vector,
   known: Pick<Dictionary, "count" | "distinct" | "sorted">,
 ): Dictionary {
   if (source.kind !== "picked") return { kind: "picked", source, entries, ...known };
-  const inner = gatherPlane(job, source.entries, picksOf(entries, known.count));
+  const inner = gatherVector(job, source.entries, picksOf(entries, known.count));
   return { ...source, entries: inner, ...known };
 }
 
@@ -102,7 +102,7 @@ export function unpicked(job: Job, column: Stored): Stored {
 export async function withoutUnusedEntries(job: Job, column: Stored, ratio = 2): Promise<Stored> {
   const { dictionary, length } = column, { distinct, sorted } = dictionary;
   if (dictionary.kind === "listed" || dictionary.count <= ratio * length) return column;
-  const mark = job.mark(), bits = zeroedPlane(job, Math.ceil(dictionary.count / 32));
+  const mark = job.mark(), bits = zeroedVector(job, Math.ceil(dictionary.count / 32));
   const pass = new RowPass(job, "find the entries in use", length), code = codeOf(pass, column);
   pass.skipIf(`${code} >= ${pass.param(dictionary.count)}`);
   pass.do(`atomicOr(&${pass.array(whole(bits), "atomic")}[${code} >> 5u], 1u << (${code} & 31u));`);

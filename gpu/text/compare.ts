@@ -1,11 +1,11 @@
 /** Compares each entry with another text. */
 
 import type { CompareOp } from "../../plan/operators.ts";
-import { computePlane } from "../passes/run_pass.ts";
+import { computeVector } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
 import type { DeviceTexts } from "../storage/device_texts.ts";
-import { type Plane, zeroedPlane } from "../storage/plane.ts";
+import { type Vector, zeroedVector } from "../storage/vector.ts";
 import type { TextFunction } from "./function.ts";
 import { type Operand, runText } from "./pieces.ts";
 
@@ -47,7 +47,7 @@ export interface Differences {
    * For each entry, 0 if it equals its operand or has none. Otherwise the complement of twice the
    * place of the first difference, plus 1 if the entry is the less.
    */
-  readonly differences: Plane;
+  readonly differences: Vector;
   /** A word that is 0 if all are equal. */
   readonly anyDiffers: Region;
 }
@@ -58,13 +58,13 @@ export function compareTexts(
   other: Operand,
   part: keyof typeof PARTS = "whole",
 ): Differences {
-  const differences = zeroedPlane(job, texts.count), anyDiffers = job.zeroed(4);
+  const differences = zeroedVector(job, texts.count), anyDiffers = job.zeroed(4);
   runText(job, texts, {
     label: "compare text",
     code: DIFFER,
     params: { part: PARTS[part], among_own: +(other.texts === texts && other.codes !== undefined) },
     buffers: { any_differs: { region: anyDiffers, access: "atomic" } },
-    planes: { differences: { plane: differences, access: "atomic" } },
+    vectors: { differences: { vector: differences, access: "atomic" } },
     other,
   });
   return { differences, anyDiffers };
@@ -76,7 +76,7 @@ const EQUAL = 1, LESS = 2, GREATER = 4;
 function comparison(accepted: number, part?: keyof typeof PARTS): TextFunction {
   return async (job, _, cases) => {
     const { differences } = compareTexts(job, await cases.subject(), await cases.text(1), part);
-    const values = computePlane(job, "test comparisons", cases.count, (pass) => {
+    const values = computeVector(job, "test comparisons", cases.count, (pass) => {
       const found = pass.read(differences);
       const outcome = `select(${LESS}u << (${found} & 1u), ${EQUAL}u, ${found} == 0u)`;
       return `u32((${outcome} & ${pass.param(accepted)}) != 0u)`;

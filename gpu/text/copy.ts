@@ -1,10 +1,10 @@
 /** New lists of texts, made of whole entries of others. */
 
-import { computePlane } from "../passes/run_pass.ts";
-import { everyNth, gatherPlane, picksOf } from "../primitives/gather.ts";
+import { computeVector } from "../passes/run_pass.ts";
+import { everyNth, gatherVector, picksOf } from "../primitives/gather.ts";
 import type { Job } from "../runtime/job.ts";
 import { blocksOfTexts, type DeviceTexts } from "../storage/device_texts.ts";
-import { allocatePlane, type Plane } from "../storage/plane.ts";
+import { allocateVector, type Vector } from "../storage/vector.ts";
 import { BYTE_WRITER, byteCopier } from "../wgsl/bytes.ts";
 import { layOut } from "./lay_out.ts";
 import { type Operand, runPieces, runText, wholeEntries } from "./pieces.ts";
@@ -29,17 +29,17 @@ fn each(p: Piece) {
 }`;
 
 /** The bytes in the operand of each of `count` entries, or 0 where it has none. */
-export function operandSizes(job: Job, { texts, codes }: Operand, count: number): Plane {
-  const plane = allocatePlane(job, texts.count);
+export function operandSizes(job: Job, { texts, codes }: Operand, count: number): Vector {
+  const vector = allocateVector(job, texts.count);
   for (const chunk of texts.chunks) {
     runPieces(job, wholeEntries(chunk), {
       label: "measure text",
       code: MEASURE,
-      planes: { sizes: { plane, access: "write" } },
+      vectors: { sizes: { vector, access: "write" } },
     });
   }
   const { index } = codes ? picksOf(codes, count) : everyNth(count, 0, 0);
-  return gatherPlane(job, plane, {
+  return gatherVector(job, vector, {
     count,
     index: (pass) => {
       const code = pass.let(index(pass));
@@ -57,8 +57,8 @@ export async function copyTexts(
 ): Promise<DeviceTexts> {
   const mark = job.mark(), parts = tail ? [head, tail] : [head];
   const sizes = parts.map((part) => operandSizes(job, part, count));
-  const totals = computePlane(job, "add sizes", count + 1, (pass) => {
-    return sizes.map((plane) => pass.readAt(plane, "row")).join(" + ");
+  const totals = computeVector(job, "add sizes", count + 1, (pass) => {
+    return sizes.map((vector) => pass.readAt(vector, "row")).join(" + ");
   });
   const texts = await layOut(job, totals, count);
   parts.forEach((other, i) => {

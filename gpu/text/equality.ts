@@ -1,11 +1,11 @@
 /** Finds equal texts by their hashes, and checks every match against the bytes. */
 
-import { computePlane } from "../passes/run_pass.ts";
+import { computeVector } from "../passes/run_pass.ts";
 import { HASH_MIX, type HashKeys, matchRows } from "../primitives/hash.ts";
 import { Selection } from "../primitives/selection.ts";
 import { asWords, type Job } from "../runtime/job.ts";
 import type { DeviceTexts } from "../storage/device_texts.ts";
-import { blocksOfPlanes, type Plane, zeroedPlane } from "../storage/plane.ts";
+import { blocksOfVectors, type Vector, zeroedVector } from "../storage/vector.ts";
 import { compareTexts } from "./compare.ts";
 import { runText } from "./pieces.ts";
 
@@ -13,9 +13,9 @@ import { runText } from "./pieces.ts";
 export interface Numbering {
   readonly count: number;
   /** The number of each entry. */
-  readonly numbers: Plane;
+  readonly numbers: Vector;
   /** An entry that has each number. */
-  readonly samples: Plane;
+  readonly samples: Vector;
 }
 
 // Pieces add their hashes, so their order does not matter. Each starts from its place in the entry.
@@ -37,9 +37,9 @@ fn each(p: Piece) {
 const MOST_SEEDS = 4;
 
 function hashTexts(job: Job, texts: DeviceTexts, seed: number): HashKeys {
-  const { count } = texts, words = [zeroedPlane(job, count), zeroedPlane(job, count)];
-  const [low, high] = words.map((plane) => ({ plane, access: "atomic" }) as const);
-  runText(job, texts, { label: "hash text", code: HASH, params: { seed }, planes: { low, high } });
+  const { count } = texts, words = [zeroedVector(job, count), zeroedVector(job, count)];
+  const [low, high] = words.map((vector) => ({ vector, access: "atomic" }) as const);
+  runText(job, texts, { label: "hash text", code: HASH, params: { seed }, vectors: { low, high } });
   return { count, words };
 }
 
@@ -48,17 +48,17 @@ export async function matchTexts(
   job: Job,
   build: DeviceTexts,
   probe?: DeviceTexts,
-): Promise<Plane[]> {
+): Promise<Vector[]> {
   const lists = probe ? [build, probe] : [build];
   for (let tries = 0; tries < MOST_SEEDS; tries++) {
     const mark = job.mark(), seed = Math.random() * 2 ** 32;
     const [built, probing] = lists.map((texts) => hashTexts(job, texts, seed));
-    const matches = matchRows(job, built, probing).filter((plane) => plane !== undefined);
+    const matches = matchRows(job, built, probing).filter((vector) => vector !== undefined);
     const checks = lists.map((texts, i) => {
       return [compareTexts(job, texts, { texts: build, codes: matches[i] }).anyDiffers];
     });
     const sound = (await job.read(checks)).every((flag) => asWords(flag)[0] === 0);
-    job.freeSince(mark, sound ? blocksOfPlanes(matches) : []);
+    job.freeSince(mark, sound ? blocksOfVectors(matches) : []);
     if (sound) return matches;
   }
   throw new Error("Cannot compare text on the GPU: different texts keep getting equal hashes");
@@ -70,10 +70,10 @@ export async function numberTexts(job: Job, texts: DeviceTexts): Promise<Numberi
   const distinct = new Selection(job, "find a row of each key", texts.count, (pass) => {
     return `${pass.read(matches)} == row`;
   });
-  const numbers = computePlane(job, "number the keys", texts.count, (pass) => {
+  const numbers = computeVector(job, "number the keys", texts.count, (pass) => {
     return distinct.before(pass, pass.read(matches));
   });
   const count = await distinct.count(), samples = distinct.indices(count);
-  job.freeSince(mark, blocksOfPlanes([numbers, samples]));
+  job.freeSince(mark, blocksOfVectors([numbers, samples]));
   return { count, numbers, samples };
 }

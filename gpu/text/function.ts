@@ -1,7 +1,7 @@
 import type { CallExpr } from "../../plan/expr.ts";
 import type { Job } from "../runtime/job.ts";
 import type { DeviceTexts } from "../storage/device_texts.ts";
-import type { Plane } from "../storage/plane.ts";
+import type { Vector } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 import type { Operand } from "./pieces.ts";
 
@@ -15,7 +15,7 @@ export interface Cases {
   subject(): Promise<DeviceTexts>;
   text(operand: number): Promise<Operand>;
   /** An `int` operand, as `i32`s that stop at the ends of that range. */
-  position(operand: number): Plane;
+  position(operand: number): Vector;
   column(operand: number): Stored;
 }
 
@@ -24,10 +24,10 @@ export const MISSING = 0, PRESENT = 1, FAILED = 2;
 
 /** A call's result for each case. */
 export interface Outcome {
-  /** An entry for text. Otherwise the words of `storage/layout.ts`, in a plane of 4 or 8 bytes. */
-  readonly values: DeviceTexts | Plane;
+  /** An entry for text. Otherwise the words of `storage/layout.ts`, in a vector of 4 or 8 bytes. */
+  readonly values: DeviceTexts | Vector;
   /** A word for each case. Absent if all are present. */
-  readonly states?: Plane;
+  readonly states?: Vector;
 }
 
 /** Why the host must compute a call, as a clause for `explain`. */

@@ -1,7 +1,7 @@
 import { textsOf } from "../../columns/text/texts.ts";
 import type { CompareOp, TextOp } from "../../plan/operators.ts";
-import { computePlane } from "../passes/run_pass.ts";
-import { NO_ROW } from "../storage/plane.ts";
+import { computeVector } from "../passes/run_pass.ts";
+import { NO_ROW } from "../storage/vector.ts";
 import { uploadTexts } from "../transfer/texts.ts";
 import { COMPARISONS } from "./compare.ts";
 import { format } from "./convert/format.ts";
@@ -20,7 +20,7 @@ import { concat, replaceText } from "./splice.ts";
 const isIn: TextFunction = async (job, { options }, cases) => {
   const wanted = uploadTexts(job, textsOf(options.values!));
   const [, found] = await matchTexts(job, wanted, await cases.subject());
-  const values = computePlane(job, "test matches", cases.count, (pass) => {
+  const values = computeVector(job, "test matches", cases.count, (pass) => {
     return `u32(${pass.read(found)} != ${NO_ROW})`;
   });
   return { values };
@@ -29,7 +29,7 @@ const isIn: TextFunction = async (job, { options }, cases) => {
 const indexIn: TextFunction = async (job, { options }, cases) => {
   const wanted = uploadTexts(job, textsOf(options.values!));
   const [, values] = await matchTexts(job, wanted, await cases.subject());
-  const states = computePlane(job, "test matches", cases.count, (pass) => {
+  const states = computeVector(job, "test matches", cases.count, (pass) => {
     return `select(${PRESENT}u, ${FAILED}u, ${pass.read(values)} == ${NO_ROW})`;
   });
   return { values, states };

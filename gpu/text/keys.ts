@@ -5,7 +5,7 @@ import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { loadValue } from "../expressions/load.ts";
 import { recode } from "../expressions/recode.ts";
 import type { RowPass } from "../passes/row_pass.ts";
-import { computePlane } from "../passes/run_pass.ts";
+import { computeVector } from "../passes/run_pass.ts";
 import { applyFilters, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import type { DeviceTexts } from "../storage/device_texts.ts";
@@ -73,7 +73,7 @@ export async function joinCodes(job: Job, build: Stored, probe?: Stored): Promis
     type: "u32",
     dictionary: NO_TEXT,
     signed: false,
-    payload: code ? [computePlane(job, "look up text keys", column.length, code)] : column.payload,
+    payload: code ? [computeVector(job, "look up text keys", column.length, code)] : column.payload,
     statistics: new Map([["", { min: 0n, max: BigInt(Math.max(count - 1, 0)), measured: true }]]),
   });
   const from = probe?.dictionary ?? build.dictionary, to = build.dictionary;

@@ -9,7 +9,7 @@ import {
   type TextChunk,
   textsOfChunks,
 } from "../storage/device_texts.ts";
-import { type Plane, whole } from "../storage/plane.ts";
+import { type Vector, whole } from "../storage/vector.ts";
 
 const MOST_CUTS = 4096;
 /** The longest entry, the number of cuts and the last offset; then each cut's entry and offset. */
@@ -39,10 +39,10 @@ export function checkEntrySize(job: Job, bytes: number): void {
 }
 
 /**
- * Room for `count` entries of the given sizes, end to end and filled with zeros. The plane needs a row
+ * Room for `count` entries of the given sizes, end to end and filled with zeros. The vector needs a row
  * to spare, and becomes their offsets.
  */
-export async function layOut(job: Job, sizes: Plane, count: number): Promise<DeviceTexts> {
+export async function layOut(job: Job, sizes: Vector, count: number): Promise<DeviceTexts> {
   const limits = chunkLimits(job.capabilities.bindingBytes), offsets = whole(sizes);
   const mark = job.mark(), summary = job.zeroed(4 * (SUMMARY_WORDS + 2 * MOST_CUTS));
   prefixSums(job, sizes, count + 1);

@@ -4,13 +4,13 @@ import { columnOfScalars, scalarAt } from "../../columns/scalars.ts";
 import { textsOf } from "../../columns/text/texts.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import type { CallExpr } from "../../plan/expr.ts";
-import { attemptOf } from "../../plan/meaning/mod.ts";
+import { attemptOf } from "../../plan/semantics/mod.ts";
 import type { Job } from "../runtime/job.ts";
 import { hostWords } from "../storage/host_words.ts";
 import { wordCount } from "../storage/layout.ts";
 import { downloadColumns } from "../transfer/download.ts";
 import { uploadTexts } from "../transfer/texts.ts";
-import { uploadPlane } from "../transfer/upload.ts";
+import { uploadVector } from "../transfer/upload.ts";
 import { type Cases, FAILED, MISSING, type Outcome, PRESENT } from "./function.ts";
 
 export async function computeOnHost(job: Job, call: CallExpr, cases: Cases): Promise<Outcome> {
@@ -28,6 +28,6 @@ export async function computeOnHost(job: Job, call: CallExpr, cases: Cases): Pro
   const type = call.type as ScalarType;
   const values = type === "string"
     ? uploadTexts(job, textsOf(results))
-    : uploadPlane(job, hostWords(columnOfScalars(results, type)), wordCount(type) === 2 ? 8 : 4);
-  return { values, states: uploadPlane(job, states, 4) };
+    : uploadVector(job, hostWords(columnOfScalars(results, type)), wordCount(type) === 2 ? 8 : 4);
+  return { values, states: uploadVector(job, states, 4) };
 }

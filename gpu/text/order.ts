@@ -5,23 +5,23 @@
  * comparison.
  */
 
-import { bitLength } from "../../plan/meaning/exact.ts";
+import { bitLength } from "../../plan/semantics/exact.ts";
 import { type KernelBuffer, runKernel } from "../passes/kernel.ts";
-import { computePlane } from "../passes/run_pass.ts";
-import { gatherPlane, picksOf } from "../primitives/gather.ts";
+import { computeVector } from "../passes/run_pass.ts";
+import { gatherVector, picksOf } from "../primitives/gather.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { sortedOrder } from "../primitives/sort.ts";
 import { asWords, type Job } from "../runtime/job.ts";
 import { type DeviceTexts, longestOf, type TextChunk } from "../storage/device_texts.ts";
 import {
-  allocatePlane,
-  blocksOfPlanes,
+  allocateVector,
+  blocksOfVectors,
   NO_ROW,
-  type Plane,
   regionsOf,
+  type Vector,
   whole,
-  zeroedPlane,
-} from "../storage/plane.ts";
+  zeroedVector,
+} from "../storage/vector.ts";
 import {
   COMPARE_PAIRS,
   KEEP_TIED,
@@ -39,20 +39,20 @@ import { PIECE_BYTES, runPieces, wholeEntries } from "./pieces.ts";
 
 /** The entry at each place, and 1 where its text differs from the one before. */
 interface Order {
-  readonly sorted: Plane;
-  readonly heads: Plane;
+  readonly sorted: Vector;
+  readonly heads: Vector;
 }
 
 /** The entries that are still tied, run after run. */
 interface Ties {
   readonly count: number;
   readonly runs: number;
-  readonly entries: Plane;
+  readonly entries: Vector;
   /** Each one's place in the final order, and the number of its run. */
-  readonly places: Plane;
-  readonly runNumbers: Plane;
+  readonly places: Vector;
+  readonly runNumbers: Vector;
   /** Where each run starts among them, and then their count. */
-  readonly starts: Plane;
+  readonly starts: Vector;
 }
 
 /** Up to this many short entries, comparing every pair takes less time than the passes of a round. */
@@ -60,45 +60,45 @@ export function fewToRank({ capabilities }: Job): number {
   return capabilities.software ? 512 : 8192;
 }
 
-type Planes = Readonly<Record<string, Plane>>;
+type Vectors = Readonly<Record<string, Vector>>;
 
 function run(
   job: Job,
   code: string,
   count: number,
-  { params, reads, writes }: { params?: Record<string, number>; reads: Planes; writes: Planes },
+  { params, reads, writes }: { params?: Record<string, number>; reads: Vectors; writes: Vectors },
 ): void {
   const buffers: Record<string, KernelBuffer> = {};
-  for (const [name, plane] of Object.entries({ ...reads, ...writes })) {
-    const element = plane.width === 8 ? "vec2u" : "u32";
-    buffers[name] = { region: whole(plane), access: name in writes ? "write" : "read", element };
+  for (const [name, vector] of Object.entries({ ...reads, ...writes })) {
+    const element = vector.width === 8 ? "vec2u" : "u32";
+    buffers[name] = { region: whole(vector), access: name in writes ? "write" : "read", element };
   }
   runKernel(job, { label: "sort text", code, params, buffers }, count);
 }
 
-async function lastWords(job: Job, planes: readonly Plane[], row: number): Promise<number[]> {
-  const words = await job.read(planes.map((plane) => regionsOf(plane, row, row + 1)));
+async function lastWords(job: Job, vectors: readonly Vector[], row: number): Promise<number[]> {
+  const words = await job.read(vectors.map((vector) => regionsOf(vector, row, row + 1)));
   return words.map((bytes) => asWords(bytes)[0]);
 }
 
 /** The words of each tied entry's key for this round, lowest first, and the bits in use. */
-function keysOf(job: Job, texts: DeviceTexts, ties: Ties): { words: Plane[]; bits: number } {
+function keysOf(job: Job, texts: DeviceTexts, ties: Ties): { words: Vector[]; bits: number } {
   const { count, entries, runNumbers: run_numbers, starts } = ties, longest = longestOf(texts);
-  const words = Array.from({ length: 4 }, () => allocatePlane(job, count)), mark = job.mark();
-  const pivots = computePlane(job, "mark gaps", texts.count, () => NO_ROW);
+  const words = Array.from({ length: 4 }, () => allocateVector(job, count)), mark = job.mark();
+  const pivots = computeVector(job, "mark gaps", texts.count, () => NO_ROW);
   run(job, PIVOTS, count, { reads: { entries, run_numbers, starts }, writes: { pivots } });
   const { differences } = compareTexts(job, texts, { texts, codes: pivots });
-  const sides = allocatePlane(job, texts.count), keys = allocatePlane(job, texts.count, 8);
+  const sides = allocateVector(job, texts.count), keys = allocateVector(job, texts.count, 8);
   for (const chunk of texts.chunks) {
     runPieces(job, wholeEntries(chunk), {
       label: "sort text",
       code: KEYS,
       params: { longest },
-      planes: {
-        pivots: { plane: pivots },
-        differences: { plane: differences },
-        sides: { plane: sides, access: "write" },
-        keys: { plane: keys, access: "write", element: "vec2u" },
+      vectors: {
+        pivots: { vector: pivots },
+        differences: { vector: differences },
+        sides: { vector: sides, access: "write" },
+        keys: { vector: keys, access: "write", element: "vec2u" },
       },
     });
   }
@@ -121,9 +121,9 @@ async function refine(
 ): Promise<Ties> {
   const { count, places, runNumbers: run_numbers } = ties, keys = keysOf(job, texts, ties);
   const order = sortedOrder(job, { count, ...keys }), [word0, word1, word2] = keys.words;
-  const entries = gatherPlane(job, ties.entries, picksOf(order, count));
+  const entries = gatherVector(job, ties.entries, picksOf(order, count));
   const [flags, tied_before, runs_before] = [0, 1, 1].map((spare) => {
-    return allocatePlane(job, count + spare);
+    return allocateVector(job, count + spare);
   });
   run(job, SPLIT, count, {
     params: { count },
@@ -138,7 +138,7 @@ async function refine(
   prefixSums(job, runs_before, count + 1);
   const [tied, runs] = await lastWords(job, [tied_before, runs_before], count);
   const [new_entries, new_places, new_runs, new_starts] = [tied, tied, tied, runs + 1].map((rows) =>
-    allocatePlane(job, rows)
+    allocateVector(job, rows)
   );
   run(job, KEEP_TIED, tied > 0 ? count : 0, {
     params: { tied },
@@ -150,7 +150,7 @@ async function refine(
 }
 
 function sortFew(job: Job, { count, bytes, spans, stride, base }: TextChunk, outputs: Order): void {
-  const counts = zeroedPlane(job, count);
+  const counts = zeroedVector(job, count);
   runKernel(job, {
     label: "compare every pair of texts",
     code: COMPARE_PAIRS,
@@ -166,27 +166,27 @@ function sortFew(job: Job, { count, bytes, spans, stride, base }: TextChunk, out
 
 async function sortMany(job: Job, texts: DeviceTexts, outputs: Order): Promise<void> {
   const { count } = texts, mark = job.mark();
-  const times = (factor: number, rows: number): Plane =>
-    computePlane(job, "number the rows", rows, (pass) => `row * ${pass.param(factor)}`);
+  const times = (factor: number, rows: number): Vector =>
+    computeVector(job, "number the rows", rows, (pass) => `row * ${pass.param(factor)}`);
   const all = times(1, count), runNumbers = times(0, count), starts = times(count, 2);
   let ties: Ties = { count, runs: 1, entries: all, places: all, runNumbers, starts };
   while (ties.count > 0) {
     ties = await refine(job, texts, ties, outputs);
-    job.freeSince(mark, blocksOfPlanes([ties.entries, ties.places, ties.runNumbers, ties.starts]));
+    job.freeSince(mark, blocksOfVectors([ties.entries, ties.places, ties.runNumbers, ties.starts]));
   }
 }
 
 /** Numbers the distinct texts in the order of their code points. */
 export async function rankTexts(job: Job, texts: DeviceTexts): Promise<Numbering> {
   const { count, chunks } = texts, start = job.mark();
-  const sorted = allocatePlane(job, count), heads = allocatePlane(job, count + 1);
+  const sorted = allocateVector(job, count), heads = allocateVector(job, count + 1);
   const isFew = count <= fewToRank(job) && chunks.length === 1 && chunks[0].longest <= PIECE_BYTES;
   if (isFew) sortFew(job, chunks[0], { sorted, heads });
   else await sortMany(job, texts, { sorted, heads });
   prefixSums(job, heads, count + 1);
   const [distinct] = await lastWords(job, [heads], count);
-  const numbers = allocatePlane(job, count), samples = allocatePlane(job, distinct);
+  const numbers = allocateVector(job, count), samples = allocateVector(job, distinct);
   run(job, NUMBER, count, { reads: { sorted, heads_before: heads }, writes: { numbers, samples } });
-  job.freeSince(start, blocksOfPlanes([numbers, samples]));
+  job.freeSince(start, blocksOfVectors([numbers, samples]));
   return { count: distinct, numbers, samples };
 }

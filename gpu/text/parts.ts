@@ -1,6 +1,6 @@
 /** Functions that count characters, or give a part of each text with no copy. */
 
-import { allocatePlane, zeroedPlane } from "../storage/plane.ts";
+import { allocateVector, zeroedVector } from "../storage/vector.ts";
 import { operandSizes } from "./copy.ts";
 import { PRESENT, type TextFunction } from "./function.ts";
 import { markCharacters, MARKS, marksOf } from "./marks.ts";
@@ -59,14 +59,14 @@ fn each(p: Piece) {
 }`;
 
 export const length: TextFunction = async (job, _, cases) => {
-  const { chunks } = await cases.subject(), values = allocatePlane(job, cases.count);
+  const { chunks } = await cases.subject(), values = allocateVector(job, cases.count);
   for (const chunk of chunks) {
     const mark = job.mark();
     runPieces(job, wholeEntries(chunk), {
       label: "count characters",
       code: LENGTH,
       ...marksOf(markCharacters(job, chunk)),
-      planes: { lengths: { plane: values, access: "write" } },
+      vectors: { lengths: { vector: values, access: "write" } },
     });
     job.freeSince(mark);
   }
@@ -74,8 +74,8 @@ export const length: TextFunction = async (job, _, cases) => {
 };
 
 export const substring: TextFunction = async (job, { args }, cases) => {
-  const starts = { plane: cases.position(1), element: "i32" };
-  const ends = args.length > 2 ? { plane: cases.position(2), element: "i32" } : starts;
+  const starts = { vector: cases.position(1), element: "i32" };
+  const ends = args.length > 2 ? { vector: cases.position(2), element: "i32" } : starts;
   const values = await narrowTexts(job, await cases.subject(), ({ chunk }) => {
     const { params, buffers } = marksOf(markCharacters(job, chunk));
     return {
@@ -83,7 +83,7 @@ export const substring: TextFunction = async (job, { args }, cases) => {
       code: SUBSTRING,
       params: { ...params, to_end: +(ends === starts) },
       buffers,
-      planes: { starts, ends },
+      vectors: { starts, ends },
     };
   });
   return { values };
@@ -100,15 +100,15 @@ export const trim: TextFunction = async (job, _, cases) => {
 export const splitPart: TextFunction = async (job, _, cases) => {
   const separator = await cases.text(1), refusal = refuseLong(separator);
   if (refusal) return refusal;
-  const states = zeroedPlane(job, cases.count);
-  const planes = {
-    sizes: { plane: operandSizes(job, separator, cases.count) },
-    indices: { plane: cases.position(2), element: "i32" },
-    states: { plane: states, access: "write" },
+  const states = zeroedVector(job, cases.count);
+  const vectors = {
+    sizes: { vector: operandSizes(job, separator, cases.count) },
+    indices: { vector: cases.position(2), element: "i32" },
+    states: { vector: states, access: "write" },
   } as const;
   const values = await narrowTexts(job, await cases.subject(), async ({ chunk }) => {
     const marks = await markOccurrences(job, piecesOf(job, chunk), separator);
-    return { label: "split text", code: SPLIT_PART, ...marksOf(marks), planes };
+    return { label: "split text", code: SPLIT_PART, ...marksOf(marks), vectors };
   });
   return { values, states };
 };

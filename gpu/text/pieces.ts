@@ -5,7 +5,7 @@ import { prefixSums } from "../primitives/scan.ts";
 import type { Job } from "../runtime/job.ts";
 import { type Region, roundUp } from "../runtime/memory.ts";
 import type { DeviceTexts, TextChunk } from "../storage/device_texts.ts";
-import { allocatePlane, type Plane, regionsOf, ROW_ALIGNMENT, whole } from "../storage/plane.ts";
+import { allocateVector, regionsOf, ROW_ALIGNMENT, type Vector, whole } from "../storage/vector.ts";
 import { byteReader, CODE_POINTS, LOW_BYTES } from "../wgsl/bytes.ts";
 
 export const PIECE_BYTES = 512;
@@ -23,7 +23,7 @@ export interface Pieces {
 /** A second text for each entry: the one that `codes` names, or without them the first. */
 export interface Operand {
   readonly texts: DeviceTexts;
-  readonly codes?: Plane;
+  readonly codes?: Vector;
 }
 
 export interface TextKernel extends Kernel {
@@ -32,8 +32,8 @@ export interface TextKernel extends Kernel {
    * at `[p.start, p.end)`, and is number `p.index` of its chunk. See `wgsl/bytes.ts` for readers.
    */
   readonly code: string;
-  /** Planes with a row for each entry of the whole list. The code takes `name[p.slot]`. */
-  readonly planes?: Readonly<Record<string, Omit<KernelBuffer, "region"> & { plane: Plane }>>;
+  /** Vectors with a row for each entry of the whole list. The code takes `name[p.slot]`. */
+  readonly vectors?: Readonly<Record<string, Omit<KernelBuffer, "region"> & { vector: Vector }>>;
   /** Gives the code `other` and, in it, `other_span`. An entry whose code names none is skipped. */
   readonly other?: Operand;
   /** Binds the chunk's bytes as `out`, to be written, in place of `text`. */
@@ -72,8 +72,8 @@ export function piecesOf(job: Job, chunk: TextChunk, size: number = PIECE_BYTES)
   if (chunk.longest <= size) return { chunk, count: chunk.count, size };
   const { first, count: entries, stride, base } = chunk, label = "cut long text into pieces";
   const count = entries + Math.ceil(chunk.bytes.bytes / size), spans = { region: chunk.spans };
-  const records = whole(allocatePlane(job, 2 * count, 8)), mark = job.mark();
-  const firsts = allocatePlane(job, entries + 1);
+  const records = whole(allocateVector(job, 2 * count, 8)), mark = job.mark();
+  const firsts = allocateVector(job, entries + 1);
   runKernel(job, {
     label,
     code: COUNT,
@@ -138,16 +138,16 @@ export function runPieces(
   to: number = chunk.first + chunk.count,
 ): void {
   const { label, other, fills } = kernel, code = render(kernel);
-  const planes = Object.entries(kernel.planes ?? {});
+  const vectors = Object.entries(kernel.vectors ?? {});
   const step = Math.min(
     2 ** 31,
     other?.codes?.chunkRows ?? Infinity,
-    ...planes.map(([, { plane }]) => plane.chunkRows),
+    ...vectors.map(([, { vector }]) => vector.chunkRows),
   );
   for (let first = from, end; first < to; first = end) {
     end = Math.min(to, first - first % step + step);
     const slot = first - first % ROW_ALIGNMENT, endSlot = roundUp(end, 4);
-    const regionOf = (plane: Plane): Region => regionsOf(plane, slot, endSlot)[0];
+    const regionOf = (vector: Vector): Region => regionsOf(vector, slot, endSlot)[0];
     const params: Record<string, number> = {
       ...kernel.params,
       item_words: records ? 4 : chunk.stride,
@@ -163,8 +163,8 @@ export function runPieces(
       items: { region: records ?? chunk.spans },
       ...kernel.buffers,
     };
-    for (const [name, { plane, ...use }] of planes) {
-      buffers[name] = { ...use, region: regionOf(plane) };
+    for (const [name, { vector, ...use }] of vectors) {
+      buffers[name] = { ...use, region: regionOf(vector) };
     }
     const [lo, hi] = records ? [0, count] : [first - chunk.first, end - chunk.first];
     if (other === undefined) runKernel(job, { label, code, params, buffers }, hi, lo);

@@ -7,7 +7,7 @@ import {
   type TextChunk,
   textsOfChunks,
 } from "../storage/device_texts.ts";
-import { type Plane, whole, zeroedPlane } from "../storage/plane.ts";
+import { type Vector, whole, zeroedVector } from "../storage/vector.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { BYTE_WRITER, byteCopier } from "../wgsl/bytes.ts";
 import { layOut } from "./lay_out.ts";
@@ -83,9 +83,9 @@ fn keep(p: Piece, start: u32, end: u32) { kept[p.index] = vec2u(start, end); }`,
 }
 
 /** The size of each entry from those of its pieces, which become their places. */
-function entrySizes(job: Job, pieces: Pieces, sizes: Plane): Plane {
+function entrySizes(job: Job, pieces: Pieces, sizes: Vector): Vector {
   if (pieces.records === undefined) return sizes;
-  const totals = zeroedPlane(job, pieces.chunk.count + 1);
+  const totals = zeroedVector(job, pieces.chunk.count + 1);
   runPieces(job, pieces, {
     label: "add the sizes of pieces",
     code: ADD_PIECES,
@@ -128,7 +128,7 @@ export async function rewriteTexts(
   for (const chunk of chunks) {
     const mark = job.mark(), pieces = piecesOf(job, chunk, pieceBytes);
     const kernel = await prepare(pieces), code = rewriting(kernel);
-    const places = zeroedPlane(job, pieces.count + 1);
+    const places = zeroedVector(job, pieces.count + 1);
     const run = (target?: TextChunk, exchanged?: TextKernel["buffers"]): void => {
       const from = chunk.first + (target?.first ?? 0);
       const buffers = {

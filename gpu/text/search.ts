@@ -2,7 +2,7 @@
 
 import type { Job } from "../runtime/job.ts";
 import { longestOf } from "../storage/device_texts.ts";
-import { whole, zeroedPlane } from "../storage/plane.ts";
+import { whole, zeroedVector } from "../storage/vector.ts";
 import type { TextFunction } from "./function.ts";
 import { blankMarks, countMarks, type Marks, marksOf } from "./marks.ts";
 import { type Operand, type Pieces, piecesOf, runPieces, type TextKernel } from "./pieces.ts";
@@ -123,7 +123,7 @@ async function runToEnd(
   resumes: boolean,
 ): Promise<void> {
   const mark = job.mark();
-  const progress = whole(zeroedPlane(job, 1 + (resumes ? words * pieces.count : 0)));
+  const progress = whole(zeroedVector(job, 1 + (resumes ? words * pieces.count : 0)));
   const unfinished = { ...progress, bytes: 4 };
   do {
     if (resumes) job.runtime.recorder.clear(unfinished);
@@ -144,11 +144,11 @@ function search(job: Job, pieces: Pieces, kernel: TextKernel & { other: Operand 
 
 export const contains: TextFunction = async (job, _, cases) => {
   const { chunks } = await cases.subject(), other = await cases.text(1);
-  const values = zeroedPlane(job, cases.count);
-  const planes = { flags: { plane: values, access: "atomic" } } as const;
+  const values = zeroedVector(job, cases.count);
+  const vectors = { flags: { vector: values, access: "atomic" } } as const;
   for (const chunk of chunks) {
     const mark = job.mark();
-    await search(job, piecesOf(job, chunk), { label: "search text", code: FLAG, planes, other });
+    await search(job, piecesOf(job, chunk), { label: "search text", code: FLAG, vectors, other });
     job.freeSince(mark);
   }
   return { values };

@@ -1,11 +1,11 @@
 /** Functions that join parts of several texts. */
 
 import { runKernel } from "../passes/kernel.ts";
-import { computePlane } from "../passes/run_pass.ts";
+import { computeVector } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import { formatBytes } from "../runtime/memory.ts";
 import { type DeviceTexts, longestOf } from "../storage/device_texts.ts";
-import { NO_ROW } from "../storage/plane.ts";
+import { NO_ROW } from "../storage/vector.ts";
 import { byteReader, LOW_BYTES } from "../wgsl/bytes.ts";
 import { rowNumbers } from "./columns.ts";
 import { copyTexts, operandSizes } from "./copy.ts";
@@ -98,7 +98,7 @@ function endEmptyMatches(
   by: Operand,
 ): Promise<DeviceTexts> {
   const { count } = texts, sizes = operandSizes(job, find, count);
-  const codes = computePlane(job, "find empty text", count, (pass) => {
+  const codes = computeVector(job, "find empty text", count, (pass) => {
     return `select(${NO_ROW}, ${by.codes ? pass.read(by.codes) : "0u"}, ${pass.read(sizes)} == 0u)`;
   });
   return copyTexts(job, count, { texts, codes: rowNumbers(job, count) }, { ...by, codes });

@@ -8,7 +8,7 @@ import type { DataType } from "../../columns/types.ts";
 import { DEVICE_COPIES, type DeviceCopy, type DeviceTable } from "../../plan/engine.ts";
 import type { Schema } from "../../plan/plan.ts";
 import { ResidentColumn } from "../resident_column.ts";
-import { type BlockingReader, blockingReader } from "../runtime/fast_readback.ts";
+import { type BlockingReadback, blockingReadback } from "../runtime/fast_readback.ts";
 import { type Job, runJob } from "../runtime/job.ts";
 import { Lease } from "../runtime/lease.ts";
 import type { Block } from "../runtime/memory.ts";
@@ -17,7 +17,7 @@ import { blocksOf, type Stored } from "../storage/stored.ts";
 import { encodeRepeats } from "../text/columns.ts";
 import { type Download, prepareDownload } from "./download.ts";
 
-const readers = new WeakMap<Runtime, Promise<BlockingReader>>();
+const readers = new WeakMap<Runtime, Promise<BlockingReadback>>();
 
 /** A column's values, which only its host column keeps alive. */
 interface Values {
@@ -38,7 +38,7 @@ class Copy implements DeviceCopy {
 
   constructor(
     readonly runtime: Runtime,
-    readonly read: BlockingReader,
+    readonly read: BlockingReadback,
     readonly download: Download,
     column: ResidentColumn,
   ) {
@@ -117,7 +117,7 @@ export async function deferTable(
   table: DeviceTable,
   schema: Schema,
 ): Promise<Table> {
-  if (!readers.has(runtime)) readers.set(runtime, blockingReader(runtime.device));
+  if (!readers.has(runtime)) readers.set(runtime, blockingReadback(runtime.device));
   const read = await readers.get(runtime)!;
   const residents = schema.map(({ name }) => table.columns.get(name) as ResidentColumn);
   const inputs = blocksOf(residents.map(({ stored }) => stored));

@@ -18,7 +18,7 @@ import type { Request } from "../runtime/readback.ts";
 import { NO_TEXT } from "../storage/dictionaries.ts";
 import { columnOfWords } from "../storage/host_words.ts";
 import { widthOf, wordCount } from "../storage/layout.ts";
-import { type Plane, regionsOf } from "../storage/plane.ts";
+import { regionsOf, type Vector } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 import { isPlain } from "../text/columns.ts";
 import { forDownload, requestDictionary } from "./dictionaries.ts";
@@ -77,9 +77,9 @@ function unionOf(
 
 function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
   const { type, length, selectors } = column, plain = type === "string" && isPlain(column);
-  const rowsOf = (plane: Plane, rows = length): () => Uint8Array =>
-    fetch(regionsOf(plane, 0, rows));
-  const payload = plain ? [] : column.payload.map((plane) => rowsOf(plane));
+  const rowsOf = (vector: Vector, rows = length): () => Uint8Array =>
+    fetch(regionsOf(vector, 0, rows));
+  const payload = plain ? [] : column.payload.map((vector) => rowsOf(vector));
   const texts = requestDictionary(column.children.length > 0 ? NO_TEXT : column.dictionary, fetch);
   if (isUnion(type)) {
     const bytes = rowsOf(selectors!);

@@ -14,7 +14,7 @@ import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
 import type { Download } from "../runtime/program.ts";
 import { type DeviceTexts, longestOf } from "../storage/device_texts.ts";
-import { regionsOf, whole } from "../storage/plane.ts";
+import { regionsOf, whole } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 import { codesOf, unpicked } from "../text/columns.ts";
 import { byteReader, LOW_BYTES } from "../wgsl/bytes.ts";

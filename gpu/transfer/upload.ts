@@ -21,41 +21,41 @@ import { mergeDictionaries } from "../storage/dictionaries.ts";
 import { hostWords } from "../storage/host_words.ts";
 import { isSigned, slotWidths, widthOf, wordCount } from "../storage/layout.ts";
 import {
-  allocatePlane,
-  allocatePlanes,
-  type Plane,
+  allocateVector,
+  allocateVectors,
   regionsOf,
+  type Vector,
   type Width,
-} from "../storage/plane.ts";
+} from "../storage/vector.ts";
 import { blocksOf, leaf, type Stored, storedOf } from "../storage/stored.ts";
 import { rowNumbers } from "../text/columns.ts";
 import { codesIn, uploadDictionary } from "./dictionaries.ts";
 
-function fill(job: Job, plane: Plane, data: ArrayBufferView): void {
+function fill(job: Job, vector: Vector, data: ArrayBufferView): void {
   const bytes = bytesOf(data);
   let at = 0;
-  for (const region of regionsOf(plane, 0, bytes.length / plane.width)) {
+  for (const region of regionsOf(vector, 0, bytes.length / vector.width)) {
     job.runtime.recorder.write(region, bytes.subarray(at, at += region.bytes));
   }
 }
 
-export function uploadPlane(job: Job, data: ArrayBufferView, width: Width): Plane {
-  const plane = allocatePlane(job, data.byteLength / width, width);
-  fill(job, plane, data);
-  return plane;
+export function uploadVector(job: Job, data: ArrayBufferView, width: Width): Vector {
+  const vector = allocateVector(job, data.byteLength / width, width);
+  fill(job, vector, data);
+  return vector;
 }
 
-/** Planes of `widths`, and selectors made from a bitmap, which is what crosses the bus. */
+/** Vectors of `widths`, and selectors made from a bitmap, which is what crosses the bus. */
 function withSelectors(
   job: Job,
   { length, validity }: { length: number; validity: Bitmap | null },
   widths: readonly Width[],
-): { payload: Plane[]; selectors?: Plane } {
-  if (validity === null) return { payload: allocatePlanes(job, length, widths) };
-  const payload = allocatePlanes(job, length, [...widths, 1]), selectors = payload.pop()!;
+): { payload: Vector[]; selectors?: Vector } {
+  if (validity === null) return { payload: allocateVectors(job, length, widths) };
+  const payload = allocateVectors(job, length, [...widths, 1]), selectors = payload.pop()!;
   const { bytes, offset } = validity, mark = job.mark();
   const used = bytes.subarray(offset >>> 3, Math.ceil((offset + length) / 8));
-  const bits = allocatePlane(job, used.length + 1, 1);
+  const bits = allocateVector(job, used.length + 1, 1);
   fill(job, bits, used);
   expandBitmap(job, bits, offset & 7, selectors, length);
   job.freeSince(mark);
@@ -73,13 +73,14 @@ function uploadUnion(job: Job, data: UnionData): Stored {
   const dictionary = mergeDictionaries([...coded.values()].map((part) => part.dictionary));
   const { type, length } = data, stride = wordCount(type);
   const words = hostWords(data, (text) => codesIn(coded.get(text)!, dictionary));
-  const payload = allocatePlanes(job, length, [...slotWidths(type), 1]), selectors = payload.pop()!;
-  payload.forEach((plane, i) => {
-    const count = plane.width / 4, slot = new Uint32Array(length * count);
+  const payload = allocateVectors(job, length, [...slotWidths(type), 1]),
+    selectors = payload.pop()!;
+  payload.forEach((vector, i) => {
+    const count = vector.width / 4, slot = new Uint32Array(length * count);
     for (let row = 0; row < length; row++) {
       for (let j = 0; j < count; j++) slot[row * count + j] = words[row * stride + 1 + 2 * i + j];
     }
-    fill(job, plane, slot);
+    fill(job, vector, slot);
   });
   const bytes = new Uint8Array(length);
   for (let row = 0; row < length; row++) bytes[row] = words[row * stride];
@@ -89,10 +90,10 @@ function uploadUnion(job: Job, data: UnionData): Stored {
 
 function uploadText(job: Job, data: TextData): Stored {
   const { type, length } = data, { dictionary, codes, ranks } = uploadDictionary(job, data);
-  const mark = job.mark(), planes = withSelectors(job, data, codes ? [4] : []);
-  if (codes) fill(job, planes.payload[0], codes);
-  else planes.payload.push(rowNumbers(job, length));
-  const raw = storedOf(type, length, { ...planes, dictionary });
+  const mark = job.mark(), vectors = withSelectors(job, data, codes ? [4] : []);
+  if (codes) fill(job, vectors.payload[0], codes);
+  else vectors.payload.push(rowNumbers(job, length));
+  const raw = storedOf(type, length, { ...vectors, dictionary });
   if (!ranks && (!codes || encodingOf(type, { dictionary }).width === 4)) return raw;
 
   const pass = new RowPass(job, "narrow text codes", length);
@@ -109,12 +110,12 @@ export function uploadColumn(job: Job, data: ColumnData): Stored {
   if (data.kind === "text") return uploadText(job, data);
   if (data.kind === "union") return uploadUnion(job, data);
   if (data.kind === "fixed") {
-    const planes = withSelectors(job, data, [widthOf(data.type)]);
-    fill(job, planes.payload[0], data.values);
-    return storedOf(type, length, { ...planes, signed: isSigned(type) });
+    const vectors = withSelectors(job, data, [widthOf(data.type)]);
+    fill(job, vectors.payload[0], data.values);
+    return storedOf(type, length, { ...vectors, signed: isSigned(type) });
   }
   if (data.kind === "list" && data.offsets) {
-    const offsets = uploadPlane(job, offsetsFromZero(data), 4);
+    const offsets = uploadVector(job, offsetsFromZero(data), 4);
     const { selectors } = withSelectors(job, data, []);
     return listsOfOffsets(job, length, offsets, uploadColumn(job, data.elements), selectors);
   }

@@ -1,5 +1,5 @@
 /**
- * Renders a pass over rows. A thread takes four rows at a time: it loads them from each plane at
+ * Renders a pass over rows. A thread takes four rows at a time: it loads them from each vector at
  * once, runs the body for each, and stores whole words, so no two threads share a word of bytes.
  */
 
@@ -62,7 +62,7 @@ export function bindingDeclaration(
 /** The type that holds four rows, or for 8 bytes two. */
 const LOAD_TYPE = { 1: "u32", 2: "vec2u", 4: "vec4u", 8: "vec4u" } as const;
 
-/** The registers that hold a plane's four rows, each with its index in the binding. */
+/** The registers that hold a vector's four rows, each with its index in the binding. */
 function registers(name: string, width: Width): [register: string, index: string][] {
   return width < 8 ? [[name, "quad"]] : [[name, "2u * quad"], [`${name}b`, "2u * quad + 1u"]];
 }

@@ -1,6 +1,6 @@
 /** The shaders of `text/order.ts`. */
 
-import { NO_ROW } from "../storage/plane.ts";
+import { NO_ROW } from "../storage/vector.ts";
 import { byteReader, LOW_BYTES } from "./bytes.ts";
 
 const KEY_BYTES = 7;

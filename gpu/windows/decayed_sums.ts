@@ -1,7 +1,7 @@
 import type { WindowExpr } from "../../plan/expr.ts";
 import { bitsOf, constantValue } from "../expressions/value.ts";
-import { computePlane } from "../passes/run_pass.ts";
-import { blocksOfPlanes } from "../storage/plane.ts";
+import { computeVector } from "../passes/run_pass.ts";
+import { blocksOfVectors } from "../storage/vector.ts";
 import { type Stored, storedOf } from "../storage/stored.ts";
 import type { Frame } from "./frames.ts";
 
@@ -12,7 +12,7 @@ export function decayedSum({ partition }: Frame, { decay }: WindowExpr, column: 
   const { job, count } = partition, mark = job.mark();
   let [sums] = column.payload;
   for (let covered = 1; covered < count && decay! ** covered > 0; covered *= FAN_IN) {
-    sums = computePlane(job, "widen decaying sums", count, (pass) => {
+    sums = computeVector(job, "widen decaying sums", count, (pass) => {
       const weight = pass.let(bitsOf(constantValue(pass, "f64", decay! ** covered)));
       const step = pass.param(covered);
       pass.do(`var back = min((row - ${partition.start(pass)}) / ${step}, ${FAN_IN - 1}u) * ${step};
@@ -23,7 +23,7 @@ export function decayedSum({ partition }: Frame, { decay }: WindowExpr, column: 
   }`);
       return "sum";
     }, 8);
-    job.freeSince(mark, blocksOfPlanes([sums]));
+    job.freeSince(mark, blocksOfVectors([sums]));
   }
   return storedOf("f64", count, { payload: [sums] });
 }

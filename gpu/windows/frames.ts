@@ -2,8 +2,8 @@ import type { WindowExpr } from "../../plan/expr.ts";
 import { extended, loadValue } from "../expressions/load.ts";
 import { allOf, bitsOf } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
-import type { Plane } from "../storage/plane.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
+import type { Vector } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 import type { Partition } from "./partition.ts";
 
@@ -34,8 +34,8 @@ export function frameOfRows(partition: Partition, expr: WindowExpr): Frame {
 }
 
 /** The number of rows in each row's frame. */
-export function sizesOf({ partition: { job, count }, range }: Frame): Plane {
-  return computePlane(
+export function sizesOf({ partition: { job, count }, range }: Frame): Vector {
+  return computeVector(
     job,
     "measure each window",
     count,

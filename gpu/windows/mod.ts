@@ -4,9 +4,9 @@ import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
-import { gatherColumn, gatherPlane } from "../primitives/gather.ts";
+import { gatherColumn, gatherVector } from "../primitives/gather.ts";
 import { Selection } from "../primitives/selection.ts";
-import { NO_ROW } from "../storage/plane.ts";
+import { NO_ROW } from "../storage/vector.ts";
 import { presenceOf, type Stored } from "../storage/stored.ts";
 import { decayedSum } from "./decayed_sums.ts";
 import type { Frame } from "./frames.ts";
@@ -57,7 +57,7 @@ const fill: WindowFunction = async ({ partition }, { op }, column) => {
   );
   const total = await present.count();
   if (total === 0) return column;
-  const nearest = gatherPlane(job, present.indices(total), {
+  const nearest = gatherVector(job, present.indices(total), {
     count,
     // Beyond either end, the nearest present row is on the wrong side, and is refused below.
     index: (pass) =>
@@ -74,7 +74,7 @@ const fill: WindowFunction = async ({ partition }, { op }, column) => {
 /** Ranks need a partition that is sorted by their operand. */
 const rank: WindowFunction = ({ partition }, { op }, column) => {
   const { job, count, keys } = partition;
-  const heads = runHeads(job, keys!.words.map((word) => partition.arrangePlane(word)), count);
+  const heads = runHeads(job, keys!.words.map((word) => partition.arrangeVector(word)), count);
   const ties = op === "rank" ? runStarts(job, heads) : undefined;
   return positions(partition, (pass) => {
     const start = partition.start(pass);

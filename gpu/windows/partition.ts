@@ -1,35 +1,37 @@
-import { type Groups, packWithin, slotPlane } from "../aggregate/groups.ts";
+import { type Groups, packWithin, slotVector } from "../aggregate/groups.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
-import { gatherColumn, gatherPlane, picksOf, positionsIn } from "../primitives/gather.ts";
+import { gatherColumn, gatherVector, picksOf, positionsIn } from "../primitives/gather.ts";
 import type { Key } from "../primitives/key_codes.ts";
 import { Selection } from "../primitives/selection.ts";
 import { type PackedKeys, sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
-import { allocatePlane, type Plane, whole } from "../storage/plane.ts";
+import { allocateVector, type Vector, whole } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 
-/** The rows that differ in some plane from the row before, and the first. */
-export function runHeads(job: Job, planes: readonly Plane[], count: number): Selection {
+/** The rows that differ in some vector from the row before, and the first. */
+export function runHeads(job: Job, vectors: readonly Vector[], count: number): Selection {
   return new Selection(job, "find runs of equal keys", count, (pass) =>
     [
       "row == 0u",
-      ...planes.map((plane) => `${pass.readAt(plane, "row")} != ${pass.readAt(plane, "row - 1u")}`),
+      ...vectors.map((vector) =>
+        `${pass.readAt(vector, "row")} != ${pass.readAt(vector, "row - 1u")}`
+      ),
     ].join(" || "));
 }
 
 /** For each row, the first row of its run. */
-export function runStarts(job: Job, heads: Selection): Plane {
+export function runStarts(job: Job, heads: Selection): Vector {
   const index = (pass: RowPass): string => `${heads.before(pass, "row + 1u")} - 1u`;
-  return gatherPlane(job, heads.indices(heads.rows), { count: heads.rows, index });
+  return gatherVector(job, heads.indices(heads.rows), { count: heads.rows, index });
 }
 
 /** Rows rearranged so that each group is one run. Window functions work in this order. */
 export class Partition {
   readonly count: number;
-  readonly #order?: Plane;
-  readonly #starts?: Plane;
-  readonly #places?: Plane;
+  readonly #order?: Vector;
+  readonly #starts?: Vector;
+  readonly #places?: Vector;
 
   private constructor(readonly job: Job, groups: Groups, readonly keys?: PackedKeys) {
     const count = this.count = groups.rows.count;
@@ -38,7 +40,7 @@ export class Partition {
     if (groups.keys.length === 0) return;
     this.#starts = runStarts(
       job,
-      runHeads(job, [this.arrangePlane(slotPlane(job, groups))], count),
+      runHeads(job, [this.arrangeVector(slotVector(job, groups))], count),
     );
   }
 
@@ -56,7 +58,7 @@ export class Partition {
   /** Records a pass, and gives what reads the row after the last of this row's group. */
   ends(): (pass: RowPass) => string {
     if (!this.#starts) return (pass) => pass.param(this.count);
-    const ends = allocatePlane(this.job, this.count);
+    const ends = allocateVector(this.job, this.count);
     const marking = new RowPass(this.job, "find each group's end", this.count);
     marking.skipIf(this.holds(marking, "(row + 1u)"));
     marking.do(`${marking.array(whole(ends), "write")}[${this.start(marking)}] = row + 1u;`);
@@ -71,8 +73,8 @@ export class Partition {
     return `(${inside} && ${pass.readAt(this.#starts, other)} == ${this.start(pass)})`;
   }
 
-  arrangePlane(plane: Plane): Plane {
-    return gatherPlane(this.job, plane, picksOf(this.#order!, this.count));
+  arrangeVector(vector: Vector): Vector {
+    return gatherVector(this.job, vector, picksOf(this.#order!, this.count));
   }
 
   arrange(column: Stored): Stored {

@@ -7,7 +7,7 @@ import { runPass } from "../passes/run_pass.ts";
 import { keyCodes } from "../primitives/key_codes.ts";
 import { boundsFor } from "../primitives/measure.ts";
 import { packCodes } from "../primitives/sort.ts";
-import { blocksOfPlanes, type Plane } from "../storage/plane.ts";
+import { blocksOfVectors, type Vector } from "../storage/vector.ts";
 import type { IntegerBounds } from "../storage/statistics.ts";
 import { leaf, type Stored, storedOf } from "../storage/stored.ts";
 import { type Frame, sizesOf } from "./frames.ts";
@@ -20,7 +20,7 @@ const FAN_IN = 8;
  */
 function joinWindows(
   pass: RowPass,
-  words: readonly Plane[],
+  words: readonly Vector[],
   covered: number,
   last: string,
   reach: string,
@@ -37,7 +37,7 @@ function joinWindows(
 }
 
 /** From the least codes of the `covered` rows up to each, those of up to eight times as many. */
-function widened({ partition, size }: Frame, words: readonly Plane[], covered: number): Plane[] {
+function widened({ partition, size }: Frame, words: readonly Vector[], covered: number): Vector[] {
   const pass = new RowPass(partition.job, "widen windows of extremes", partition.count);
   const reach = pass.let(`min(${pass.param(size - covered)}, row - ${partition.start(pass)})`);
   joinWindows(pass, words, covered, "row", reach);
@@ -49,10 +49,10 @@ function widened({ partition, size }: Frame, words: readonly Plane[], covered: n
 /** `found`, but for each frame of at least `covered` rows, the least of the windows at its end. */
 function narrowed(
   frame: Frame,
-  words: readonly Plane[],
+  words: readonly Vector[],
   covered: number,
-  found: readonly Plane[],
-): Plane[] {
+  found: readonly Vector[],
+): Vector[] {
   const { job, count } = frame.partition, pass = new RowPass(job, "cover each window", count);
   const [first, end] = frame.range(pass), least = pass.param(covered);
   const isLong = pass.let(`${end} - ${first} >= ${least}`);
@@ -90,7 +90,7 @@ export async function runningExtreme(
       found = narrowed(frame, words, covered, found);
       if (covered * FAN_IN < longest) words = widened(frame, words, covered);
     }
-    job.freeSince(mark, blocksOfPlanes([...words, ...found]));
+    job.freeSince(mark, blocksOfVectors([...words, ...found]));
   }
 
   const pass = new RowPass(job, "decode extremes", count);

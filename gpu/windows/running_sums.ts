@@ -11,16 +11,16 @@ import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
 import { wordsOf } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computePlane, runPass } from "../passes/run_pass.ts";
+import { computeVector, runPass } from "../passes/run_pass.ts";
 import { boundsFor } from "../primitives/measure.ts";
 import { prefixSums } from "../primitives/scan.ts";
-import { allocatePlane, blocksOfPlanes, keepingPlane, type Plane } from "../storage/plane.ts";
+import { allocateVector, blocksOfVectors, keepingVector, type Vector } from "../storage/vector.ts";
 import { leaf, type Stored } from "../storage/stored.ts";
 import { type Frame, sizesOf } from "./frames.ts";
 
 /** The sums of what `pass` gives as `value` before each row, and before the end. */
-function prefixOf(pass: RowPass, value: string): Plane {
-  const sums = allocatePlane(pass.job, pass.rows + 1);
+function prefixOf(pass: RowPass, value: string): Vector {
+  const sums = allocateVector(pass.job, pass.rows + 1);
   pass.write(sums, value);
   runPass(pass);
   prefixSums(pass.job, sums, pass.rows + 1);
@@ -28,24 +28,24 @@ function prefixOf(pass: RowPass, value: string): Plane {
 }
 
 /** The prefix sums before and after a row's frame. */
-function ends(pass: RowPass, frame: Frame, sums: Plane): string[] {
+function ends(pass: RowPass, frame: Frame, sums: Vector): string[] {
   return frame.range(pass).map((row) => pass.let(pass.readAt(sums, row)));
 }
 
 /** For each row, how many rows of its frame pass `test`. */
-function countInFrame(frame: Frame, test: (pass: RowPass) => string): Plane {
+function countInFrame(frame: Frame, test: (pass: RowPass) => string): Vector {
   const { job, count } = frame.partition;
-  return keepingPlane(job, () => {
+  return keepingVector(job, () => {
     const marking = new RowPass(job, "mark rows to count", count);
     const sums = prefixOf(marking, `u32(${test(marking)})`);
-    return computePlane(job, "count rows in each window", count, (pass) => {
+    return computeVector(job, "count rows in each window", count, (pass) => {
       const [before, after] = ends(pass, frame, sums);
       return `${after} - ${before}`;
     });
   });
 }
 
-function countPresent(frame: Frame, column: Stored): Plane {
+function countPresent(frame: Frame, column: Stored): Vector {
   return column.selectors
     ? countInFrame(frame, (pass) => loadValue(pass, column).present)
     : sizesOf(frame);
@@ -58,10 +58,10 @@ function termAt(pass: RowPass, scale: Scale, column: Stored): Term & { present: 
   return { ...termOf(pass, scale, factors), present: value.present };
 }
 
-function sumInFrame(frame: Frame, scale: Scale, column: Stored): Plane[] {
-  const { job, count } = frame.partition, limbs: Plane[] = [], mark = job.mark();
+function sumInFrame(frame: Frame, scale: Scale, column: Stored): Vector[] {
+  const { job, count } = frame.partition, limbs: Vector[] = [], mark = job.mark();
   // Bit 0 is the prefix sum's carry, and bit 1 the difference's borrow.
-  let carries: Plane | undefined;
+  let carries: Vector | undefined;
   for (let limb = 0; limb < scale.limbs; limb++) {
     const adding = new RowPass(job, "take a limb of each value", count);
     const term = termAt(adding, scale, column), added = adding.let(isAdded(term, term.present));
@@ -84,13 +84,13 @@ function sumInFrame(frame: Frame, scale: Scale, column: Stored): Plane[] {
     limbs.push(pass.emit(`${after} - ${before} - ${borrow}`));
     carries = pass.emit(`${carried} | (${borrowed} << 1u)`, 1);
     runPass(pass);
-    job.freeSince(mark, blocksOfPlanes([...limbs, carries]));
+    job.freeSince(mark, blocksOfVectors([...limbs, carries]));
   }
   return limbs;
 }
 
 /** Defines `limb_at` over this row of `limbs`. */
-function loadLimbs(pass: RowPass, limbs: readonly Plane[]): void {
+function loadLimbs(pass: RowPass, limbs: readonly Vector[]): void {
   pass.declarations.push(
     `var<private> limbs: array<u32, ${limbs.length}>;`,
     "fn limb_at(i: u32) -> u32 { return limbs[i]; }",
@@ -117,7 +117,7 @@ export async function runningSum(frame: Frame, expr: WindowExpr, column: Stored)
 
   const pass = new RowPass(job, "round each window's sum", count);
   loadLimbs(pass, limbs);
-  const bits = infinities.map((plane, i) => `select(0u, ${i + 1}u, ${pass.read(plane)} != 0u)`);
+  const bits = infinities.map((vector, i) => `select(0u, ${i + 1}u, ${pass.read(vector)} != 0u)`);
   const total = {
     scale,
     first: "0u",

@@ -95,7 +95,7 @@ function chooseAmong<Place extends Sighting>(
   return { style, type: type ?? typeOfKinds(survey.kinds[style])! };
 }
 
-/** The style of a column of numbers like `1,234` or `1.234`, if the rest of the file settles it. */
+/** The style of a column of numbers like `1,234` or `1.234`, if the rest of the file decides it. */
 function markStyle(text: string, marks: Marks, type?: ScalarType): Style | undefined {
   const { usual, point, comma } = marks;
   if (point && !comma) return Style.Point;

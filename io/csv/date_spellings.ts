@@ -1,6 +1,6 @@
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { daysOfDate } from "../../columns/parse_scalar.ts";
-import { compileDateFormat } from "../../plan/meaning/date_format.ts";
+import { compileDateFormat } from "../../plan/semantics/date_format.ts";
 
 /** A date or a timestamp in ISO 8601, under each order that its numbers could be in. */
 export interface SpeltDate {

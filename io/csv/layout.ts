@@ -63,7 +63,7 @@ export async function layoutOf(input: Input, settings: Settings): Promise<CsvFil
     const { records } = found.reading;
     const tooWide = records.some((record) => record.fields.length > MAX_COLUMNS);
     if (head.final || tooWide || records.length >= ENOUGH_RECORDS || size > MAX_RECORD_BYTES) {
-      return await settle(input, settings, { head, from, ...found, guessed: !delimiter });
+      return await completeLayout(input, settings, { head, from, ...found, guessed: !delimiter });
     }
   }
 }
@@ -102,7 +102,11 @@ interface Finding {
   readonly guessed: boolean;
 }
 
-async function settle(input: Input, settings: Settings, finding: Finding): Promise<CsvFile> {
+async function completeLayout(
+  input: Input,
+  settings: Settings,
+  finding: Finding,
+): Promise<CsvFile> {
   const { head, from, reading } = finding, { header, spreadsheet, decimal, dateFormat } = settings;
   const [first, ...rows] = reading.records;
   let { dialect, short } = reading;

@@ -186,8 +186,8 @@ export class BlockParser {
         kernels,
       );
       if (kernels === undefined) this.#bounds = records.bounds;
-      const settled = exact || !records.faulty || records.rows > TELLING_ROWS;
-      if (settled || guess === GUESSES) return { start, records };
+      const decided = exact || !records.faulty || records.rows > TELLING_ROWS;
+      if (decided || guess === GUESSES) return { start, records };
     }
   }
 

@@ -16,7 +16,7 @@ import {
 } from "./parsers.ts";
 import { isMadeFromText, parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { type Settings, settingsOf } from "./settings.ts";
-import { UnsettledStyle } from "./spellings.ts";
+import { UnknownStyle } from "./spellings.ts";
 import { warnOfColumns } from "./suspects.ts";
 import { TextMerger } from "./text_merger.ts";
 
@@ -54,16 +54,16 @@ export async function readFile(
   let selected = await selectColumns([file], settings);
   const decoded = await onDevice?.(file, selected, settings);
   if (decoded !== undefined) return decoded;
-  const settle = async (): Promise<Selected[]> =>
-    await (await import("./settle_styles.ts")).settleStyles([file], selected, settings);
-  if (settings.spreadsheet || settings.dateFormat !== undefined) selected = await settle();
+  const decide = async (): Promise<Selected[]> =>
+    await (await import("./infer_styles.ts")).inferStyles([file], selected, settings);
+  if (settings.spreadsheet || settings.dateFormat !== undefined) selected = await decide();
   let table: Table;
   try {
     table = await readColumns(file, selected, settings, division);
   } catch (error) {
-    if (!(error instanceof UnsettledStyle)) throw error;
+    if (!(error instanceof UnknownStyle)) throw error;
     selected = await selectColumns([file], settings);
-    table = await readColumns(file, selected = await settle(), settings, division);
+    table = await readColumns(file, selected = await decide(), settings, division);
   }
   await warnOfColumns([file], selected, settings);
   return table;
@@ -105,7 +105,7 @@ async function readColumns(
   return await (await import("./conform.ts")).conform(table, selected, schema, file, spans);
 }
 
-interface Reader {
+interface ReadState {
   readonly file: CsvFile;
   readonly parsers: Parsers;
   readonly blockBytes: number;
@@ -114,7 +114,7 @@ interface Reader {
 
 /** One pass that fills a new builder for each column, or clears `keep` where the type changes. */
 async function gather(
-  { file, parsers, blockBytes, builders }: Reader,
+  { file, parsers, blockBytes, builders }: ReadState,
   columns: readonly Selected[],
   { signal, onProgress }: Pick<Settings, "signal" | "onProgress">,
 ): Promise<Span[]> {

@@ -17,7 +17,7 @@ import { openFiles } from "./scan_files.ts";
 import { ScanPasses, type Watch } from "./scan_passes.ts";
 import { chosenNames, parsedTypeOf, selectColumns, type Selected } from "./selection.ts";
 import { settingsOf } from "./settings.ts";
-import { UnsettledStyle } from "./spellings.ts";
+import { UnknownStyle } from "./spellings.ts";
 import { warnOfColumns } from "./suspects.ts";
 
 /** Files with the same columns as one source of batches. `division` is for tests. */
@@ -31,9 +31,9 @@ export async function scanFiles(
   const { files, partitions, checkUnchanged } = await openFiles(paths, settings);
   const keys = partitions.fields.filter(({ name }) => !files[0].names.includes(name));
   let selected = await selectColumns(files, settings, keys.map(({ name }) => name));
-  const styles = (): Promise<typeof import("./settle_styles.ts")> => import("./settle_styles.ts");
-  let settled = settings.spreadsheet || settings.dateFormat !== undefined;
-  if (settled) selected = await (await styles()).settleStyles(files, selected, settings);
+  const styles = (): Promise<typeof import("./infer_styles.ts")> => import("./infer_styles.ts");
+  let decided = settings.spreadsheet || settings.dateFormat !== undefined;
+  if (decided) selected = await (await styles()).inferStyles(files, selected, settings);
 
   const untyped = selected.filter((column) => column.type === undefined);
   const device = surveyor && hostReason(files, untyped, settings) === undefined
@@ -84,22 +84,22 @@ export async function scanFiles(
   }
 
   /** No pass has seen the columns whose types were given, and one of them is not plain. */
-  async function settle(
+  async function decide(
     names: readonly string[],
     begun: boolean,
     signal?: AbortSignal,
   ): Promise<void> {
-    const { settleStyles, checkNotMisled } = await styles();
+    const { inferStyles, checkNotMisled } = await styles();
     const copies = selected.map((column) => ({ ...column }));
-    await settleStyles(files, copies, { ...settings, signal });
-    [byName, settled] = [new Map(copies.map((column) => [column.name, column])), true];
+    await inferStyles(files, copies, { ...settings, signal });
+    [byName, decided] = [new Map(copies.map((column) => [column.name, column])), true];
     if (begun) await checkNotMisled(names.flatMap((name) => byName.get(name) ?? []));
   }
 
   async function* batches(request: BatchRequest): AsyncGenerator<Table> {
     checkUnchanged();
     const names = checksRows ? schema.map(({ name }) => name) : request.columns;
-    const mayRetry = !settled;
+    const mayRetry = !decided;
     let given = 0;
     try {
       for await (const { table } of read(request, names)) {
@@ -108,9 +108,9 @@ export async function scanFiles(
       }
       return;
     } catch (error) {
-      if (!(error instanceof UnsettledStyle && mayRetry)) throw error;
+      if (!(error instanceof UnknownStyle && mayRetry)) throw error;
     }
-    await settle(names, given > 0, request.signal);
+    await decide(names, given > 0, request.signal);
     for await (const { table } of read(request, names)) {
       if (given < table.rowCount) yield sliceTable(table, given, table.rowCount);
       given = Math.max(0, given - table.rowCount);
@@ -126,12 +126,12 @@ export async function scanFiles(
     if (reason !== undefined) return { reason };
     const begin = (): void => passes.rest();
     const onHost: EncodedCsv["onHost"] = async function* (part) {
-      const mayRetry = !settled;
+      const mayRetry = !decided;
       try {
         yield* read({ columns: names, filters: [], signal, part }, names, [part.file]);
       } catch (error) {
-        if (!(error instanceof UnsettledStyle && mayRetry)) throw error;
-        await settle(names, part.file !== kept[0] || part.from > part.file.start, signal);
+        if (!(error instanceof UnknownStyle && mayRetry)) throw error;
+        await decide(names, part.file !== kept[0] || part.from > part.file.start, signal);
         throw new CapacityError(`Cannot decode ${label} on the GPU: its values are not plain`);
       }
     };

@@ -3,7 +3,7 @@ import { MISSING_TEXTS } from "../../columns/parse_scalar.ts";
 import { showValue } from "../../columns/show_value.ts";
 import type { DataType } from "../../columns/types.ts";
 import type { Progress } from "../../plan/engine.ts";
-import { compileDateFormat } from "../../plan/meaning/date_format.ts";
+import { compileDateFormat } from "../../plan/semantics/date_format.ts";
 import {
   argumentError,
   checkChoice,

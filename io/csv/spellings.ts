@@ -27,7 +27,7 @@ export interface SpellingOptions {
 }
 
 /** A value is not plain, so its column must be given a style and read again. */
-export class UnsettledStyle extends TypeError {}
+export class UnknownStyle extends TypeError {}
 
 export interface Spelt {
   /** For each style that can read the text, its value as `parseScalar` takes it. */
@@ -55,7 +55,7 @@ function toAscii(text: string): string {
     .replace(/\s/g, " ").replace(/[−–]/g, "-").replaceAll("’", "'");
 }
 
-/** Reads text in every style at once. An option that settles a doubt makes its styles agree. */
+/** Reads text in every style at once. An option that decides a doubt makes its styles agree. */
 export class Speller {
   readonly #format: ((text: string) => string | undefined) | undefined;
   readonly #order: number | undefined;

@@ -4,9 +4,9 @@ import { valueError } from "./faults.ts";
 import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";
 import type { Selected } from "./selection.ts";
-import { meansNoValue, Speller, UnsettledStyle } from "./spellings.ts";
+import { meansNoValue, Speller, UnknownStyle } from "./spellings.ts";
 
-/** Says that `cell` is not of its column's type. It is an `UnsettledStyle` if a style may read it. */
+/** Says that `cell` is not of its column's type. It is an `UnknownStyle` if a style may read it. */
 export async function typeError(file: CsvFile, column: Selected, cell: Sighting): Promise<Error> {
   const type = column.type as FixedType, speller = new Speller(file.spelling);
   const spelt = stylesOfType(type).some((it) => speller.parse(cell.text, it, type) !== undefined);
@@ -19,5 +19,5 @@ export async function typeError(file: CsvFile, column: Selected, cell: Sighting)
   } else if (dated && /\d/.test(cell.text)) advice += "; if it is a date, give dateFormat";
   const problem = `which is not ${formatType(type)}. ${advice}`;
   const error = await valueError(file, column.name, cell, problem);
-  return spelt && column.style === undefined ? new UnsettledStyle(error.message) : error;
+  return spelt && column.style === undefined ? new UnknownStyle(error.message) : error;
 }

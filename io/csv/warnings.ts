@@ -6,7 +6,7 @@ import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";
 import { parsedTypeOf, type Selected } from "./selection.ts";
 import type { Settings } from "./settings.ts";
-import { type Cell, doubtAdvice, surveyFiles } from "./settle_styles.ts";
+import { type Cell, doubtAdvice, surveyFiles } from "./infer_styles.ts";
 import { DATE_STYLES, NUMBER_STYLES, Style } from "./spellings.ts";
 import type { Survey } from "./survey.ts";
 import { FEW_OTHERS, isClearlyText, TOTAL } from "./suspects.ts";
@@ -31,7 +31,7 @@ export async function columnWarnings(
 ): Promise<string[]> {
   const surveys = await surveyFiles(files, suspects, settings.signal, (survey, column) => {
     const type = parsedTypeOf(column);
-    if (type !== "string") return survey.first.has("phone") || isSettledFloat(survey, column);
+    if (type !== "string") return survey.first.has("phone") || isDecidedFloat(survey, column);
     if (isClearlyText(survey)) return true;
     if (survey.numbers + survey.dates + survey.others < TELLING_CELLS) return false;
     return survey.others > 0 || survey.first.has("loose") && !settings.spreadsheet;
@@ -69,7 +69,7 @@ export async function splitNumberWarning(file: CsvFile, number: Sighting): Promi
     'needs quotes; if not, give delimiter: ","';
 }
 
-function isSettledFloat(survey: Survey, column: Selected): boolean {
+function isDecidedFloat(survey: Survey, column: Selected): boolean {
   return parsedTypeOf(column) === "f64" && fitting(survey, NUMBER_STYLES).length === 1;
 }
 

@@ -108,8 +108,8 @@ export async function readSheet(source: Source, options?: unknown): Promise<Tabl
   const filled = new Set<number>();
   for (const { columns } of rows) for (const column of columns) filled.add(column);
   const used = [...filled].sort((a, b) => a - b), { bytes, starts } = grid.spell(used);
-  const settles = isTitled || given.skip !== undefined || used.length === 1;
-  const settings = { ...given, skip: settles && rows.length > 0 ? rows[0].number - 1 : undefined };
+  const decides = isTitled || given.skip !== undefined || used.length === 1;
+  const settings = { ...given, skip: decides && rows.length > 0 ? rows[0].number - 1 : undefined };
   const size = { size: bytes.length, storedSize: bytes.length, path: undefined };
   const file = await layoutOf({ label, encoding: "utf-8", source: bytes, ...size }, settings);
 

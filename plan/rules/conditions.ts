@@ -1,5 +1,5 @@
 import { callExpr, columnExpr, columnsOf, type Expr, nodesOf, rewriter } from "../expr.ts";
-import { canThrow } from "../meaning/can_throw.ts";
+import { canThrow } from "../semantics/can_throw.ts";
 import type { FilterNode, Plan } from "../plan.ts";
 import { balanced, test } from "../typing/build.ts";
 

@@ -8,7 +8,7 @@ import {
   nodesOf,
   rewriter,
 } from "../expr.ts";
-import { attemptOf, isScalarOp } from "../meaning/mod.ts";
+import { attemptOf, isScalarOp } from "../semantics/mod.ts";
 import { expressionsOf, type Plan } from "../plan.ts";
 import { graphOf, mapExpressions, rewritePlan } from "./walk.ts";
 

@@ -1,5 +1,5 @@
 import { callExpr, type Expr } from "../expr.ts";
-import { compileDateFormat } from "../meaning/date_format.ts";
+import { compileDateFormat } from "../semantics/date_format.ts";
 import { argumentError, checkText, checkWhole } from "./arguments.ts";
 import { balanced, operand, safeCast } from "./build.ts";
 import { cast, conversionOptions } from "./cast.ts";

@@ -8,7 +8,7 @@ import { bigOp, intOp, MICROS, microsOf } from "./clock.ts";
 // A zone is a table of its changes. Local time is the timestamp that UTC's clock would show alike.
 
 /** Seconds from 1970 to 2100. From then on every zone's rules repeat with the calendar. */
-const RULES_SETTLED = 4_102_444_800;
+const RULES_FIXED = 4_102_444_800;
 const CYCLE = 146_097 * 86_400;
 const FIRST_INSTANT = -8.64e15;
 
@@ -39,7 +39,7 @@ function readZone(action: string, name: string): Zone {
     changes.push(second);
     localChanges.push(second + Math.max(offset, offsets.at(-1)!));
     offsets.push(offset);
-    if (second > RULES_SETTLED + CYCLE) break;
+    if (second > RULES_FIXED + CYCLE) break;
   }
   return { offsets, changes, localChanges };
 }
@@ -60,10 +60,10 @@ export function zoneOption(action: string, options: unknown): Zone | undefined {
 function offsetBy(bounds: readonly number[], { offsets }: Zone, time: Expr): Expr {
   if (bounds.length === 0) return literalExpr(offsets[0], "i32");
   let second = safeCast(bigOp("intDiv", microsOf(time), MICROS.second), "int");
-  if (bounds.at(-1)! > RULES_SETTLED) {
-    const within = intOp("mod", intOp("sub", second, RULES_SETTLED), CYCLE);
-    const isLate = test("gt", second, literalExpr(RULES_SETTLED, "int"));
-    second = ifElse(isLate, intOp("add", within, RULES_SETTLED), second);
+  if (bounds.at(-1)! > RULES_FIXED) {
+    const within = intOp("mod", intOp("sub", second, RULES_FIXED), CYCLE);
+    const isLate = test("gt", second, literalExpr(RULES_FIXED, "int"));
+    second = ifElse(isLate, intOp("add", within, RULES_FIXED), second);
   }
   return pick(search(second, bounds), offsets, "i32");
 }

@@ -1,7 +1,7 @@
 import type { Scalar, Table } from "../../columns/column_data.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { sliceTable } from "../../columns/take.ts";
-import { compareScalars } from "../../plan/meaning/logic.ts";
+import { compareScalars } from "../../plan/semantics/logic.ts";
 import type { Schema, SortKey } from "../../plan/plan.ts";
 import { namesOf } from "../../plan/verbs/schema.ts";
 import { memoryPage, type Page } from "./pages.ts";

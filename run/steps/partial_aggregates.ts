@@ -1,5 +1,5 @@
 import { type AggregateExpr, type Expr, literalExpr } from "../../plan/expr.ts";
-import { type MomentOp, MOMENTS } from "../../plan/meaning/moments.ts";
+import { type MomentOp, MOMENTS } from "../../plan/semantics/moments.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
 import type { AggregateNode, Named } from "../../plan/plan.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";

@@ -6,7 +6,7 @@ import { sliceColumn, takeColumn } from "../../columns/take.ts";
 import { GroupSums } from "../../cpu/sums/group_sums.ts";
 import { addEncoded } from "../../cpu/sums/limbs.ts";
 import { columnExpr, type Expr, literalExpr, type WindowExpr } from "../../plan/expr.ts";
-import { addExact, bitLength, exactOf, scale } from "../../plan/meaning/exact.ts";
+import { addExact, bitLength, exactOf, scale } from "../../plan/semantics/exact.ts";
 import type { WindowOp } from "../../plan/operators.ts";
 import type { Field, Named, Plan } from "../../plan/plan.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";

@@ -6,7 +6,7 @@ import type { AggregateOp } from "../../plan/operators.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { toDouble } from "./casts.ts";
 import { over } from "./relations.ts";
-import type { Rows } from "./rows.ts";
+import type { OrderedRelation } from "./rows.ts";
 import { bitsOf, canonical, fit, fromBits, U64_BIAS } from "./storage.ts";
 import {
   all,
@@ -27,7 +27,7 @@ import {
 /** The groups over which `expr` is computed, by an aggregate node or a window. */
 export interface Groups {
   readonly expr: AggregateExpr | WindowExpr;
-  readonly rows: Rows;
+  readonly rows: OrderedRelation;
   readonly keys: readonly Term[];
   readonly windowed: boolean;
   /** A column that holds the result of a call of one of Spark's aggregate functions. */

@@ -1,4 +1,4 @@
-import { isListOp } from "../../plan/meaning/lists.ts";
+import { isListOp } from "../../plan/semantics/lists.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import type { Expr } from "../../plan/expr.ts";
 import type { ListOp, Op } from "../../plan/operators.ts";
@@ -7,7 +7,7 @@ import { DATE_RULES } from "./dates.ts";
 import { LOGIC_RULES } from "./logic.ts";
 import { memberOf, NESTED_RULES } from "./nested.ts";
 import { BIT_RULES, NUMBER_RULES } from "./numbers.ts";
-import type { Rows } from "./rows.ts";
+import type { OrderedRelation } from "./rows.ts";
 import type { Rule } from "./rule.ts";
 import { constant } from "./storage.ts";
 import { TABLE_RULES } from "./tables.ts";
@@ -34,7 +34,7 @@ interface Branch {
 
 /** Lowers expressions over `rows`, for those rows that reach one branch of a conditional. */
 export class Scope {
-  readonly #rows: Rows;
+  readonly #rows: OrderedRelation;
   readonly #parent: Scope | undefined;
   /** What a row that reached the parent must pass to reach this scope. */
   readonly #test: Term;
@@ -43,7 +43,7 @@ export class Scope {
   readonly #safe: Map<Expr, Term>;
   #guard: Term | undefined;
 
-  constructor(rows: Rows, parent?: Scope, test = PINNED) {
+  constructor(rows: OrderedRelation, parent?: Scope, test = PINNED) {
     this.#rows = rows;
     this.#parent = parent;
     this.#test = test;

@@ -4,7 +4,7 @@ import { REDUCERS } from "./aggregates.ts";
 import { Scope } from "./expressions.ts";
 import { keepFirst } from "./ordering.ts";
 import { aggregate } from "./relations.ts";
-import { type Order, Rows, type Slot } from "./rows.ts";
+import { type Order, OrderedRelation, type Slot } from "./rows.ts";
 import { alias, attribute, fn, type Term } from "./terms.ts";
 
 /** Gathers the aggregate calls of one grouping of `rows`. */
@@ -12,10 +12,10 @@ class Grouping {
   readonly keys: readonly Term[];
   /** The keys, as the grouped rows hold them. */
   readonly slots: readonly Slot[];
-  readonly #rows: Rows;
+  readonly #rows: OrderedRelation;
   readonly #calls: Term[] = [];
 
-  constructor(rows: Rows, names: readonly string[]) {
+  constructor(rows: OrderedRelation, names: readonly string[]) {
     const slots = rows.keys(names);
     this.#rows = rows;
     this.keys = [...new Map(slots.map(({ term }) => [term.name, term])).values()];
@@ -29,16 +29,16 @@ class Grouping {
   };
 
   /** A row for each group, with `columns` computed from the keys and from what `reduce` gave. */
-  finish(columns: readonly (readonly [string, Slot])[], order: Order | null): Rows {
+  finish(columns: readonly (readonly [string, Slot])[], order: Order | null): OrderedRelation {
     if (this.#calls.length === 0) this.reduce(fn("count", 1));
     const relation = aggregate(this.#rows.relation, this.keys, this.#calls);
-    const rows = new Rows(this.#rows.context, relation, new Map(), order);
+    const rows = new OrderedRelation(this.#rows.context, relation, new Map(), order);
     rows.set(columns.map(([name, { term, type }]) => [name, { term: rows.define(term), type }]));
     return rows;
   }
 }
 
-export function lowerAggregate(node: AggregateNode, rows: Rows): Rows {
+export function lowerAggregate(node: AggregateNode, rows: OrderedRelation): OrderedRelation {
   const grouping = new Grouping(rows, node.keys), scope = new Scope(rows);
   const { keys, slots, reduce } = grouping;
   const results = node.columns.map(({ name, expr }) => {
@@ -52,7 +52,7 @@ export function lowerAggregate(node: AggregateNode, rows: Rows): Rows {
   );
 }
 
-export function lowerDistinct(node: DistinctNode, rows: Rows): Rows {
+export function lowerDistinct(node: DistinctNode, rows: OrderedRelation): OrderedRelation {
   const onlyKeys = node.keys.length > 0 &&
     node.schema.every(({ name }) => node.keys.includes(name));
   if (!onlyKeys || rows.order !== null && !rows.order.partial) {

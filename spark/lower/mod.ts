@@ -13,7 +13,7 @@ import { lowerJoin } from "./joins.ts";
 import { lowerSlice, lowerSort, lowerTopK } from "./ordering.ts";
 import { countRows, project, sort } from "./relations.ts";
 import { lowerConcat, lowerUnpivot } from "./reshaping.ts";
-import { numberedBy, Rows } from "./rows.ts";
+import { numberedBy, OrderedRelation } from "./rows.ts";
 import { alias, attribute } from "./terms.ts";
 import { lowerWindow } from "./windows.ts";
 
@@ -28,7 +28,7 @@ function stepsIn(plan: Plan): number {
   );
 }
 
-function lowerScan({ source, schema }: ScanNode, context: Context): Rows {
+function lowerScan({ source, schema }: ScanNode, context: Context): OrderedRelation {
   if (source.kind === "remote") return (source.handle as RemoteTable).scan(schema, context);
   if (source.kind !== "host") throw new TypeError(`Cannot send a ${source.kind} source to Spark`);
   const position = context.freshName();
@@ -36,10 +36,15 @@ function lowerScan({ source, schema }: ScanNode, context: Context): Rows {
   const columns = new Map(sent.map(({ name, as }) => [as, source.table.columns.get(name)!]));
   const data = encodeTable({ rowCount: source.table.rowCount, columns }, position);
   const slots = new Map(sent.map(({ name, type, as }) => [name, { term: attribute(as), type }]));
-  return new Rows(context, { local: { data } }, slots, numberedBy(attribute(position), "i32"));
+  return new OrderedRelation(
+    context,
+    { local: { data } },
+    slots,
+    numberedBy(attribute(position), "i32"),
+  );
 }
 
-function lowerNode(node: Plan, context: Context): Rows {
+function lowerNode(node: Plan, context: Context): OrderedRelation {
   if (node.kind === "describe") return lowerNode(expandDescribe(node), context);
   const inputs = inputsOf(node).map((input) => lowerNode(input, context)), [rows] = inputs;
   switch (node.kind) {
@@ -100,7 +105,7 @@ export function obstacleIn(node: Plan): string | undefined {
     .flatMap((expr) => node.kind === "filter" || node.kind === "project" ? expr : operandsOf(expr));
   const slots = [...nodesOf(roots)].filter((expr) => expr.kind === "column")
     .map(({ name, type }) => [name, { term: attribute(name), type }] as const);
-  const scope = new Scope(new Rows(new Context(), {}, new Map(slots), null));
+  const scope = new Scope(new OrderedRelation(new Context(), {}, new Map(slots), null));
   try {
     for (const root of roots) scope.lower(root);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { type IntegerType, isInteger } from "../../columns/types.ts";
-import { canThrow } from "../../plan/meaning/can_throw.ts";
+import { canThrow } from "../../plan/semantics/can_throw.ts";
 import type { BitOp, NumberOp } from "../../plan/operators.ts";
 import { castRule } from "./casts.ts";
 import { builtIn, orFail, type Rule, type Site } from "./rule.ts";

@@ -1,11 +1,11 @@
 import type { SliceNode, SortKey, SortNode, TopKNode } from "../../plan/plan.ts";
 import { MAX_HEAP_ROWS } from "../connect/settings.ts";
 import { limit, type Ordering, over, reversed, sort } from "./relations.ts";
-import type { Rows } from "./rows.ts";
+import type { OrderedRelation } from "./rows.ts";
 import { all, double, fn, MAX_INTEGER, type Term } from "./terms.ts";
 
 /** Puts `by` before the order that the rows have, which is what makes a sort stable. */
-function orderBy(rows: Rows, by: readonly SortKey[]): void {
+function orderBy(rows: OrderedRelation, by: readonly SortKey[]): void {
   const slots = rows.keys(by.map(({ name }) => name));
   const keys = slots.map((slot, i) => ({ ...slot, descending: by[i].descending }));
   const earlier = rows.order?.waived ? null : rows.order;
@@ -13,13 +13,17 @@ function orderBy(rows: Rows, by: readonly SortKey[]): void {
 }
 
 /** Counts from 1. */
-function rowNumber(rows: Rows, groups: readonly Term[], order: readonly Ordering[]): Term {
+function rowNumber(
+  rows: OrderedRelation,
+  groups: readonly Term[],
+  order: readonly Ordering[],
+): Term {
   return rows.define(over(fn("row_number"), groups, order));
 }
 
 /** Keeps the first `count` rows by `order` in each of `groups`. */
 export function keepFirst(
-  rows: Rows,
+  rows: OrderedRelation,
   groups: readonly Term[],
   order: readonly Ordering[],
   count: number,
@@ -31,12 +35,12 @@ export function keepFirst(
   }
 }
 
-export function lowerSort(node: SortNode, rows: Rows): Rows {
+export function lowerSort(node: SortNode, rows: OrderedRelation): OrderedRelation {
   orderBy(rows, node.by);
   return rows;
 }
 
-export function lowerTopK(node: TopKNode, rows: Rows): Rows {
+export function lowerTopK(node: TopKNode, rows: OrderedRelation): OrderedRelation {
   orderBy(rows, node.by);
   const groups = rows.keys(node.keys), order = rows.order!;
   keepFirst(rows, groups.map(({ term }) => term), order.keys, node.count);
@@ -44,7 +48,7 @@ export function lowerTopK(node: TopKNode, rows: Rows): Rows {
   return rows;
 }
 
-export function lowerSlice({ start, end }: SliceNode, rows: Rows): Rows {
+export function lowerSlice({ start, end }: SliceNode, rows: OrderedRelation): OrderedRelation {
   if (start === 0 && end === Infinity) return rows;
   const forward = rows.orderFor("head or slice"), backward = reversed(forward);
   // One bound can use a limit, if that leaves the end that the other bound counts from.

@@ -1,12 +1,12 @@
 import { MICROS_PER_DAY } from "../../columns/types.ts";
-import { datePattern } from "../../plan/meaning/date_format.ts";
+import { datePattern } from "../../plan/semantics/date_format.ts";
 import { translatePattern } from "../pattern/translate.ts";
 import { dateOfDays, daysOf, floorDivide, timestampOf } from "./dates.ts";
 import { digitsOf, fractionOf, groupOf } from "./parse.ts";
 import type { Site } from "./rule.ts";
 import { all, between, cast, choose, fn, INTEGER, type Operand, type Term } from "./terms.ts";
 
-// Text to a date or timestamp by a format, as `plan/meaning/date_format.ts` reads it.
+// Text to a date or timestamp by a format, as `plan/semantics/date_format.ts` reads it.
 
 type Field =
   | "year"

@@ -1,9 +1,12 @@
 import type { ConcatNode, UnpivotNode } from "../../plan/plan.ts";
 import { project, union } from "./relations.ts";
-import { type OrderKey, Rows, type Slot } from "./rows.ts";
+import { OrderedRelation, type OrderKey, type Slot } from "./rows.ts";
 import { alias, ALL_COLUMNS, apply, attribute, fn, termOf } from "./terms.ts";
 
-export function lowerConcat({ schema }: ConcatNode, inputs: readonly Rows[]): Rows {
+export function lowerConcat(
+  { schema }: ConcatNode,
+  inputs: readonly OrderedRelation[],
+): OrderedRelation {
   const { context } = inputs[0];
   const fresh = <T extends Omit<Slot, "term">>(slot: T): T & Slot => ({
     ...slot,
@@ -31,10 +34,15 @@ export function lowerConcat({ schema }: ConcatNode, inputs: readonly Rows[]): Ro
     total: inputs.every(({ order }) => order?.total),
     partial: inputs.some(({ order }) => order === null || order.partial),
   };
-  return new Rows(context, relation, columns, inputs.some((rows) => rows.order) ? order : null);
+  return new OrderedRelation(
+    context,
+    relation,
+    columns,
+    inputs.some((rows) => rows.order) ? order : null,
+  );
 }
 
-export function lowerUnpivot(node: UnpivotNode, rows: Rows): Rows {
+export function lowerUnpivot(node: UnpivotNode, rows: OrderedRelation): OrderedRelation {
   rows.breakTies();
   const values = node.names.map((name) => rows.slot(name));
   const [position, value] = [rows.context.freshName(), rows.context.freshName()];

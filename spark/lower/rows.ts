@@ -35,7 +35,7 @@ export function numberedBy(position: Term, type: "i32" | "i64"): Order {
  * A Spark relation under construction. Columns are only ever added to it, under fresh names; Spark
  * prunes those that nothing reads.
  */
-export class Rows {
+export class OrderedRelation {
   readonly context: Context;
   /** The plan's columns. */
   columns: ReadonlyMap<string, Slot>;
@@ -70,7 +70,7 @@ export class Rows {
   }
 
   /** Replaces the relation by one that has its columns, and those of `other`. */
-  wrap(step: (relation: Message) => Message, other?: Rows): void {
+  wrap(step: (relation: Message) => Message, other?: OrderedRelation): void {
     this.#relation = step(this.relation);
     if (other) this.#level = Math.max(this.#level, other.#level);
   }

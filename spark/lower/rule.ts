@@ -1,6 +1,6 @@
 import type { CallExpr } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/meaning/can_throw.ts";
-import { failureOf } from "../../plan/meaning/mod.ts";
+import { canThrow } from "../../plan/semantics/can_throw.ts";
+import { failureOf } from "../../plan/semantics/mod.ts";
 import type { Context } from "./context.ts";
 import { fn, strict, type Term } from "./terms.ts";
 

@@ -1,6 +1,6 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import type { DataType } from "../../columns/types.ts";
-import { countReached } from "../../plan/meaning/tables.ts";
+import { countReached } from "../../plan/semantics/tables.ts";
 import type { TableOp } from "../../plan/operators.ts";
 import type { Rule } from "./rule.ts";
 import { constant, sparkTypeOf } from "./storage.ts";

@@ -6,13 +6,13 @@ import { REDUCERS } from "./aggregates.ts";
 import { Unsupported } from "./context.ts";
 import { Scope } from "./expressions.ts";
 import { type Ordering, over, reversed } from "./relations.ts";
-import type { Rows } from "./rows.ts";
+import type { OrderedRelation } from "./rows.ts";
 import { canonical } from "./storage.ts";
 import { cast, fn, LONG, strict, type Term } from "./terms.ts";
 
 interface Site<E> {
   readonly expr: E;
-  readonly rows: Rows;
+  readonly rows: OrderedRelation;
   readonly keys: readonly Term[];
 }
 
@@ -82,7 +82,7 @@ function overGroup(args: readonly Term[], site: Site<AggregateExpr>): Term {
   return REDUCERS[site.expr.op](args, { ...site, windowed: true, reduce });
 }
 
-export function lowerWindow(node: WindowNode, rows: Rows): Rows {
+export function lowerWindow(node: WindowNode, rows: OrderedRelation): OrderedRelation {
   const scope = new Scope(rows), keys = rows.keys(node.keys).map(({ term }) => term);
   rows.set(node.columns.map(({ name, expr }) => {
     const args = expr.args.map((arg) => scope.column(arg));

@@ -2,7 +2,7 @@ import { showValue } from "../../columns/show_value.ts";
 import type { Message } from "../connect/protocol.ts";
 import type { Context } from "../lower/context.ts";
 import { filter, limit, project, readFiles } from "../lower/relations.ts";
-import { Rows } from "../lower/rows.ts";
+import { OrderedRelation } from "../lower/rows.ts";
 import {
   alias,
   attribute,
@@ -43,7 +43,7 @@ export interface CsvColumn {
 
 /** Rows that each hold the text of a record, where it came from, and its fields as written. */
 interface Records {
-  readonly rows: Rows;
+  readonly rows: OrderedRelation;
   readonly text: Term;
   readonly file: Term;
   /** Missing unless the text is one record of the layout's width. */
@@ -70,7 +70,7 @@ function fieldPattern({ delimiter, trim }: CsvLayout): string {
   return `${spaces}"(?:[^"]++|"")*+"${spaces}|(?!${spaces}")[^${quote(delimiter)}\\r\\n]*+`;
 }
 
-function split(text: Term, layout: CsvLayout, rows: Rows): Term {
+function split(text: Term, layout: CsvLayout, rows: OrderedRelation): Term {
   const { delimiter, width } = layout, mark = quote(delimiter);
   const pattern = `\\G${mark}(${fieldPattern(layout)})`;
   const quoted = fn("contains", text, '"');
@@ -100,7 +100,7 @@ export function recordsOf(layout: CsvLayout, context: Context): Records {
     : source;
   const [text, file] = [attribute(context.freshName()), attribute(context.freshName())];
   const columns = [alias(texts, text.name!), alias(metadata("file_path"), file.name!)];
-  const rows = new Rows(context, project(relation, columns), new Map(), null);
+  const rows = new OrderedRelation(context, project(relation, columns), new Map(), null);
   if (layout.width > 1) rows.keep(fn("not", fn("<=>", text, "")));
   return { rows, text, file, fields: rows.define(choose(PINNED, split(text, layout, rows))) };
 }

@@ -3,7 +3,7 @@ import { quote } from "../../columns/show_value.ts";
 import type { DataType } from "../../columns/types.ts";
 import type { Message, SparkField } from "../connect/protocol.ts";
 import { rename } from "../lower/relations.ts";
-import { Rows } from "../lower/rows.ts";
+import { OrderedRelation } from "../lower/rows.ts";
 import { attribute } from "../lower/terms.ts";
 import { conversionOf } from "./conversion.ts";
 import type { RemoteTable } from "./remote_table.ts";
@@ -36,7 +36,7 @@ export function typedTable(
     schema: Array.from(conversions, ([name, { type }]) => ({ name, type })),
     scan(wanted, context) {
       const fresh = names.map(() => context.freshName());
-      const rows = new Rows(context, rename(relation, fresh), new Map(), null);
+      const rows = new OrderedRelation(context, rename(relation, fresh), new Map(), null);
       rows.set(wanted.map(({ name, type }) => {
         const term = conversions.get(name)!.convert(
           attribute(fresh[places.get(name)!]),

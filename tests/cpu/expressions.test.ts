@@ -3,7 +3,7 @@ import type { Scalar } from "../../columns/column_data.ts";
 import { holdsLogical } from "../../columns/logical.ts";
 import type { ScalarType } from "../../columns/types.ts";
 import { callExpr, type CallOptions, columnExpr, literalExpr } from "../../plan/expr.ts";
-import { attemptOf } from "../../plan/meaning/mod.ts";
+import { attemptOf } from "../../plan/semantics/mod.ts";
 import type { Op } from "../../plan/operators.ts";
 import { ifElse } from "../../plan/typing/build.ts";
 import { SCALAR_TYPES } from "../support/arbitrary_columns.ts";

@@ -39,10 +39,10 @@ Deno.test("importing the library loads no engine or file format, and one small p
   assert.deepEqual(others, []);
 });
 
-Deno.test("running a query loads no operator's meaning until a plan needs it", async () => {
+Deno.test("running a query loads no operator's semantics until a plan needs it", async () => {
   const paths = await loadedWith("frame/results.ts");
   assert.ok(paths.includes("plan/optimise.ts"));
-  assert.deepEqual(paths.filter((path) => /meaning\/mod|pattern\/|push_filters/.test(path)), []);
+  assert.deepEqual(paths.filter((path) => /semantics\/mod|pattern\/|push_filters/.test(path)), []);
 });
 
 Deno.test("a small query needs only --allow-read, and never asks for an adapter", async () => {

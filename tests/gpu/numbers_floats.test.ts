@@ -1,4 +1,4 @@
-import { floatIntDiv, floatMod, roundAway } from "../../plan/meaning/numbers.ts";
+import { floatIntDiv, floatMod, roundAway } from "../../plan/semantics/numbers.ts";
 import { runs } from "../support/random.ts";
 import {
   allPairs,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { roundExact } from "../../plan/meaning/exact.ts";
-import { finishMoments, type MomentOp } from "../../plan/meaning/moments.ts";
+import { roundExact } from "../../plan/semantics/exact.ts";
+import { finishMoments, type MomentOp } from "../../plan/semantics/moments.ts";
 import { type Evaluate, floatOf, RandomBits, testProfiles, times } from "./numbers_harness.ts";
 
 /** The `f64` nearest `value * 2^exponent`, by way of its exact decimal form. */

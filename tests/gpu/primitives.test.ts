@@ -7,7 +7,7 @@ import { sortedOrder } from "../../gpu/primitives/sort.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
 import { asWords, type Job, runJob } from "../../gpu/runtime/job.ts";
 import { Runtime } from "../../gpu/runtime/runtime.ts";
-import { allocatePlane, type Plane, regionsOf } from "../../gpu/storage/plane.ts";
+import { allocateVector, regionsOf, type Vector } from "../../gpu/storage/vector.ts";
 import { ENGINE_NAMES, testShared } from "../support/engines.ts";
 import { Random, SEED } from "../support/random.ts";
 
@@ -30,29 +30,29 @@ function testPrimitive(title: string, test: (job: Job, random: Random) => Promis
   }
 }
 
-function put(job: Job, words: Uint32Array): Plane {
-  const plane = allocatePlane(job, words.length);
-  job.runtime.recorder.write(plane.chunks[0], bytesOf(words));
-  return plane;
+function put(job: Job, words: Uint32Array): Vector {
+  const vector = allocateVector(job, words.length);
+  job.runtime.recorder.write(vector.chunks[0], bytesOf(words));
+  return vector;
 }
 
-async function get(job: Job, plane: Plane, count: number): Promise<Uint32Array> {
-  return asWords((await job.read([regionsOf(plane, 0, count)]))[0]);
+async function get(job: Job, vector: Vector, count: number): Promise<Uint32Array> {
+  return asWords((await job.read([regionsOf(vector, 0, count)]))[0]);
 }
 
 testPrimitive("prefix sums wrap, and span three levels of tiles", async (job, random) => {
   for (const length of [...SIZES, 1_100_000]) {
-    const words = Uint32Array.from({ length }, () => random.word()), plane = put(job, words);
-    prefixSums(job, plane, length);
+    const words = Uint32Array.from({ length }, () => random.word()), vector = put(job, words);
+    prefixSums(job, vector, length);
     let sum = 0;
-    assert.deepEqual(await get(job, plane, length), words.map((word) => (sum += word) - word));
+    assert.deepEqual(await get(job, vector, length), words.map((word) => (sum += word) - word));
   }
 });
 
 testPrimitive("a selection lists its rows in order", async (job, random) => {
   for (const length of SIZES) {
-    const words = Uint32Array.from({ length }, () => +random.chance(0.3)), plane = put(job, words);
-    const selection = new Selection(job, "test", length, (pass) => `${pass.read(plane)} != 0u`);
+    const words = Uint32Array.from({ length }, () => +random.chance(0.3)), vector = put(job, words);
+    const selection = new Selection(job, "test", length, (pass) => `${pass.read(vector)} != 0u`);
     const expected = Uint32Array.from(words.keys()).filter((row) => words[row] === 1);
     assert.equal(await selection.count(), expected.length);
     assert.deepEqual(await get(job, selection.indices(expected.length), expected.length), expected);

@@ -14,7 +14,7 @@ async function fileOf(write: typeof lacuna.writeJson, name: string): Promise<Fil
   return new File([blob], name);
 }
 
-Deno.test("every reader takes a File, and heeds its name", async () => {
+Deno.test("every reader takes a File, and obeys its name", async () => {
   for (const format of ["Csv", "Parquet", "Arrow", "Json"] as const) {
     const read = lacuna[`read${format}`] as typeof readJson;
     for (const name of ["a", "a.gz"]) {

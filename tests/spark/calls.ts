@@ -8,7 +8,7 @@ import {
   type ScalarType,
 } from "../../columns/types.ts";
 import { type CallExpr, columnExpr, type Expr, literalExpr } from "../../plan/expr.ts";
-import { attemptOf, failureOf } from "../../plan/meaning/mod.ts";
+import { attemptOf, failureOf } from "../../plan/semantics/mod.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { ifElse } from "../../plan/typing/build.ts";
@@ -18,7 +18,7 @@ import type { SparkScalar } from "../../spark/lower/storage.ts";
 import { SparkEngine } from "../../spark/mod.ts";
 import { serverUrl } from "./server.ts";
 
-// Sets Spark's value of a call against the operator's meaning, row by row.
+// Sets Spark's value of a call against the operator's semantics, row by row.
 
 type Value = Scalar | null;
 

@@ -8,7 +8,7 @@ import { HASH_MIX } from "../../primitives/hash.ts";
 import type { Job } from "../../runtime/job.ts";
 import { textsOfChunks } from "../../storage/device_texts.ts";
 import { NO_TEXT, resident } from "../../storage/dictionaries.ts";
-import { whole, zeroedPlane } from "../../storage/plane.ts";
+import { whole, zeroedVector } from "../../storage/vector.ts";
 import { storedOf } from "../../storage/stored.ts";
 import { BYTE_WRITER, LOW_BYTES } from "../../wgsl/bytes.ts";
 import { bindingDeclaration } from "../../wgsl/row_shader.ts";
@@ -116,7 +116,7 @@ fn visit(row: u32, cell: Cell) -> vec3u {
 }`);
 
 export function convertTexts(job: Job, cells: Cells): Conversion {
-  const { rows } = cells.records, selectors = zeroedPlane(job, rows, 1);
+  const { rows } = cells.records, selectors = zeroedVector(job, rows, 1);
   const matches = job.allocate(8 * rows), mark = job.mark(), slots = 2 * rows + 16;
   visitCells(job, cells, {
     label: "find equal CSV texts",
@@ -131,7 +131,7 @@ export function convertTexts(job: Job, cells: Cells): Conversion {
     const texts = textsOfChunks([{ count, bytes, spans, stride: 2, base: 0, longest }]);
     // A quote can be written in two ways, so texts that hold one may repeat.
     const dictionary = count === 0 ? NO_TEXT : resident(texts, !(flags & ESCAPED));
-    const codes = zeroedPlane(job, rows, encodingOf("string", { dictionary }).width);
+    const codes = zeroedVector(job, rows, encodingOf("string", { dictionary }).width);
     visitCells(job, cells, {
       label: "gather CSV texts",
       code: GATHER,

@@ -4,7 +4,7 @@ import { storageOf } from "../../../columns/logical.ts";
 import { type FixedType, isFloat, isInteger } from "../../../columns/types.ts";
 import type { Job } from "../../runtime/job.ts";
 import { isSigned, widthOf } from "../../storage/layout.ts";
-import { whole, zeroedPlane } from "../../storage/plane.ts";
+import { whole, zeroedVector } from "../../storage/vector.ts";
 import type { Bounds } from "../../storage/statistics.ts";
 import { type Stored, storedOf } from "../../storage/stored.ts";
 import { integerLimits } from "../../wgsl/parse/mod.ts";
@@ -55,7 +55,7 @@ export type Conversion = (report: Uint32Array) => Stored;
 
 export function convertValues(job: Job, cells: Cells, type: FixedType): Conversion {
   const { rows } = cells.records, width = widthOf(type), signed = isSigned(storageOf(type));
-  const selectors = zeroedPlane(job, rows, 1), values = zeroedPlane(job, rows, width);
+  const selectors = zeroedVector(job, rows, 1), values = zeroedVector(job, rows, width);
   // The bias makes signed values order as unsigned ones.
   const bias = signed ? 2 ** 31 : 0;
   visitCells(job, cells, {

@@ -1,10 +1,10 @@
-/** Writes a column's planes. Each row finds its page, its value there, and that value's bytes. */
+/** Writes a column's vectors. Each row finds its page, its value there, and that value's bytes. */
 
 import type { Conversion } from "../../../io/parquet/encoded.ts";
 import { PHYSICAL } from "../../../io/parquet/leaf_types.ts";
 import { runKernel } from "../../passes/kernel.ts";
 import type { Job } from "../../runtime/job.ts";
-import { allocatePlane, type Plane, whole, type Width } from "../../storage/plane.ts";
+import { allocateVector, type Vector, whole, type Width } from "../../storage/vector.ts";
 import type { ColumnLayout } from "./layout.ts";
 import { constants, type PageRecord, search } from "./records.ts";
 import { PAGES, type PageTables } from "./sums.ts";
@@ -197,9 +197,9 @@ export function writeRows(
   { index, firstPage, endPage, rows, sparse }: ColumnLayout,
   width: Width,
   measures: boolean,
-): { payload: Plane; selectors: Plane } {
-  const payload = allocatePlane(job, rows, width),
-    selectors = allocatePlane(job, sparse ? rows : 0, 1);
+): { payload: Vector; selectors: Vector } {
+  const payload = allocateVector(job, rows, width),
+    selectors = allocateVector(job, sparse ? rows : 0, 1);
   runKernel(job, {
     label: "decode values",
     code: ROWS,

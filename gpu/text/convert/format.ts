@@ -3,10 +3,10 @@ import { type FixedType, isFloat } from "../../../columns/types.ts";
 import { spelledType } from "../../../plan/expr.ts";
 import { loadValue } from "../../expressions/load.ts";
 import { type KernelBuffer, runKernel } from "../../passes/kernel.ts";
-import { computePlane } from "../../passes/run_pass.ts";
+import { computeVector } from "../../passes/run_pass.ts";
 import type { Region } from "../../runtime/memory.ts";
 import { chunkLimits, type TextChunk, textsOfChunks } from "../../storage/device_texts.ts";
-import { allocatePlane, regionsOf, whole } from "../../storage/plane.ts";
+import { allocateVector, regionsOf, whole } from "../../storage/vector.ts";
 import { BYTE_WRITER, LOW_BYTES } from "../../wgsl/bytes.ts";
 import type { TextFunction } from "../function.ts";
 import { layOut } from "../lay_out.ts";
@@ -28,7 +28,7 @@ fn run(row: u32) {
 
 export const format: TextFunction = async (job, call, cases) => {
   const { count } = cases, type = spelledType(call) as FixedType, label = "write values as text";
-  const values = computePlane(job, label, count, (pass) => {
+  const values = computeVector(job, label, count, (pass) => {
     const [low, high = "0u"] = loadValue(pass, cases.column(0)).words;
     return `vec2u(${low}, ${high})`;
   }, 8);
@@ -40,7 +40,7 @@ export const format: TextFunction = async (job, call, cases) => {
   const code = spellingOf(type) + WRITE, parts: TextChunk[] = [];
   const batch = Math.min(chunkLimits(job.capabilities.bindingBytes).count, values.chunkRows);
   for (let first = 0; first < count; first += batch) {
-    const rows = Math.min(batch, count - first), places = allocatePlane(job, rows + 1);
+    const rows = Math.min(batch, count - first), places = allocateVector(job, rows + 1);
     const run = (out: Region, target?: TextChunk): void => {
       const from = target?.first ?? 0;
       runKernel(

@@ -60,7 +60,7 @@ async function readLongNumbers(
   job: Job,
   texts: DeviceTexts,
   type: FixedType,
-  { planes, code }: Results,
+  { vectors, code }: Results,
 ): Promise<void> {
   const finder = (await compilePattern(DECIMAL)).finder([1, 2, 3, 4, 5, 6, 7], "first") as Finder;
   const value = isFloat(type)
@@ -74,7 +74,7 @@ async function readLongNumbers(
 fn found() {
   if (piece.end - piece.start > ${MOST_BYTES}u) { answer(piece.slot, ${value}); }
 }`,
-    planes,
+    vectors,
   });
 }
 
@@ -88,7 +88,7 @@ export const parse: TextFunction = async (job, call, cases) => {
     const pattern = await compilePattern(LONG_FRACTION);
     texts = await replaceMatches(job, () => Promise.resolve(texts), pattern, "$1") as DeviceTexts;
   }
-  const kernel = { label: LABEL, code: results.code + shortCode(type), planes: results.planes };
+  const kernel = { label: LABEL, code: results.code + shortCode(type), vectors: results.vectors };
   for (const chunk of texts.chunks) runPieces(job, wholeEntries(chunk), kernel);
   if (isLong() && !["bool", "date", "timestamp"].includes(type)) {
     await readLongNumbers(job, texts, type, results);

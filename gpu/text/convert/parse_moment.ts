@@ -1,7 +1,7 @@
-// Text to a date or timestamp by a format, as `plan/meaning/date_format.ts` reads it: the same
+// Text to a date or timestamp by a format, as `plan/semantics/date_format.ts` reads it: the same
 // pattern finds the fields, and a list says which directive each group is.
 
-import { datePattern } from "../../../plan/meaning/date_format.ts";
+import { datePattern } from "../../../plan/semantics/date_format.ts";
 import { compilePattern } from "../../../plan/pattern/mod.ts";
 import { MISSING, type TextFunction } from "../function.ts";
 import { load } from "../pattern/automaton.ts";
@@ -101,12 +101,12 @@ export const parseMoment: TextFunction = async (job, { op, options }, cases) => 
   const finder = (await compilePattern(field)).finder(groups, "first");
   if (finder.kind === "refusal") return finder;
   const isDate = op === "parseDate", texts = await cases.subject();
-  const { outcome, planes, code } = resultsOf(job, isDate ? "i32" : "i64", cases.count);
+  const { outcome, vectors, code } = resultsOf(job, isDate ? "i32" : "i64", cases.count);
   const list = Uint32Array.from(directives, (directive) => directive.charCodeAt(1));
   searchTexts(job, texts, load(job, finder, list), {
     label: "read dates from text",
     code: code + READ + (isDate ? DATE : TIMESTAMP),
-    planes,
+    vectors,
   });
   return outcome;
 };

@@ -12,7 +12,7 @@ import {
 } from "../../../plan/pattern/tables.ts";
 import type { Job } from "../../runtime/job.ts";
 import type { Region } from "../../runtime/memory.ts";
-import { allocatePlane, whole } from "../../storage/plane.ts";
+import { allocateVector, whole } from "../../storage/vector.ts";
 
 /** The most bytes that a thread takes. */
 export const MOST_PIECE_BYTES = 1024;
@@ -38,7 +38,7 @@ export function load<T extends Tester | Finder>(
   const all = new Uint32Array(words.length + extra.length + 1);
   all.set(words);
   all.set(extra, words.length);
-  const tables = whole(allocatePlane(job, all.length));
+  const tables = whole(allocateVector(job, all.length));
   job.runtime.recorder.write(tables, bytesOf(all));
   const params = {
     scan_at: scan.at,

@@ -10,7 +10,7 @@ import { DONE, FAILED, type Table } from "../../../plan/pattern/tables.ts";
 import { runKernel } from "../../passes/kernel.ts";
 import type { Job } from "../../runtime/job.ts";
 import type { Region } from "../../runtime/memory.ts";
-import { allocatePlane, whole, zeroedPlane } from "../../storage/plane.ts";
+import { allocateVector, whole, zeroedVector } from "../../storage/vector.ts";
 import { byteReader, LOW_BYTES } from "../../wgsl/bytes.ts";
 import { type Pieces, runPieces } from "../pieces.ts";
 import { type Loaded, SCAN, WALK, walkWithSlots } from "./automaton.ts";
@@ -122,7 +122,7 @@ export function statesAtCuts(job: Job, pieces: Pieces, loaded: Loaded): Region {
   const { automaton, tables, params } = loaded, { chunk: { bytes }, size } = pieces;
   if (pieces.records === undefined) return job.allocate(4);
   const count = Math.ceil(bytes.bytes / size), { software, bindingBytes } = job.capabilities;
-  const region = whole(zeroedPlane(job, count * (CUT_SLOTS + params.slots)));
+  const region = whole(zeroedVector(job, count * (CUT_SLOTS + params.slots)));
   const cuts = { region, access: "write" } as const, label = "carry a pattern across long text";
   runPieces(job, pieces, { label, code: LIST, params, buffers: { cuts } });
 
@@ -135,7 +135,7 @@ export function statesAtCuts(job: Job, pieces: Pieces, loaded: Loaded): Region {
   ): void => {
     const fitting = Math.floor(Math.min(MOST_MAP_WORDS, bindingBytes / 8) / states);
     const window = Math.min(count, fitting, software ? SOFTWARE_WINDOW : HARDWARE_WINDOW);
-    const mark = job.mark(), maps = whole(allocatePlane(job, window * states));
+    const mark = job.mark(), maps = whole(allocateVector(job, window * states));
     const buffers = {
       text: { region: bytes },
       tables: { region: tables },

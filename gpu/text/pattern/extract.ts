@@ -2,7 +2,7 @@ import { compilePattern } from "../../../plan/pattern/mod.ts";
 import type { Finder } from "../../../plan/pattern/tables.ts";
 import type { Job } from "../../runtime/job.ts";
 import { type DeviceTexts, type TextChunk, textsOfChunks } from "../../storage/device_texts.ts";
-import { type Plane, zeroedPlane } from "../../storage/plane.ts";
+import { type Vector, zeroedVector } from "../../storage/vector.ts";
 import { PRESENT, type TextFunction } from "../function.ts";
 import { PIECE_BYTES } from "../pieces.ts";
 import { withLongest } from "../rewrite.ts";
@@ -20,15 +20,17 @@ export async function extractGroup(
   job: Job,
   texts: DeviceTexts,
   finder: Finder,
-): Promise<{ values: DeviceTexts; states: Plane }> {
-  const loaded = load(job, finder), states = zeroedPlane(job, texts.count), parts: TextChunk[] = [];
+): Promise<{ values: DeviceTexts; states: Vector }> {
+  const loaded = load(job, finder),
+    states = zeroedVector(job, texts.count),
+    parts: TextChunk[] = [];
   for (const chunk of texts.chunks) {
     const spans = job.zeroed(8 * chunk.count);
     searchChunk(job, chunk, loaded, {
       label: "extract a group",
       code: KEEP_GROUP,
       buffers: { kept: { region: spans, access: "write", element: "vec2u" } },
-      planes: { states: { plane: states, access: "write" } },
+      vectors: { states: { vector: states, access: "write" } },
     });
     const part = { ...chunk, spans, stride: 2, base: 0 } as const;
     parts.push(chunk.longest > PIECE_BYTES ? await withLongest(job, part) : part);

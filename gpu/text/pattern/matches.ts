@@ -1,6 +1,6 @@
 import { compilePattern } from "../../../plan/pattern/mod.ts";
 import { DONE, END } from "../../../plan/pattern/tables.ts";
-import { allocatePlane, zeroedPlane } from "../../storage/plane.ts";
+import { allocateVector, zeroedVector } from "../../storage/vector.ts";
 import type { TextFunction } from "../function.ts";
 import { piecesOf, runPieces } from "../pieces.ts";
 import { load, MOST_PIECE_BYTES, SCAN } from "./automaton.ts";
@@ -24,19 +24,19 @@ export const matches: TextFunction = async (job, { options }, cases) => {
   const automaton = (await compilePattern(options.pattern!)).tester();
   if (automaton.kind === "refusal") return automaton;
   const texts = await cases.subject();
-  const plane = (automaton.kind === "finder" ? zeroedPlane : allocatePlane)(job, cases.count);
-  const planes = { values: { plane, access: "write" } } as const;
+  const vector = (automaton.kind === "finder" ? zeroedVector : allocateVector)(job, cases.count);
+  const vectors = { values: { vector, access: "write" } } as const;
   if (automaton.kind === "finder") {
-    searchTexts(job, texts, load(job, automaton), { label: LABEL, code: FIND, planes });
-    return { values: plane };
+    searchTexts(job, texts, load(job, automaton), { label: LABEL, code: FIND, vectors });
+    return { values: vector };
   }
   const loaded = load(job, automaton), { params, tables } = loaded;
   for (const chunk of texts.chunks) {
     const mark = job.mark(), pieces = piecesOf(job, chunk, MOST_PIECE_BYTES);
     const cuts = statesAtCuts(job, pieces, loaded);
     const buffers = { tables: { region: tables }, cuts: { region: cuts } };
-    runPieces(job, pieces, { label: LABEL, code: TEST, params, buffers, planes });
+    runPieces(job, pieces, { label: LABEL, code: TEST, params, buffers, vectors });
     job.freeSince(mark);
   }
-  return { values: plane };
+  return { values: vector };
 };

@@ -47,7 +47,7 @@ async function rewriteMatches(
   texts: () => Promise<DeviceTexts>,
   pattern: Pattern,
   template: Template,
-  inputs: Pick<TextKernel, "params" | "planes"> = {},
+  inputs: Pick<TextKernel, "params" | "vectors"> = {},
 ): Promise<DeviceTexts | Refusal> {
   const finder = pattern.finder(template.groups, "every");
   if (finder.kind === "refusal") return finder;
@@ -95,13 +95,13 @@ async function replaceByColumn(
   });
   const [hasPatterns] = await job.readWords(region);
   const template = varyingTemplate(longestOf(by.texts), hasPatterns ? pattern.names : undefined);
-  const planes = { replacement_sizes: { plane: operandSizes(job, by, cases.count) } };
+  const vectors = { replacement_sizes: { vector: operandSizes(job, by, cases.count) } };
   const texts = async (): Promise<DeviceTexts> => {
     const both = await copyTexts(job, cases.count, by, await cases.text(0));
-    return await narrowTexts(job, both, () => ({ label: LABEL, code: SKIP_REPLACEMENT, planes }));
+    return await narrowTexts(job, both, () => ({ label: LABEL, code: SKIP_REPLACEMENT, vectors }));
   };
   const params = { has_patterns: hasPatterns };
-  return await rewriteMatches(job, texts, pattern, template, { params, planes });
+  return await rewriteMatches(job, texts, pattern, template, { params, vectors });
 }
 
 export const replacePattern: TextFunction = async (job, { args: [, by], options }, cases) => {

@@ -1,4 +1,4 @@
-import { inverseFactorial, ln2, polynomial, vector } from "./fixed_point.ts";
+import { inverseFactorial, ln2, polynomial, wordsLiteral } from "./fixed_point.ts";
 
 /**
  * `exp`, `log` and `pow` in fixed point. They are right to about 58 bits before they round, so a
@@ -16,13 +16,13 @@ fn wide_float_exp(a: WideFloat) -> vec2u {
   // As Q96. Capping the magnitude near 2^12 leaves it far enough out to overflow or underflow.
   let magnitude = wide_shr(a.mantissa, u32(max(-96 - a.exponent, 20)));
   // Write a + 8192 ln(2), which is positive, as twos * ln(2) + rest. twos is never too large.
-  let raised = wide_add(wide_neg_if(magnitude, a.negative), ${vector(ln2(96) << 13n, 4)});
+  let raised = wide_add(wide_neg_if(magnitude, a.negative), ${wordsLiteral(ln2(96) << 13n, 4)});
   let twos = u32_mul_wide(u32_funnel_left(raised.z, raised.w, 18u), ${
   (1n << 95n) / ln2(64)
 }u).y >> 17u;
-  let rest = wide_add(raised, wide_mul_word(${vector(-ln2(96), 4)}, twos)).yz;
+  let rest = wide_add(raised, wide_mul_word(${wordsLiteral(-ln2(96), 4)}, twos)).yz;
   // (exp(rest) - 1) / rest, as Q63.
-  ${polynomial("rest", 17, (power) => vector(inverseFactorial(power + 1)))}
+  ${polynomial("rest", 17, (power) => wordsLiteral(inverseFactorial(power + 1)))}
   let mantissa = u64_add(vec2u(0u, 0x40000000u), u64_shr(u64_mul_high(sum, rest), 1u));
   return f64_from_parts(FloatParts(false, mantissa, i32(twos) - 8192 - 62));
 }
@@ -46,7 +46,7 @@ fn wide_float_log(a: vec2u) -> WideFloat {
   // atanh(s) / s = 1 + s^2 * (1/3 + s^2/5 + ...). fine_square is Q69, and the sum Q65.
   let fine_square = wide_shr(u64_mul_wide(ratio.zw, ratio.zw), 59u + 2u * scale).xy;
   let square = u64_shr(fine_square, 5u);
-  ${polynomial("square", 13, (power) => vector((1n << 65n) / BigInt(2 * power + 3)))}
+  ${polynomial("square", 13, (power) => wordsLiteral((1n << 65n) / BigInt(2 * power + 3)))}
   let tail = wide_shr(u64_mul_wide(ratio.zw, u64_mul_high(sum, fine_square)), 7u);
   var total = wide_add(wide_shr(ratio, 1u), tail);
   var exponent = -126 - i32(scale);
@@ -54,7 +54,7 @@ fn wide_float_log(a: vec2u) -> WideFloat {
   if (twos != 0) {
     negative = twos < 0;
     let fraction = wide_neg_if(wide_shr(total, 10u + scale), below_one != negative);
-    total = wide_add(wide_mul_word(${vector(ln2(116), 4)}, u32(abs(twos))), fraction);
+    total = wide_add(wide_mul_word(${wordsLiteral(ln2(116), 4)}, u32(abs(twos))), fraction);
     exponent = -116;
   }
   let shift = countLeadingZeros(total.w);

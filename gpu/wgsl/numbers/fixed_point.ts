@@ -37,8 +37,8 @@ export function words(value: bigint, count: number): string[] {
   );
 }
 
-/** `value` as a vector of `count` words. */
-export function vector(value: bigint, count: 2 | 4 = 2): string {
+/** `value` as a WGSL vector of `count` words. */
+export function wordsLiteral(value: bigint, count: 2 | 4 = 2): string {
   return `vec${count}u(${words(value, count).join(", ")})`;
 }
 

@@ -1,11 +1,11 @@
-import { inverseFactorial, pi, polynomial, vector, words } from "./fixed_point.ts";
+import { inverseFactorial, pi, polynomial, words, wordsLiteral } from "./fixed_point.ts";
 
 /** The bits of 2 / pi, highest word first: three words of zeros, then the fraction. */
 const TWO_OVER_PI: string[] = words((2n << (37n * 32n + 1280n)) / pi(1280), 40).reverse();
 
 /** A term of the series in the angle's square, for the cosine or for sine over angle. */
 function coefficient(power: number): string {
-  const [cosine, sine] = [2 * power, 2 * power + 1].map((n) => vector(inverseFactorial(n)));
+  const [cosine, sine] = [2 * power, 2 * power + 1].map((n) => wordsLiteral(inverseFactorial(n)));
   return `select(${sine}, ${cosine}, cosine)`;
 }
 
@@ -34,7 +34,7 @@ fn f64_shifted_sine(a: vec2u, quarters: u32) -> vec2u {
   let short = (turns.w & 0x20000000u) != 0u;
   let offset = wide_neg_if(wide_shl(turns, 2u), short);
   let zeros = u64_leading_zeros(offset.zw);
-  let angle = u64_mul_high(wide_shl(offset, zeros).zw, ${vector(pi(62))});
+  let angle = u64_mul_high(wide_shl(offset, zeros).zw, ${wordsLiteral(pi(62))});
   let square = wide_shr(u64_mul_wide(angle, angle), 62u + 2u * zeros).xy;
   ${polynomial("square", 10, coefficient, "u64_sub")}
   let negative = ((quadrant & 2u) != 0u) != (short & !cosine);

@@ -9,13 +9,13 @@ import { copyBytes } from "../../../columns/text/utf8.ts";
 import { ENCODING } from "../pages.ts";
 import type { Cursor } from "./cursor.ts";
 import { readDeltas } from "./delta.ts";
-import { readCodes, spread, unknownEncoding, type ValueReader } from "./values.ts";
+import { type PageDecoder, readCodes, spread, unknownEncoding } from "./values.ts";
 
 /** A size that pages only claim is not allocated past this. */
 const MOST_EXPECTED = 2 ** 28;
 
 /** Reads runs of bytes. A dictionary stays one, unless the writer soon gave it up. */
-export class ByteValues implements ValueReader {
+export class ByteValues implements PageDecoder {
   readonly #rows: number;
   readonly #size: number;
   #entries: TextsBuilder | undefined;

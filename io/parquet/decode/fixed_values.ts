@@ -7,7 +7,7 @@ import { ByteValues } from "./byte_values.ts";
 import { Cursor } from "./cursor.ts";
 import { readDeltas } from "./delta.ts";
 import { readRuns, unpack } from "./runs.ts";
-import { readCodes, spread, unknownEncoding, type ValueReader, type Values } from "./values.ts";
+import { type PageDecoder, readCodes, spread, unknownEncoding, type Values } from "./values.ts";
 
 /** Codes on their way to values. Fresh memory for each page would cost as much as decoding it. */
 let scratch = new Int32Array(0);
@@ -20,7 +20,7 @@ function scratchOf(count: number): Int32Array {
 }
 
 /** Reads values of one width into `bytes`, which has room for a value in every row. */
-export class FixedValues implements ValueReader {
+export class FixedValues implements PageDecoder {
   readonly #leaf: Leaf;
   readonly #bytes: Uint8Array;
   #dictionary = new Uint8Array(0);

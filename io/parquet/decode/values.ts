@@ -9,7 +9,7 @@ export type Values = { readonly bytes: Uint8Array } | {
 };
 
 /** Gathers the values of a chunk's pages, which hold only the present ones. */
-export interface ValueReader {
+export interface PageDecoder {
   readDictionary(cursor: Cursor, count: number): void;
   read(cursor: Cursor, encoding: number, count: number): void;
   /** Gives each value its row. `present` has a byte for each, unless all are. */

@@ -7,14 +7,14 @@ import { type Block, formatBytes, type Region, roundUp } from "../runtime/memory
 export type Width = 1 | 2 | 4 | 8;
 
 /** One value of `width` bytes for each row, in chunks that each fit a binding. */
-export interface Plane {
+export interface Vector {
   readonly width: Width;
   /** The rows in every chunk but the last: a power of two, or `Infinity` if there is only one. */
   readonly chunkRows: number;
   readonly chunks: readonly Region[];
 }
 
-/** Planes are padded to this many rows, so that each starts where a binding may. */
+/** Vectors are padded to this many rows, so that each starts where a binding may. */
 export const ROW_ALIGNMENT = 256;
 
 /** In WGSL, the row index that stands for no row. */
@@ -24,8 +24,8 @@ export function powerOfTwoBelow(value: number): number {
   return 2 ** Math.floor(Math.log2(value));
 }
 
-/** Planes with arbitrary contents. In each chunk they follow one another in one buffer. */
-export function allocatePlanes(job: Job, rows: number, widths: readonly Width[]): Plane[] {
+/** Vectors with arbitrary contents. In each chunk they follow one another in one buffer. */
+export function allocateVectors(job: Job, rows: number, widths: readonly Width[]): Vector[] {
   checkRows("hold the column on the GPU", rows);
   if (widths.length === 0) return [];
   const { bindingBytes, bufferBytes } = job.capabilities;
@@ -33,36 +33,40 @@ export function allocatePlanes(job: Job, rows: number, widths: readonly Width[])
   const most = Math.min(bindingBytes / Math.max(...widths), bufferBytes / rowBytes);
   const padded = roundUp(Math.max(rows, 1), ROW_ALIGNMENT);
   const chunkRows = padded <= most ? Infinity : powerOfTwoBelow(most);
-  const planes = widths.map((width) => ({ width, chunkRows, chunks: [] as Region[] }));
+  const vectors = widths.map((width) => ({ width, chunkRows, chunks: [] as Region[] }));
   for (let first = 0; first < padded; first += chunkRows) {
     const length = Math.min(chunkRows, padded - first);
     const { block } = job.allocate(length * rowBytes);
     let offset = 0;
-    for (const { width, chunks } of planes) {
+    for (const { width, chunks } of vectors) {
       chunks.push({ block, offset, bytes: length * width });
       offset += length * width;
     }
   }
-  return planes;
+  return vectors;
 }
 
-export function allocatePlane(job: Job, rows: number, width: Width = 4): Plane {
-  return allocatePlanes(job, rows, [width])[0];
+export function allocateVector(job: Job, rows: number, width: Width = 4): Vector {
+  return allocateVectors(job, rows, [width])[0];
 }
 
-export function zeroedPlane(job: Job, rows: number, width: Width = 4): Plane {
-  const plane = allocatePlane(job, rows, width);
-  for (const chunk of plane.chunks) job.runtime.recorder.clear(chunk);
-  return plane;
+export function zeroedVector(job: Job, rows: number, width: Width = 4): Vector {
+  const vector = allocateVector(job, rows, width);
+  for (const chunk of vector.chunks) job.runtime.recorder.clear(chunk);
+  return vector;
 }
 
 /** The same bytes, taken `width` at a time. */
-export function regrouped(plane: Plane, width: Width): Plane {
-  return { width, chunkRows: plane.chunkRows * plane.width / width, chunks: plane.chunks };
+export function regrouped(vector: Vector, width: Width): Vector {
+  return { width, chunkRows: vector.chunkRows * vector.width / width, chunks: vector.chunks };
 }
 
 /** The bytes of rows `[from, to)`, one region for each chunk that they touch. */
-export function regionsOf({ width, chunkRows, chunks }: Plane, from: number, to: number): Region[] {
+export function regionsOf(
+  { width, chunkRows, chunks }: Vector,
+  from: number,
+  to: number,
+): Region[] {
   const regions: Region[] = [];
   for (let row = from; row < to;) {
     const { block, offset } = chunks[Math.floor(row / chunkRows)];
@@ -73,8 +77,8 @@ export function regionsOf({ width, chunkRows, chunks }: Plane, from: number, to:
   return regions;
 }
 
-/** A plane as one binding, for a pass that reads or writes it at any row. */
-export function whole({ chunks, width }: Plane): Region {
+/** A vector as one binding, for a pass that reads or writes it at any row. */
+export function whole({ chunks, width }: Vector): Region {
   if (chunks.length === 1) return chunks[0];
   const { bytes } = chunks[0];
   throw new CapacityError(
@@ -84,15 +88,15 @@ export function whole({ chunks, width }: Plane): Region {
   );
 }
 
-export function blocksOfPlanes(planes: Iterable<Plane>): Block[] {
+export function blocksOfVectors(vectors: Iterable<Vector>): Block[] {
   const blocks: Block[] = [];
-  for (const { chunks } of planes) for (const { block } of chunks) blocks.push(block);
+  for (const { chunks } of vectors) for (const { block } of chunks) blocks.push(block);
   return blocks;
 }
 
-/** Runs `work`, then frees all that it allocated but the plane that it returns. */
-export function keepingPlane(job: Job, work: () => Plane): Plane {
-  const mark = job.mark(), plane = work();
-  job.freeSince(mark, blocksOfPlanes([plane]));
-  return plane;
+/** Runs `work`, then frees all that it allocated but the vector that it returns. */
+export function keepingVector(job: Job, work: () => Vector): Vector {
+  const mark = job.mark(), vector = work();
+  job.freeSince(mark, blocksOfVectors([vector]));
+  return vector;
 }

@@ -53,7 +53,7 @@ export async function surveyFiles(
  * Reads the files once to give a style to each column that needs one, and with it a type. Returns
  * `columns` less those that a spreadsheet would not show.
  */
-export async function settleStyles(
+export async function inferStyles(
   files: readonly CsvFile[],
   columns: readonly Selected[],
   settings: Settings,

@@ -24,7 +24,7 @@ export const COMPARE_RULES: Record<CompareOp, Rule> = {
   ge: comparison((order) => order >= 0),
 };
 
-/** Three-valued logic, in which `decisive` settles the result whatever the other operand is. */
+/** Three-valued logic, in which `decisive` decides the result whatever the other operand is. */
 function connective(decisive: boolean): Rule {
   return () => (a: boolean | null, b: boolean | null) => {
     if (a === decisive || b === decisive) return decisive;
