@@ -69,6 +69,8 @@ export type WorkerName = "cpu_worker" | "csv_worker" | "parquet_worker";
 
 export interface Thread {
   postMessage(message: unknown, transfer: ArrayBuffer[]): void;
+  /** Says whether it keeps the process alive. Absent where it always does. */
+  readonly hold?: (holds: boolean) => void;
   terminate(): void;
 }
 
@@ -79,7 +81,6 @@ export interface ThreadListener<Message> {
 
 /** A worker's own end of its `Thread`. */
 export interface WorkerScope {
-  readonly name: string;
   onmessage: (event: { data: never }) => void;
   /** Absent where the module has been imported outside a worker. */
   postMessage?(message: unknown, transfer: ArrayBuffer[]): void;
@@ -114,7 +115,8 @@ export interface Host {
   /** Where a worker's module is. `base` is the URL of a module in its folder. */
   workerUrl(name: WorkerName, base: string): URL;
   mayLoad(worker: URL): boolean;
-  startWorker<Message>(url: URL, name: string, listener: ThreadListener<Message>): Thread;
+  /** Workers that are started together may fail together, and must be ended together. */
+  startWorker<Message>(url: URL, listener: ThreadListener<Message>): Thread;
   workerScope(): WorkerScope;
 
   /** WebGPU, or else why there is none and what to do. */

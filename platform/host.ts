@@ -1,7 +1,77 @@
-import type { Host, WorkerScope } from "./contract.ts";
+import type { Host, Thread, ThreadListener, WorkerScope } from "./contract.ts";
 
 function isGranted(permission: Deno.PermissionDescriptor): boolean {
   return Deno.permissions.querySync(permission).state === "granted";
+}
+
+// `new Worker` holds up its caller for about 18 ms. So this thread starts one, and each worker starts
+// another for half of the rest. Their errors rise to the first, and each has a port to this thread.
+const LAUNCHER = `data:text/javascript,${
+  encodeURIComponent(`onmessage = async ({ data: { url, ports } }) => {
+    while (ports.length > 1) {
+      const half = ports.splice(ports.length + 1 >> 1);
+      new Worker(import.meta.url, { type: "module" }).postMessage({ url, ports: half }, half);
+    }
+    globalThis.port = ports[0];
+    await import(url);
+  }`)
+}`;
+
+/** Workers that start together, once this turn has asked for all that it wants. */
+class Launch {
+  static open: Launch | undefined;
+  readonly worker = new Worker(LAUNCHER, { type: "module" });
+  readonly channels: MessageChannel[] = [];
+  #holds = true;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(url: URL, onError: (message: string) => void) {
+    this.worker.onerror = (event): void => {
+      event.preventDefault();
+      onError(event.message);
+    };
+    queueMicrotask(() => {
+      Launch.open = undefined;
+      const ports = this.channels.map(({ port2 }) => port2);
+      this.worker.postMessage({ url: url.href, ports }, ports);
+    });
+  }
+
+  /** A worker's `ref` is under a symbol with no name, and a port forgets `unref` at each message. */
+  hold(holds: boolean): void {
+    const key = Object.getOwnPropertySymbols(Worker.prototype).find((it) => !it.description)!;
+    if (holds !== this.#holds) Reflect.get(this.worker, key).call(this.worker, this.#holds = holds);
+    this.#timer ??= holds ? undefined : setTimeout(() => {
+      this.#timer = undefined;
+      for (const { port1 } of this.channels as unknown as { port1: Referenced }[]) {
+        port1.ref();
+        port1.unref();
+      }
+    });
+  }
+
+  end(): void {
+    clearTimeout(this.#timer);
+    this.worker.terminate();
+  }
+}
+
+type Referenced = Record<"ref" | "unref", () => void>;
+
+function startWorker<Message>(url: URL, { onMessage, onError }: ThreadListener<Message>): Thread {
+  const launch = Launch.open ??= new Launch(url, onError), channel = new MessageChannel();
+  const { port1 } = channel;
+  launch.channels.push(channel);
+  port1.onmessage = ({ data }): void => onMessage(data);
+  return {
+    postMessage: (message, transfer) => port1.postMessage(message, transfer),
+    // Neither means is documented. To add a version, run tests/cpu/threads.test.ts on it.
+    hold: Deno.version.deno.startsWith("2.9.") ? (holds) => launch.hold(holds) : undefined,
+    terminate(): void {
+      port1.close();
+      launch.end();
+    },
+  };
 }
 
 // Node's modules take tens of milliseconds to load here, so each waits for its first use.
@@ -33,16 +103,8 @@ export const host: Host = {
     isGranted(
       url.protocol === "file:" ? { name: "read", path: url } : { name: "import", host: url.host },
     ),
-  startWorker(url, name, { onMessage, onError }) {
-    const worker = new Worker(url, { type: "module", name });
-    worker.onmessage = ({ data }): void => onMessage(data);
-    worker.onerror = (event): void => {
-      event.preventDefault();
-      onError(event.message);
-    };
-    return worker;
-  },
-  workerScope: () => globalThis as unknown as WorkerScope,
+  startWorker,
+  workerScope: () => (globalThis as { port?: WorkerScope }).port ?? { onmessage(): void {} },
 
   gpu: () => navigator.gpu ?? "WebGPU is off. Run Deno with --unstable-webgpu",
   temporal: () => Temporal,

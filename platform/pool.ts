@@ -1,13 +1,11 @@
-import type { Thread } from "./contract.ts";
-import { host } from "./host.ts";
-import type { Answer } from "./serve.ts";
+import { lease, leave, type Member, type Outcome, update } from "./workers.ts";
 
 /** What a pool's threads do. Requests and replies are plain data. */
 export interface Work<Request, Reply> {
   /** The module that calls `serve`; see `host.workerUrl`. */
   readonly url: URL;
-  /** As messages name the work, such as `CSV`. */
-  readonly format: string;
+  /** As `serve` and messages name the work, such as `CSV`. */
+  readonly name: string;
   /** What is done to it, if that is not to `read` it. */
   readonly verb?: string;
   /** Answers on this thread, as it must when workers cannot be loaded. */
@@ -20,37 +18,58 @@ interface Job<Request, Reply> {
   readonly result: PromiseWithResolvers<Reply>;
 }
 
-interface Member<Request, Reply> {
-  readonly worker: Thread;
-  /** What it has been sent, in the order of its replies; `undefined` until it has loaded. */
-  jobs?: Job<Request, Reply>[];
-}
-
 /** One job to work on, and one to start without waiting for this thread. */
 export const JOBS_PER_THREAD = 2;
 
-/** Workers that take jobs in order. They keep the process alive until the pool is disposed. */
+/** The works that have been warned of. */
+const unloadable = new Set<string>();
+let sessions = 0;
+
+/** One user's share of the workers, which take its jobs in order. */
 export class Pool<Request, Reply> implements Disposable {
   readonly #work: Work<Request, Reply>;
-  readonly #threads: Member<Request, Reply>[] = [];
+  readonly #session = sessions++;
+  readonly #members: Member[];
+  readonly #used = new Set<Member>();
   readonly #waiting: Job<Request, Reply>[] = [];
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #unavailable = false;
+  #sent = 0;
   #failure: Error | undefined;
 
-  /** Workers are named from "1" to `count`, which is at least 1. */
+  /** It uses the workers numbered from 1 to `count`, and starts those that are not there. */
   constructor(work: Work<Request, Reply>, count: number) {
-    this.#work = work;
-    this.#spawn(count);
+    const { name, url } = this.#work = work;
+    this.#members = unloadable.has(name) ? [] : lease(this, url, count);
+    for (const member of this.#members) {
+      if (member.loaded.has(name)) continue;
+      member.loaded.set(name, false);
+      member.send({ name, url: url.href }, [], (outcome) => {
+        if ("reply" in outcome) member.loaded.set(name, true);
+        else if ("unloadable" in outcome) this.#warn(outcome.unloadable);
+      });
+    }
+    update();
   }
 
-  /** An `urgent` job goes before those that wait. */
+  /** Any worker may take the job. An `urgent` one goes before those that wait. */
   run(request: Request, transfer: ArrayBufferLike[] = [], urgent = false): Promise<Reply> {
     const job = { request, transfer, result: Promise.withResolvers<Reply>() };
     if (urgent) this.#waiting.unshift(job);
     else this.#waiting.push(job);
-    this.#dispatch();
+    this.dispatch();
+    update();
     return job.result.promise;
+  }
+
+  /** Sends a request to each of the first workers at once, however busy they are. */
+  runOnEach(requests: readonly Request[]): Promise<Reply>[] {
+    const replies = requests.map((request, i) => {
+      const job = { request, transfer: [], result: Promise.withResolvers<Reply>() };
+      if (unloadable.has(this.#work.name)) this.#runHere(job);
+      else this.#send(this.#members[i], job);
+      return job.result.promise;
+    });
+    update();
+    return replies;
   }
 
   /** Waits for `reply`, and meanwhile does jobs on this thread that no worker has room for. */
@@ -67,59 +86,67 @@ export class Pool<Request, Reply> implements Disposable {
     return await reply;
   }
 
-  [Symbol.dispose](): void {
-    clearTimeout(this.#timer);
-    this.#waiting.length = 0;
-    for (const { worker } of this.#threads) worker.terminate();
+  get waits(): boolean {
+    return this.#sent + this.#waiting.length > 0;
   }
 
-  /** Starting a worker holds up this thread, so those that are ready get their jobs in between. */
-  #spawn(count: number): void {
-    const name = String(this.#threads.length + 1);
-    const worker = host.startWorker<Answer<Reply>>(this.#work.url, name, {
-      onMessage: (answer) => {
-        const job = (thread.jobs ??= []).shift();
-        if ("error" in answer) job?.result.reject(answer.error);
-        else job?.result.resolve(answer.reply);
-        this.#dispatch();
-      },
-      onError: (message) => this.#lose(thread, message),
-    });
-    const thread: Member<Request, Reply> = { worker };
-    this.#threads.push(thread);
-    if (count > 1) this.#timer = setTimeout(() => this.#spawn(count - 1));
-  }
-
-  #lose(thread: Member<Request, Reply>, message: string): void {
-    const { format, verb = "read", url } = this.#work;
-    clearTimeout(this.#timer);
-    if (thread.jobs !== undefined) {
-      this.#failure = new Error(`Cannot ${verb} ${format}: a worker stopped: ${message}`);
-      for (const job of thread.jobs.splice(0)) job.result.reject(this.#failure);
-    } else if (!this.#unavailable) {
-      this.#unavailable = true;
-      console.warn(
-        `Lacuna ${verb}s ${format} on one core, since it cannot load ${url}: ${message}`,
-      );
-    }
-    this.#dispatch();
-  }
-
-  #dispatch(): void {
-    if (this.#failure !== undefined || this.#unavailable) {
-      for (const job of this.#waiting.splice(0)) {
-        if (this.#failure !== undefined) job.result.reject(this.#failure);
-        else this.#runHere(job);
-      }
+  dispatch(): void {
+    const { name } = this.#work, waiting = this.#waiting;
+    if (waiting.length === 0) return;
+    const end = this.#members[0]?.end;
+    if (end && "lost" in end) {
+      for (const job of waiting.splice(0)) job.result.reject(this.#failed(end.lost));
+    } else if (end || unloadable.has(name)) {
+      for (const job of waiting.splice(0)) this.#runHere(job);
     }
     for (let load = 0; load < JOBS_PER_THREAD; load++) {
-      for (const { worker, jobs } of this.#threads) {
-        if (jobs?.length !== load || this.#waiting.length === 0) continue;
-        const job = this.#waiting.shift()!;
-        jobs.push(job);
-        worker.postMessage(job.request, job.transfer as ArrayBuffer[]);
+      for (const member of this.#members) {
+        if (waiting.length === 0) return;
+        if (member.owed.length !== load || !member.loaded.get(name)) continue;
+        this.#send(member, waiting.shift()!);
       }
     }
+  }
+
+  /** Drops the jobs that wait. Those that workers have been sent are done, and no one hears of it. */
+  [Symbol.dispose](): void {
+    this.#waiting.length = 0;
+    for (const { thread, end } of this.#used) {
+      if (!end) thread.postMessage({ close: this.#session }, []);
+    }
+    this.#used.clear();
+    leave(this);
+  }
+
+  #send(member: Member, job: Job<Request, Reply>): void {
+    const { name, url } = this.#work, { request, transfer, result } = job;
+    const order = { session: this.#session, worker: member.number, request };
+    this.#used.add(member);
+    this.#sent++;
+    const answered = (outcome: Outcome): void => {
+      this.#sent--;
+      if (this.#used.size === 0) return;
+      if ("reply" in outcome) result.resolve(outcome.reply as Reply);
+      else if ("unloadable" in outcome) this.#runHere(job);
+      else result.reject("error" in outcome ? outcome.error : this.#failed(outcome.lost));
+    };
+    try {
+      member.send({ name, url: url.href, job: order }, transfer, answered);
+    } catch (error) {
+      answered({ error });
+    }
+  }
+
+  #failed(cause: string): Error {
+    const { name, verb = "read" } = this.#work;
+    return this.#failure ??= new Error(`Cannot ${verb} ${name}: a worker stopped: ${cause}`);
+  }
+
+  #warn(cause: string): void {
+    const { name, verb = "read", url } = this.#work;
+    if (unloadable.has(name)) return;
+    unloadable.add(name);
+    console.warn(`Lacuna ${verb}s ${name} on one core, since it cannot load ${url}: ${cause}`);
   }
 
   #runHere({ request, result }: Job<Request, Reply>): void {

@@ -20,7 +20,7 @@ const KERNELS: readonly Kernel<never, unknown>[] = [COLLECT, DEAL, FOLD, PERFORM
 const LEAST_MOVED = 2 ** 12, MOST_BALLAST = 2 ** 30;
 let sharedBytes = 0;
 
-serve((request: Request, transfer): Report<unknown> => {
+serve("the query", () => (request: Request, transfer): Report<unknown> => {
   // Shared memory is freed only when every thread has collected it; see `memory.ts`.
   const ballast = new ArrayBuffer(Math.min(MOST_BALLAST, request.sharedBytes - sharedBytes));
   sharedBytes = request.sharedBytes;

@@ -1,4 +1,5 @@
 import { host } from "../../platform/host.ts";
+import type { Crew } from "./crew.ts";
 import { type ArrayType, markWritten, sharedArray } from "./memory.ts";
 
 /** One thread's share of a job. It is given tasks in ascending order. */
@@ -37,7 +38,7 @@ const LEAST_NANOSECONDS = 1e6;
 export class Team implements Disposable {
   readonly morselRows: number;
   readonly threads: number;
-  #release: (() => void) | undefined;
+  #crew: Crew | undefined;
 
   constructor(readonly options: TeamOptions = {}) {
     this.morselRows = options.morselRows ?? 2 ** 16;
@@ -47,7 +48,7 @@ export class Team implements Disposable {
 
   /** An array that later jobs will read. */
   allocate<T>(Type: ArrayType<T>, length: number): T {
-    return this.#release && length > this.morselRows ? sharedArray(Type, length) : new Type(length);
+    return this.#crew && length > this.morselRows ? sharedArray(Type, length) : new Type(length);
   }
 
   /** Runs `kernel` over rows, a morsel to a task. There is a result for each thread that took part. */
@@ -72,7 +73,7 @@ export class Team implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.#release?.();
+    this.#crew?.[Symbol.dispose]();
   }
 
   async #run<Args extends object, Result>(
@@ -88,8 +89,8 @@ export class Team implements Disposable {
       ? await import("./crew.ts")
       : undefined;
     if (crew?.enlists(args, threads, eager ? Infinity : nanoseconds / 1e6)) {
-      this.#release ??= crew.hold();
-      return await crew.runTogether(kernel, args, tasks, [threads, this.threads - 1], this.options);
+      this.#crew ??= crew.hire(this.threads - 1);
+      return await crew.runTogether(this.#crew, kernel, args, tasks, threads, this.options);
     }
     markWritten(args);
     const job = kernel.start(args), start = performance.now();

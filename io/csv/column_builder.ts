@@ -2,8 +2,8 @@ import type { Bitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, FixedArray } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/scalars.ts";
-import { textColumn, toPlain } from "../../columns/text/encodings.ts";
-import { makeOffsets, type Texts, textSize } from "../../columns/text/texts.ts";
+import { suitsDictionary, textColumn, toPlain } from "../../columns/text/encodings.ts";
+import { makeOffsets, textCount, type Texts, textSize } from "../../columns/text/texts.ts";
 import type { FixedType, ScalarType } from "../../columns/types.ts";
 import { QUOTED_MISSING } from "./kinds.ts";
 import type { ColumnPart } from "./parse_block.ts";
@@ -67,7 +67,11 @@ export class ColumnBuilder {
       return { kind: "fixed", type: type as FixedType, length, validity, values: values! };
     }
     const dictionary = this.merger.dictionary(), codes = values as Int32Array | undefined;
-    if (this.#runs.every(({ texts }) => !texts)) return textColumn(dictionary, codes!, validity);
+    // Each of many parsers may have seen too few rows to tell that they do not repeat.
+    const repeats = suitsDictionary(textCount(dictionary), length);
+    if (repeats && this.#runs.every(({ texts }) => !texts)) {
+      return textColumn(dictionary, codes!, validity);
+    }
     // The rows before the text was found not to repeat have codes.
     const parts = this.#runs.map(({ at, length, validity, texts }) => {
       if (texts !== undefined) return texts;

@@ -16,7 +16,7 @@ export function startPool({ workers, blockBytes }: Division, local: Parsers): Pa
   if (!host.mayLoad(WORKER_URL)) return local;
   const pool = new Pool<Request, Block[] | void>({
     url: WORKER_URL,
-    format: "CSV",
+    name: "CSV",
     local: (request) =>
       "tasks" in request ? Promise.all(request.tasks.map(local.parse)) : local.move(request.moves),
   }, workers);

@@ -7,7 +7,7 @@
 import { serve } from "../../platform/serve.ts";
 import { buffersOf, runTask, type Task } from "./tasks.ts";
 
-serve((task: Task, transfer) => {
+serve("Parquet", () => (task: Task, transfer) => {
   const reply = runTask(task);
   for (const buffer of buffersOf(reply)) transfer.push(buffer);
   return reply;

@@ -74,7 +74,7 @@ export class Threads implements Disposable {
   readonly #mostAhead: number;
 
   constructor(workers: number) {
-    const work = { url: WORKER_URL, format: "Parquet", local: runTask };
+    const work = { url: WORKER_URL, name: "Parquet", local: runTask };
     this.#pool = workers > 0 ? new Pool(work, workers) : undefined;
     this.#mostAhead = Math.min(MOST_AHEAD, (workers + 1) * AHEAD_PER_THREAD);
   }

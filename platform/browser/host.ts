@@ -33,12 +33,12 @@ export const host: Host = {
 
   workerUrl: (name) => WORKERS[name](),
   mayLoad: (url) => scope.crossOriginIsolated === true && url.origin === location.origin,
-  startWorker(url, name, { onMessage, onError }) {
-    const worker = new Worker(url, { type: "module", name });
+  startWorker(url, { onMessage, onError }) {
+    const worker = new Worker(url, { type: "module" });
     worker.onmessage = ({ data }): void => onMessage(data);
     // The event has no message if the file was not found.
     worker.onerror = (event): void => onError(event.message ?? "it is not served");
-    return worker;
+    return Object.assign(worker, { hold(): void {} });
   },
   workerScope: () => globalThis as unknown as WorkerScope,
 

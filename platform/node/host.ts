@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { availableParallelism, totalmem } from "node:os";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
-import { parentPort, Worker, workerData } from "node:worker_threads";
+import { parentPort, Worker } from "node:worker_threads";
 import type { Fault, Host, WorkerScope } from "../contract.ts";
 import { files } from "./files.ts";
 
@@ -62,13 +62,18 @@ export const host: Host = {
 
   workerUrl: (name, base) => new URL(`./${name}.js`, base),
   mayLoad: (url) => isGranted("worker") && isGranted("fs.read", url),
-  startWorker: (url, name, { onMessage, onError }) =>
+  startWorker(url, { onMessage, onError }) {
     // The script's own flags, such as --input-type, need not suit a worker.
-    new Worker(url, { workerData: name, execArgv: [] })
+    const worker = new Worker(url, { execArgv: [] })
       .on("message", onMessage)
-      .on("error", (error: Error) => onError(error.message)),
+      .on("error", (error: Error) => onError(error.message));
+    return {
+      postMessage: (message, transfer) => worker.postMessage(message, transfer),
+      hold: (holds) => holds ? worker.ref() : worker.unref(),
+      terminate: () => void worker.terminate(),
+    };
+  },
   workerScope: (): WorkerScope => ({
-    name: workerData,
     set onmessage(listener: WorkerScope["onmessage"]) {
       parentPort?.on("message", (data) => listener({ data: data as never }));
     },

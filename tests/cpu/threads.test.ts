@@ -1,10 +1,10 @@
 import { deepStrictEqual, equal, match, rejects } from "node:assert/strict";
 import { cpuEngineWith } from "../../cpu/mod.ts";
-import { hold } from "../../cpu/threads/crew.ts";
 import { frameOfTable, planOf } from "../../frame/internal.ts";
 import { count, fromColumns, type Query } from "../../mod.ts";
 import { optimise } from "../../plan/optimise_at_once.ts";
 import { toStorage, withTypes } from "../../plan/storage.ts";
+import { scratch } from "../io/files_support.ts";
 import { testShared } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { checkQuery, randomQuery } from "../support/random_query/mod.ts";
@@ -17,8 +17,6 @@ async function collect(query: Query, threads: number, morselRows = 16, signal?: 
 }
 
 testShared("random queries give DuckDB's answers on 1, 2 and 7 threads", async () => {
-  // The workers would otherwise end while DuckDB answers.
-  using _workers = { [Symbol.dispose]: hold() };
   for (let seed = SEED; seed < SEED + runs(45); seed++) {
     const query = await randomQuery(seed);
     await checkQuery(query, (built) => collect(built, [7, 2, 1][(seed - SEED) % 3], 8 << seed % 4));
@@ -102,8 +100,8 @@ async function script(source: string, ...flags: string[]) {
   const code = `import { fromColumns } from "lacuna";
     import { cpuEngineWith } from "${import.meta.resolve("../../cpu/mod.ts")}";
     import { planOf } from "${import.meta.resolve("../../frame/internal.ts")}";
-    let started = 0;
-    globalThis.Worker = class extends Worker { constructor(...args) { super(...args); started++; globalThis.worker = this; } };
+    import { workerCount } from "${import.meta.resolve("../../platform/workers.ts")}";
+    globalThis.Worker = new Proxy(Worker, { construct: (Type, args) => globalThis.worker = new Type(...args) });
     const query = fromColumns({ x: new Float64Array(200_000).fill(1) }).aggregate((c) => ({ s: c.x.sum() }));
     const sum = async (options) => (await cpuEngineWith(options).collect(planOf(query))).columns.get("s").values[0];
     ${source}`;
@@ -126,7 +124,7 @@ async function script(source: string, ...flags: string[]) {
 
 Deno.test("workers start only for large work that is allowed them, and let the process end", async () => {
   const both =
-    "console.log(await sum({ threads: 3 }), started, await sum({ threads: 2, eager: true }), started)";
+    "console.log(await sum({ threads: 3 }), workerCount(), await sum({ threads: 2, eager: true }), workerCount())";
   equal(await script(both, "--allow-read"), "200000 0 200000 1");
   equal(
     await script(`delete globalThis.SharedArrayBuffer; ${both}`, "--allow-read"),
@@ -140,7 +138,11 @@ Deno.test("a worker that stops rejects its query, and the next query works", asy
   const output = await script(
     `const options = { threads: 2, eager: true };
     await sum(options);
-    worker.postMessage = () => queueMicrotask(() => worker.onerror({ message: "boom", preventDefault() {} }));
+    const { postMessage } = MessagePort.prototype;
+    MessagePort.prototype.postMessage = () => {
+      MessagePort.prototype.postMessage = postMessage;
+      setTimeout(() => worker.onerror({ message: "boom", preventDefault() {} }));
+    };
     console.log(await sum(options).catch(String), await sum(options));`,
     "--allow-read",
   );
@@ -152,9 +154,24 @@ Deno.test("collect takes a cap on threads", async () => {
     `const heavy = fromColumns({ x: new Float64Array(1.5e6) }).sort("x");
     for (const threads of [1, 3]) {
       for (let i = 0; i < 3; i++) await heavy.collect({ engine: "cpu", threads });
-      console.log(started > 0, await heavy.collect({ threads: 0 }).catch((e) => e.name));
+      console.log(workerCount() > 0, await heavy.collect({ threads: 0 }).catch((e) => e.name));
     }`,
     "--allow-read",
   );
   equal(output, "false RangeError\ntrue RangeError");
+});
+
+Deno.test("files and queries share workers, which never keep the process alive", async () => {
+  using files = scratch();
+  const path = files.path("large.csv");
+  Deno.writeTextFileSync(path, `k,n\n${`${"k".repeat(997)},1\n`.repeat(45_000)}`);
+  const output = await script(
+    `import { readCsv } from "lacuna";
+    Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 });
+    const { rowCount } = await readCsv(${JSON.stringify(path)}), first = worker;
+    console.log(rowCount, await sum({ eager: true }), workerCount(), worker === first);
+    addEventListener("unload", () => console.log(workerCount()));`,
+    "--allow-read",
+  );
+  equal(output, "45000 200000 1 true\n1");
 });

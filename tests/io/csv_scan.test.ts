@@ -7,6 +7,7 @@ import { textCount } from "../../columns/text/texts.ts";
 import { readTable } from "../../io/csv/read.ts";
 import { scanFiles } from "../../io/csv/scan.ts";
 import { count, readCsv, scanCsv } from "../../mod.ts";
+import { endIdleWorkers } from "../../platform/workers.ts";
 import type { Progress } from "../../plan/engine.ts";
 import { testEngines } from "../support/engines.ts";
 import { scalarsOf } from "./csv_support.ts";
@@ -109,7 +110,7 @@ Deno.test("progress counts bytes to the end, and a signal stops the reading", as
 });
 
 Deno.test({
-  name: "a scan that stops early leaves no worker, timer or file open",
+  name: "a scan that stops early leaves no worker in use, and no timer or file open",
   sanitizeOps: true,
   sanitizeResources: true,
   async fn() {
@@ -123,6 +124,7 @@ Deno.test({
         if (++batches === 5) break;
       }
     }
+    endIdleWorkers();
   },
 });
 

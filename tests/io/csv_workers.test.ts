@@ -5,15 +5,12 @@ import { scratch } from "./files_support.ts";
 const ROOT = new URL("../../", import.meta.url);
 const SCRIPT = `
 import { readCsv } from ${JSON.stringify(new URL("mod.ts", ROOT).href)};
-let workers = 0;
+import { workerCount } from ${JSON.stringify(new URL("platform/workers.ts", ROOT).href)};
 Object.defineProperty(navigator, "hardwareConcurrency", { value: 2 });
-globalThis.Worker = class extends Worker {
-  constructor(...args) { super(...args); workers++; }
-};
 const frame = await readCsv(Deno.args[0]);
 const { n, k } = (await frame.aggregate((c) => ({ n: c.n.sum(), k: c.k.countDistinct() }))
   .collect({ engine: "cpu" })).toRows()[0];
-console.log(JSON.stringify({ workers, n, k }));
+console.log(JSON.stringify({ workers: workerCount(), n, k }));
 `;
 
 Deno.test("only a large file starts workers, and only if their code may be read", async () => {
