@@ -13,8 +13,8 @@ Suites (all, if none is named):
   --queries A,B     Only these queries, by the names that the tables give
   --missing 0,5     Percentages of missing values for groupby, join and cpu
   --contenders A,B  In place of each suite's own. The peers are duckdb, polars and arquero. Lacuna is
-                    native, portable or standard (readback) on resident input; cpu, gpu or auto on
-                    host input; read or scan on files; or streamed
+                    native, portable or standard (readback) on resident input; cpu, single (the cpu
+                    on one thread), gpu or auto on host input; read or scan on files; or streamed
   --runs N          Runs of each query (6). The first is reported, and the median of the others
   --warm-cache      Use the driver's own shader cache. Otherwise a first run finds it empty
   --no-gpu          In files and tpch-files, load tables into host memory and not the device

@@ -1,3 +1,4 @@
+import { peakBytes, resetPeak } from "./memory.ts";
 import type { Settings } from "./settings.ts";
 import type { Outcome } from "./workload.ts";
 
@@ -20,9 +21,14 @@ export function summarise(times: readonly number[]): Outcome {
   return { firstMs: times[0], ms: median(times.slice(1)) ?? times[0], runs: times.length };
 }
 
+/** The first query's peak memory includes the loading of its tables. */
+let loading = true;
+
 /** Times each of several ways to run a query, and gives the best first run and the best median. */
 export async function repeat(ways: readonly TimedRun[], { runs }: Settings): Promise<Outcome> {
   const outcomes: Outcome[] = [];
+  if (!loading) resetPeak();
+  loading = false;
   for (const way of ways) {
     const times: number[] = [];
     while (times.length < runs) times.push(await way(times.length));
@@ -30,5 +36,5 @@ export async function repeat(ways: readonly TimedRun[], { runs }: Settings): Pro
   }
   const best = (figure: "ms" | "firstMs"): number =>
     Math.min(...outcomes.map((outcome) => outcome[figure]!));
-  return { firstMs: best("firstMs"), ms: best("ms"), runs };
+  return { firstMs: best("firstMs"), ms: best("ms"), runs, peakBytes: peakBytes() };
 }

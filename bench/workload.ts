@@ -9,9 +9,10 @@ const PEERS = ["duckdb", "polars", "arquero"] as const;
 
 /**
  * The ways in which Lacuna can answer any question. With its input on the GPU: two profiles, and the
- * first with the standard readback. With its input in host memory: each `engine`.
+ * first with the standard readback. With its input in host memory: each `engine`, and the CPU
+ * engine on a `single` thread.
  */
-export const ENGINES = ["native", "portable", "standard", "cpu", "gpu", "auto"] as const;
+export const ENGINES = ["native", "portable", "standard", "cpu", "single", "gpu", "auto"] as const;
 
 /** `streamed` has a `memoryLimit`. `read` and `scan` are how a script opens its file. */
 export const CONTENDERS = [...PEERS, ...ENGINES, "streamed", "read", "scan"] as const;

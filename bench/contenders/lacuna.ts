@@ -19,6 +19,7 @@ export const open: Open = async (workload, settings, contender) => {
   if (contender === "cpu" || contender === "gpu" || contender === "auto") {
     return (question) => toHost(question, frames, contender, settings);
   }
+  if (contender === "single") return (question) => toHost(question, frames, "cpu", settings, 1);
   const start = await timed(() => openEngine(contender, workload.rows));
   const engine = start.value, device = deviceOf(engine), tables: Tables = { ...frames };
   const upload = await timed(async () => {
@@ -99,11 +100,16 @@ async function toHost(
   tables: Tables,
   engine: "cpu" | "gpu" | "auto" | Gpu,
   settings: Settings,
+  threads?: number,
 ): Promise<Outcome> {
   let result: DataFrame | undefined;
   const { finish = (query, options) => query.collect(options) } = question;
-  const run = async (count: number): Promise<number> =>
-    (await timed(async () => result = await finish(question.lacuna(tables, count), { engine }))).ms;
+  const run = async (count: number): Promise<number> => {
+    result = undefined;
+    const query = (): Promise<DataFrame> =>
+      finish(question.lacuna(tables, count), { engine, threads });
+    return (await timed(async () => result = await query())).ms;
+  };
   const outcome = await repeat([run], settings);
   if (settings.explain) {
     console.error(await question.lacuna(tables, 0).explain({ engine, analyze: true }));

@@ -26,6 +26,7 @@ const NAMES: Partial<Record<Contender, string>> = {
   standard: "Standard readback",
   streamed: "Through files",
   cpu: "CPU engine",
+  single: "One thread",
   gpu: '"gpu"',
   auto: '"auto"',
   scan: "By scan",
@@ -61,6 +62,10 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
   const peers = [
     ...race("native", "portable", "standard", "cpu", "gpu", "auto"),
     ratio("Portable ÷ native", ms("portable"), native),
+    time("One thread", ms("single")),
+    ratio("One thread ÷ all", ms("single"), ms("cpu")),
+    mebibytes("CPU engine, peak", figure("cpu", "peakBytes")),
+    ratio("Peak ÷ DuckDB's", figure("cpu", "peakBytes"), figure("duckdb", "peakBytes")),
   ];
   const paired = [...peers, ratio("÷ its baseline", native, ofBaseline(native))];
   const scripts = [
