@@ -22,6 +22,24 @@ async function computesRight(engine: Gpu): Promise<boolean> {
   return n === 4 && total === 0.1 + 0.2;
 }
 
+const READBACKS: Record<Gpu["info"]["readback"], string> = {
+  fast: "fast",
+  canvas: "canvas, since the fast one has not been checked on this release of Deno",
+  standard: "standard",
+};
+
+/** The median time to bring one number to the host. */
+async function readbackMs(engine: Gpu): Promise<number> {
+  using held = await fromColumns({ x: [0.5] }).toGpu({ engine }), column = held.column("x");
+  const times: number[] = [];
+  while (times.length < 21) {
+    const start = performance.now();
+    await column.toHost();
+    times.push(performance.now() - start);
+  }
+  return times.sort((a, b) => a - b)[10];
+}
+
 function printRows(rows: readonly (readonly [string, string])[]): Promise<void> {
   const width = Math.max(...rows.map(([label]) => label.length));
   return print(rows.map(([label, value]) => `${label.padEnd(width)}  ${value}`).join("\n"));
@@ -41,7 +59,8 @@ export async function doctor(): Promise<void> {
     ["Adapter", `${adapter} (${software ? "software" : "hardware"})`],
     ["Profile", profile],
     ["Features", features.join(", ") || "core WebGPU alone"],
-    ["Readback", readback],
+    ["Readback", READBACKS[readback]],
+    ["Its cost", `${(await readbackMs(engine)).toFixed(2)} ms, once or a few times in a query`],
   ]);
   await print("\nLimits");
   await printRows(

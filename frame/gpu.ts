@@ -20,8 +20,11 @@ export interface GpuOptions {
   readonly profile?: "native" | "portable";
   /** The most bytes to allocate. Larger input streams through the device in chunks. */
   readonly memoryLimit?: number;
-  /** `"standard"` reads results back as every WebGPU runtime can, which is slower. */
-  readonly readback?: "standard";
+  /**
+   * `"standard"` reads results back as every WebGPU runtime can, which in Deno is slower.
+   * `"canvas"` reads them as on a release of Deno that is newer than Lacuna.
+   */
+  readonly readback?: "canvas" | "standard";
 }
 
 let unwrap: (gpu: Gpu) => Device;
@@ -103,7 +106,7 @@ export async function gpu(options: GpuOptions = {}): Promise<Gpu> {
   const { profile = "native", memoryLimit = Infinity, readback = "standard" } = options;
   checkChoice(action, "profile", profile, ["native", "portable"]);
   checkWhole(action, "memoryLimit", memoryLimit, 1, Infinity);
-  checkChoice(action, "kind of readback", readback, ["standard"]);
+  checkChoice(action, "kind of readback", readback, ["canvas", "standard"]);
   return new Gpu(await (await gpuModule()).openGpu(options));
 }
 

@@ -5,7 +5,7 @@
 
 import { GpuEngine } from "./engine.ts";
 import { type Capabilities, openDevice, type Profile } from "./runtime/device.ts";
-import { hasFastReadback } from "./runtime/fast_readback.ts";
+import { openReadbacks, type ReadbackKind, usualReadback } from "./runtime/choose_readback.ts";
 import { Runtime } from "./runtime/runtime.ts";
 
 export { hasHardwareAdapter } from "./runtime/device.ts";
@@ -14,23 +14,19 @@ export type { GpuEngine };
 export interface OpenOptions {
   readonly profile?: Profile;
   readonly memoryLimit?: number;
-  readonly readback?: "standard";
+  readonly readback?: ReadbackKind;
   /** Pretends to a smaller device, so that tests reach chunks and bundles with little data. */
   readonly capabilities?: Partial<Capabilities>;
 }
 
-/** A software adapter takes the host's memory, and is killed rather than refused when that ends. */
-const SOFTWARE_MEMORY = 8 * 2 ** 30;
-
 export async function openGpu(options: OpenOptions = {}): Promise<GpuEngine> {
-  const { profile = "native" } = options;
-  const { device, name, features, limits, capabilities } = await openDevice(profile);
-  const { software } = capabilities, fast = options.readback !== "standard" && hasFastReadback();
-  const memoryLimit = options.memoryLimit ?? (software ? SOFTWARE_MEMORY : Infinity);
+  const { profile = "native" } = options, opened = await openDevice(profile);
+  const { device, name, features, limits, capabilities } = opened, { software } = capabilities;
+  const readbacks = await openReadbacks(device, options.readback ?? usualReadback());
   const runtime = new Runtime(device, { ...capabilities, ...options.capabilities }, {
-    memoryLimit,
-    fast,
+    memoryLimit: options.memoryLimit ?? opened.memoryLimit,
+    readbacks,
   });
-  const readback = fast ? "fast" : "standard";
+  const readback = readbacks.kind;
   return new GpuEngine(runtime, { adapter: name, software, profile, features, limits, readback });
 }

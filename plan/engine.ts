@@ -122,7 +122,7 @@ export interface DeviceInfo {
   /** The features beyond core WebGPU that are in use. */
   readonly features: readonly string[];
   readonly limits: Readonly<Record<string, number>>;
-  readonly readback: "fast" | "standard";
+  readonly readback: "fast" | "canvas" | "standard";
 }
 
 /** An engine that can keep results in its own memory. */

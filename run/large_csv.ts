@@ -77,14 +77,14 @@ export async function readLarge(
   return engine && await readOn(engine, file.input.source as string | URL, options, settings);
 }
 
-/** Its columns stay on the device until they are looked at, which only the fast readback allows. */
+/** Its columns stay on the device until they are looked at, which the standard readback cannot do. */
 export async function readOn(
   engine: GpuEngine,
   path: string | URL,
   options: unknown,
   settings: Settings,
 ): Promise<Table | undefined> {
-  if (engine.info.readback !== "fast") return undefined;
+  if (engine.info.readback === "standard") return undefined;
   const warnings: string[] = [], { signal } = settings;
   const given = { ...options as object, onWarning: (message: string) => warnings.push(message) };
   let table: Table, onProgress = settings.onProgress;

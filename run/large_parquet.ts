@@ -37,9 +37,9 @@ export async function readLarge(
   return engine && decoded < new Budget(engine).load ? await readOn(engine, stream) : undefined;
 }
 
-/** Its columns stay on the device until they are looked at, which only the fast readback allows. */
+/** Its columns stay on the device until they are looked at, which the standard readback cannot do. */
 export async function readOn(engine: GpuEngine, stream: BatchSource): Promise<Table | undefined> {
-  if (engine.info.readback !== "fast") return undefined;
+  if (engine.info.readback === "standard") return undefined;
   try {
     const held = await holdOn(
       engine,

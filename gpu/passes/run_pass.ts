@@ -34,6 +34,8 @@ const SOFTWARE_TURNS = 16;
 const LEAST_TURNS = 2;
 /** A pass over this many rows outlasts the cost of submitting it on its own. */
 const LONG_ROWS = 2 ** 24;
+/** A body this long is worth one short pass. Floats made of integers cost more. */
+const LINES_OF_WORK = 64;
 const BUNDLE_BYTES = 64 * 2 ** 20;
 
 /** Workgroup memory limits how many reducing workgroups run at once, so each is made large. */
@@ -110,9 +112,10 @@ function runBatch(
   { from, to, reduces }: Required<PassOptions>,
 ): void {
   const { job, label, arrays, declarations, body, epilogue } = pass;
-  const { software, bindingBytes } = job.capabilities;
+  const { software, bindingBytes, f64, submitWork } = job.capabilities;
   const vectors = [...pass.inputs.keys()], params = [...pass.params];
-  let step = 2 ** 31;
+  const rowWork = Math.ceil((body.length + 1) / (f64 ? LINES_OF_WORK : LINES_OF_WORK / 4));
+  let step = Math.max(powerOfTwoBelow(submitWork / rowWork), ROW_ALIGNMENT);
   for (const vector of vectors) step = Math.min(step, vector.chunkRows);
   for (const { vector } of outputs) step = Math.min(step, vector.chunkRows);
 
@@ -167,6 +170,7 @@ function runBatch(
     const wanted = Math.ceil((endQuad - firstQuad) / threads / turns);
     const groups = Math.min(wanted, reduces && !software ? MOST_REDUCING_GROUPS : MOST_GROUPS);
     params.splice(1, 6, base, first, end - first, firstQuad, endQuad, groups * threads);
-    job.dispatch({ label, code, params: [...params], bindings, groups, constants: pass.constants });
+    const work = (end - first) * rowWork, { constants } = pass;
+    job.dispatch({ label, code, params: [...params], bindings, groups, work, constants });
   }
 }

@@ -91,6 +91,7 @@ export function suitsRanking(
   wanted = count,
   words = 1,
 ): boolean {
+  if (capabilities.workgroupWords < 4 * TILE) return false;
   const [all, some] = capabilities.software ? [2 * TILE, 2 ** 14] : [32 * TILE, 2 ** 22];
   const fits = words <= MOST_WORDS && 4 * words * count <= capabilities.bindingBytes;
   return fits && (count <= all || count <= some && 4 * wanted <= TILE);

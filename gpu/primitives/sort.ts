@@ -3,7 +3,7 @@ import { RowPass } from "../passes/row_pass.ts";
 import { computeVector, runPass } from "../passes/run_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import { allocateVector, keepingVector, type Vector, whole } from "../storage/vector.ts";
-import { COUNT_DIGITS, itemsFor, moveByDigit } from "../wgsl/radix_sort.ts";
+import { type RadixShaders, radixShaders } from "../wgsl/radix_sort.ts";
 import { gatherVector, picksOf } from "./gather.ts";
 import { type Key, type KeyCode, keyCodes, packedWords } from "./key_codes.ts";
 import { rankRows, suitsRanking } from "./rank_sort.ts";
@@ -20,7 +20,7 @@ export interface PackedKeys {
 const MOST_GROUPS = 2048;
 /** Tiles for one workgroup on a software adapter, whose loops must stay short. */
 const SOFTWARE_TILES = 16;
-const moveShaders = new Map<number, string>();
+const shadersByRoom = new Map<number, RadixShaders>();
 
 export function packCodes(
   job: Job,
@@ -54,8 +54,10 @@ export function sortedOrder(
   if (bits === 0 || count <= 1) return computeVector(job, "number the rows", count, () => "row");
   if (suitsRanking(job, count, wanted, words.length)) return rankRows(job, count, words, wanted);
   const { software, workgroupWords } = job.capabilities;
-  const items = itemsFor(software ? 4096 : workgroupWords), tiles = Math.ceil(count / 256 / items);
-  if (!moveShaders.has(items)) moveShaders.set(items, moveByDigit(items));
+  const room = Math.min(workgroupWords, software ? 4096 : Infinity);
+  if (!shadersByRoom.has(room)) shadersByRoom.set(room, radixShaders(room));
+  const shaders = shadersByRoom.get(room)!, { items } = shaders;
+  const tiles = Math.ceil(count / 256 / items);
   const tilesEach = software ? SOFTWARE_TILES : Math.ceil(tiles / MOST_GROUPS);
   const groups = Math.ceil(tiles / tilesEach);
 
@@ -77,11 +79,11 @@ export function sortedOrder(
         const bindings = [...reads, ...writes].map((vector, i) => {
           return { region: whole(vector), writes: i >= reads.length };
         });
-        job.dispatch({ label, code, params, bindings, groups });
+        job.dispatch({ label, code, params, bindings, groups, work: count });
       };
-      run("radix sort: count digits", COUNT_DIGITS, [keys], [places]);
+      run("radix sort: count digits", shaders.count, [keys], [places]);
       prefixSums(job, places, 256 * groups);
-      run("radix sort: move", moveShaders.get(items)!, [keys, order, places], [moved, spare]);
+      run("radix sort: move", shaders.move, [keys, order, places], [moved, spare]);
       [keys, order, spare] = [moved, spare, order];
     }
     return order;

@@ -6,24 +6,23 @@
  * - Such a buffer can also be unmapped and mapped again before that promise settles.
  * - A range mapped for reading is already a copy, so it can be kept without copying it again.
  *
- * So it runs only on the versions that the tests cover.
+ * So it runs only on the releases that have passed `scripts/check-deno`.
  */
 
-import { host } from "../../platform/host.ts";
-import { roundUp } from "./memory.ts";
-import { createStaging, type Readback, type Request, stagingBytes } from "./readback.ts";
-import type { Recorder } from "./recorder.ts";
+import {
+  BLOCKING_BYTES,
+  type BlockingReadback,
+  createStaging,
+  type Readback,
+  stagingBytes,
+} from "./readback.ts";
 
-const TESTED_VERSIONS: readonly string[] = ["2.9.6"];
+export const CHECKED_RELEASES: readonly string[] = ["2.9.6"];
 
 interface Slot {
   readonly staging: GPUBuffer;
   /** Settles once the last mapping is undone. */
   free?: Promise<void>;
-}
-
-export function hasFastReadback(): boolean {
-  return host.name === "Deno" && TESTED_VERSIONS.includes(host.version);
 }
 
 async function primed(device: GPUDevice, size: number): Promise<GPUBuffer> {
@@ -65,28 +64,14 @@ export function fastReadback(device: GPUDevice): Readback {
   };
 }
 
-/** Gives the bytes of regions end to end, with no `await`. Their contents must be known to be sound. */
-export type BlockingReadback = (recorder: Recorder, regions: Request) => Uint8Array;
-
 export async function blockingReadback(device: GPUDevice): Promise<BlockingReadback> {
-  const size = 2 ** 22, staging = await primed(device, size);
-  return (recorder, regions) => {
-    const result = new Uint8Array(regions.reduce((sum, { bytes }) => sum + bytes, 0));
-    let at = 0;
-    for (const { block, offset, bytes: all } of regions) {
-      for (let done = 0; done < all; done += size) {
-        const bytes = Math.min(size, all - done), whole = roundUp(bytes, 4);
-        recorder.copy({ block, offset: offset + done, bytes: whole }, staging, 0);
-        recorder.flush();
-        // If this fails, so does the next line.
-        staging.mapAsync(GPUMapMode.READ, 0, whole).catch(() => {});
-        const piece = staging.getMappedRange(0, whole);
-        result.set(new Uint8Array(piece, 0, bytes), at + done);
-        piece.transfer(0);
-        staging.unmap();
-      }
-      at += all;
-    }
-    return result;
+  const staging = await primed(device, BLOCKING_BYTES);
+  return (bytes, submit) => {
+    submit(staging);
+    // If this fails, so does the next line.
+    staging.mapAsync(GPUMapMode.READ, 0, bytes).catch(() => {});
+    const data = staging.getMappedRange(0, bytes).transfer();
+    staging.unmap();
+    return data;
   };
 }

@@ -1,4 +1,5 @@
 import type { Capabilities } from "./device.ts";
+import { dividesExactly } from "./division_check.ts";
 import { type Block, OutOfMemoryError, type Region, roundUp } from "./memory.ts";
 import { readRegions, type Request } from "./readback.ts";
 import type { Command, Dispatch } from "./recorder.ts";
@@ -14,6 +15,14 @@ export interface JobOptions {
 
 /** The error of one of several ways to fail. */
 export type Failure = (index: number) => Error | Promise<Error>;
+
+/** The job has relied on a division that turned out inexact, and must start again. */
+class InexactDivision extends Error {}
+
+/** Whether {@link runJob} starts its work again after `error`. */
+export function isRetried(error: unknown): error is Error {
+  return error instanceof OutOfMemoryError || error instanceof InexactDivision;
+}
 
 /** One query's use of the device. It owns what it allocates, and frees that when it ends. */
 export class Job {
@@ -118,15 +127,20 @@ export class Job {
     this.options.signal?.throwIfAborted();
     runtime.checkOpen();
     const status = this.#status && !this.options.lenient ? [this.#status] : [];
-    let results: Uint8Array[];
+    const { recorder, readbacks } = runtime;
+    let results: Uint8Array[], exact: boolean | undefined;
     try {
-      results = await readRegions(runtime.recorder, runtime.reader, [...requests, status]);
+      // A shader takes long to compile, so only a script that divides pays for this one.
+      if (recorder.pipelines.awaitsCheck) exact = await dividesExactly(runtime);
+      results = await readRegions(recorder, readbacks.read, [...requests, status]);
     } catch (cause) {
       await this.#check();
       // Only a lost device fails without reporting an error.
-      throw runtime.lose(`reading from it failed: ${(cause as Error).message}`);
+      throw await runtime.loseAfter(cause as Error);
     }
     await this.#check();
+    if (exact !== undefined) recorder.pipelines.checked(exact);
+    if (exact === false) throw new InexactDivision("Cannot divide exactly on this GPU");
     const [complement = 0] = asWords(results.pop()!);
     if (complement === 0) return results;
     const fault = ~complement >>> 0;
@@ -189,9 +203,12 @@ export async function runJob<T>(
     const job = new Job(runtime, options);
     try {
       return await work(job);
+    } catch (error) {
+      if (!(error instanceof InexactDivision)) throw error;
     } finally {
       await job.end();
     }
+    return await attempt();
   };
   for (const block of inputs) block.retain();
   try {

@@ -7,6 +7,11 @@ export type Readback = (
   submit: (staging: GPUBuffer) => void,
 ) => Promise<ArrayBuffer>;
 
+/** The same with no `await`, for at most {@link BLOCKING_BYTES}. */
+export type BlockingReadback = (...args: Parameters<Readback>) => ArrayBuffer;
+
+export const BLOCKING_BYTES = 2 ** 22;
+
 /** The sizes of staging buffers. Larger results cross in pieces. */
 const STAGING_BYTES = [2 ** 16, 2 ** 20, 2 ** 24];
 const BATCH_BYTES = STAGING_BYTES[STAGING_BYTES.length - 1];
@@ -95,4 +100,27 @@ export async function readRegions(
     if (!pieces.some(isWhole)) data.transfer(0);
   }
   return sizes.map((_, i) => results[i] ?? new Uint8Array(0));
+}
+
+/** Gives the bytes of regions end to end, with no `await`. Their contents must be known to be sound. */
+export function readAtOnce(
+  recorder: Recorder,
+  reader: BlockingReadback,
+  regions: Request,
+): Uint8Array {
+  const result = new Uint8Array(regions.reduce((sum, { bytes }) => sum + bytes, 0));
+  let at = 0;
+  for (const { block, offset, bytes: all } of regions) {
+    for (let done = 0; done < all; done += BLOCKING_BYTES) {
+      const bytes = Math.min(BLOCKING_BYTES, all - done), whole = roundUp(bytes, 4);
+      const piece = reader(whole, (staging) => {
+        recorder.copy({ block, offset: offset + done, bytes: whole }, staging, 0);
+        recorder.flush();
+      });
+      result.set(new Uint8Array(piece, 0, bytes), at + done);
+      piece.transfer(0);
+    }
+    at += all;
+  }
+  return result;
 }

@@ -15,6 +15,8 @@ export interface Dispatch {
   readonly params: readonly number[];
   readonly bindings: readonly Binding[];
   readonly groups: number;
+  /** Its rows, times how many short passes each is worth. By default, a thread's item is worth 8. */
+  readonly work?: number;
   /** Constants of the query that are among the parameters, each with the index of its first word. */
   readonly constants?: readonly (readonly [constant: object, at: number])[];
 }
@@ -54,10 +56,16 @@ export class Recorder {
   #used = 0;
   /** Whether the arena differs from its copy here. A repeated query often leaves it alone. */
   #changed = false;
+  /** The work that is recorded and not yet submitted. */
+  #work = 0;
   #encoder?: GPUCommandEncoder;
   #pass?: GPUComputePassEncoder;
 
-  constructor(readonly device: GPUDevice, readonly pipelines: Pipelines) {
+  constructor(
+    readonly device: GPUDevice,
+    readonly pipelines: Pipelines,
+    readonly submitWork: number,
+  ) {
     const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST | GPUBufferUsage.COPY_SRC;
     this.#arena = device.createBuffer({ size: 4 * ARENA_WORDS, usage });
   }
@@ -73,12 +81,14 @@ export class Recorder {
   }
 
   #dispatch(dispatch: Dispatch, timestampWrites?: GPUComputePassTimestampWrites): void {
-    const { code, params, bindings, groups } = dispatch;
+    const { code, params, bindings, groups, work = 8 * 256 * groups } = dispatch;
+    if (this.#work + work > this.submitWork) this.start();
     const words = roundUp(params.length, 64);
     if (this.#used + words > ARENA_WORDS) this.flush();
     const pipeline = this.pipelines.get(code, bindings);
     const group = this.#bindGroup(pipeline, words, bindings);
     this.#put(params);
+    this.#work += work;
 
     if (timestampWrites) this.#endPass();
     const pass = this.#pass ??= this.encoder().beginComputePass({ timestampWrites });
@@ -155,6 +165,7 @@ export class Recorder {
     if (this.#encoder === undefined) return;
     const commands = this.encoder().finish();
     this.#encoder = undefined;
+    this.#work = 0;
     if (this.#changed) this.device.queue.writeBuffer(this.#arena, 0, this.#params, 0, this.#used);
     this.#changed = false;
     this.device.queue.submit([commands]);

@@ -1,19 +1,19 @@
 import type { Capabilities } from "./device.ts";
-import { fastReadback } from "./fast_readback.ts";
 import { Memory, OutOfMemoryError } from "./memory.ts";
 import { Pipelines } from "./pipelines.ts";
-import { type Readback, standardReadback } from "./readback.ts";
+import type { Readbacks } from "./choose_readback.ts";
 import { Recorder } from "./recorder.ts";
 
 type Outcome = Promise<Error | undefined>;
 
 const FILTERS: readonly GPUErrorFilter[] = ["internal", "validation", "out-of-memory"];
+const LOSS_MS = 100;
 
 /** One device and what its jobs share. */
 export class Runtime {
   readonly memory: Memory;
   readonly recorder: Recorder;
-  readonly reader: Readback;
+  readonly readbacks: Readbacks;
   #ended?: Error;
   /** For each open watch, the failures that it may yet learn of, causes before their effects. */
   readonly #watches: Outcome[][] = [];
@@ -22,12 +22,13 @@ export class Runtime {
   constructor(
     readonly device: GPUDevice,
     readonly capabilities: Capabilities,
-    options: { readonly memoryLimit: number; readonly fast: boolean },
+    options: { readonly memoryLimit: number; readonly readbacks: Readbacks },
   ) {
     const watch = (outcome: Outcome): void => void this.#watches.at(-1)!.push(outcome);
     this.recorder = new Recorder(
       device,
       new Pipelines(device, capabilities, watch),
+      capabilities.submitWork,
     );
     this.memory = new Memory(device, {
       limit: options.memoryLimit,
@@ -35,14 +36,24 @@ export class Runtime {
       flush: () => this.recorder.flush(),
       watch,
     });
-    this.reader = options.fast ? fastReadback(device) : standardReadback(device);
-    device.lost.then(({ message }) => this.lose(message));
+    this.readbacks = options.readbacks;
+    device.lost.then((cause) => this.#lose(cause));
+  }
+
+  /** Ends a device that has failed. Its own account, which comes a little later, is the better one. */
+  async loseAfter(failure: Error): Promise<Error> {
+    const { promise: silence, resolve } = Promise.withResolvers<Error>();
+    const timer = setTimeout(resolve, LOSS_MS, failure);
+    const cause = await Promise.race([this.device.lost, silence]);
+    clearTimeout(timer);
+    return this.#lose(cause);
   }
 
   /** Gives the error that every later job throws. */
-  lose(reason: string): Error {
+  #lose(cause: { readonly message: string }): Error {
     return this.#ended ??= new Error(
-      `Cannot use the GPU: the device was lost, and its frames with it (${reason})`,
+      `Cannot use the GPU: the device was lost, and its frames with it (${cause.message})`,
+      { cause },
     );
   }
 

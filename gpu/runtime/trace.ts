@@ -60,7 +60,11 @@ export class Trace {
     }
     if (this.timed) lines.push(`all passes: ${times.reduce((a, b) => a + b, 0).toFixed(3)} ms`);
     for (const [code, pass] of show.wgsl ? shaders : []) {
-      lines.push("", `// pass ${pass}`, ...link(code, job.capabilities).split("\n"));
+      lines.push(
+        "",
+        `// pass ${pass}`,
+        ...link(code, job.runtime.recorder.pipelines.features).split("\n"),
+      );
     }
     return lines;
   }

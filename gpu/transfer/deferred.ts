@@ -8,16 +8,14 @@ import type { DataType } from "../../columns/types.ts";
 import { DEVICE_COPIES, type DeviceCopy, type DeviceTable } from "../../plan/engine.ts";
 import type { Schema } from "../../plan/plan.ts";
 import { ResidentColumn } from "../resident_column.ts";
-import { type BlockingReadback, blockingReadback } from "../runtime/fast_readback.ts";
 import { type Job, runJob } from "../runtime/job.ts";
 import { Lease } from "../runtime/lease.ts";
 import type { Block } from "../runtime/memory.ts";
+import { type BlockingReadback, readAtOnce } from "../runtime/readback.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { blocksOf, type Stored } from "../storage/stored.ts";
 import { encodeRepeats } from "../text/columns.ts";
 import { type Download, prepareDownload } from "./download.ts";
-
-const readers = new WeakMap<Runtime, Promise<BlockingReadback>>();
 
 /** A column's values, which only its host column keeps alive. */
 interface Values {
@@ -82,7 +80,9 @@ class Copy implements DeviceCopy {
     if (values.data !== undefined) return values.data;
     const { runtime, download } = this;
     runtime.checkOpen();
-    const results = download.requests.map((regions) => this.read(runtime.recorder, regions));
+    const results = download.requests.map((regions) =>
+      readAtOnce(runtime.recorder, this.read, regions)
+    );
     values.ballast = undefined;
     return values.data = download.finish(results)[0];
   }
@@ -111,14 +111,13 @@ async function withOneDictionary(job: Job, column: Stored): Promise<Stored> {
   return merges ? await encodeRepeats(job, column) : column;
 }
 
-/** Whole columns of numbers, times and strings as a host table. It needs the fast readback. */
+/** Whole columns of numbers, times and strings as a host table. It needs a blocking readback. */
 export async function deferTable(
   runtime: Runtime,
   table: DeviceTable,
   schema: Schema,
 ): Promise<Table> {
-  if (!readers.has(runtime)) readers.set(runtime, blockingReadback(runtime.device));
-  const read = await readers.get(runtime)!;
+  const read = await runtime.readbacks.blocking!();
   const residents = schema.map(({ name }) => table.columns.get(name) as ResidentColumn);
   const inputs = blocksOf(residents.map(({ stored }) => stored));
   return await runJob(runtime, { inputs }, async (job) => {

@@ -17,48 +17,86 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 
 const DIGIT = "fn digit_of(key: u32) -> u32 { return (key >> params[0].w) & 0xffu; }";
 
-export const COUNT_DIGITS: string = /* wgsl */ `${paramsDeclaration(6)}
+/** Several copies of each count keep threads apart when the digits are alike. */
+function countDigits(copies: number): string {
+  return /* wgsl */ `${paramsDeclaration(6)}
 ${bindingDeclaration(1, "keys", "vec4u", "read")}
 ${bindingDeclaration(2, "counts", "u32", "write")}
-// Eight copies of each count keep threads apart when the digits are alike.
-var<workgroup> seen: array<atomic<u32>, 2048>;
+var<workgroup> seen: array<atomic<u32>, ${256 * copies}>;
 ${DIGIT}
 
 ${MAIN}
   for (var at = start + 4u * lane; at < end; at += 1024u) {
     let four = keys[at >> 2u];
     ${
-  [..."xyzw"].map((key, i) =>
-    `if (at + ${i}u < end) { atomicAdd(&seen[8u * digit_of(four.${key}) + (lane & 7u)], 1u); }`
-  ).join("\n    ")
-}
+    [..."xyzw"].map((key, i) =>
+      `if (at + ${i}u < end) { atomicAdd(&seen[${copies}u * digit_of(four.${key}) + (lane & ${
+        copies - 1
+      }u)], 1u); }`
+    ).join("\n    ")
+  }
   }
   workgroupBarrier();
   var count = 0u;
-  for (var i = 0u; i < 8u; i++) { count += atomicLoad(&seen[8u * lane + i]); }
+  for (var i = 0u; i < ${copies}u; i++) { count += atomicLoad(&seen[${copies}u * lane + i]); }
   counts[lane * params[0].z + group.x] = count;
 }`;
-
-/** Keys for each thread. More than 11 leave too few workgroups running at once, and ran slower. */
-export function itemsFor(workgroupWords: number): number {
-  return Math.min(11, Math.floor((workgroupWords - 256) / 512));
 }
+
+const MOVE_BINDINGS = /* wgsl */ `${paramsDeclaration(6)}
+${bindingDeclaration(1, "keys", "u32", "read")}
+${bindingDeclaration(2, "indices", "u32", "read")}
+${bindingDeclaration(3, "places", "u32", "read")}
+${bindingDeclaration(4, "moved_keys", "u32", "write")}
+${bindingDeclaration(5, "moved_indices", "u32", "write")}`;
+
+/** Each thread moves one key, and sets its bit in a mask for each half of its digit. */
+const MOVE_IN_512_WORDS = /* wgsl */ `${MOVE_BINDINGS}
+// 32 masks of eight words, and then each digit's place.
+var<workgroup> scratch: array<atomic<u32>, 512>;
+${DIGIT}
+
+fn count_below(lane: u32, digit: u32) -> u32 {
+  var count = 0u;
+  for (var i = 0u; 32u * i < lane; i++) {
+    let peers = atomicLoad(&scratch[8u * (digit & 15u) + i]) &
+      atomicLoad(&scratch[128u + 8u * (digit >> 4u) + i]);
+    count += countOneBits(peers << (32u - min(lane - 32u * i, 32u)));
+  }
+  return count;
+}
+
+${MAIN}
+  var place = places[lane * params[0].z + group.x];
+  for (var first = start; first < end; first += 256u) {
+    let at = min(first + lane, end - 1u);
+    let digit = digit_of(keys[at]);
+    atomicStore(&scratch[lane], 0u);
+    atomicStore(&scratch[256u + lane], place);
+    workgroupBarrier();
+    atomicOr(&scratch[8u * (digit & 15u) + (lane >> 5u)], 1u << (lane & 31u));
+    atomicOr(&scratch[128u + 8u * (digit >> 4u) + (lane >> 5u)], 1u << (lane & 31u));
+    workgroupBarrier();
+    if (first + lane < end) {
+      let to = atomicLoad(&scratch[256u + digit]) + count_below(lane, digit);
+      if (params[1].y != 0u) { moved_keys[to] = keys[at]; }
+      moved_indices[to] = select(indices[at], at, params[1].x != 0u);
+    }
+    place += count_below(256u, lane);
+    workgroupBarrier();
+  }
+}`;
 
 /**
  * Threads work in eight bands of 32. A band ranks 32 keys at a time: each thread sets its bit in the
  * mask of its digit, and counts the lower bits. The tile is then put in order in workgroup memory, so
  * that neighbouring threads write neighbouring words.
  */
-export function moveByDigit(items: number): string {
+function moveByDigit(items: number): string {
   const tile = 256 * items, shifts = 2 * tile;
   const each = (body: (i: number) => string): string =>
     Array.from({ length: items }, (_, i) => body(i)).join("\n    ");
-  return /* wgsl */ `${paramsDeclaration(6)}
-${bindingDeclaration(1, "keys", "u32", "read")}
-${bindingDeclaration(2, "indices", "u32", "read")}
-${bindingDeclaration(3, "places", "u32", "read")}
-${bindingDeclaration(4, "moved_keys", "u32", "write")}
-${bindingDeclaration(5, "moved_indices", "u32", "write")}
+  return /* wgsl */ `${MOVE_BINDINGS}
 // First masks and counts, 256 of each for a band; later the tile's keys, indices and shifts.
 var<workgroup> scratch: array<atomic<u32>, ${Math.max(4096, shifts + 256)}>;
 ${DIGIT}
@@ -130,4 +168,18 @@ ${MAIN}
     workgroupBarrier();
   }
 }`;
+}
+
+export interface RadixShaders {
+  /** Keys for each thread. */
+  readonly items: number;
+  readonly count: string;
+  readonly move: string;
+}
+
+export function radixShaders(workgroupWords: number): RadixShaders {
+  if (workgroupWords < 4096) return { items: 1, count: countDigits(2), move: MOVE_IN_512_WORDS };
+  // More than 11 leave too few workgroups running at once, and ran slower.
+  const items = Math.min(11, Math.floor((workgroupWords - 256) / 512));
+  return { items, count: countDigits(8), move: moveByDigit(items) };
 }

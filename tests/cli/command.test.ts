@@ -238,6 +238,7 @@ Deno.test("doctor reports the adapter, or how to get one", async () => {
   assert.equal(code, 0);
   assert.match(out, /Adapter +\S.*\nProfile +native\n/);
   assert.match(out, /maxStorageBufferBindingSize +[\d,]+/);
+  assert.match(out, /Readback +fast\nIts cost +\d+\.\d\d ms/);
   assert.match(out, /right answer/);
 
   // No system has both of these back ends.

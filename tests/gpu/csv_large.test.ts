@@ -6,6 +6,7 @@ import { dataOf } from "../../frame/column.ts";
 import { deviceOf, frameOfTable, queryOfSource } from "../../frame/internal.ts";
 import { surveyCsv } from "../../gpu/decode/csv/survey.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
+import { openReadbacks } from "../../gpu/runtime/choose_readback.ts";
 import { Runtime } from "../../gpu/runtime/runtime.ts";
 import { readTable } from "../../io/csv/read.ts";
 import { scanFiles } from "../../io/csv/scan.ts";
@@ -132,7 +133,10 @@ testShared("a survey that fills the device lets its windows go, and goes on", as
     refusing = false;
     return refused ? Promise.resolve({ message: "full" } as GPUError) : outcome;
   };
-  const runtime = new Runtime(device, capabilities, { memoryLimit: Infinity, fast: false });
+  const runtime = new Runtime(device, capabilities, {
+    memoryLimit: Infinity,
+    readbacks: await openReadbacks(device, "standard"),
+  });
   using files = scratch();
   const path = written(files, `x\n${"12345678\n".repeat(23_000)}0.5\n`), seen: number[] = [];
   const onProgress = ({ done }: Progress) => seen.push(done);

@@ -6,6 +6,7 @@ import { Selection } from "../../gpu/primitives/selection.ts";
 import { sortedOrder } from "../../gpu/primitives/sort.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
 import { asWords, type Job, runJob } from "../../gpu/runtime/job.ts";
+import { openReadbacks } from "../../gpu/runtime/choose_readback.ts";
 import { Runtime } from "../../gpu/runtime/runtime.ts";
 import { allocateVector, regionsOf, type Vector } from "../../gpu/storage/vector.ts";
 import { ENGINE_NAMES, testShared } from "../support/engines.ts";
@@ -22,7 +23,10 @@ function testPrimitive(title: string, test: (job: Job, random: Random) => Promis
         const { device, capabilities } = await openDevice(profile);
         runtimes.set(
           profile,
-          new Runtime(device, capabilities, { memoryLimit: Infinity, fast: false }),
+          new Runtime(device, capabilities, {
+            memoryLimit: Infinity,
+            readbacks: await openReadbacks(device, "standard"),
+          }),
         );
       }
       await runJob(runtimes.get(profile)!, { inputs: [] }, (job) => test(job, new Random(SEED)));

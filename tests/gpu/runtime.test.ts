@@ -3,6 +3,7 @@ import { Gpu } from "../../frame/gpu.ts";
 import { GpuEngine } from "../../gpu/engine.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
 import { runJob } from "../../gpu/runtime/job.ts";
+import { openReadbacks, usualReadback } from "../../gpu/runtime/choose_readback.ts";
 import { Runtime } from "../../gpu/runtime/runtime.ts";
 import { count, fromColumns, gpu, type GpuFrame } from "../../mod.ts";
 import { gpuOf, testGpus, testShared } from "../support/engines.ts";
@@ -24,12 +25,12 @@ function expectedAbove(threshold: number) {
 }
 
 /** An engine whose WebGPU device the test can watch and break. */
-async function exposed(profile: "native" | "portable", fast = true) {
+async function exposed(profile: "native" | "portable", readback = usualReadback()) {
   const { device, capabilities } = await openDevice(profile);
   const { info } = await gpuOf(profile);
   const runtime = new Runtime(device, capabilities, {
     memoryLimit: Infinity,
-    fast: fast && info.readback === "fast",
+    readbacks: await openReadbacks(device, readback),
   });
   return { device, runtime, engine: new Gpu(new GpuEngine(runtime, info)) };
 }
@@ -108,8 +109,8 @@ testGpus("a validation error is an exception, and the device goes on", async (_,
 });
 
 testGpus("a lost device is an exception, and the host frame stays usable", async (_, profile) => {
-  for (const fast of [true, false]) {
-    const { device, engine } = await exposed(profile, fast);
+  for (const readback of [usualReadback(), "canvas", "standard"] as const) {
+    const { device, engine } = await exposed(profile, readback);
     using held = await frame.toGpu({ engine });
     await sumAbove(held, 7).collect();
     device.destroy();

@@ -2,13 +2,17 @@ import assert from "node:assert/strict";
 import { uploadRange } from "../../gpu/decode/upload.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
 import { runJob } from "../../gpu/runtime/job.ts";
+import { openReadbacks } from "../../gpu/runtime/choose_readback.ts";
 import { Runtime } from "../../gpu/runtime/runtime.ts";
 import { type FileRange, PIECE_BYTES, RangeReader } from "../../io/ranges.ts";
 import { testShared } from "../support/engines.ts";
 
 async function throughDevice(ranges: readonly FileRange[]): Promise<Uint8Array[]> {
   const { device, capabilities } = await openDevice("portable");
-  const runtime = new Runtime(device, capabilities, { memoryLimit: Infinity, fast: false });
+  const runtime = new Runtime(device, capabilities, {
+    memoryLimit: Infinity,
+    readbacks: await openReadbacks(device, "standard"),
+  });
   await using reader = new RangeReader(ranges);
   return await runJob(runtime, { inputs: [] }, async (job) => {
     const targets = ranges.map(({ bytes }) => ({ ...job.allocate(bytes + 8), offset: 4, bytes }));

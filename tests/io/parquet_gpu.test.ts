@@ -8,6 +8,7 @@ import { deviceOf, frameOfTable } from "../../frame/internal.ts";
 import { decodeParquet } from "../../gpu/decode/parquet/mod.ts";
 import { GpuEngine } from "../../gpu/engine.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
+import { openReadbacks, usualReadback } from "../../gpu/runtime/choose_readback.ts";
 import { Runtime } from "../../gpu/runtime/runtime.ts";
 import type { EncodedParquet } from "../../io/parquet/encoded.ts";
 import { openTable, readParquetTable } from "../../io/parquet/read.ts";
@@ -50,7 +51,10 @@ const testDecoder = (() => {
 
 async function decoderOn(profile: "native" | "portable"): Promise<Decode> {
   const { device, capabilities } = await openDevice(profile);
-  const runtime = new Runtime(device, capabilities, { memoryLimit: Infinity, fast: true });
+  const runtime = new Runtime(device, capabilities, {
+    memoryLimit: Infinity,
+    readbacks: await openReadbacks(device, usualReadback()),
+  });
   const engine = new GpuEngine(runtime, {} as never);
   return async (path, { batchBytes = 2 ** 26, ...selection } = {}) => {
     const source = await parquetSource([path], { types: new Map(), ...selection });

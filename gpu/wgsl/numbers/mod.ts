@@ -19,7 +19,7 @@ import { FLOAT_ROUNDING } from "./float_rounding.ts";
 import { INTEGERS } from "./integers.ts";
 import { LIMBS } from "./limbs.ts";
 import { MOMENTS } from "./moments.ts";
-import { NATIVE_FLOATS, NATIVE_INTEGERS } from "./native.ts";
+import { NATIVE_DIVISION, NATIVE_FLOATS, NATIVE_INTEGERS } from "./native.ts";
 import { TRIGONOMETRY } from "./trigonometry.ts";
 import { WIDE_INTEGERS } from "./wide_integers.ts";
 
@@ -27,6 +27,8 @@ import { WIDE_INTEGERS } from "./wide_integers.ts";
 export interface NumberFeatures {
   readonly f64: boolean;
   readonly int64: boolean;
+  /** Set if its own `f64` division or `sqrt` rounds wrongly. */
+  readonly inexactDivision?: boolean;
 }
 
 /** Indexes WGSL by name. A blank line before an unindented one separates two definitions. */
@@ -53,6 +55,13 @@ const PORTABLE = definitionsIn(
 );
 const WITH_INT64 = new Map([...PORTABLE, ...definitionsIn(NATIVE_INTEGERS)]);
 const WITH_F64 = new Map([...WITH_INT64, ...definitionsIn(NATIVE_FLOATS)]);
+const DIVIDING = definitionsIn(NATIVE_DIVISION);
+const WITH_DIVISION = new Map([...WITH_F64, ...DIVIDING]);
+
+/** Whether linked code leaves a division or a `sqrt` to the device. */
+export function dividesNatively(linked: string): boolean {
+  return DIVIDING.values().some((definition) => linked.includes(definition));
+}
 
 function namesIn(code: string): string[] {
   return code.replace(/\/\/.*/g, "").match(/\b[A-Za-z]\w*/g) ?? [];
@@ -60,7 +69,8 @@ function namesIn(code: string): string[] {
 
 /** Appends to `code` the library's definitions that it uses, directly or not. */
 export function link(code: string, features: NumberFeatures): string {
-  const library = !features.int64 ? PORTABLE : features.f64 ? WITH_F64 : WITH_INT64;
+  const withFloats = features.inexactDivision ? WITH_F64 : WITH_DIVISION;
+  const library = !features.int64 ? PORTABLE : features.f64 ? withFloats : WITH_INT64;
   const parts = [code];
   const names = new Set(namesIn(code));
   // Iterating over a set also visits what is added meanwhile.

@@ -62,14 +62,6 @@ fn f64_mul(a: vec2u, b: vec2u) -> vec2u {
   return native_bits(native_left(a) * native_right(b));
 }
 
-fn f64_div(a: vec2u, b: vec2u) -> vec2u {
-  return native_bits(native_left(a) / native_right(b));
-}
-
-fn f64_sqrt(a: vec2u) -> vec2u {
-  return native_bits(sqrt(native_left(a)));
-}
-
 fn f64_from_u32(a: u32) -> vec2u {
   return native_bits(f64(a));
 }
@@ -81,5 +73,16 @@ fn f64_from_i32(a: i32) -> vec2u {
 // Both halves convert exactly, so only their sum rounds.
 fn f64_from_u64(a: vec2u) -> vec2u {
   return f64_add(native_bits(f64(a.y) * 4294967296.0lf), f64_from_u32(a.x));
+}
+`;
+
+/** The same, for what a device may round wrongly. */
+export const NATIVE_DIVISION: string = /* wgsl */ `
+fn f64_div(a: vec2u, b: vec2u) -> vec2u {
+  return native_bits(native_left(a) / native_right(b));
+}
+
+fn f64_sqrt(a: vec2u) -> vec2u {
+  return native_bits(sqrt(native_left(a)));
 }
 `;
