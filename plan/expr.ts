@@ -36,7 +36,7 @@ export interface CallOptions {
   readonly refusal?: { readonly subject: string; readonly expected: string };
   /** The logical type whose spelling `parse` or `format` uses, once only storage types are left. */
   readonly spelling?: ScalarType;
-  /** Marks a cast that a type rule inserted and that cannot fail. Printing leaves it out. */
+  /** Marks a cast, or an `eachElement`, that a type rule inserted and that cannot fail. */
   readonly implicit?: true;
 }
 

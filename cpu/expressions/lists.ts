@@ -90,7 +90,8 @@ export const LIST_CALLS: Record<Exclude<ListOp, "split" | "extractAll">, ListCal
       : keeping(lists, (at) => isPresent(validity, at));
   },
   eachElement(given, others, call, each) {
-    const lists = given.offsets ? given : keeping(given, () => true), type = call.type as ListType;
+    const type = call.type as ListType;
+    const lists = given.offsets || type.size !== undefined ? given : keeping(given, () => true);
     const { length } = lists.elements, list = others.length > 0 ? ownersOf(lists.offsets!) : null;
     const operands = [
       vectorOf(lists.elements),

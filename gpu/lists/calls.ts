@@ -1,5 +1,6 @@
 /** The operators on lists. None loops over a list: threads take rows or elements. */
 
+import { isVariableList } from "../../columns/types.ts";
 import { type CallExpr, ELEMENT_NAMES, type Expr } from "../../plan/expr.ts";
 import { canThrow } from "../../plan/semantics/can_throw.ts";
 import type { ListOp } from "../../plan/operators.ts";
@@ -88,6 +89,15 @@ export const LIST_CALLS: Record<ListOp, ListCall> = {
     return storedOf(type, length, { payload: [spans], selectors, elements });
   }),
   eachElement: onColumns(async (job, [given, ...others], { type, options }) => {
+    const changed = async (operands: readonly Stored[]): Promise<Stored> => {
+      const { length } = operands[0];
+      const rows = rowsOf(length, operands.map((column, i) => [ELEMENT_NAMES[i], column]));
+      return storeColumns(job, length, (await bind(job, rows, [options.each!])).exprs)[0];
+    };
+    if (!isVariableList(type)) {
+      const elements = await changed(given.children);
+      return { ...given, children: [elements], dictionary: elements.dictionary };
+    }
     // Lists go on sharing their elements, unless those that no row uses could fail or are most.
     const shares = given.elements && others.length === 0 && !canThrow(options.each!);
     const lists = await packLists(job, given, shares ? given.elements.length / 2 : Infinity);
@@ -97,9 +107,7 @@ export const LIST_CALLS: Record<ListOp, ListCall> = {
       const picks = picksOf(ownersOf(job, runs), length);
       operands.push(...others.map((other) => gatherColumn(job, other, picks)));
     }
-    const rows = rowsOf(length, operands.map((column, i) => [ELEMENT_NAMES[i], column]));
-    const [elements] = storeColumns(job, length, (await bind(job, rows, [options.each!])).exprs);
-    return { ...lists, type, elements };
+    return { ...lists, type, elements: await changed(operands) };
   }),
   joinText: onColumns(async (job, [lists, separators]) =>
     (await import("./join_text.ts")).joinText(job, lists, separators)

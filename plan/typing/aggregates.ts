@@ -1,5 +1,12 @@
-import type { DataType } from "../../columns/types.ts";
-import { type AggregateExpr, type Expr, literalExpr } from "../expr.ts";
+import { type DataType, isFloat, isList, isScalar, isUnion, partsOf } from "../../columns/types.ts";
+import {
+  type AggregateExpr,
+  callExpr,
+  columnExpr,
+  ELEMENT_NAMES,
+  type Expr,
+  literalExpr,
+} from "../expr.ts";
 import type { AggregateOp } from "../operators.ts";
 import { argumentError, checkFlag, checkOptions } from "./arguments.ts";
 import { balanced, FALSE, ifElse, operand, safeCast, test, TRUE } from "./build.ts";
@@ -86,7 +93,43 @@ export function aggregate(op: PublicOp, args: readonly Expr[], options?: unknown
   const action = `use ${op}`;
   const result = withOptions(action, skippingMissing(action, op, args), options);
   const picksValue = op === "min" || op === "max" || op === "first" || op === "last";
-  return picksValue && isBlank(args[0]) ? BLANK : result;
+  return picksValue && isBlank(args[0]) ? BLANK : withOneZeroInside(result);
+}
+
+function holdsFloat(type: DataType): boolean {
+  if (isScalar(type)) return isFloat(type);
+  return isList(type) ? holdsFloat(type.list) : partsOf(type).some(([, part]) => holdsFloat(part));
+}
+
+/** Engines give 0 for an aggregate of -0. This does the same inside a union, a struct or a list. */
+export function withOneZeroInside(expr: Expr): Expr {
+  const { type } = expr;
+  if (isScalar(type) || !holdsFloat(type)) return expr;
+  if (isList(type)) {
+    const each = withOneZero(columnExpr(ELEMENT_NAMES[0], type.list));
+    return callExpr("eachElement", type, [expr], { each, implicit: true });
+  }
+  const parts = partsOf(type).map(([, part], index) =>
+    withOneZero(callExpr(isUnion(type) ? "as" : "field", part, [expr], { index }))
+  );
+  if (!isUnion(type)) {
+    return ifElse(
+      test("isMissing", expr),
+      literalExpr(null, type),
+      callExpr("struct", type, parts),
+    );
+  }
+  const arms = parts.map((part, index) => (
+    { members: [index], value: callExpr("tagged", type, [part], { index }) }
+  ));
+  return Object.freeze({ kind: "match", type, subject: expr, arms });
+}
+
+function withOneZero(expr: Expr): Expr {
+  if (!isFloat(expr.type)) return withOneZeroInside(expr);
+  const wide = expr.type === "f64" ? expr : callExpr("cast", "f64", [expr], { implicit: true });
+  const sum = callExpr("add", "f64", [wide, literalExpr(0, "f64")]);
+  return expr.type === "f64" ? sum : callExpr("cast", expr.type, [sum]);
 }
 
 export function quantile(action: string, expr: Expr, fraction: unknown, options?: unknown): Expr {

@@ -2,7 +2,7 @@ import { checkType } from "../../columns/check_type.ts";
 import { storageOf } from "../../columns/logical.ts";
 import { type DataType, isFactor, isFloat, isList, isScalar } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
-import { aggregateExpr } from "./aggregates.ts";
+import { aggregateExpr, withOneZeroInside } from "./aggregates.ts";
 import { checkFlag, checkOptions } from "./arguments.ts";
 import { eachElement, ifElse, operand, operandError, safeCast, test } from "./build.ts";
 import { compare } from "./compare.ts";
@@ -68,7 +68,8 @@ export function listOfGroup(value: Expr, options: unknown): Expr {
   const action = "use list",
     { skipMissing = false } = checkOptions(action, options, ["skipMissing"]);
   const all = aggregateExpr("list", checkType({ list: value.type }), [value]);
-  return checkFlag(action, "skipMissing", skipMissing) ? withoutMissing(all) : all;
+  const skips = checkFlag(action, "skipMissing", skipMissing);
+  return withOneZeroInside(skips ? withoutMissing(all) : all);
 }
 
 /** A scalar as text that says where it ends. */

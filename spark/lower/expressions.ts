@@ -85,6 +85,8 @@ export class Scope {
       case "literal":
         return constant(expr.value, expr.type);
       case "call": {
+        // Lists pass through as they are, with any -0 that an aggregate would have changed.
+        if (expr.op === "eachElement" && expr.options.implicit) return this.lower(expr.args[0]);
         if (isListOp(expr.op)) throw new Unsupported(printExpr(expr));
         const site = { call: expr, context: this.#rows.context, share: this.share };
         return RULES[expr.op](expr.args.map((arg) => this.lower(arg)), site);

@@ -222,3 +222,30 @@ testEngines(
     }
   },
 );
+
+testEngines("aggregates give 0 for -0 inside unions, structs and lists", async (engine) => {
+  const point = { struct: { x: "f64", s: "string" } } as const;
+  const cases = [
+    [{ union: { A: "f32", B: "i32" } }, (value: number) => ({ tag: "A", value })],
+    [{ union: { A: "f64", B: point } }, (x: number) => ({ tag: "B", value: { x, s: "a" } })],
+    [point, (x: number) => ({ x, s: "b" })],
+    [{ list: "f64" }, (x: number) => [x, null, -1]],
+    [{ list: point, size: 2 }, (x: number) => [{ x, s: "c" }, null]],
+    [
+      { struct: { xs: { list: "f32", size: 1 }, s: "string" } },
+      (x: number) => ({ xs: [x], s: "d" }),
+    ],
+  ] as const;
+  for (const [type, make] of cases) {
+    const v = column([null, make(-0), make(-0), null] as never[], type), zero = make(0);
+    const result = await fromColumns({ g: [1, 1, 1, 2], v }).groupBy("g").aggregate((c) => ({
+      first: c.v.first(),
+      last: c.v.last({ skipMissing: false }),
+      all: c.v.list({ skipMissing: true }),
+    })).collect({ engine });
+    deepStrictEqual(result.toRows(), [
+      { g: 1, first: zero, last: zero, all: [zero, zero] },
+      { g: 2, first: null, last: null, all: [] },
+    ]);
+  }
+});

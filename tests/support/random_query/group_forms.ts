@@ -8,6 +8,10 @@ const summed = (bits: number): number => bits + ROW_BITS;
 
 /** Keys and aggregates give 0 for -0. */
 export function positiveZero(kind: Kind, sql: string): string {
+  if (kind === "union") {
+    const real = `union_extract(${sql}, 'Real')`;
+    return `if(${real} = 0, union_value(Real := 0::double), ${sql})`;
+  }
   return kind === "float" ? `(${sql} + 0)` : sql;
 }
 
