@@ -7,12 +7,14 @@ import { printExpr } from "./print_expr.ts";
 
 // Failures that every engine words alike.
 
-/** A value of `expr` lies outside its type. */
+/** What follows "Cannot" where a value of `expr` lies outside its type. */
+export function overflowOf(expr: Expr): string {
+  return expr.failure ??
+    `compute ${printExpr(expr)}: a result does not fit in ${formatType(expr.type)}`;
+}
+
 export function overflowError(expr: Expr): RangeError {
-  if (expr.failure) return new RangeError(`Cannot ${expr.failure}`);
-  return new RangeError(
-    `Cannot compute ${printExpr(expr)}: a result does not fit in ${formatType(expr.type)}`,
-  );
+  return new RangeError(`Cannot ${overflowOf(expr)}`);
 }
 
 /** A key repeats on a side where the join's `relationship` forbids it. */

@@ -3,15 +3,14 @@ import { scalarAt } from "../../columns/scalars.ts";
 import type { WindowExpr } from "../../plan/expr.ts";
 import type { Field, Named, Plan } from "../../plan/plan.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
-import { aggregateNode, keepFields, projectNode, windowNode } from "../../plan/verbs/nodes.ts";
-import { sliceRows } from "../../plan/verbs/rows.ts";
+import { aggregateNode, keepFields, projectNode } from "../../plan/verbs/nodes.ts";
 import { namer, valueOf } from "../../plan/verbs/schema.ts";
 import { scanOf } from "../batches.ts";
 import { inRowOrder, merge, rowField, sortIntoRuns } from "../spill/partition.ts";
 import { countWhile, type Spool } from "../spill/spool.ts";
 import type { Store } from "../spill/store.ts";
 import { fieldsUsed } from "./aggregate.ts";
-import { windowOfAll } from "./ungrouped_windows.ts";
+import { spansOf, windowOfAll } from "./ungrouped_windows.ts";
 
 // Windows in an order of their own, over one group that is larger than a batch. The rows are sorted,
 // worked through in that order, and sorted back.
@@ -64,8 +63,8 @@ export async function orderedWindowOfAll(
   async function* bySpan(): AsyncGenerator<Plan> {
     for (const [from, to] of sorted.ranges()) {
       const [start, end] = await reachOf(store, sorted, from, to);
-      const all = windowNode(sorted.piece(start, end), [], [{ name, expr: { ...expr, args } }]);
-      yield sliceRows(keepFields(all, [result, row]), from - start, to - start);
+      const rows = sorted.piece(start, end), window = { name, expr: { ...expr, args } };
+      yield keepFields(spansOf(rows, window, from - start, to - start), [result, row]);
     }
   }
   async function* inSequence(): AsyncGenerator<Plan> {

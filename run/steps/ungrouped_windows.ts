@@ -10,9 +10,11 @@ import { addExact, bitLength, exactOf, scale } from "../../plan/semantics/exact.
 import type { WindowOp } from "../../plan/operators.ts";
 import type { Field, Named, Plan } from "../../plan/plan.ts";
 import { aggregateExpr } from "../../plan/typing/aggregates.ts";
-import { safeCast } from "../../plan/typing/build.ts";
+import { ifElse, safeCast, test } from "../../plan/typing/build.ts";
+import { bigOp } from "../../plan/typing/clock.ts";
 import { aggregateNode, keepFields, projectNode, windowNode } from "../../plan/verbs/nodes.ts";
-import { namer, passThrough } from "../../plan/verbs/schema.ts";
+import { sliceRows } from "../../plan/verbs/rows.ts";
+import { namer, passThrough, valueOf } from "../../plan/verbs/schema.ts";
 import { scanOf } from "../batches.ts";
 import type { Page } from "../spill/pages.ts";
 import {
@@ -124,13 +126,54 @@ function lag({ values, result, expr }: Task): Result {
 }
 
 async function rolling(task: Task): Promise<Spool> {
-  const { store, values, result, expr: { size = 1, ahead = 0 } } = task, pages: Page[][] = [];
+  const { store, values, result, expr } = task, { size = 1, ahead = 0 } = expr;
+  const over = canOverflow(expr) ? sumWholeWindows : compute, pages: Page[][] = [];
   for (const [from, to] of values.ranges(size)) {
     const start = Math.max(0, from - size + 1);
-    const data = await compute(task, only(values.read(start, to + ahead)), from - start, to - from);
+    const data = await over(task, only(values.read(start, to + ahead)), from - start, to - from);
     pages.push(store.pages(tableOf(result, data), [result]));
   }
   return new Spool([result], pages.flat(), store.batch);
+}
+
+function canOverflow({ op, type, args }: WindowExpr): boolean {
+  return op === "rollingSum" && type !== "f64" && args[0].type !== "bool";
+}
+
+/** As `compute`, with each window as a span of row numbers, so that only those wanted are summed. */
+async function sumWholeWindows(
+  task: Task,
+  data: ColumnData,
+  before: number,
+  count: number,
+): Promise<ColumnData> {
+  const { store, values, result, expr: { size = 1, ahead = 0, ...expr } } = task;
+  // A span ends at its own row, so a centred window's result comes `ahead` rows late.
+  const first = before + ahead, gap = missingColumn(data.type, first + count - data.length);
+  const row = rowField([...values.schema, result]), by = safeCast(valueOf(row), "i64");
+  const rows = numbered(scanOfValues(task, concatColumns([data, gap])), row.name, 0);
+  const args = [expr.args[0], by, bigOp("sub", by, BigInt(size))];
+  const plan = spansOf(rows, { name: result.name, expr: { ...expr, args } }, first, first + count);
+  return only(await store.scheduler.table([keepFields(plan, [result])]));
+}
+
+/**
+ * Rows `[from, to)` of a window over spans. The other rows of `input` only fill those spans. Their
+ * own are cut short, and might overflow where the whole does not, so they are left empty.
+ */
+export function spansOf(
+  input: Plan,
+  { name, expr }: Named<WindowExpr>,
+  from: number,
+  to: number,
+): Plan {
+  const row = rowField([...input.schema, { name, type: expr.type }]),
+    [value, by, after] = expr.args;
+  const reaches = (bound: number): Expr => test("ge", valueOf(row), literalExpr(bound, "int"));
+  const isWanted = test("and", reaches(from), test("not", reaches(to)));
+  const args = [value, by, ifElse(isWanted, after, literalExpr(null, after.type))];
+  const all = windowNode(numbered(input, row.name, 0), [], [{ name, expr: { ...expr, args } }]);
+  return sliceRows(all, from, to);
 }
 
 /** For windows where the last present result stands for all earlier rows, or the first for later. */

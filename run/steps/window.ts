@@ -1,5 +1,6 @@
-import type { AggregateExpr } from "../../plan/expr.ts";
 import { takeColumn } from "../../columns/take.ts";
+import { overflowOf } from "../../plan/errors.ts";
+import type { AggregateExpr } from "../../plan/expr.ts";
 import { expressionsOf, type Named, type Plan, type WindowNode } from "../../plan/plan.ts";
 import { keepFields, windowNode } from "../../plan/verbs/nodes.ts";
 import { scanOf } from "../batches.ts";
@@ -43,9 +44,12 @@ async function* ungrouped(node: WindowNode, rows: Spool, store: Store): AsyncGen
   const sources: Pick<Spool, "read">[] = [], columns: Named<AggregateExpr>[] = [];
   for (const { name, expr } of node.columns) {
     if (expr.kind === "aggregate") columns.push({ name, expr });
-    else if (expr.args.length > 1) {
-      sources.push(await orderedWindowOfAll(store, rows, { name, expr }));
-    } else sources.push(await windowOfAll(store, rows, { name, expr }));
+    else {
+      const ofAll = expr.args.length > 1 ? orderedWindowOfAll : windowOfAll;
+      // Its operands get other names, which an error should not show.
+      const worded = { ...expr, failure: overflowOf(expr) };
+      sources.push(await ofAll(store, rows, { name, expr: worded }));
+    }
   }
   if (columns.length > 0) {
     const schema = columns.map(({ name, expr }) => ({ name, type: expr.type }));

@@ -11,7 +11,7 @@ import {
   rowNumber,
 } from "../../mod.ts";
 import { randomDouble } from "../cpu/support.ts";
-import { testInDepth } from "../queries/depth.ts";
+import { byDepth, testInDepth } from "../queries/depth.ts";
 import { type TestEngine, testEngines, testGpus } from "../support/engines.ts";
 import { Random, SEED } from "../support/random.ts";
 import { assertSameFrame, streamOf } from "./support.ts";
@@ -153,6 +153,27 @@ Deno.test("a running sum comes back from beyond the largest float", async () => 
   const found = await query.collect({ engine: "cpu", hostMemoryLimit: 4000 });
   assertSameFrame(found, await query.collect({ engine: "cpu" }));
   equal(found.column("s").toArray().at(-1), 5e-324);
+});
+
+testEngines("a rolling sum past memory overflows only if a whole window does", async (engine) => {
+  // Any three in a row add up to 0, and two of them can overflow.
+  const big = 2n ** 62n, cycle = [big, -2n * big, big];
+  const x = Array.from({ length: 150 }, (_, row) => cycle[row % 3]);
+  const input = fromColumns({ x, t: Int32Array.from(x.keys()) });
+  const options = { engine, hostMemoryLimit: 4000 };
+  const sums = input.derive((c) => ({
+    trailing: c.x.rolling(3).sum(),
+    centred: c.x.rolling(6, { centre: true }).sum(),
+    span: c.x.rolling({ by: c.t, span: 3 }).sum(),
+  }));
+  for (const name of byDepth(engine, sums.columnNames.slice(2), ["centred"])) {
+    const query = sums.select(name);
+    assertSameFrame(await query.collect(options), await query.collect({ engine: "cpu" }), name);
+  }
+  if (byDepth(engine, false, true)) return;
+  await rejects(input.derive((c) => ({ y: c.x.rolling(2).sum() })).collect(options), {
+    message: "Cannot compute x.rolling(2).sum(): a result does not fit in i64",
+  });
 });
 
 testInDepth("every join works with both sides past memory", false, async (engine) => {
