@@ -1,7 +1,7 @@
 import type { ColumnData, FixedData, StructData, Table } from "../columns/column_data.ts";
 import { concatColumns } from "../columns/concat.ts";
 import { relabel, storageOf } from "../columns/logical.ts";
-import { columnOfScalars, scalarAt, scalarReader } from "../columns/scalars.ts";
+import { columnOfScalars, scalarReader } from "../columns/scalars.ts";
 import { quote, showValue } from "../columns/show_value.ts";
 import { takeColumn } from "../columns/take.ts";
 import { compareText } from "../columns/text/compare.ts";
@@ -14,11 +14,11 @@ import type { Field, Plan } from "../plan/plan.ts";
 import { aggregateExpr } from "../plan/typing/aggregates.ts";
 import { argumentError, checkOptions } from "../plan/typing/arguments.ts";
 import { safeCast } from "../plan/typing/build.ts";
-import { aggregateNode, projectNode, scanNode } from "../plan/verbs/nodes.ts";
-import { dropMissingRows, sortRows } from "../plan/verbs/rows.ts";
-import { fieldOf, namer, passThrough, schemaOfTable } from "../plan/verbs/schema.ts";
+import { aggregateNode, projectNode } from "../plan/verbs/nodes.ts";
+import { dropMissingRows } from "../plan/verbs/rows.ts";
+import { fieldOf, namer, passThrough } from "../plan/verbs/schema.ts";
 import { EXACT_SUM } from "../run/steps/partial_aggregates.ts";
-import { collectPlan, planBatches } from "./execute.ts";
+import { planBatches } from "./execute.ts";
 import { RUN_OPTIONS } from "./internal.ts";
 import type { CollectOptions } from "./options.ts";
 
@@ -83,16 +83,23 @@ function checkTerms(count: number): void {
   );
 }
 
-/** A row of an `exactSum` column, unless a value was not finite. */
-function exactAt(data: ColumnData, row: number): Exact | undefined {
+/** Reads the rows of an `exactSum` column, whose last operand is `field`. */
+function exactReader(data: ColumnData, { name }: Field): (row: number) => Exact {
   const [special, exponent, ...limbs] = (data as StructData).fields
-    .map((field) => (field as FixedData).values[row] as number);
-  if (special !== 0) return undefined;
-  const bits = limbs.reduceRight((high, limb) => high << 32n | BigInt(limb), 0n);
-  return { mantissa: BigInt.asIntN(32 * limbs.length, bits), exponent };
+    .map((field) => (field as FixedData).values as ArrayLike<number>);
+  return (row) => {
+    if (special[row] !== 0) {
+      throw new RangeError(
+        `Cannot ${ACTION}: ${quote(name)} holds NaN or an infinity. Filter those rows out first`,
+      );
+    }
+    let i = limbs.length - 1, mantissa = BigInt(limbs[i][row] | 0);
+    while (i > 0) mantissa = mantissa << 32n | BigInt(limbs[--i][row]);
+    return { mantissa, exponent: exponent[row] };
+  };
 }
 
-/** Every cell, and its value of each key. */
+/** Every cell in the order of the keys, and its value of each key. */
 async function cellsOf(
   input: Plan,
   { keys, categories, numbers }: Model,
@@ -115,35 +122,47 @@ async function cellsOf(
       .map((args) => ({ name: fresh("sum"), expr: aggregateExpr("exactSum", EXACT_SUM, args) }))
   );
   const names = by.map(({ name }) => name), cells: Cell[] = [];
-  const plan = aggregateNode(rows, names, [count, ...products.flat()], false);
+  const plan = aggregateNode(rows, names, [count, ...products.flat()], true);
   const parts = keys.map((): ColumnData[] => []);
   for await (const { rowCount, columns } of planBatches(plan, options)) {
     parts.forEach((part, i) => part.push(columns.get(names[i])!));
     const levels = names.slice(keys.length).map((name) => scalarReader(columns.get(name)!));
+    const sizeAt = scalarReader(columns.get(count.name)!);
+    const readers = [
+      [(row: number): Exact => exactOf(sizeAt(row) as number)],
+      ...products.map((own, i) =>
+        own.map(({ name }) => exactReader(columns.get(name)!, numbers[i]))
+      ),
+    ];
     for (let row = 0; row < rowCount; row++) {
-      const size = scalarAt(columns.get(count.name)!, row) as number;
-      const sums = products.map((own, i) =>
-        own.map(({ name }) => exactAt(columns.get(name)!, row) ?? notFinite(numbers[i]))
-      );
-      const cell = { levels: levels.map((at) => at(row)), sums: [[exactOf(size)], ...sums] };
-      if (size > 0) cells.push(cell as Cell);
+      const sums = readers.map((own) => own.map((at) => at(row)));
+      if (sizeAt(row) !== 0) cells.push({ levels: levels.map((at) => at(row)), sums } as Cell);
     }
   }
   return [cells, parts.map((part, i) => relabel(concatColumns(part), keys[i].type))];
 }
 
-function notFinite({ name }: Field): never {
-  throw new RangeError(
-    `Cannot ${ACTION}: ${quote(name)} holds NaN or an infinity. Filter those rows out first`,
-  );
+/** For a column of the model, where a cell has its sums, or `undefined` where it is all zero. */
+type Place = (cell: Cell) => number | undefined;
+
+function sumsOver(cells: readonly Cell[], columns: readonly Place[]): Exact[][] {
+  const sums = columns.map((_, i) => new Array<Exact>(i + 1).fill(EXACT_ZERO));
+  for (const cell of cells) {
+    const places = columns.map((placeIn, i) => [i, placeIn(cell)!]).filter(([, at]) => at >= 0);
+    for (const [i, a] of places) {
+      for (const [j, b] of places) {
+        if (j <= i) sums[i][j] = addExact(sums[i][j], cell.sums[Math.max(a, b)][Math.min(a, b)]);
+      }
+    }
+  }
+  return sums;
 }
 
 /** The terms of one group. `where` words the group for a message. */
-function fit(model: Model, cells: readonly Cell[], where: () => string): [string, Coefficient][] {
+function fit(model: Model, cells: readonly Cell[], where: () => string): [string[], Coefficient[]] {
   const singular = (name: string, cause: string): RangeError =>
     new RangeError(`Cannot ${ACTION}${where()}: it is singular, since ${quote(name)} ${cause}`);
-  // For each column of the model, where a cell has its sums, or `undefined` where it is all zero.
-  const columns: ((cell: Cell) => number | undefined)[] = [() => 0], names = ["(Intercept)"];
+  const columns: Place[] = [() => 0], names = ["(Intercept)"];
   for (const field of model.x) {
     const { name, type } = field, i = model.categories.indexOf(field);
     if (i < 0) {
@@ -163,19 +182,10 @@ function fit(model: Model, cells: readonly Cell[], where: () => string): [string
   checkTerms(names.length);
   columns.push(() => model.numbers.length);
 
-  const sums = columns.map((_, i) => new Array<Exact>(i + 1).fill(EXACT_ZERO));
-  let rows = 0;
-  for (const cell of cells) {
-    rows += Number(cell.sums[0][0].mantissa);
-    const places = columns.map((placeIn, i) => [i, placeIn(cell)!]).filter(([, at]) => at >= 0);
-    for (const [i, a] of places) {
-      for (const [j, b] of places) {
-        if (j <= i) sums[i][j] = addExact(sums[i][j], cell.sums[Math.max(a, b)][Math.min(a, b)]);
-      }
-    }
-  }
+  const sums = model.categories.length === 0 ? cells[0].sums : sumsOver(cells, columns);
+  const rows = Number(sums[0][0].mantissa);
   const solved = leastSquares(sums, rows);
-  if (typeof solved !== "number") return solved.map((term, i) => [names[i], term]);
+  if (typeof solved !== "number") return [names, solved];
   throw singular(
     names[solved],
     rows <= solved
@@ -196,27 +206,24 @@ export async function fitModels(
     throw new RangeError(`Cannot ${ACTION}: no row has a value for y and for all of x`);
   }
   const { ids } = groupRows(keyColumns, cells.length);
-  const terms = Map.groupBy(cells.keys(), (cell) => ids[cell]).values().flatMap((members) => {
-    const [row] = members;
+  const rows: number[] = [], terms: string[] = [], fitted: Coefficient[] = [];
+  for (let first = 0, end = 0; first < cells.length; first = end) {
+    while (end < cells.length && ids[end] === ids[first]) end++;
     const where = (): string =>
-      keys.map((key, i) => `${i ? "," : " for"} ${key} ${showValue(valueAt(keyColumns[i], row))}`)
+      keys.map((key, i) => `${i ? "," : " for"} ${key} ${showValue(valueAt(keyColumns[i], first))}`)
         .join("");
-    return fit(model, members.map((cell) => cells[cell]), where)
-      .map(([term, coefficient]) => ({ row, term, ...coefficient }));
-  }).toArray();
-
-  const rows = Int32Array.from(terms, ({ row }) => row);
-  const columns = new Map(keys.map((key, i) => [key, takeColumn(keyColumns[i], rows)]));
-  columns.set("term", columnOfScalars(terms.map(({ term }) => term), "string"));
-  for (const name of MEASURES) {
-    columns.set(
-      name,
-      columnOfScalars(terms.map((of) => of[name]), "f64"),
-    );
+    const [names, coefficients] = fit(model, cells.slice(first, end), where);
+    rows.push(...names.map(() => first));
+    terms.push(...names);
+    fitted.push(...coefficients);
   }
-  const table = { rowCount: terms.length, columns };
-  if (keys.length === 0) return table;
-  const scan = scanNode({ kind: "host", table }, schemaOfTable(table));
-  const order = keys.map((name) => ({ name, descending: false }));
-  return await collectPlan(sortRows(scan, order), { engine: "cpu" });
+
+  const picks = Int32Array.from(rows);
+  const columns = new Map(keys.map((key, i) => [key, takeColumn(keyColumns[i], picks)]));
+  columns.set("term", columnOfScalars(terms, "string"));
+  for (const name of MEASURES) {
+    const values = fitted.map((coefficient) => coefficient[name]);
+    columns.set(name, columnOfScalars(values, "f64"));
+  }
+  return { rowCount: terms.length, columns };
 }

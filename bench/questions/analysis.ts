@@ -66,13 +66,21 @@ export const ANALYSIS: readonly Question[] = [
     order: ["sensor"],
     lacuna: ({ x }) => x.select("sensor", "v", "w"),
     finish: (rows, options) => rows.groupBy("sensor").linearModel({ y: "w", x: ["v"], ...options }),
+    // The second way is quicker, though plain sums lose digits on data with a large offset.
     sql: () =>
-      `with fits as (select sensor, count(*) as n, regr_slope(w, v) as b, avg(v) as mean,
-          avg(w) - b * mean as a, regr_sxx(w, v) as sxx, (regr_syy(w, v) - b * b * sxx) / (n - 2) as s2
-        from x group by sensor)
-      select sensor, unnest(['(Intercept)', 'v']) as term, unnest([a, b]) as estimate,
-        unnest([sqrt(s2 * (1 / n + mean * mean / sxx)), sqrt(s2 / sxx)]) as "stdError",
-        estimate / "stdError" as t from fits order by sensor, term`,
+      [
+        `select sensor, count(*) as n, avg(v) as mean, avg(w) as height, regr_sxx(w, v) as sxx,
+          regr_sxy(w, v) as sxy, regr_syy(w, v) as syy from x group by sensor`,
+        `select sensor, count(*) as n, sum(v) / n as mean, sum(w) / n as height,
+          sum(v * v) - n * mean * mean as sxx, sum(v * w) - n * mean * height as sxy,
+          sum(w * w) - n * height * height as syy from x group by sensor`,
+      ].map((sums) =>
+        `with fits as (select *, sxy / sxx as b, height - b * mean as a,
+          (syy - b * sxy) / (n - 2) as s2 from (${sums}))
+        select sensor, unnest(['(Intercept)', 'v']) as term, unnest([a, b]) as estimate,
+          unnest([sqrt(s2 * (1 / n + mean * mean / sxx)), sqrt(s2 / sxx)]) as "stdError",
+          estimate / "stdError" as t from fits order by sensor, term`
+      ),
   },
   {
     name: "window",
@@ -95,8 +103,8 @@ export const ANALYSIS: readonly Question[] = [
       x.derive((c) => ({ day: c.t.cast("date", { zone: "America/New_York" }).cast("i32") }))
         .groupBy("day").aggregate((c) => ({ v: c.v.mean() })),
     sql: () =>
-      `select timezone('America/New_York', timezone('UTC', t))::date - date '1970-01-01' as day,
-        avg(v) as v from x group by day`,
+      `select timezone('America/New_York', make_timestamptz(epoch_us(t)))::date
+        - date '1970-01-01' as day, avg(v) as v from x group by day`,
   },
   {
     name: "explode",

@@ -61,7 +61,14 @@ export function wholeOf({ mantissa, exponent }: Exact): bigint {
 
 /** How many bits the magnitude of `value` takes. */
 export function bitLength(value: bigint): number {
-  const hex = (value < 0n ? -value : value).toString(16);
+  const size = value < 0n ? -value : value, nearest = Number(size);
+  if (nearest < 2 ** 32) return 32 - Math.clz32(nearest);
+  if (nearest < Infinity) {
+    const length = lastPlaceOf(nearest) + 53, isPower = words[0] === 0 && words[1] << 12 === 0;
+    // Rounding may have carried it up to a power of two.
+    return isPower && size < nearest ? length - 1 : length;
+  }
+  const hex = size.toString(16);
   return hex.length * 4 + 28 - Math.clz32(parseInt(hex[0], 16));
 }
 

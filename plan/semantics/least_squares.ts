@@ -21,8 +21,9 @@ function lowestBit({ mantissa, exponent }: Exact): number {
 function quotient(a: bigint, b: bigint): Exact {
   const shift = 70 + bitLength(b) - bitLength(a) & ~1;
   const [top, bottom] = shift < 0 ? [a, b << BigInt(-shift)] : [a << BigInt(shift), b];
-  const rest = top % bottom, sticky = rest === 0n ? 0n : rest > 0n ? 1n : -1n;
-  return { mantissa: 4n * (top / bottom) + sticky, exponent: -shift - 2 };
+  const whole = top / bottom;
+  if (whole * bottom === top) return { mantissa: whole, exponent: -shift };
+  return { mantissa: whole < 0n ? -(-whole | 1n) : whole | 1n, exponent: -shift };
 }
 
 /**
@@ -50,11 +51,12 @@ export function leastSquares(
   for (let k = 0; k < terms; k++) {
     const pivot = cells[k][k], swept = cells.map((row, i) => i < k ? cells[k][i] : row[k]);
     if (pivot << SINGULAR_BITS <= determinant * squares[k]) return k;
-    cells.forEach((row, i) => {
+    for (let i = 0; i <= terms; i++) {
+      const row = cells[i];
       for (let j = 0; j <= i && i !== k; j++) {
         if (j !== k) row[j] = (pivot * row[j] - swept[i] * swept[j]) / determinant;
       }
-    });
+    }
     cells[k][k] = -determinant;
     determinant = pivot;
   }
