@@ -6,7 +6,7 @@ import { type MomentOp, MOMENTS } from "../../plan/semantics/moments.ts";
 import type { AggregateOp } from "../../plan/operators.ts";
 import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { storeValue } from "../expressions/store.ts";
-import { allOf, anyOf, bitsOf, type Value, wordsOf } from "../expressions/value.ts";
+import { allOf, anyOf, bitsOf, wordsOf } from "../expressions/value.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { KeyCode } from "../primitives/key_codes.ts";
 import { wordCount } from "../storage/layout.ts";
@@ -37,14 +37,25 @@ export interface Planning {
 }
 
 /** Makes a pass over slots write the aggregate. The slot's words start at `limb_at(first_word)`. */
-export type Finish = (pass: RowPass) => Stored;
-
-export function wordAt(at: number): string {
-  return `limb_at(first_word + ${at}u)`;
+export interface Finish {
+  (pass: RowPass): Stored;
+  /**
+   * Set if it rounds to a float, which is slow to compile. It then gets a pass of its own, whose
+   * shader every query shares.
+   */
+  readonly rounds?: boolean;
 }
 
-function flagBits({ word, shift }: Flag, mask: number): string {
-  return `((${wordAt(word)} >> ${shift}u) & ${mask}u)`;
+function rounding(finish: Finish): Finish {
+  return Object.assign(finish, { rounds: true });
+}
+
+export function wordAt(pass: RowPass, at: number): string {
+  return `limb_at(first_word + ${pass.param(at)})`;
+}
+
+function flagBits(pass: RowPass, { word, shift }: Flag, mask: number): string {
+  return pass.let(`(${wordAt(pass, word)} >> ${pass.param(shift)}) & ${pass.param(mask)}`);
 }
 
 function sumOf(planning: Planning, factors: readonly Expr[]): Sum {
@@ -55,25 +66,25 @@ function sumOf(planning: Planning, factors: readonly Expr[]): Sum {
 function totalOf(pass: RowPass, { at, scale, special }: Sum): Total {
   return {
     scale,
-    first: `first_word + ${at}u`,
-    special: special && pass.let(flagBits(special, 3)),
+    first: `first_word + ${pass.param(at)}`,
+    special: flagBits(pass, special ?? { word: 0, shift: 0 }, special ? 3 : 0),
   };
 }
 
 function moments(planning: Planning): Finish {
   const { op, args } = planning.expr, count = planning.table.count(args);
   const sums = MOMENTS[op as MomentOp].map((moment) => sumOf(planning, moment.map((i) => args[i])));
-  return (pass) => {
-    const totals = sums.map((sum) => totalOf(pass, sum)), n = pass.let(wordAt(count));
+  return rounding((pass) => {
+    const totals = sums.map((sum) => totalOf(pass, sum)), n = pass.let(wordAt(pass, count));
     const ordered = op === "corr" ? [0, 1, 3, 4, 2].map((i) => totals[i]) : totals;
     const exponents = totals.slice(0, op === "corr" ? 0 : args.length).map((t) =>
       exponentOf(pass, t)
     );
     const operands = [`max(${n}, 2u)`, ...ordered.map((t) => reference(pass, t)), ...exponents];
-    const special = anyOf(...totals.flatMap(({ special }) => special ? `(${special} != 0u)` : []));
+    const special = anyOf(...totals.map(({ special }) => `(${special} != 0u)`));
     const result = `select(moment_${op}_at(${operands.join(", ")}), F64_NAN, ${special})`;
     return storeValue(pass, "f64", { present: `(${n} > 1u)`, words: wordsOf(pass, "f64", result) });
-  };
+  });
 }
 
 function extreme({ expr: { op, type, args: [arg] }, table, boundsOf }: Planning): Finish {
@@ -86,7 +97,7 @@ function extreme({ expr: { op, type, args: [arg] }, table, boundsOf }: Planning)
     return { present, words: encoded.map((word) => `(~${word})`) };
   });
   return (pass) => {
-    const kept = Array.from({ length: code.words }, (_, i) => pass.let(wordAt(at + i)));
+    const kept = Array.from({ length: code.words }, (_, i) => pass.let(wordAt(pass, at + i)));
     const { words } = code.decode(pass, kept.map((word) => `(~${word})`));
     const value = { present: pass.let(`(${kept.join(" | ")}) != 0u`), words };
     const known = bounds && { ...bounds, measured: false };
@@ -101,7 +112,7 @@ function endRow({ expr: { op, args: [arg], keepMissing }, table }: Planning): Fi
     words: [op === "first" ? "~row" : "(row + 1u)"],
   }));
   return (pass) => {
-    const row = op === "first" ? `~${wordAt(at)}` : `${wordAt(at)} - 1u`;
+    const row = op === "first" ? `~${wordAt(pass, at)}` : `${wordAt(pass, at)} - 1u`;
     return storeValue(pass, "u32", { present: "true", words: [pass.let(row)] });
   };
 }
@@ -109,7 +120,7 @@ function endRow({ expr: { op, args: [arg], keepMissing }, table }: Planning): Fi
 function truth({ expr: { op, args: [arg] }, table }: Planning): Finish {
   const flag = table.truths(arg);
   return (pass) => {
-    const seen = pass.let(flagBits(flag, 3));
+    const seen = flagBits(pass, flag, 3);
     const word = pass.let(op === "any" ? `${seen} >> 1u` : `~${seen} & 1u`);
     return storeValue(pass, "bool", { present: `(${seen} != 0u)`, words: [word] });
   };
@@ -119,9 +130,9 @@ function bits({ expr, table }: Planning): Finish {
   const { op, type, args } = expr, count = table.count(args), complement = op === "bitAndAll";
   const at = table.union(args[0], wordCount(type), complement);
   return (pass) => {
-    const present = pass.let(`${wordAt(count)} != 0u`);
+    const present = pass.let(`${wordAt(pass, count)} != 0u`);
     const words = Array.from({ length: wordCount(type) }, (_, i) => {
-      return pass.let(`${complement ? "~" : ""}${wordAt(at + i)}`);
+      return pass.let(`${complement ? "~" : ""}${wordAt(pass, at + i)}`);
     });
     if (type === "int" && complement) {
       overflowIf(pass, allOf(present, `!int_is_safe(${bitsOf({ words })})`), expr);
@@ -138,7 +149,7 @@ function exactSum(planning: Planning): Finish {
       ["special", "f64", special],
       ["exponent", "i32", [pass.param(exponent)]],
     ];
-    for (let i = 0; i < limbs; i++) fields.push([`limb${i}`, "u32", [wordAt(sum.at + i)]]);
+    for (let i = 0; i < limbs; i++) fields.push([`limb${i}`, "u32", [wordAt(pass, sum.at + i)]]);
     const children = fields.map(([, type, words]) =>
       storeValue(pass, type, { present: "true", words })
     );
@@ -150,28 +161,30 @@ function exactSum(planning: Planning): Finish {
 export const REDUCTIONS: Record<TableOp, (planning: Planning) => Finish> = {
   count: ({ expr, table, rows }) => {
     const at = table.count(expr.args), bounds = { min: 0n, max: BigInt(rows) };
-    const value: Value = { present: "true", words: [wordAt(at), "0u"] };
-    return (pass) => storeValue(pass, "int", value, { bounds });
+    return (pass) =>
+      storeValue(pass, "int", { present: "true", words: [wordAt(pass, at), "0u"] }, { bounds });
   },
   sum: (planning) => {
     const { expr, table } = planning, sum = sumOf(planning, expr.args);
     const count = table.countIfKept(expr.args);
-    const seen = count === undefined ? flagBits(table.seen(sum), 1) : wordAt(count);
-    return (pass) => {
-      const total = totalOf(pass, sum);
-      const value = sumValue(
-        pass,
-        expr,
-        total,
-        pass.let(`(${seen} | ${total.special ?? "0u"}) != 0u`),
-      );
+    const seen = count === undefined ? table.seen(sum) : { word: count, shift: 0 };
+    const finish: Finish = (pass) => {
+      const total = totalOf(pass, sum), any = flagBits(pass, seen, count === undefined ? 1 : -1);
+      const present = pass.let(`(${any} | ${total.special}) != 0u`);
+      if (finish.rounds) pass.skipIf(`!${present}`);
+      const value = sumValue(pass, expr, total, present);
       return storeValue(pass, expr.type, value, { bounds: totalBounds(sum.scale, expr.type) });
     };
+    return expr.type === "f64" ? rounding(finish) : finish;
   },
   mean: (planning) => {
     const count = planning.table.count(planning.expr.args),
       sum = sumOf(planning, planning.expr.args);
-    return (pass) => storeValue(pass, "f64", meanValue(pass, totalOf(pass, sum), wordAt(count)));
+    return rounding((pass) => {
+      const n = pass.let(wordAt(pass, count));
+      pass.skipIf(`${n} == 0u`);
+      return storeValue(pass, "f64", meanValue(pass, totalOf(pass, sum), n));
+    });
   },
   min: extreme,
   max: extreme,

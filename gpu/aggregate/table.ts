@@ -5,7 +5,7 @@ import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { Evaluator } from "../expressions/evaluator.ts";
 import { storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { runPass, threadsOf } from "../passes/run_pass.ts";
+import { reducingThreads, runPass } from "../passes/run_pass.ts";
 import { concatColumns } from "../primitives/concat.ts";
 import { boundsFor } from "../primitives/measure.ts";
 import type { Job } from "../runtime/job.ts";
@@ -13,7 +13,7 @@ import type { Region } from "../runtime/memory.ts";
 import { powerOfTwoBelow } from "../storage/vector.ts";
 import type { Bounds } from "../storage/statistics.ts";
 import { blocksOf, type Stored } from "../storage/stored.ts";
-import { type GroupTable, lineWords, renderGroupTable } from "../wgsl/group_table.ts";
+import { fieldWord, type GroupTable, lineWords, renderGroupTable } from "../wgsl/group_table.ts";
 import { Accumulators } from "./accumulators.ts";
 import { type Groups, slotOf } from "./groups.ts";
 import { type Finish, REDUCTIONS, SIZED_BY_BOUNDS, type TableOp, wordAt } from "./reductions.ts";
@@ -23,6 +23,9 @@ import { scaleOf } from "./terms.ts";
 const MOST_AGGREGATES = 12, MOST_WORDS = 64;
 const MOST_CLAIMED_LINES = 256;
 const MOST_REGISTERS = 24;
+/** Reading the rows again costs about as much as this many words in device memory. */
+const WORDS_PER_PASS = 4;
+const MOST_PASSES = 8, LEAST_ROWS_PER_SLOT = 256;
 
 /** Whether bounds are so narrow that measuring could not repay its pass. */
 export function isNarrow(bounds: Bounds, rows: number, limbs = 6): boolean {
@@ -50,6 +53,17 @@ function nearShape(
   return { copies, nearWords: claimed * line * copies, claimed };
 }
 
+/**
+ * How many slots one pass fills. Where a few passes bring them all into workgroup memory, that beats
+ * one pass with an atomic in device memory for every word.
+ */
+function slotsPerPass(job: Job, words: number, slots: number, rows: number): number {
+  const passes = Math.ceil(slots / Math.floor(job.capabilities.workgroupWords / lineWords(words)));
+  const repays = passes > 1 && passes <= Math.min(MOST_PASSES, words / WORDS_PER_PASS) &&
+    rows >= LEAST_ROWS_PER_SLOT * slots;
+  return repays ? Math.ceil(slots / passes) : slots;
+}
+
 /** The table for slots `[first, first + slots)`. */
 function accumulate(
   job: Job,
@@ -59,28 +73,36 @@ function accumulate(
   slots: number,
 ): Region {
   const { words, fields, rounds } = accumulators, { count, filters } = groups.rows;
-  const table = job.zeroed(4 * words * slots), near = nearShape(job, words, slots);
+  const step = slotsPerPass(job, words, slots, count), near = nearShape(job, words, step);
+  const table = job.zeroed(4 * words * slots);
   const earlier = rounds > 1 ? job.allocate(table.bytes) : undefined;
   const memory = near.claimed ? "device memory" : "workgroup memory";
   const label = `${filters.length > 0 ? "filter and " : ""}aggregate in ${memory}`;
-  for (let round = 0; round < rounds; round++) {
-    if (round > 0) job.runtime.recorder.copy(table, earlier!.block.buffer, 0);
+  const fill = (round: number, from: number): void => {
     const pass = new RowPass(job, label, count), evaluator = new Evaluator(pass, filters);
+    const size = pass.param(Math.min(step, slots - from)), base = pass.param(from);
     let slot = groups.keys.length === 0 ? "0u" : slotOf(evaluator, groups);
-    if (slots < groups.slots) {
-      slot = pass.let(`${slot} - ${pass.param(first)}`);
-      pass.skipIf(`${slot} >= ${pass.param(slots)}`);
+    if (step < groups.slots) {
+      slot = pass.let(`${slot} - ${pass.param(first + from)}`);
+      pass.skipIf(`${slot} >= ${size}`);
     }
+    pass.reduces();
     const change = accumulators.prepare(evaluator, round, (word) => {
-      return `${pass.array(earlier!)}[${slot} * ${words}u + ${word}u]`;
+      return `${pass.array(earlier!)}[(${base} + ${slot}) * ${words}u + ${word}u]`;
     });
-    const names = { table: pass.array(table, "atomic"), slots: pass.param(slots) };
-    const shape = { ...names, ...near, words, fields, threads: threadsOf(job, true) };
+    const names = { table: pass.array(table, "atomic"), base, slots: size };
+    const fieldsAt = pass.params.length;
+    for (const field of fields) pass.param(fieldWord(field));
+    const shape = { ...names, ...near, words, fields, fieldsAt, threads: reducingThreads(job) };
     const { declarations, body, epilogue } = renderGroupTable(shape, slot, change);
     pass.declarations.push(declarations);
     pass.do(body);
     pass.epilogue.push(epilogue);
-    runPass(pass, { reduces: true });
+    runPass(pass);
+  };
+  for (let round = 0; round < rounds; round++) {
+    if (round > 0) job.runtime.recorder.copy(table, earlier!.block.buffer, 0);
+    for (let from = 0; from < slots; from += step) fill(round, from);
   }
   return table;
 }
@@ -110,16 +132,25 @@ function runTable(
   for (let first = 0; first === 0 || first < groups.slots; first += most) {
     const slots = Math.min(most, groups.slots - first), mark = job.mark();
     const table = accumulate(job, groups, accumulators, first, slots);
-    const pass = new RowPass(job, "finish aggregates", slots);
-    pass.declarations.push(`fn limb_at(i: u32) -> u32 { return ${pass.array(table)}[i]; }`);
-    pass.do(`let first_word = row * ${words}u;`);
-    const columns = finishes.map((finish) => finish(pass));
+    const overSlots = (label: string): RowPass => {
+      const pass = new RowPass(job, label, slots);
+      pass.declarations.push(`fn limb_at(i: u32) -> u32 { return ${pass.array(table)}[i]; }`);
+      pass.do(`let first_word = row * ${pass.param(words)};`);
+      return pass;
+    };
+    const pass = overSlots("finish aggregates");
+    const columns = finishes.map((finish) => {
+      if (!finish.rounds) return finish(pass);
+      const own = overSlots("round exact sums"), column = finish(own);
+      runPass(own);
+      return column;
+    });
     if (withKeys) {
-      const occupied = `u32((${traces.map(wordAt).join(" | ")}) != 0u)`;
+      const occupied = `u32((${traces.map((at) => wordAt(pass, at)).join(" | ")}) != 0u)`;
       columns.push(storeValue(pass, "bool", { present: "true", words: [occupied] }));
       columns.push(...decodedKeys(pass, groups, pass.let(`row + ${pass.param(first)}`)));
     }
-    runPass(pass);
+    if (pass.outputs.length > 0) runPass(pass);
     ranges.push(columns);
     job.freeSince(mark, blocksOf(columns));
   }

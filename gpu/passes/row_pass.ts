@@ -1,13 +1,21 @@
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
 import { allocateVector, type Vector, whole, type Width } from "../storage/vector.ts";
-import { type Access, HEADER_WORDS, paramName } from "../wgsl/row_shader.ts";
+import type { ReducingShader } from "../wgsl/reducing_shader.ts";
+import { type Access, HEADER_WORDS, paramName, unpack } from "../wgsl/row_shader.ts";
 
 export interface Output {
   readonly vector: Vector;
   readonly width: Width;
   readonly value: string;
   readonly update: boolean;
+}
+
+const SKIP = " { return; }";
+
+/** The logarithm of the rows in a word. */
+export function packingOf(width: Width): number {
+  return 2 - Math.log2(width);
 }
 
 /**
@@ -23,13 +31,15 @@ export class RowPass {
   readonly inputs = new Map<Vector, string>();
   readonly outputs: Output[] = [];
   readonly declarations: string[] = [];
-  readonly body: string[] = [];
+  body: string[] = [];
   readonly epilogue: string[] = [];
   /** Host-made lookup tables, each with the parameter that holds its first word. */
   readonly tables = new Map<Uint32Array, string>();
   tableWords = 0;
   /** What each word of an output holds for a row that is skipped. */
   skipped = "0u";
+  /** Set in a pass that {@link reduces}. */
+  test?: ReducingShader["test"];
   #names = 0;
   #status?: string;
 
@@ -63,7 +73,16 @@ export class RowPass {
 
   /** Ends the row's work if `test` holds. */
   skipIf(test: string): void {
-    this.body.push(`if (${test}) { return; }`);
+    this.body.push(`if (${test})${SKIP}`);
+  }
+
+  /**
+   * Makes this a pass with no outputs, whose workgroups end by merging their results, so that few
+   * should do much each. The body so far, which must be safe to repeat, picks the rows.
+   */
+  reduces(): void {
+    this.test = { lines: this.body, inputs: this.inputs.size };
+    this.body = this.body.filter((line) => !line.endsWith(SKIP));
   }
 
   /** This row of `vector`: a `u32`, or for 8 bytes a `vec2u`. */
@@ -75,11 +94,6 @@ export class RowPass {
   /** Stores `value` in this row of `vector`. With `update`, a skipped row keeps what it had. */
   write(vector: Vector, value: string, update = false): void {
     this.outputs.push({ vector, width: vector.width, value, update });
-  }
-
-  /** What this row held, in the vector of the pass's update number `output`. */
-  previous(output: number): string {
-    return `old${output}`;
   }
 
   /** Stores `value` in this row of a new vector. */
@@ -102,8 +116,7 @@ export class RowPass {
     const { width } = vector;
     const array = this.array(region, "read", width === 8 ? "vec2u" : "u32");
     if (width >= 4) return `${array}[${index}]`;
-    const at = `((${index}) * ${width}u)`;
-    return `((${array}[${at} >> 2u] >> (8u * (${at} & 3u))) & ${2 ** (8 * width) - 1}u)`;
+    return unpack((word) => `${array}[${word}]`, `(${index})`, this.param(packingOf(width)));
   }
 
   /** Word `index` of a table. The index is clamped, as a missing row may hold any code. */

@@ -10,22 +10,16 @@ import {
   type Vector,
   type Width,
 } from "../storage/vector.ts";
-import { renderRowShader } from "../wgsl/row_shader.ts";
-import { type Output, RowPass } from "./row_pass.ts";
+import { renderReducingShader } from "../wgsl/reducing_shader.ts";
+import { paramName, renderRowShader, ROW_THREADS } from "../wgsl/row_shader.ts";
+import { type Output, packingOf, RowPass } from "./row_pass.ts";
 
 export interface PassOptions {
   /** The rows to run; by default, all. */
   readonly from?: number;
   readonly to?: number;
-  /** Set where each workgroup ends by merging its results, so that few should do much each. */
-  readonly reduces?: boolean;
 }
 
-/** From this many rows, speed matters more than compile time, unless the body is long. */
-const UNROLL_ROWS = 2 ** 18, UNROLL_LINES = 250;
-/** A body this short is likely to be shared with passes over many rows, so it has one form. */
-const SHORT_LINES = 16;
-const MOST_GROUPS = 32_768;
 /** Enough to fill a large GPU several times over; more only add merging. */
 const MOST_REDUCING_GROUPS = 528;
 /** Turns of a reducing thread's loop. A software adapter cuts long loops short, without a word. */
@@ -39,8 +33,15 @@ const LINES_OF_WORK = 64;
 const BUNDLE_BYTES = 64 * 2 ** 20;
 
 /** Workgroup memory limits how many reducing workgroups run at once, so each is made large. */
-export function threadsOf({ capabilities }: Job, reduces: boolean): number {
-  return reduces && !capabilities.software ? Math.min(1024, capabilities.workgroupThreads) : 256;
+export function reducingThreads({ capabilities }: Job): number {
+  return capabilities.software ? 256 : Math.min(1024, capabilities.workgroupThreads);
+}
+
+function groupsFor({ job, test }: RowPass, rows: number): number {
+  if (!test) return Math.ceil(rows / ROW_THREADS);
+  const turns = rows / 4 / reducingThreads(job);
+  if (job.capabilities.software) return Math.min(Math.ceil(turns / SOFTWARE_TURNS), 65_535);
+  return Math.min(Math.ceil(turns / LEAST_TURNS), MOST_REDUCING_GROUPS);
 }
 
 /** A vector that holds, for each of `rows` rows, the expression that `describe` gives. */
@@ -77,9 +78,9 @@ export function runPass(pass: RowPass, options: PassOptions = {}): void {
   let done = 0;
   do {
     const some = outputs.slice(done, done += batch);
-    runBatch(pass, some, free - some.length, { from, to, reduces: options.reduces ?? false });
+    runBatch(pass, some, free - some.length, { from, to });
   } while (done < outputs.length);
-  if (options.reduces && to - from >= LONG_ROWS) job.runtime.recorder.start();
+  if (pass.test && to - from >= LONG_ROWS) job.runtime.recorder.start();
   job.freeSince(mark);
 }
 
@@ -109,10 +110,10 @@ function runBatch(
   pass: RowPass,
   outputs: readonly Output[],
   free: number,
-  { from, to, reduces }: Required<PassOptions>,
+  { from, to }: Required<PassOptions>,
 ): void {
-  const { job, label, arrays, declarations, body, epilogue } = pass;
-  const { software, bindingBytes, f64, submitWork } = job.capabilities;
+  const { job, label, arrays, declarations, body, epilogue, test, skipped } = pass;
+  const { bindingBytes, f64, submitWork } = job.capabilities;
   const vectors = [...pass.inputs.keys()], params = [...pass.params];
   const rowWork = Math.ceil((body.length + 1) / (f64 ? LINES_OF_WORK : LINES_OF_WORK / 4));
   let step = Math.max(powerOfTwoBelow(submitWork / rowWork), ROW_ALIGNMENT);
@@ -135,21 +136,19 @@ function runBatch(
     }
   }
 
-  const threads = threadsOf(job, reduces);
-  const code = renderRowShader({
-    threads,
-    unrolled: pass.rows >= UNROLL_ROWS
-      ? body.length <= UNROLL_LINES
-      : !software && !reduces && body.length <= SHORT_LINES,
-    params: params.length,
-    arrays,
-    inputs: vectors.map((vector) => ({ width: vector.width, bundledAt: bundled.get(vector) })),
-    outputs,
-    skipped: pass.skipped,
-    declarations,
-    body,
-    epilogue,
+  const packing = (width: Width): string => paramName(params.push(packingOf(width)) - 1);
+  const inputs = vectors.map((vector) => ({
+    width: vector.width,
+    packing: test || vector.width === 8 ? undefined : packing(vector.width),
+    bundledAt: bundled.has(vector) ? paramName(bundled.get(vector)!) : undefined,
+  }));
+  const stores = outputs.map((output) => {
+    return output.width < 4 ? { ...output, packing: packing(output.width) } : output;
   });
+  const shared = { params: params.length, arrays, inputs, declarations, body, epilogue };
+  const code = test
+    ? renderReducingShader({ ...shared, test, threads: reducingThreads(job) })
+    : renderRowShader({ ...shared, outputs: stores, skipped });
 
   for (let base = from - from % step; base < to; base += step) {
     const first = Math.max(base, from), end = Math.min(base + step, to);
@@ -165,11 +164,9 @@ function runBatch(
     }
     if (bundle) bindings.push({ region: bundle, writes: false });
 
-    const firstQuad = first - base >>> 2, endQuad = Math.ceil((end - base) / 4);
-    const turns = !reduces ? 1 : software ? SOFTWARE_TURNS : LEAST_TURNS;
-    const wanted = Math.ceil((endQuad - firstQuad) / threads / turns);
-    const groups = Math.min(wanted, reduces && !software ? MOST_REDUCING_GROUPS : MOST_GROUPS);
-    params.splice(1, 6, base, first, end - first, firstQuad, endQuad, groups * threads);
+    const start = first - base & ~3, stop = roundUp(end - base, 4);
+    const groups = groupsFor(pass, stop - start);
+    params.splice(1, 5, base, first, end - first, start, stop);
     const work = (end - first) * rowWork, { constants } = pass;
     job.dispatch({ label, code, params: [...params], bindings, groups, work, constants });
   }

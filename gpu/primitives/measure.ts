@@ -72,6 +72,7 @@ async function measure(
     const words = 5 * some.length;
     const pass = new RowPass(job, "measure ranges", rows.count);
     const evaluator = new Evaluator(pass, rows.filters);
+    pass.reduces();
     some.forEach((expr, i) => {
       const value = evaluator.use(expr), bits = bitsOf(value);
       const found = pass.let(
@@ -93,7 +94,7 @@ async function measure(
       "workgroupBarrier();",
       `if (lane < ${words}u) { atomicMax(&${total}, atomicLoad(&merged[lane])); }`,
     );
-    runPass(pass, { reduces: true });
+    runPass(pass);
     first += some.length;
   }
   const words = await job.readWords(results);

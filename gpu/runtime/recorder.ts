@@ -14,6 +14,7 @@ export interface Dispatch {
   /** The words of the uniform at binding 0. */
   readonly params: readonly number[];
   readonly bindings: readonly Binding[];
+  /** More than one dimension allows are laid out in two, which may add a few. */
   readonly groups: number;
   /** Its rows, times how many short passes each is worth. By default, a thread's item is worth 8. */
   readonly work?: number;
@@ -40,6 +41,7 @@ export type Command =
 
 /** WebGPU's default limit on a uniform binding. */
 const MOST_PARAMS = 16_384;
+const MOST_GROUPS = 65_535;
 const MOST_BIND_GROUPS = 256;
 const ARENA_WORDS = 4 * MOST_PARAMS;
 /** Writes in pieces of this size ran three times as fast as one large write. */
@@ -94,7 +96,8 @@ export class Recorder {
     const pass = this.#pass ??= this.encoder().beginComputePass({ timestampWrites });
     pass.setPipeline(pipeline.pipeline);
     pass.setBindGroup(0, group);
-    pass.dispatchWorkgroups(groups);
+    const lines = Math.ceil(groups / MOST_GROUPS);
+    pass.dispatchWorkgroups(Math.ceil(groups / lines), lines);
     if (timestampWrites) this.#endPass();
   }
 

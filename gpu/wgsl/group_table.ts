@@ -6,7 +6,7 @@
  * at one address.
  */
 
-import { addDigitFunction, inMemory, inRegisters, type Place } from "./places.ts";
+import { addDigitsFunction, inMemory, inRegisters, type Place } from "./places.ts";
 
 /** Consecutive words of a slot, and how two of them combine. Added words carry into the next. */
 export interface Field {
@@ -16,11 +16,15 @@ export interface Field {
 }
 
 export interface GroupTable {
-  /** The name of the table's binding, and the number of its slots. */
+  /** The name of the table's binding. */
   readonly table: string;
+  /** The first slot that this pass fills, which is 0 if lines are claimed, and their number. */
+  readonly base: string;
   readonly slots: string;
   readonly words: number;
   readonly fields: readonly Field[];
+  /** The index of the first parameter that holds a {@link fieldWord}. */
+  readonly fieldsAt: number;
   readonly threads: number;
   readonly copies: number;
   readonly nearWords: number;
@@ -35,26 +39,51 @@ export function lineWords(words: number): number {
   return words | 1;
 }
 
-function merge({ table, copies }: GroupTable, { at, words, merge }: Field): string {
-  // Each line starts at another copy, to keep threads on different banks.
-  const own = `atomicLoad(&near[start + word * ${copies}u + ((copy + line) & ${copies - 1}u)])`;
-  const cell = `&${table}[first + word]`;
-  const step = {
-    add: `total = u64_add(total, vec2u(${own}, 0u));`,
-    max: `total.x = max(total.x, ${own});`,
-    or: `total.x |= ${own};`,
-  }[merge];
-  const flush = {
+const MERGES = { add: 0, max: 1, or: 2 } as const;
+
+/** A field as a parameter, so that one loop merges them all. */
+export function fieldWord({ at, words, merge }: Field): number {
+  return at << 16 | words << 2 | MERGES[merge];
+}
+
+/** Merges the copies of each field of each line into the table. */
+function merging(shape: GroupTable): string {
+  const { table, base, slots, words, fields, fieldsAt, threads, copies, claimed } = shape;
+  const lines = claimed ? `${claimed}u` : slots;
+  const merges = [...new Set(fields.map(({ merge }) => merge))];
+  const each = (code: Record<Field["merge"], string>): string =>
+    merges.map((merge) => `if ((field & 3u) == ${MERGES[merge]}u) { ${code[merge]} }`).join(" ");
+  const cell = `&${table}[(${base} + slot) * ${words}u + word]`;
+  const take = each({
+    add: "total = u64_add(total, vec2u(own, 0u));",
+    max: "total.x = max(total.x, own);",
+    or: "total.x |= own;",
+  });
+  const give = each({
     add: `total.y += u32(atomicAdd(${cell}, total.x) > ~total.x);`,
     max: `atomicMax(${cell}, total.x);`,
     or: `atomicOr(${cell}, total.x);`,
-  }[merge];
-  return `total = vec2u();
-    for (var word = ${at}u; word < ${at + words}u; word++) {
+  });
+  // Each line starts at another copy, to keep threads on different banks.
+  return `
+  workgroupBarrier();
+  for (var item = lane; item < ${fields.length}u * ${lines}; item += ${threads}u) {
+    let line = item / ${fields.length}u;
+    let slot = ${claimed ? "atomicLoad(&owners[line]) - 1u" : "line"};
+    if (slot >= ${slots}) { continue; }
+    let at = ${fieldsAt}u + item % ${fields.length}u;
+    let field = params[at >> 2u][at & 3u];
+    var total = vec2u();
+    for (var word = field >> 16u; word < (field >> 16u) + ((field & 0xffffu) >> 2u); word++) {
       total = vec2u(total.y, 0u);
-      for (var copy = 0u; copy < ${copies}u; copy++) { ${step} }
-      if (total.x != 0u) { ${flush} }
-    }`;
+      let start = (line * ${lineWords(words)}u + word) * ${copies}u;
+      for (var copy = 0u; copy < ${copies}u; copy++) {
+        let own = atomicLoad(&near[start + ((copy + item) & ${copies - 1}u)]);
+        ${take}
+      }
+      if (total.x != 0u) { ${give} }
+    }
+  }`;
 }
 
 /** Adds a thread's registers to its line. */
@@ -71,13 +100,13 @@ export function renderGroupTable(
   slot: string,
   change: (place: Place) => string,
 ): { declarations: string; body: string; epilogue: string } {
-  const { table, slots, words, fields, threads, copies, nearWords, claimed, registers } = shape;
+  const { table, words, fields, copies, nearWords, claimed, registers } = shape;
   const line = lineWords(words) * copies, near = inMemory("near", copies);
   const atLine = (index: string): string =>
     `let first_word = ${index} * ${line}u + (lane & ${copies - 1}u);\n    `;
 
   let declarations = `var<workgroup> near: array<atomic<u32>, ${nearWords}>;` +
-    addDigitFunction("near", copies);
+    addDigitsFunction("near", copies);
   let body: string, epilogue = "";
   if (registers) {
     for (let word = 0; word < words; word++) declarations += `\nvar<private> own${word}: u32;`;
@@ -89,7 +118,7 @@ export function renderGroupTable(
     body = atLine(slot) + change(near);
   } else {
     declarations += `\nvar<workgroup> owners: array<atomic<u32>, ${claimed}>;` +
-      addDigitFunction(table, 1);
+      addDigitsFunction(table, 1);
     body = `let line = ((${slot} * 0x9e3779b1u) >> 16u) & ${claimed - 1}u;
   var owner = atomicLoad(&owners[line]);
   if (owner == 0u && atomicCompareExchangeWeak(&owners[line], 0u, ${slot} + 1u).exchanged) {
@@ -102,15 +131,5 @@ export function renderGroupTable(
     ${change(inMemory(table, 1))}
   }`;
   }
-  epilogue += `
-  workgroupBarrier();
-  for (var line = lane; line < ${claimed ? `${claimed}u` : slots}; line += ${threads}u) {
-    let slot = ${claimed ? "atomicLoad(&owners[line]) - 1u" : "line"};
-    if (slot >= ${slots}) { continue; }
-    let start = line * ${line}u;
-    let first = slot * ${words}u;
-    var total: vec2u;
-    ${fields.map((field) => merge(shape, field)).join("\n    ")}
-  }`;
-  return { declarations, body, epilogue };
+  return { declarations, body, epilogue: epilogue + merging(shape) };
 }

@@ -26,21 +26,33 @@ export interface Place {
   or(word: number, value: string): string;
 }
 
+/** The most digits that one call of {@link addDigitsFunction} takes. */
+const DIGITS = 5;
+
 /**
- * What {@link inMemory} calls. `state` holds the limb to add to, the carry or borrow, and a record of
- * what was found: 1 for a limb in use, 2 for one at 0.
+ * What {@link inMemory} calls. It gives false if every limb that it changed was in use already. A
+ * loop over the digits compiles several times faster than an atomic for each.
  */
-export function addDigitFunction(array: string, stride: number): string {
+export function addDigitsFunction(array: string, stride: number): string {
   return /* wgsl */ `
-fn add_to_${array}(first: u32, limbs: u32, negative: bool, digit: u32, state: vec3u) -> vec3u {
-  let x = digit + state.y;
-  var next = vec3u(state.x + 1u, u32(x < digit), state.z);
-  if ((x != 0u) & (state.x < limbs)) {
-    let old = atomicAdd(&${array}[first + ${stride}u * state.x], select(x, 0u - x, negative));
-    next.y = u32(select(old > ~x, old < x, negative));
-    next.z |= select(1u, 2u, old == 0u);
+fn add_to_${array}(first: u32, limbs: u32, negative: bool, position: u32, low: vec4u, high: u32) -> bool {
+  var digits = low;
+  var next = high;
+  var carry = 0u;
+  var found = 0u;
+  for (var limb = position;; limb++) {
+    let x = digits.x + carry;
+    carry = u32(x < carry);
+    if ((x != 0u) & (limb < limbs)) {
+      let old = atomicAdd(&${array}[first + ${stride}u * limb], select(x, 0u - x, negative));
+      carry = u32(select(old > ~x, old < x, negative));
+      found |= select(1u, 2u, old == 0u);
+    }
+    digits = vec4u(digits.yzw, next);
+    next = 0u;
+    if ((digits.x | digits.y | digits.z | digits.w | carry) == 0u) { break; }
   }
-  return next;
+  return found != 1u;
 }`;
 }
 
@@ -53,13 +65,15 @@ export function inMemory(array: string, stride: number): Place {
       return mark ? mark(`${add} == 0u`) : `${add};`;
     },
     addLimbs(word, { limbs }, { digits, position, negative }, mark) {
-      const step = (digit: string): string =>
-        `adding = add_to_${array}(first_word + ${word * stride}u, ${limbs}u, ${negative}, ` +
-        `${digit}, adding);`;
-      return `var adding = vec3u(${position}, 0u, 0u);
-      ${digits.map(step).join("\n      ")}
-      while ((adding.y != 0u) & (adding.x < ${limbs}u)) { ${step("0u")} }
-      ${mark?.("adding.z != 1u") ?? ""}`;
+      const calls: string[] = [];
+      for (let at = 0; at < digits.length; at += DIGITS) {
+        const some = Array.from({ length: DIGITS }, (_, i) => digits[at + i] ?? "0u");
+        calls.push(
+          `add_to_${array}(first_word + ${word * stride}u, ${limbs}u, ${negative}, ` +
+            `${position} + ${at}u, vec4u(${some.slice(0, 4).join(", ")}), ${some[4]})`,
+        );
+      }
+      return calls.map((call) => mark?.(call) ?? `${call};`).join("\n      ");
     },
     max: (word, value) =>
       `if (${value} > atomicLoad(${cell(word)})) { atomicMax(${cell(word)}, ${value}); }`,

@@ -156,6 +156,7 @@ testGpus("filter, derive and aggregate are one pass over the rows", async (engin
   const passes = Array.from(text.matchAll(/pass \d+: ([a-z ]+) \(/g), (match) => match[1]);
   assert.deepEqual(passes, [
     "filter and aggregate in workgroup memory",
+    "round exact sums",
     "finish aggregates",
   ]);
   assert.match(text, /finish aggregates \([\d.]+ ms, [\d.]+ (Ki)?B\)/);
