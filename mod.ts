@@ -18,7 +18,7 @@
 
 export type { DataType } from "./columns/types.ts";
 export { across, coalesce, meanOf, pick, sumOf } from "./frame/across.ts";
-export { Column, column } from "./frame/column.ts";
+export { Column, column, GpuColumn } from "./frame/column.ts";
 export { fromArrow, fromColumns, fromRows } from "./frame/create.ts";
 export {
   type CsvOptions,
@@ -28,7 +28,7 @@ export {
   writeCsv,
   type WriteCsvOptions,
 } from "./frame/csv.ts";
-export { DataFrame } from "./frame/data_frame.ts";
+export { DataFrame, GpuFrame } from "./frame/data_frame.ts";
 export { Expr } from "./frame/expr.ts";
 export {
   readArrow,
@@ -54,7 +54,6 @@ export {
   tagged,
 } from "./frame/functions.ts";
 export { type Gpu, gpu, wgsl } from "./frame/gpu.ts";
-export { GpuColumn, GpuFrame } from "./frame/gpu_frame.ts";
 export type { Grouped } from "./frame/grouped.ts";
 export type { CollectOptions, EngineChoice } from "./frame/options.ts";
 export { desc } from "./frame/order.ts";

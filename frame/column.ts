@@ -2,15 +2,28 @@ import type { Vector } from "apache-arrow";
 import { countMissing } from "../columns/bitmap.ts";
 import type { ColumnData, FixedArray, Table } from "../columns/column_data.ts";
 import { columnOfValues } from "../columns/from_values.ts";
+import { relabel } from "../columns/logical.ts";
+import { escapeControls } from "../columns/show_value.ts";
 import { sliceColumn } from "../columns/take.ts";
 import { valueAt, valuesOf } from "../columns/to_values.ts";
-import type { DataType, NumberType } from "../columns/types.ts";
-import { flattenColumn, reinterpretColumn, reshapeColumn } from "../columns/views.ts";
+import { type DataType, formatType, type NumberType } from "../columns/types.ts";
+import {
+  flattenColumn,
+  flattenedType,
+  reinterpretColumn,
+  reinterpretedType,
+  reshapeColumn,
+  reshapedType,
+} from "../columns/views.ts";
+import type { DeviceColumn } from "../plan/engine.ts";
 import { sliceRange } from "../plan/plan.ts";
 import { checkWhole } from "../plan/typing/arguments.ts";
+import { scanNode } from "../plan/verbs/nodes.ts";
+import { schemaOfTable } from "../plan/verbs/schema.ts";
+import { counted } from "./display/grid.ts";
 import { tableHtml } from "./display/html.ts";
 import { tableText } from "./display/text.ts";
-import type { GpuColumn } from "./gpu_frame.ts";
+import { whileInUse } from "./lifetime.ts";
 import type { CollectOptions } from "./options.ts";
 import type { AnyRow, ElementOf, InputOfType, Missing, ValueOfType } from "./types/values.ts";
 
@@ -74,9 +87,12 @@ export class Column<T = AnyRow> {
 
   /** A copy in GPU memory, kept until it is disposed. */
   async toGpu(options?: CollectOptions): Promise<GpuColumn<T>> {
-    const { DataFrame } = await import("./data_frame.ts");
-    using frame = await new DataFrame(this.#table()).toGpu(options);
-    return frame.column("value");
+    const table = this.#table(), plan = scanNode({ kind: "host", table }, schemaOfTable(table));
+    const { columns } = await whileInUse(
+      plan,
+      async () => (await import("./execute.ts")).holdPlan(plan, options),
+    );
+    return new GpuColumn(columns.get("value")!, this.type);
   }
 
   /** A view of the values from `start` up to `end`. Negative positions count from the end. */
@@ -161,4 +177,114 @@ export function viewRange(length: number, start: unknown, end: unknown): [number
     checkWhole("slice", "the start", start, -Infinity, Infinity),
     checkWhole("slice", "the end", end, -Infinity, Infinity),
   );
+}
+
+let unwrapOnDevice: (column: GpuColumn, action: string) => DeviceColumn;
+
+/**
+ * One reference to a column of values `T` in GPU memory. Each view is another reference to the same
+ * storage, which is freed when the last is disposed.
+ *
+ * @example
+ * ```ts
+ * import { column, type GpuColumn } from "lacuna";
+ *
+ * using whole: GpuColumn = await column([1, null, 3]).toGpu();
+ * using tail = whole.slice(1);
+ * console.log(await tail.toHost());
+ * ```
+ */
+export class GpuColumn<T = AnyRow> {
+  readonly #column: DeviceColumn;
+  readonly #type: DataType;
+  #disposed = false;
+
+  /** Columns come from `toGpu`, from a `GpuFrame` and from views. */
+  constructor(column: DeviceColumn, type: DataType) {
+    this.#column = column;
+    this.#type = type;
+  }
+
+  /** The number of values, missing ones included. */
+  get length(): number {
+    return this.#column.length;
+  }
+
+  /** The type of the values. */
+  get type(): DataType {
+    return this.#type;
+  }
+
+  /** A copy in host memory. */
+  async toHost(): Promise<Column<T>> {
+    // A reference of its own lets the caller dispose this one while the download runs.
+    using held = new GpuColumn(this.#live("download").slice(0, this.length), this.type);
+    return new Column(relabel(await held.#column.download(), this.type));
+  }
+
+  /** A copy on the same device, with storage of its own. */
+  copy(): GpuColumn<T> {
+    return new GpuColumn(this.#live("copy").copy(), this.type);
+  }
+
+  /** A view of the values from `start` up to `end`. Negative positions count from the end. */
+  slice(start: number, end: number = Infinity): GpuColumn<T> {
+    return new GpuColumn(
+      this.#live("slice").slice(...viewRange(this.length, start, end)),
+      this.type,
+    );
+  }
+
+  /** A view as lists of `size` values. */
+  reshape(size: number): GpuColumn<T[]> {
+    const column = this.#live("reshape");
+    const type = reshapedType(this.type, this.length, size);
+    return new GpuColumn(column.reshape(size), type);
+  }
+
+  /** A view of the elements of its lists, end to end. */
+  flatten(): GpuColumn<ElementOf<T>> {
+    const column = this.#live("flatten");
+    const type = flattenedType(this.type);
+    return new GpuColumn(column.flatten(), type);
+  }
+
+  /** A view of the same bits as another type of number of equal width. */
+  reinterpret<To extends NumberType>(type: To): GpuColumn<ValueOfType<To> | Missing<T>> {
+    const column = this.#live("reinterpret");
+    const to = reinterpretedType(this.type, type);
+    if (to === this.type) return new GpuColumn(column.slice(0, this.length), to);
+    return new GpuColumn(column.reinterpret(to), to);
+  }
+
+  /** Gives up this reference. Doing so again does nothing. */
+  dispose(): void {
+    if (!this.#disposed) this.#column.dispose();
+    this.#disposed = true;
+  }
+
+  /** Disposes it at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** What `console.log` prints. */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    const state = this.#disposed ? "disposed" : counted(this.length, "value");
+    return `GpuColumn (${state}): ${escapeControls(formatType(this.type))}`;
+  }
+
+  #live(action: string): DeviceColumn {
+    if (this.#disposed) throw new TypeError(`Cannot ${action}: the GpuColumn has been disposed`);
+    return this.#column;
+  }
+
+  static {
+    unwrapOnDevice = (column, action) => column.#live(action);
+  }
+}
+
+/** The reference that `column` holds, which stays its own. */
+export function deviceColumnOf(column: GpuColumn, action: string): DeviceColumn {
+  return unwrapOnDevice(column, action);
 }

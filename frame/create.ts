@@ -8,9 +8,8 @@ import { checkTable, typesOfSchema } from "../columns/zod.ts";
 import type { DeviceColumn } from "../plan/engine.ts";
 import { MAX_SPARSE_CELLS } from "../plan/limits.ts";
 import { argumentError, entriesOf } from "../plan/typing/arguments.ts";
-import { hostData, type HostValues } from "./column.ts";
-import { DataFrame } from "./data_frame.ts";
-import { deviceColumnOf, GpuColumn, GpuFrame } from "./gpu_frame.ts";
+import { deviceColumnOf, GpuColumn, hostData, type HostValues } from "./column.ts";
+import { DataFrame, GpuFrame } from "./data_frame.ts";
 import type { RowOfColumns } from "./types/rows.ts";
 import type { AnyRow, RowOfSchema, RowSchema } from "./types/values.ts";
 

@@ -7,8 +7,8 @@ import type { Progress } from "../plan/engine.ts";
 import { argumentError, checkFlag, checkOptions } from "../plan/typing/arguments.ts";
 import type { DataFrame } from "./data_frame.ts";
 import type { Frame, Query } from "./frame.ts";
-import { frameOfTable, planOf, queryOfSource, RUN_OPTIONS, whileInUse } from "./internal.ts";
-import type { CollectOptions } from "./options.ts";
+import { frameOfTable, planOf, queryOfSource, whileInUse } from "./internal.ts";
+import { type CollectOptions, RUN_OPTIONS } from "./options.ts";
 import type {
   AnyRow,
   ColumnTypes,

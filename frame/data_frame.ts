@@ -2,14 +2,17 @@ import type { Table as ArrowTable } from "apache-arrow";
 import type { Table } from "../columns/column_data.ts";
 import { quote } from "../columns/show_value.ts";
 import { recordReader } from "../columns/to_values.ts";
+import type { DeviceTable } from "../plan/engine.ts";
+import type { Schema } from "../plan/plan.ts";
 import { entriesOf } from "../plan/typing/arguments.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
-import { fieldOf, schemaOfTable } from "../plan/verbs/schema.ts";
-import { Column, hostData, type HostValues } from "./column.ts";
-import type { DisplayOptions } from "./display/grid.ts";
+import { fieldOf, schemaOfDeviceTable, schemaOfTable } from "../plan/verbs/schema.ts";
+import { Column, GpuColumn, hostData, type HostValues } from "./column.ts";
+import { counted, type DisplayOptions } from "./display/grid.ts";
 import { tableHtml } from "./display/html.ts";
-import { tableText } from "./display/text.ts";
-import { Frame, planOf } from "./frame.ts";
+import { describeSchema, tableText } from "./display/text.ts";
+import { Frame, planOf, type Results } from "./frame.ts";
+import { disposeTable, isDisposed } from "./lifetime.ts";
 import type { Extended, NameOf } from "./types/rows.ts";
 import type { AnyRow } from "./types/values.ts";
 
@@ -30,7 +33,7 @@ export class DataFrame<in out Row = AnyRow> extends Frame<Row> {
 
   /** Frames come from functions such as `readCsv` and `fromRows`, and from `collect`. */
   constructor(table: Table) {
-    super(scanNode({ kind: "host", table }, schemaOfTable(table)));
+    super(scanNode({ kind: "host", table }, schemaOfTable(table)), RESULTS);
     this.#table = table;
   }
 
@@ -107,3 +110,57 @@ export class DataFrame<in out Row = AnyRow> extends Frame<Row> {
     return { "text/plain": this.toString(), "text/html": tableHtml("DataFrame", this.#table) };
   }
 }
+
+/**
+ * Immutable columns in GPU memory, which queries read without an upload.
+ *
+ * @example
+ * ```ts
+ * import { fromColumns, type GpuFrame } from "lacuna";
+ *
+ * using resident: GpuFrame = await fromColumns({ x: [1, null, 3] }).toGpu();
+ * console.log(await resident.aggregate((c) => ({ total: c.x.sum() })).collect());
+ * ```
+ */
+export class GpuFrame<in out Row = AnyRow> extends Frame<Row> {
+  readonly #table: DeviceTable;
+
+  /** Frames come from `toGpu`, and from `fromColumns` of columns on the GPU. */
+  constructor(table: DeviceTable, types: Schema) {
+    super(scanNode({ kind: "device", table }, schemaOfDeviceTable(table, types)), RESULTS);
+    this.#table = table;
+  }
+
+  /** The number of rows. */
+  get rowCount(): number {
+    return this.#table.rowCount;
+  }
+
+  /** A new reference to one column. It outlives the frame, so dispose it too. */
+  column<Name extends NameOf<Row>>(name: Name): GpuColumn<Row[Name]> {
+    const field = fieldOf(planOf(this, "take a column").schema, name);
+    return new GpuColumn(this.#table.columns.get(field.name)!.slice(0, this.rowCount), field.type);
+  }
+
+  /** Frees the memory, once running queries have ended and no view shares it. */
+  dispose(): void {
+    disposeTable(this.#table);
+  }
+
+  /** Disposes it at the end of a `using` block. */
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  /** Its size, and the names and types of its columns. */
+  override toString(): string {
+    if (isDisposed(this.#table)) return "GpuFrame (disposed)";
+    return describeSchema(`GpuFrame (${counted(this.rowCount, "row")})`, planOf(this).schema);
+  }
+}
+
+/** What queries give. */
+export const RESULTS: Results = {
+  onHost: (table) => new DataFrame(table),
+  onDevice: (table, types) => new GpuFrame(table, types),
+};

@@ -10,9 +10,7 @@ import {
 } from "../plan/typing/arguments.ts";
 import * as run from "../run/mod.ts";
 import { deviceOf, Gpu } from "./gpu.ts";
-import { RUN_OPTIONS } from "./internal.ts";
-import type { CollectOptions, ExplainOptions } from "./options.ts";
-import { CLUSTERS } from "./spark.ts";
+import { CLUSTERS, type CollectOptions, type ExplainOptions, RUN_OPTIONS } from "./options.ts";
 
 // Checks the options of a query, and hands it to `run/`.
 

@@ -23,15 +23,8 @@ import type {
   WriteParquetOptions,
 } from "./file_options.ts";
 import type { Frame, Query } from "./frame.ts";
-import {
-  frameOfTable,
-  planOf,
-  queryOfSource,
-  RUN_OPTIONS,
-  selectionOf,
-  whileInUse,
-} from "./internal.ts";
-import type { CollectOptions } from "./options.ts";
+import { frameOfTable, planOf, queryOfSource, selectionOf, whileInUse } from "./internal.ts";
+import { type CollectOptions, RUN_OPTIONS } from "./options.ts";
 import type { AnyRow, ColumnTypes, RowSchema } from "./types/values.ts";
 
 /**

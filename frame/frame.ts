@@ -1,7 +1,9 @@
+import type { Table } from "../columns/column_data.ts";
 import type { DataType } from "../columns/types.ts";
 import { checkPlanDepth } from "../plan/limits.ts";
 import type { Expr as Node } from "../plan/expr.ts";
-import type { Named, Plan } from "../plan/plan.ts";
+import type { DeviceTable } from "../plan/engine.ts";
+import type { Named, Plan, Schema } from "../plan/plan.ts";
 import { argumentError } from "../plan/typing/arguments.ts";
 import {
   deriveColumns,
@@ -20,9 +22,8 @@ import { concatRows, explodeRows } from "../plan/verbs/rows.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
 import { lazy } from "../platform/lazy.ts";
 import { checkOneTest, outputsOf, pairTestOf } from "./callbacks.ts";
-import type { DataFrame } from "./data_frame.ts";
+import type { DataFrame, GpuFrame } from "./data_frame.ts";
 import { describeSchema } from "./display/text.ts";
-import type { GpuFrame } from "./gpu_frame.ts";
 import { Grouped } from "./grouped.ts";
 import { checkLive, whileInUse } from "./lifetime.ts";
 import type {
@@ -40,8 +41,14 @@ import type { LinearModelOptions, Term } from "./types/models.ts";
 import type * as R from "./types/rows.ts";
 import type { AnyRow } from "./types/values.ts";
 
-/** The optimiser and the engines, and the subclasses that hold results. */
-const results = lazy(() => import("./results.ts"));
+/** The optimiser and the engines. */
+const execute = lazy(() => import("./execute.ts"));
+
+/** Makes the frames that hold rows. They extend {@link Frame}, so it cannot import them. */
+export interface Results {
+  onHost<Row>(table: Table): DataFrame<Row>;
+  onDevice<Row>(table: DeviceTable, types: Schema): GpuFrame<Row>;
+}
 
 let unwrap: (frame: Frame) => Plan;
 
@@ -61,11 +68,13 @@ export interface Frame<in out Row = AnyRow> extends R.FrameOf<Row> {}
  */
 export abstract class Frame<in out Row = AnyRow> {
   readonly #plan: Plan;
+  readonly #results: Results;
 
   /** Frames come from functions such as `readCsv` and `fromRows`, and from verbs. */
-  constructor(plan: Plan) {
+  constructor(plan: Plan, results: Results) {
     checkPlanDepth(plan);
     this.#plan = plan;
+    this.#results = results;
   }
 
   /** The names of the columns, in order. */
@@ -122,7 +131,10 @@ export abstract class Frame<in out Row = AnyRow> {
       return outputs.map(({ name }) => name);
     });
     const plan = computed.length === 0 ? input : deriveColumns(input, [], computed);
-    return new Grouped(plan, rows.groupKeys(plan, names), true, (result) => new Query(result));
+    return new Grouped(plan, rows.groupKeys(plan, names), true, {
+      query: (of) => this.#query(of),
+      onHost: this.#results.onHost,
+    });
   }
 
   /**
@@ -147,12 +159,12 @@ export abstract class Frame<in out Row = AnyRow> {
 
   /** The named columns, in that order. */
   select<const S extends R.Selectors<Row>>(...names: S): Query<R.Selected<Row, S[number]>> {
-    return new Query(selectColumns(planOf(this), names));
+    return this.#query(selectColumns(planOf(this), names));
   }
 
   /** All but the named columns. */
   drop<const S extends R.Selectors<Row>>(...names: S): Query<R.Dropped<Row, S[number]>> {
-    return new Query(dropColumns(planOf(this), names));
+    return this.#query(dropColumns(planOf(this), names));
   }
 
   /**
@@ -170,17 +182,17 @@ export abstract class Frame<in out Row = AnyRow> {
   /** Renames columns, by `{ old: "new" }`. */
   rename<const Names extends R.Renaming<Row, Names>>(names: Names): Query<R.Renamed<Row, Names>>;
   rename(names: unknown): unknown {
-    return new Query(renameColumns(planOf(this), names));
+    return this.#query(renameColumns(planOf(this), names));
   }
 
   /** The rows with no missing value in the named columns, or in any if none is named. */
   dropMissing<const S extends R.Selectors<Row>>(...names: S): Query<R.Complete<Row, S[number]>> {
-    return new Query(rows.dropMissingRows(planOf(this), names));
+    return this.#query(rows.dropMissingRows(planOf(this), names));
   }
 
   /** The first row for each value of the named columns, or of all if none is named. */
   distinct(...names: readonly R.Selector<Row>[]): Query<Row> {
-    return new Query(rows.distinctRows(planOf(this), names));
+    return this.#query(rows.distinctRows(planOf(this), names));
   }
 
   /**
@@ -196,7 +208,7 @@ export abstract class Frame<in out Row = AnyRow> {
    * ```
    */
   sort(...keys: readonly R.OrderKey<Row>[]): Query<Row> {
-    return new Query(orderedBy("sort", planOf(this), [], keys, rows.sortRows));
+    return this.#query(orderedBy("sort", planOf(this), [], keys, rows.sortRows));
   }
 
   /** The first `k` rows in order of `keys`. Use `desc` for the greatest. */
@@ -206,12 +218,12 @@ export abstract class Frame<in out Row = AnyRow> {
 
   /** The first `n` rows. */
   head(n: number): Query<Row> {
-    return new Query(rows.headRows(planOf(this), n));
+    return this.#query(rows.headRows(planOf(this), n));
   }
 
   /** The rows from `start` up to `end`. Negative positions count from the end. */
   slice(start: number, end: number = Infinity): Query<Row> {
-    return new Query(rows.sliceRows(planOf(this), start, end));
+    return this.#query(rows.sliceRows(planOf(this), start, end));
   }
 
   /**
@@ -241,7 +253,7 @@ export abstract class Frame<in out Row = AnyRow> {
    * ```
    */
   unnest<Name extends R.NameOf<Row>>(name: Name): Query<R.Unnested<Row, Name>> {
-    return new Query(unnestColumn(planOf(this), name));
+    return this.#query(unnestColumn(planOf(this), name));
   }
 
   /**
@@ -257,7 +269,7 @@ export abstract class Frame<in out Row = AnyRow> {
    * ```
    */
   explode<Name extends R.NameOf<Row>>(name: Name): Query<R.Exploded<Row, Name>> {
-    return new Query(explodeRows(planOf(this), name));
+    return this.#query(explodeRows(planOf(this), name));
   }
 
   /**
@@ -278,7 +290,7 @@ export abstract class Frame<in out Row = AnyRow> {
     ...args: [...names: S, options: CompleteOptions<Fill>]
   ): Query<R.Completed<Row, S[number], Fill>>;
   complete(...args: unknown[]): unknown {
-    return new Query(completeRows(planOf(this), args));
+    return this.#query(completeRows(planOf(this), args));
   }
 
   /**
@@ -309,7 +321,7 @@ export abstract class Frame<in out Row = AnyRow> {
     options: J.JoinOptions<Row, Right, On, How, Suffix, KeepKeys> & J.Matching,
   ): Query<J.Joined<Row, Right, NoInfer<On>, How, Suffix, NoInfer<KeepKeys>>> {
     const a = planOf(this), b = planOf(right, "join");
-    return new Query(
+    return this.#query(
       joinRows(a, b, options, (where, nameOf) => pairTestOf([a.schema, b.schema], where, nameOf)),
     );
   }
@@ -337,14 +349,14 @@ export abstract class Frame<in out Row = AnyRow> {
     right: R.FrameOf<Right>,
     options: J.AsOfOptions<On, By, Suffix, KeepKeys>,
   ): Query<J.JoinedAsOf<Row, Right, On, NoInfer<By>, NoInfer<Suffix>, NoInfer<KeepKeys>>> {
-    return new Query(joinRowsAsOf(planOf(this), planOf(right, "use joinAsOf"), options));
+    return this.#query(joinRowsAsOf(planOf(this), planOf(right, "use joinAsOf"), options));
   }
 
   /** These rows, then those of `frames`. Columns match by name, and absent ones are missing. */
   concat<Others extends readonly unknown[]>(
     ...frames: { readonly [K in keyof Others]: R.FrameOf<Others[K]> }
   ): Query<R.Concatenated<Row | Others[number]>> {
-    return new Query(concatRows([this, ...frames].map((frame) => planOf(frame, "concatenate"))));
+    return this.#query(concatRows([this, ...frames].map((frame) => planOf(frame, "concatenate"))));
   }
 
   /**
@@ -368,7 +380,7 @@ export abstract class Frame<in out Row = AnyRow> {
     names: S | readonly S[],
     options?: PivotLongerOptions<NamesTo, ValuesTo, Drop>,
   ): Query<R.Lengthened<Row, S, NoInfer<NamesTo>, NoInfer<ValuesTo>, NoInfer<Drop>>> {
-    return new Query(lengthen(planOf(this), names, options));
+    return this.#query(lengthen(planOf(this), names, options));
   }
 
   /**
@@ -386,7 +398,7 @@ export abstract class Frame<in out Row = AnyRow> {
   pivotWider<Names extends R.NameOf<Row>, Values extends R.NameOf<Row>>(
     options: PivotWiderOptions<Names, Values>,
   ): Promise<DataFrame<R.Widened<Row, Names | Values>>> {
-    return this.#run((run, plan) => run.pivotWider(plan, options));
+    return this.#toHost(async (plan) => (await import("./spread_cells.ts")).widen(plan, options));
   }
 
   /**
@@ -402,31 +414,42 @@ export abstract class Frame<in out Row = AnyRow> {
    * ```
    */
   linearModel(options: LinearModelOptions<Row>): Promise<DataFrame<Term>> {
-    return this.#run((run, plan) => run.linearModel(plan, [], options));
+    return this.#toHost(async (plan) =>
+      (await import("./linear_model.ts")).fitModels(plan, [], options)
+    );
   }
 
   /** A row for each column: its type, counts, mean, standard deviation and quartiles. */
   describe(): Query<R.Summary> {
-    return new Query(describeColumns(planOf(this)));
+    return this.#query(describeColumns(planOf(this)));
   }
 
   /** Runs the query, and gives its result in host memory. */
   collect(options?: CollectOptions): Promise<DataFrame<Row>> {
-    return this.#run((run, plan) => run.collect(plan, options));
+    return this.#toHost(async (plan) => (await execute()).collectPlan(plan, options));
   }
 
   /** Runs the query, and keeps its result on the GPU until that is disposed. */
   toGpu(options?: CollectOptions): Promise<GpuFrame<Row>> {
-    return this.#run((run, plan) => run.toGpu(plan, options));
+    const plan = this.#plan;
+    return whileInUse(
+      plan,
+      async () =>
+        this.#results.onDevice(await (await execute()).holdPlan(plan, options), plan.schema),
+    );
   }
 
   /** The optimised plan, and where it runs and why. */
   explain(options?: ExplainOptions): Promise<string> {
-    return this.#run((run, plan) => run.explain(plan, options));
+    return whileInUse(this.#plan, async () => (await execute()).explain(this.#plan, options));
   }
 
-  #run<T>(work: (run: Awaited<ReturnType<typeof results>>, plan: Plan) => Promise<T>): Promise<T> {
-    return whileInUse(this.#plan, async () => work(await results(), this.#plan));
+  #query<New>(plan: Plan): Query<New> {
+    return new Query(plan, this.#results);
+  }
+
+  #toHost<New>(run: (plan: Plan) => Promise<Table>): Promise<DataFrame<New>> {
+    return whileInUse(this.#plan, async () => this.#results.onHost(await run(this.#plan)));
   }
 
   /** What `console.log` prints. */

@@ -8,7 +8,7 @@ import { sampleRows } from "../plan/verbs/sample.ts";
 import { checkOneTest, outputsOf, testOf } from "./callbacks.ts";
 import type { DataFrame } from "./data_frame.ts";
 import { describeSchema } from "./display/text.ts";
-import type { Query } from "./frame.ts";
+import type { Query, Results } from "./frame.ts";
 import { whileInUse } from "./lifetime.ts";
 import type { SampleOptions } from "./options.ts";
 import { orderedBy } from "./order.ts";
@@ -24,8 +24,10 @@ import type {
 } from "./types/rows.ts";
 import type { AnyRow } from "./types/values.ts";
 
-/** Given by the frame, whose module imports this one. */
-type ToQuery = <Row>(plan: Plan) => Query<Row>;
+/** Makes the frames that follow from groups. They import this module, so it cannot import them. */
+interface Makers extends Pick<Results, "onHost"> {
+  query<Row>(plan: Plan): Query<Row>;
+}
 
 /**
  * A frame after `groupBy`. Its next verb works within each group, and gives a plain `Query`.
@@ -42,11 +44,11 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
   readonly #input: Plan;
   readonly #keys: readonly string[];
   readonly #ordered: boolean;
-  readonly #toQuery: ToQuery;
+  readonly #make: Makers;
 
   /** Groups come from `groupBy`. */
-  constructor(input: Plan, keys: readonly string[], ordered: boolean, toQuery: ToQuery) {
-    this.#toQuery = toQuery;
+  constructor(input: Plan, keys: readonly string[], ordered: boolean, make: Makers) {
+    this.#make = make;
     this.#input = input;
     this.#keys = keys;
     this.#ordered = ordered;
@@ -54,7 +56,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
 
   /** Lets `aggregate` give the groups in any order, which can be faster. */
   unordered(): Grouped<Row, Keys> {
-    return new Grouped(this.#input, this.#keys, false, this.#toQuery);
+    return new Grouped(this.#input, this.#keys, false, this.#make);
   }
 
   /** A row for each group, in key order: its keys, then aggregates and arithmetic on them. */
@@ -62,25 +64,25 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
     columns: (c: Columns<Row>) => New,
   ): Query<Aggregated<Row, Keys, New>> {
     const outputs = outputsOf("aggregate", this.#input.schema, columns);
-    return this.#toQuery(aggregateRows(this.#input, this.#keys, outputs, this.#ordered));
+    return this.#make.query(aggregateRows(this.#input, this.#keys, outputs, this.#ordered));
   }
 
   /** Adds or replaces columns, with aggregates and windows taken within each group. */
   derive<New extends Outputs>(columns: (c: Columns<Row>) => New): Query<Derived<Row, New>> {
     const outputs = outputsOf("derive", this.#input.schema, columns);
-    return this.#toQuery(deriveColumns(this.#input, this.#keys, outputs));
+    return this.#make.query(deriveColumns(this.#input, this.#keys, outputs));
   }
 
   /** The rows where the test is true, with aggregates and windows taken within each group. */
   filter(test: Test<Row>): Query<Row> {
     checkOneTest(arguments.length);
-    return this.#toQuery(filterRows(this.#input, this.#keys, testOf(this.#input.schema, test)));
+    return this.#make.query(filterRows(this.#input, this.#keys, testOf(this.#input.schema, test)));
   }
 
   /** The first `k` rows of each group in order of `keys`. Use `desc` for the greatest. */
   topK(k: number, ...keys: readonly OrderKey<Row>[]): Query<Row> {
     const groups = this.#keys;
-    return this.#toQuery(
+    return this.#make.query(
       orderedBy("use topK", this.#input, groups, keys, (rows, by) => topRows(rows, groups, k, by)),
     );
   }
@@ -103,7 +105,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
     let name = "n";
     while (this.#keys.includes(name)) name += "n";
     const size = { name, expr: aggregate("count", []) };
-    return this.#toQuery(aggregateRows(this.#input, this.#keys, [size], this.#ordered));
+    return this.#make.query(aggregateRows(this.#input, this.#keys, [size], this.#ordered));
   }
 
   /**
@@ -118,7 +120,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
    * ```
    */
   head(n: number): Query<Row> {
-    return this.#toQuery(headRows(this.#input, n, this.#keys));
+    return this.#make.query(headRows(this.#input, n, this.#keys));
   }
 
   /**
@@ -133,7 +135,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
    * ```
    */
   slice(start: number, end: number = Infinity): Query<Row> {
-    return this.#toQuery(sliceRows(this.#input, start, end, this.#keys));
+    return this.#make.query(sliceRows(this.#input, start, end, this.#keys));
   }
 
   /**
@@ -148,7 +150,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
    * ```
    */
   sample(n: number, options?: SampleOptions): Query<Row> {
-    return this.#toQuery(sampleRows(this.#input, this.#keys, n, options));
+    return this.#make.query(sampleRows(this.#input, this.#keys, n, options));
   }
 
   /**
@@ -164,10 +166,10 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
    */
   linearModel(options: LinearModelOptions<Row>): Promise<DataFrame<Fitted<Row, Keys>>> {
     const input = this.#input;
-    return whileInUse(
-      input,
-      async () => (await import("./results.ts")).linearModel(input, this.#keys, options),
-    );
+    return whileInUse(input, async () => {
+      const { fitModels } = await import("./linear_model.ts");
+      return this.#make.onHost(await fitModels(input, this.#keys, options));
+    });
   }
 
   /** What `console.log` prints. */

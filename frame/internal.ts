@@ -11,7 +11,7 @@ import {
   entriesOf,
 } from "../plan/typing/arguments.ts";
 import { scanNode } from "../plan/verbs/nodes.ts";
-import { DataFrame } from "./data_frame.ts";
+import { DataFrame, RESULTS } from "./data_frame.ts";
 import { Query } from "./frame.ts";
 import type { AnyRow } from "./types/values.ts";
 
@@ -26,17 +26,8 @@ export function frameOfTable<Row = AnyRow>(table: Table): DataFrame<Row> {
 }
 
 export function queryOfSource<Row = AnyRow>(source: Source, schema: Schema): Query<Row> {
-  return new Query(scanNode(source, schema));
+  return new Query(scanNode(source, schema), RESULTS);
 }
-
-/** The names of `CollectOptions`, which writers take too. */
-export const RUN_OPTIONS = [
-  "engine",
-  "signal",
-  "onProgress",
-  "hostMemoryLimit",
-  "threads",
-] as const;
 
 /** Checks a reader's options, of which `others` are its own. */
 export function selectionOf(action: string, options: AnyRow, others: string[] = []): Selection {

@@ -19,8 +19,7 @@ import { dropMissingRows } from "../plan/verbs/rows.ts";
 import { fieldOf, namer, passThrough } from "../plan/verbs/schema.ts";
 import { EXACT_SUM } from "../run/steps/partial_aggregates.ts";
 import { planBatches } from "./execute.ts";
-import { RUN_OPTIONS } from "./internal.ts";
-import type { CollectOptions } from "./options.ts";
+import { type CollectOptions, RUN_OPTIONS } from "./options.ts";
 
 // `linearModel`. The engine sums the products of the numbers in each cell, which is a group's rows
 // with one level of every category. The sums of dummies follow from those, so none is ever made.

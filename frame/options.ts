@@ -1,9 +1,22 @@
 import type { Progress } from "../plan/engine.ts";
+import type { SparkEngine } from "../spark/mod.ts";
 import type { Expr } from "./expr.ts";
 import type { Gpu } from "./gpu.ts";
 import type { Cluster } from "./spark.ts";
 import type { Several } from "./types/many_columns.ts";
 import type { Plain, Typed } from "./types/operands.ts";
+
+/** The names of `CollectOptions`, which writers take too. */
+export const RUN_OPTIONS = [
+  "engine",
+  "signal",
+  "onProgress",
+  "hostMemoryLimit",
+  "threads",
+] as const;
+
+/** The engine behind each object that `spark()` gave. */
+export const CLUSTERS: WeakMap<object, SparkEngine> = new WeakMap();
 
 /**
  * Where a query runs. `"gpu"` takes any adapter and never falls back; `"auto"` takes the GPU for a

@@ -3,10 +3,8 @@ import type { SparkEngine } from "../spark/mod.ts";
 import type { CsvOptions } from "./csv.ts";
 import type { FileOptions } from "./file_options.ts";
 import type { Query } from "./frame.ts";
+import { CLUSTERS } from "./options.ts";
 import type { AnyRow } from "./types/values.ts";
-
-/** The engine behind each object that `spark()` gave. */
-export const CLUSTERS: WeakMap<object, SparkEngine> = new WeakMap();
 
 const sources = lazy(() => import("./spark_sources.ts"));
 

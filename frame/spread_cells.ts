@@ -13,8 +13,7 @@ import { isConstant } from "../plan/typing/literals.ts";
 import { type Cells, cellsOf } from "../plan/verbs/widen.ts";
 import { collectPlan } from "./execute.ts";
 import { checkOperators, Expr, nodeOf } from "./expr.ts";
-import { RUN_OPTIONS } from "./internal.ts";
-import type { CollectOptions } from "./options.ts";
+import { type CollectOptions, RUN_OPTIONS } from "./options.ts";
 
 // `pivotWider`. The engine finds each cell's row and column, and the cells are then laid out here.
 

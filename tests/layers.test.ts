@@ -16,7 +16,7 @@ const LAYERS = [
 const ROOT = new URL("../", import.meta.url);
 // Statements that begin a line, and import() calls outside comments.
 const STATIC = /^(?:import|export)\s+(type\s+)?(?:[\w\s,*${}]+\sfrom\s+)?"([^"]+)"/gm;
-const DYNAMIC = /\bimport\(\s*"([^"]+)"/g;
+const DYNAMIC = /(?<!typeof )\bimport\(\s*"([^"]+)"/g;
 
 function filesUnder(path: string): string[] {
   if (Deno.statSync(new URL(path, ROOT)).isFile) return path.endsWith(".ts") ? [path] : [];
@@ -29,17 +29,17 @@ function filesUnder(path: string): string[] {
 function importsOf(path: string, source = Deno.readTextFileSync(new URL(path, ROOT))) {
   const code = source.replace(/^\s*(\/\/|\/?\*).*$/gm, "");
   const found = [
-    ...code.matchAll(STATIC).map(([, type, name]) => ({ name, eager: type === undefined })),
-    ...code.matchAll(DYNAMIC).map(([, name]) => ({ name, eager: false })),
+    ...code.matchAll(STATIC).map(([, type, name]) => ({ name, eager: !type, value: !type })),
+    ...code.matchAll(DYNAMIC).map(([, name]) => ({ name, eager: false, value: true })),
   ];
-  return found.map(({ name, eager }) => {
+  return found.map(({ name, ...kind }) => {
     const own = name === "lacuna" || name.startsWith(".");
     const target = name === "lacuna"
       ? "mod.ts"
       : own
       ? posix.join(posix.dirname(path), name)
       : name;
-    return { target, own, eager };
+    return { target, own, ...kind };
   });
 }
 
@@ -86,14 +86,15 @@ Deno.test("only platform/ knows the runtime", () => {
   deepStrictEqual(runtimeWords("io/x.ts", source).length, 3);
 });
 
-/** Circles among the imports that load with a module. Types and `import()` cannot upset that order. */
+/** Circles among the imports of values, those by `import()` included but in engines and formats. */
 function circlesIn(files: readonly string[], sources: Record<string, string> = {}): string[] {
   const done = new Set<string>(), circles: string[] = [];
   const visit = (path: string, trail: readonly string[]): void => {
     if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" > "));
     else if (!done.has(path)) {
-      for (const { target, own, eager } of importsOf(path, sources[path])) {
-        if (own && eager && target.endsWith(".ts")) visit(target, [...trail, path]);
+      for (const { target, own, eager, value } of importsOf(path, sources[path])) {
+        const counts = eager || value && !/^(cpu|gpu|io)\//.test(path);
+        if (own && counts && target.endsWith(".ts")) visit(target, [...trail, path]);
       }
       done.add(path);
     }
@@ -107,7 +108,7 @@ Deno.test("no values are imported in a circle", () => {
   const sources = {
     "a.ts": 'import { b } from "./b.ts";',
     "b.ts": 'import type { A } from "./a.ts";\nexport { c } from "./c.ts";',
-    "c.ts": 'import { a } from "./a.ts";',
+    "c.ts": 'const { a } = await import("./a.ts");',
   };
   deepStrictEqual(circlesIn(["a.ts"], sources), ["a.ts > b.ts > c.ts > a.ts"]);
 });

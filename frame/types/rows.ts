@@ -1,6 +1,5 @@
-import type { Column } from "../column.ts";
+import type { Column, GpuColumn } from "../column.ts";
 import type { Expr } from "../expr.ts";
-import type { GpuColumn } from "../gpu_frame.ts";
 import type { Descending } from "../order.ts";
 import type { Several } from "./many_columns.ts";
 import type { AnyOperand, Like, Plain, Typed, ValueOf } from "./operands.ts";

@@ -40,7 +40,7 @@ Deno.test("importing the library loads no engine or file format, and one small p
 });
 
 Deno.test("running a query loads no operator's semantics until a plan needs it", async () => {
-  const paths = await loadedWith("frame/results.ts");
+  const paths = await loadedWith("frame/execute.ts");
   assert.ok(paths.includes("plan/optimise.ts"));
   assert.deepEqual(paths.filter((path) => /semantics\/mod|pattern\/|push_filters/.test(path)), []);
 });
