@@ -10,7 +10,7 @@ import { coalesced, isPresent } from "../plan/typing/logic.ts";
 import { selectFields, valueOf } from "../plan/verbs/schema.ts";
 import { schemaOfColumns } from "./callbacks.ts";
 import { checkOperators, Expr, lowerCall, nodeOf } from "./expr.ts";
-import type { Summable } from "./types/group_methods.ts";
+import type { Summable } from "./methods/aggregates.ts";
 import type { Across, Coalesced, Picked, Picker, Several } from "./types/many_columns.ts";
 import type { AnyOperand, Operand, Sum, ValueOf } from "./types/operands.ts";
 

@@ -3,22 +3,22 @@ import type { Schema } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { showOperand } from "../plan/typing/build.ts";
 import { literalOf } from "../plan/typing/literals.ts";
-import { asWritten } from "../plan/typing/written.ts";
 import { fieldOf, valueOf } from "../plan/verbs/schema.ts";
-import { METHODS } from "./methods.ts";
+import { AggregateMethods } from "./methods/aggregates.ts";
+import { asWritten, type Definition } from "./methods/calls.ts";
+import { DateStepMethods } from "./methods/date_steps.ts";
+import { DateMethods } from "./methods/dates.ts";
+import { LogicMethods } from "./methods/logic.ts";
+import { MathsMethods } from "./methods/maths.ts";
+import { NestedMethods } from "./methods/nested.ts";
+import { NumberMethods } from "./methods/numbers.ts";
+import { TextMethods } from "./methods/text.ts";
+import { WindowMethods } from "./methods/windows.ts";
 import { shortCircuitIn } from "./short_circuit.ts";
-import type { DateMethods } from "./types/date_methods.ts";
-import type { AggregateMethods } from "./types/group_methods.ts";
-import type { ListMethods } from "./types/list_methods.ts";
-import type { MathsMethods } from "./types/maths_methods.ts";
-import type { NestedMethods } from "./types/nested_methods.ts";
 import type { Typed } from "./types/operands.ts";
-import type { LogicMethods, NumberMethods } from "./types/scalar_methods.ts";
-import type { TextMethods } from "./types/text_methods.ts";
 import type { AnyRow } from "./types/values.ts";
-import type { WindowMethods } from "./types/window_methods.ts";
 
-/** Every method of an expression. `methods.ts` lowers each to plan nodes. */
+/** Every method of an expression. A field in `methods/` defines each: its docs, types and meaning. */
 export interface Methods
   extends
     LogicMethods,
@@ -26,10 +26,22 @@ export interface Methods
     MathsMethods,
     TextMethods,
     DateMethods,
+    DateStepMethods,
     AggregateMethods,
     WindowMethods,
-    ListMethods,
     NestedMethods {}
+
+const METHODS: Methods = {
+  ...new LogicMethods(),
+  ...new NumberMethods(),
+  ...new MathsMethods(),
+  ...new TextMethods(),
+  ...new DateMethods(),
+  ...new DateStepMethods(),
+  ...new AggregateMethods(),
+  ...new WindowMethods(),
+  ...new NestedMethods(),
+};
 
 /** What the running callback has done so far. */
 interface Watch {
@@ -152,7 +164,7 @@ export function lowerCall(
   return new Expr(asWritten(result, { name, self, args, operands }));
 }
 
-for (const [name, [most, lower]] of Object.entries(METHODS)) {
+for (const [name, { most, lower }] of Object.entries(METHODS) as [string, Definition][]) {
   const action = `use ${name}`;
   const wrap = (node: Node): Expr => new Expr(node);
   const check = (callback: object): void => checkOperators(action, callback, "expression");
@@ -171,7 +183,7 @@ for (const [name, [most, lower]] of Object.entries(METHODS)) {
           typeof operand === "string"
             ? valueOf(fieldOf(watch?.schema ?? [], operand, action))
             : node(operand);
-        return lower(self, args, { node, column, wrap, check });
+        return lower(self, args, { action, node, column, wrap, check });
       });
     },
   });

@@ -1,20 +1,24 @@
 import { isRecord } from "../columns/show_value.ts";
 import type { UnionType } from "../columns/types.ts";
-import type { Expr as Node } from "../plan/expr.ts";
+import { callExpr, type Expr as Node, literalExpr } from "../plan/expr.ts";
 import { aggregate } from "../plan/typing/aggregates.ts";
-import * as dates from "../plan/typing/dates.ts";
-import { extreme } from "../plan/typing/logic.ts";
-import * as nested from "../plan/typing/nested.ts";
-import * as windows from "../plan/typing/windows.ts";
-import { zoneOption } from "../plan/typing/zones.ts";
+import { checkFlag, checkOptions } from "../plan/typing/arguments.ts";
+import { balanced, caseExpr, ifElse, operand, safeCast, test } from "../plan/typing/build.ts";
+import { bigOp, MICROS, microsOf } from "../plan/typing/clock.ts";
+import { between, compare } from "../plan/typing/compare.ts";
+import { convert, unify } from "../plan/typing/convert.ts";
+import { INTEGER, NUMBER, SCALAR } from "../plan/typing/families.ts";
+import { fromLocal, type Zone, zoneOption } from "../plan/typing/zones.ts";
 import { namedNodes } from "./callbacks.ts";
 import { Expr, lowerCall, nodeOf } from "./expr.ts";
-import type { ZoneOptions } from "./types/date_methods.ts";
-import type { AggregateOptions, Summable } from "./types/group_methods.ts";
+import type { AggregateOptions, Summable } from "./methods/aggregates.ts";
+import type { ZoneOptions } from "./methods/dates.ts";
 import type { Extreme, Extremes } from "./types/many_columns.ts";
 import type { Like, Numeric, Operand, Plain, Typed, ValueOf } from "./types/operands.ts";
 import type { Outputs, ValuesOf } from "./types/rows.ts";
 import type { Missing, ValueOfType } from "./types/values.ts";
+import * as nested from "../plan/typing/nested.ts";
+import * as windows from "../plan/typing/windows.ts";
 
 function nodesOf(name: string, operands: readonly unknown[]): Node[] {
   return operands.map((operand) => nodeOf(`use ${name}`, operand));
@@ -64,6 +68,27 @@ export function count(...none: []): Expr<number> {
  */
 export function rowNumber(): Expr<number> {
   return new Expr(windows.rowNumber());
+}
+
+/** The least or greatest operand. It is missing if any is, or with `skipMissing` if all are. */
+function extreme(
+  name: "least" | "greatest",
+  operands: readonly Node[],
+  options?: unknown,
+): Node {
+  const action = `use ${name}`;
+  const { skipMissing = false } = checkOptions(action, options, ["skipMissing"]);
+  const skips = checkFlag(action, "skipMissing", skipMissing);
+  if (operands.length === 0) throw new TypeError(`Cannot ${action}: it was given no values`);
+  const unified = unify(action, operands.map((expr) => operand(action, SCALAR, expr)));
+  return balanced(unified, (a, b) => {
+    const first = test(name === "least" ? "le" : "ge", a, b);
+    if (skips) return ifElse(test("or", first, test("isMissing", b)), a, b);
+    return caseExpr(
+      [{ test: first, value: a }, { test: test("not", first), value: b }],
+      literalExpr(null, a.type),
+    );
+  });
 }
 
 function extremeOf(name: "least" | "greatest", args: readonly unknown[]): Expr {
@@ -141,6 +166,37 @@ export function cov(
   return new Expr(aggregate("cov", nodesOf("cov", [x, y]), options));
 }
 
+/** Parts too large for `i32` name no day, like any others that are out of range. */
+function dateOfParts(action: string, parts: readonly Node[]): Node {
+  const args = parts.map((given) => {
+    const part = operand(action, INTEGER, given);
+    return part.type === "i32" ? part : callExpr("cast", "i32", [part], { invalid: "missing" });
+  });
+  return callExpr("makeDate", "date", args);
+}
+
+/** The year, month and day, then perhaps the hour, minute and second, which may have a fraction. */
+function timestampOfParts(parts: readonly Node[], zone?: Zone): Node {
+  const action = "use makeTimestamp";
+  const whole = (value: number): Node => literalExpr(value, "i32");
+  const [, , , hour = whole(0), minute = whole(0), second = whole(0)] = parts;
+  const seconds = convert(action, operand(action, NUMBER, second), "f64");
+  const exists = balanced([
+    between(operand(action, INTEGER, hour), whole(0), whole(23)),
+    between(operand(action, INTEGER, minute), whole(0), whole(59)),
+    compare("ge", seconds, whole(0)),
+    compare("lt", seconds, whole(60)),
+  ], (a, b) => test("and", a, b));
+  const scaled = callExpr("mul", "f64", [seconds, literalExpr(1e6, "f64")]);
+  const micros = balanced([
+    microsOf(dateOfParts(action, parts.slice(0, 3))),
+    bigOp("mul", convert(action, hour, "i64"), MICROS.hour),
+    bigOp("mul", convert(action, minute, "i64"), MICROS.minute),
+    callExpr("cast", "i64", [callExpr("round", "f64", [scaled])]),
+  ], (a, b) => bigOp("add", a, b));
+  return fromLocal(safeCast(ifElse(exists, micros, literalExpr(null, "i64")), "timestamp"), zone);
+}
+
 /**
  * The date of a year, a month from 1 and a day, or missing if there is no such day.
  *
@@ -157,7 +213,7 @@ export function makeDate(
   month: Operand<Numeric>,
   day: Operand<Numeric>,
 ): Expr<Date | null> {
-  return new Expr(dates.makeDate(nodesOf("makeDate", [year, month, day])));
+  return new Expr(dateOfParts("use makeDate", nodesOf("makeDate", [year, month, day])));
 }
 
 /**
@@ -190,7 +246,7 @@ export function makeTimestamp(
   if (parts.length > 6) {
     throw new TypeError(`Cannot use ${name}: it takes at most 6 parts, not ${parts.length}`);
   }
-  return lowerCall(name, undefined, args, (node) => dates.makeTimestamp(parts.map(node), zone));
+  return lowerCall(name, undefined, args, (node) => timestampOfParts(parts.map(node), zone));
 }
 
 /**

@@ -14,7 +14,7 @@ import {
 import { zoneNamed } from "../plan/typing/zones.ts";
 import { host } from "../platform/host.ts";
 import { Column } from "./column.ts";
-import type { ZoneOptions } from "./types/date_methods.ts";
+import type { ZoneOptions } from "./methods/dates.ts";
 
 const ACTION = "make a range";
 const MAX_LENGTH = 2 ** 31 - 1;

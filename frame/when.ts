@@ -1,5 +1,8 @@
 import type { Expr as Node } from "../plan/expr.ts";
-import { choose } from "../plan/typing/logic.ts";
+import { caseExpr, operand } from "../plan/typing/build.ts";
+import { BOOLEAN } from "../plan/typing/families.ts";
+import { BLANK, isBlank } from "../plan/typing/literals.ts";
+import { alternatives } from "../plan/typing/logic.ts";
 import { Expr, nodeOf } from "./expr.ts";
 import type { AnyOperand, Chosen, Like, Operand, Typed } from "./types/operands.ts";
 
@@ -7,6 +10,14 @@ interface Branch {
   readonly test: Node;
   readonly value: Node;
   readonly earlier?: Branch;
+}
+
+/** `values` has one entry for each test, then one for when no test is true. */
+function choose(tests: readonly Node[], values: readonly Node[]): Node {
+  const checked = tests.map((expr) => operand("use when", BOOLEAN, expr));
+  if (values.every(isBlank)) return BLANK;
+  const unified = alternatives("use when", values);
+  return caseExpr(checked.map((test, i) => ({ test, value: unified[i] })), unified[tests.length]);
 }
 
 /** Constant text may yet turn out to stand beside dates. */

@@ -1,6 +1,6 @@
 import type { DataType } from "../../columns/types.ts";
 import type { Expr } from "../expr.ts";
-import type { AggregateOptions } from "./group_methods.ts";
+import type { AggregateOptions } from "../methods/aggregates.ts";
 import type { AnyOperand, Chosen, Operand, Plain, Typed, ValueOf } from "./operands.ts";
 import type { AnyRow, IfAny } from "./values.ts";
 

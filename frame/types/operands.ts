@@ -1,3 +1,4 @@
+import type { Expr } from "../expr.ts";
 import type { AnyRow, IfAny, Missing } from "./values.ts";
 
 declare const VALUE: unique symbol;
@@ -86,3 +87,12 @@ export type Chosen<Operands> = Blend<
 type Blend<Computed, Constant> = [Extract<Computed, Numeric | Date>] extends [never]
   ? Computed | Constant
   : Wide<Computed> | Missing<Constant>;
+
+/** A method of `In` that takes no argument. */
+export type Unary<In, Out> = <A extends In | null>(this: Typed<A>) => Expr<Result<Out, A>>;
+
+/** A method of `In` that takes one operand. */
+export type Binary<In, Other, Out> = <A extends In | null, B extends Operand<Other>>(
+  this: Typed<A>,
+  other: B,
+) => Expr<Result<Out, A, B>>;

@@ -13,10 +13,9 @@ import { balanced, FALSE, ifElse, operand, safeCast, test, TRUE } from "./build.
 import { keepingUnit } from "./durations.ts";
 import { BOOLEAN, SCALAR, SUMMABLE } from "./families.ts";
 import { BLANK, isBlank } from "./literals.ts";
-import { div, float, floatTest, mul } from "./maths.ts";
 import { asBits, wideType } from "./numbers.ts";
 
-type PublicOp = Exclude<AggregateOp, "exactSum" | "quantile" | "list">;
+export type PublicOp = Exclude<AggregateOp, "exactSum" | "quantile" | "list">;
 
 export function aggregateExpr(
   op: AggregateOp,
@@ -28,7 +27,7 @@ export function aggregateExpr(
 }
 
 /** A number, with booleans as 0 and 1. */
-function measure(action: string, expr: Expr): Expr {
+export function measure(action: string, expr: Expr): Expr {
   const value = operand(action, SUMMABLE, expr);
   return value.type === "bool" ? safeCast(value, "i32") : value;
 }
@@ -64,12 +63,12 @@ function skippingMissing(action: string, op: PublicOp, args: readonly Expr[]): A
 }
 
 /** Whether some row of the group lacks one of `args`. */
-function lacksAny(args: readonly Expr[]): Expr {
+export function lacksAny(args: readonly Expr[]): Expr {
   const lacks = balanced(args.map((arg) => test("isMissing", arg)), (a, b) => test("or", a, b));
   return aggregateExpr("any", "bool", [lacks]);
 }
 
-function skipsMissing(action: string, options: unknown): boolean {
+export function skipsMissing(action: string, options: unknown): boolean {
   const { skipMissing = true } = checkOptions(action, options, ["skipMissing"]);
   return checkFlag(action, "skipMissing", skipMissing);
 }
@@ -143,35 +142,7 @@ export function quantile(action: string, expr: Expr, fraction: unknown, options?
   });
 }
 
-/** `result`, which skips the rows that lack one of `args`, or missing if it was told not to. */
-function unlessIncomplete(action: string, result: Expr, args: Expr[], options: unknown): Expr {
-  if (skipsMissing(action, options)) return result;
-  return ifElse(lacksAny(args), literalExpr(null, result.type), result);
-}
-
-/** Over complete pairs. As in R, a value of no weight is left out, even an infinite one. */
-export function weightedMean(expr: Expr, weight: Expr, options: unknown): Expr {
-  const action = "use weightedMean", w = safeCast(measure(action, weight), "f64");
-  return keepingUnit(expr, (number) => {
-    const x = safeCast(measure(action, number), "f64");
-    const used = ifElse(test("isMissing", x), literalExpr(null, "f64"), w);
-    const [top, bottom] = [ifElse(floatTest("eq", used, 0), float(0), mul(x, w)), used]
-      .map((term) => aggregateExpr("sum", "f64", [term]));
-    return unlessIncomplete(action, div(top, bottom), [x, w], options);
-  });
-}
-
 /** On each row, how many rows of its group have its value; 0 where that is missing. */
 export function countOfEqual(value: Expr): Expr {
   return aggregateExpr("count", "int", [value], { byOperand: true });
-}
-
-/** The commonest value, and of several the least. */
-export function mode(expr: Expr, options: unknown): Expr {
-  const action = "use mode", value = operand(action, SCALAR, expr), count = countOfEqual(value);
-  const isCommonest = test("eq", count, aggregateExpr("max", "int", [count]));
-  const candidate = ifElse(isCommonest, value, literalExpr(null, value.type));
-  const least = aggregateExpr("min", value.type, [candidate]);
-  const result = unlessIncomplete(action, least, [value], options);
-  return isBlank(expr) ? BLANK : result;
 }

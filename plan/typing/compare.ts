@@ -1,4 +1,3 @@
-import type { Scalar } from "../../columns/column_data.ts";
 import {
   type FactorType,
   INTEGER_RANGE,
@@ -9,7 +8,7 @@ import {
 } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { CompareOp } from "../operators.ts";
-import { balanced, caseExpr, ifElse, operand, safeCast, showOperand, test } from "./build.ts";
+import { caseExpr, ifElse, operand, safeCast, showOperand, test } from "./build.ts";
 import { commonType, convert, factorAsText, toFactor, unknownLevel } from "./convert.ts";
 import { SCALAR } from "./families.ts";
 import { adopt, besideType, BLANK, type Constant, isBig, isBlank, isConstant } from "./literals.ts";
@@ -46,7 +45,7 @@ function compareSignedWithU64(op: CompareOp, signed: Expr, unsigned: Expr): Expr
   );
 }
 
-function mismatch(a: Expr, b: Expr): TypeError {
+export function mismatch(a: Expr, b: Expr): TypeError {
   return new TypeError(
     `Cannot compare ${showOperand(a)} with ${showOperand(b)}: their types differ. ` +
       `Use cast on one of them`,
@@ -97,29 +96,4 @@ export function compare(op: CompareOp, left: Expr, right: Expr): Expr {
 /** Both ends are included. */
 export function between(expr: Expr, low: Expr, high: Expr): Expr {
   return test("and", compare("ge", expr, low), compare("le", expr, high));
-}
-
-/** True if `eq` is for any candidate, else missing if it is for any, as in SQL. */
-export function isIn(expr: Expr, candidates: readonly Expr[]): Expr {
-  if (isBlank(operand("use isIn", SCALAR, expr))) return BLANK;
-  const values = new Set<Scalar>();
-  const others = new Set<Expr>();
-  for (const given of candidates) {
-    const candidate = besideType("use isIn", given, expr.type);
-    if (!isConstant(candidate)) {
-      others.add(compare("eq", expr, candidate));
-      continue;
-    }
-    const adopted = adopt(candidate, expr.type);
-    if (!adopted && isFactor(expr.type) && candidate.type === "string") {
-      throw unknownLevel("use isIn", candidate.value as string, expr.type);
-    }
-    const sameKind = adopted || isNumber(expr.type) && isNumber(candidate.type) ||
-      commonType(expr.type, candidate.type) !== undefined;
-    if (!sameKind) throw mismatch(expr, candidate);
-    // A value that the type cannot hold equals no row.
-    if (adopted) values.add(adopted.value!);
-  }
-  const listed = callExpr("isIn", "bool", [expr], { values: [...values] });
-  return balanced([listed, ...others], (a, b) => test("or", a, b));
 }

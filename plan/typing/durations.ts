@@ -1,12 +1,28 @@
-import { isFloat, isNumber } from "../../columns/types.ts";
+import { isFloat, isNumber, MICROS_PER_DAY } from "../../columns/types.ts";
 import { callExpr, type CallOptions, type Expr, literalExpr } from "../expr.ts";
-import { safeCast, showOperand } from "./build.ts";
-import { bigOp, microsOf } from "./clock.ts";
+import { printExpr } from "../print_expr.ts";
+import { ifElse, operand, safeCast, showOperand, test, unless } from "./build.ts";
+import {
+  bigOp,
+  dateOf,
+  dateOfDays,
+  daysOf,
+  firstOfMonth,
+  intOp,
+  isClockUnit,
+  microsOf,
+  microsPer,
+  MONTHS,
+  monthsOf,
+  partOf,
+  timeOf,
+  type TimeUnit,
+} from "./clock.ts";
 import { convert } from "./convert.ts";
-import { addMicros } from "./date_steps.ts";
-import { WITH_CLOCK } from "./dates.ts";
+import { INTEGER, TEMPORAL, WITH_CLOCK } from "./families.ts";
 import { besideType, isBlank, isConstant, isTemporal } from "./literals.ts";
 import { arithmetic, type ArithmeticOp, floatCall } from "./numbers.ts";
+import { fromLocal, toLocal, type Zone } from "./zones.ts";
 
 // A duration is stored in microseconds. Any number that stands for one counts milliseconds.
 
@@ -77,4 +93,46 @@ export function calculate(op: ArithmeticOp | "div", left: Expr, right: Expr): Ex
         ? ' with a number, or a duration. Use plus(n, unit), or cast("duration") on milliseconds'
         : " with a number or a duration"),
   );
+}
+
+/** The same day of the month numbered `months`, or its last if it has none. */
+export function dayIn(months: Expr, day: Expr): Expr {
+  const wanted = intOp("add", daysOf(firstOfMonth(months)), intOp("sub", day, 1));
+  const last = intOp("sub", daysOf(firstOfMonth(intOp("add", months, 1))), 1);
+  return ifElse(test("gt", wanted, last), last, wanted);
+}
+
+function addMonths(time: Expr, count: Expr): Expr {
+  const date = dateOf(time), months = intOp("add", monthsOf(date), count);
+  const days = dayIn(months, partOf("day", date));
+  const isLost = test("and", test("isMissing", days), test("not", test("isMissing", months)));
+  const checked = unless(isLost, `add months to ${printExpr(time)}: a year is out of range`, days);
+  if (time.type === "date") return dateOfDays(checked);
+  return safeCast(bigOp("add", bigOp("mul", checked, MICROS_PER_DAY), timeOf(time)), "timestamp");
+}
+
+/** `time` after a length of time. A time of day goes round the clock. */
+export function addMicros(time: Expr, micros: Expr): Expr {
+  const sum = bigOp("add", microsOf(time), micros);
+  return time.type === "time" ? timeOf(sum) : safeCast(sum, "timestamp");
+}
+
+export function plus(action: string, expr: Expr, given: Expr, unit: TimeUnit, zone?: Zone): Expr {
+  const time = operand(action, isClockUnit(unit) ? WITH_CLOCK : TEMPORAL, expr);
+  const count = operand(action, INTEGER, given), months = MONTHS[unit];
+  const micros = (): Expr => bigOp("mul", convert(action, count, "i64"), microsPer(unit));
+  if (isClockUnit(unit)) {
+    const start = time.type === "date" ? fromLocal(convert(action, time, "timestamp"), zone) : time;
+    return addMicros(start, micros());
+  }
+  const local = toLocal(time, zone), steps = convert(action, count, "int");
+  const moved = months
+    ? addMonths(local, intOp("mul", steps, months))
+    : time.type === "date"
+    ? dateOfDays(intOp("add", daysOf(time), intOp("mul", steps, unit === "week" ? 7 : 1)))
+    : addMicros(local, micros());
+  // No step at all must not take the later of two like times to the earlier.
+  return local === time
+    ? moved
+    : ifElse(test("eq", steps, literalExpr(0, "int")), time, fromLocal(moved, zone));
 }

@@ -26,3 +26,9 @@ export const SCALAR: Family = {
   has: isScalar,
   blank: "bool",
 };
+
+export const WITH_CLOCK: Family = {
+  name: "a date, timestamp or time",
+  has: (type) => type === "time" || isTemporal(type),
+  blank: "date",
+};

@@ -1,30 +1,32 @@
 import { checkType } from "../../columns/check_type.ts";
+import { storageOf } from "../../columns/logical.ts";
 import {
+  type DataType,
   formatType,
+  isFloat,
   isList,
   isStruct,
   isUnion,
   isVariableList,
+  type ListType,
   partsOf,
 } from "../../columns/types.ts";
-import type { DataType, ListType } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Named } from "../plan.ts";
-import { checkChoice, checkWhole, listNames } from "./arguments.ts";
-import { operandError } from "./build.ts";
+import { checkChoice, checkWhole } from "./arguments.ts";
+import { eachElement, ifElse, operandError, safeCast, test } from "./build.ts";
 import { convert, fieldExpr } from "./convert.ts";
-import { listKey } from "./lists.ts";
 import { BLANK, isBlank } from "./literals.ts";
-import { alternatives } from "./logic.ts";
+import { concatText, textCall } from "./text.ts";
 
 type Members = readonly (readonly [tag: string, type: DataType])[];
 
-function membersOf(action: string, union: Expr): Members {
+export function membersOf(action: string, union: Expr): Members {
   if (!isUnion(union.type)) throw operandError(action, "a union", union);
   return partsOf(union.type);
 }
 
-function indexOfTag(action: string, members: Members, tag: unknown): number {
+export function indexOfTag(action: string, members: Members, tag: unknown): number {
   const tags = members.map(([name]) => name);
   return tags.indexOf(checkChoice(action, "tag", tag, tags));
 }
@@ -40,34 +42,6 @@ export function member(op: "is" | "as", union: Expr, tag: unknown): Expr {
   const members = membersOf(`use ${op}`, union);
   const index = indexOfTag(`use ${op}`, members, tag);
   return callExpr(op, op === "is" ? "bool" : members[index][1], [union], { index });
-}
-
-/** Each arm is given its member. The arm `_` takes every tag not named, and is given the union. */
-export function match(subject: Expr, builders: ReadonlyMap<string, (value: Expr) => Expr>): Expr {
-  const action = "use match";
-  if (isBlank(subject)) return BLANK;
-  const members = membersOf(action, subject);
-  const tags = members.map(([tag]) => tag);
-  for (const tag of builders.keys()) if (tag !== "_") indexOfTag(action, members, tag);
-  const arms = members.flatMap(([tag, type], index) => {
-    const value = builders.get(tag)?.(callExpr("as", type, [subject], { index }));
-    return value ? [{ members: [index], value }] : [];
-  });
-  const rest = tags.filter((tag) => !builders.has(tag));
-  if (rest.length > 0) {
-    const fallback = tags.includes("_") ? undefined : builders.get("_");
-    if (fallback === undefined) {
-      throw new TypeError(`Cannot ${action}: no arm covers ${listNames(rest)}. Add it, or add _`);
-    }
-    arms.push({ members: rest.map((tag) => tags.indexOf(tag)), value: fallback(subject) });
-  }
-  const values = alternatives(action, arms.map((arm) => arm.value));
-  return Object.freeze({
-    kind: "match",
-    type: values[0].type,
-    subject,
-    arms: arms.map((arm, i) => ({ ...arm, value: values[i] })),
-  });
 }
 
 export function field(struct: Expr, name: unknown): Expr {
@@ -118,4 +92,24 @@ export function scalarParts(expr: Expr): Expr[] {
     ? Object.keys(type.struct).map((name) => fieldExpr(expr, name))
     : Array.from({ length: type.size! }, (_, index) => element(expr, index));
   return [callExpr("isMissing", "bool", [expr]), ...parts.flatMap(scalarParts)];
+}
+
+/** A scalar as text that says where it ends. */
+function delimited(scalar: Expr): Expr {
+  let value = safeCast(scalar, storageOf(scalar.type));
+  if (isFloat(value.type)) {
+    value = callExpr("add", "f64", [safeCast(value, "f64"), literalExpr(0, "f64")]);
+  }
+  const text = (of: string): Expr => literalExpr(of, "string");
+  const parts = value.type === "string" ? [textCall("length", [value]), text(":"), value] : [value];
+  return ifElse(test("isMissing", value), text("?"), concatText(text("<"), [...parts, text(">")]));
+}
+
+/** Text that is equal exactly when two lists are, given the scalars that say so of elements. */
+function listKey(list: Expr, scalarParts: (element: Expr) => Expr[]): Expr {
+  const keys = eachElement(list, (element) => {
+    const [first, ...rest] = scalarParts(element).map(delimited);
+    return concatText(first, rest);
+  });
+  return callExpr("joinText", "string", [keys, literalExpr("", "string")]);
 }

@@ -1,7 +1,6 @@
 import { type DataType, INTEGER_RANGE, isFloat, isInteger } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
-import type { BitOp } from "../operators.ts";
-import { checkWhole } from "./arguments.ts";
+import type { CompareOp, NumberOp } from "../operators.ts";
 import { ifElse, operand, safeCast, test } from "./build.ts";
 import { convert } from "./convert.ts";
 import { INTEGER, NUMBER } from "./families.ts";
@@ -65,11 +64,6 @@ export function arithmetic(op: ArithmeticOp, a: Expr, b: Expr): Expr {
   return callExpr(op, type, [convert(action, a, type), convert(action, b, type)]);
 }
 
-export function sign(op: "neg" | "abs", expr: Expr): Expr {
-  const type = wideType(operand(`use ${op}`, NUMBER, expr).type);
-  return callExpr(op, type, [convert(`use ${op}`, expr, type)]);
-}
-
 export function floatCall(op: FloatOp, args: readonly Expr[]): Expr {
   return callExpr(op, "f64", args.map((arg) => asFloat(`use ${op}`, arg)));
 }
@@ -78,60 +72,31 @@ export function isNaN(expr: Expr): Expr {
   return test("isNaN", asFloat("use isNaN", expr));
 }
 
-/** Integers are whole already, and keep their type. */
-export function toWhole(op: "floor" | "ceil" | "round", expr: Expr): Expr {
-  const value = operand(`use ${op}`, NUMBER, expr);
-  return isFloat(value.type) ? callExpr(op, "f64", [safeCast(value, "f64")]) : value;
-}
-
-/** Scales, rounds and scales back. A value that this would overflow has no such digits to lose. */
-function roundFloat(value: Expr, digits: number): Expr {
-  const scale = literalExpr(Number(`1e${Math.abs(digits)}`), "f64");
-  const [there, back] = digits > 0 ? ["mul", "div"] as const : ["div", "mul"] as const;
-  const whole = callExpr("round", "f64", [callExpr(there, "f64", [value, scale])]);
-  const rounded = callExpr(back, "f64", [whole, scale]);
-  const finite = test("lt", callExpr("abs", "f64", [rounded]), literalExpr(Infinity, "f64"));
-  return ifElse(finite, rounded, value);
-}
-
-function roundInteger(integer: Expr, zeros: number): Expr {
-  const type = wideType(integer.type) as "int" | "i64" | "u64";
-  const step = 10n ** BigInt(zeros);
-  if (step > INTEGER_RANGE[type][1]) {
-    throw new RangeError(`Cannot round to ${-zeros} digits: 1e${zeros} does not fit in ${type}`);
-  }
-  const constant = (n: bigint): Expr => literalExpr(type === "int" ? Number(n) : n, type);
-  const value = safeCast(integer, type);
-  const steps = callExpr("intDiv", type, [value, constant(step)]);
-  const rest = callExpr("mod", type, [value, constant(step)]);
-  // `intDiv` floors, which for a negative half is away from zero already.
-  const half = constant(step / 2n);
-  const up = ifElse(
-    test("lt", value, constant(0n)),
-    test("gt", rest, half),
-    test("ge", rest, half),
-  );
-  return callExpr("mul", type, [
-    callExpr("add", type, [steps, safeCast(up, type)]),
-    constant(step),
-  ]);
-}
-
-export function round(expr: Expr, places: unknown): Expr {
-  const digits = checkWhole("use round", "digits", places, -308, 308);
-  if (digits === 0) return toWhole("round", expr);
-  const value = operand("use round", NUMBER, expr);
-  if (isFloat(value.type)) return roundFloat(safeCast(value, "f64"), digits);
-  return digits > 0 ? value : roundInteger(value, -digits);
-}
-
 /** An integer operand, extended to at least 32 bits. */
 export function asBits(action: string, expr: Expr): Expr {
   const { type } = operand(action, INTEGER, expr);
   return convert(action, expr, type === "u32" || type === "int" || isBig(type) ? type : "i32");
 }
 
-export function bits(op: BitOp, a: Expr, b: Expr): Expr {
-  const left = asBits(`use ${op}`, a);
-  return callExpr(op, left.type, [left, operand(`use ${op}`, INTEGER, b)]);
+export type Float = Expr | number;
+
+export function float(value: Float): Expr {
+  return typeof value === "number" ? literalExpr(value, "f64") : value;
+}
+
+export function floatOp(op: NumberOp, ...args: Float[]): Expr {
+  return callExpr(op, "f64", args.map(float));
+}
+
+export function floatTest(op: CompareOp, a: Float, b: Float): Expr {
+  return test(op, float(a), float(b));
+}
+
+export const add = (a: Float, b: Float): Expr => floatOp("add", a, b);
+export const sub = (a: Float, b: Float): Expr => floatOp("sub", a, b);
+export const mul = (a: Float, b: Float): Expr => floatOp("mul", a, b);
+export const div = (a: Float, b: Float): Expr => floatOp("div", a, b);
+
+export function isFinite(x: Expr): Expr {
+  return floatTest("lt", floatOp("abs", x), Infinity);
 }

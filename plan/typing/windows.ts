@@ -1,16 +1,14 @@
-import { storageOf } from "../../columns/logical.ts";
 import type { DataType } from "../../columns/types.ts";
 import type { Expr, WindowExpr } from "../expr.ts";
 import type { WindowOp } from "../operators.ts";
-import { aggregateExpr, countOfEqual } from "./aggregates.ts";
-import { checkChoice, checkFlag, checkOptions, checkWhole } from "./arguments.ts";
-import { ifElse, operand, safeCast, test, TRUE } from "./build.ts";
+import { countOfEqual } from "./aggregates.ts";
+import { checkChoice, checkFlag, checkOptions } from "./arguments.ts";
+import { operand, safeCast } from "./build.ts";
 import { intOp } from "./clock.ts";
 import { keepingUnit } from "./durations.ts";
 import { SCALAR, SUMMABLE } from "./families.ts";
-import { BLANK, isBlank } from "./literals.ts";
-import { add, mul } from "./maths.ts";
-import { wideType } from "./numbers.ts";
+import { isBlank } from "./literals.ts";
+import { add, mul, wideType } from "./numbers.ts";
 
 /** No frame has more rows, so a larger offset or window means the same as this one. */
 export const MAX_SIZE = 2 ** 31 - 1;
@@ -31,17 +29,12 @@ export interface Reach extends Pick<WindowExpr, "size" | "ahead"> {
 }
 
 /** A window that picks one of its operand's values. */
-function picking(op: WindowOp, value: Expr, { order = [], ...settings }: Reach): Expr {
+export function picking(op: WindowOp, value: Expr, { order = [], ...settings }: Reach): Expr {
   return isBlank(value) ? value : windowExpr(op, value.type, [value, ...order], settings);
 }
 
 export function rowNumber(): Expr {
   return windowExpr("rowNumber", "int", []);
-}
-
-export function shift(name: "lag" | "lead", expr: Expr, rows: unknown): Expr {
-  const size = Math.min(checkWhole(`use ${name}`, "the offset", rows, 0, Infinity), MAX_SIZE);
-  return size === 0 ? expr : picking("lag", expr, { size: name === "lag" ? size : -size });
 }
 
 export function fill(
@@ -66,20 +59,6 @@ export function rank(op: "rank" | "denseRank", expr: Expr, options: unknown): Ex
   if (ties === "min") return least;
   const others = safeCast(intOp("sub", countOfEqual(value), 1), "f64");
   return add(safeCast(least, "f64"), mul(others, 0.5));
-}
-
-/** As dplyr's: ties go by row order, and the first buckets are the ones with a row more. */
-export function ntile(expr: Expr, given: unknown): Expr {
-  const action = "use ntile", value = operand(action, SCALAR, expr);
-  const buckets = checkWhole(action, "the number of buckets", given, 1, MAX_SIZE);
-  const by = storageOf(value.type) === "string" ? rank("rank", value, undefined) : value;
-  const counted = ifElse(test("isMissing", value), BLANK, TRUE);
-  const before = intOp("sub", running("cumSum", counted, { order: [by] }), 1);
-  const rows = aggregateExpr("count", "int", [value]);
-  const size = intOp("intDiv", rows, buckets), larger = intOp("mod", rows, buckets);
-  const inLarger = intOp("intDiv", before, intOp("add", size, 1));
-  const inSmaller = intOp("intDiv", intOp("sub", before, larger), size);
-  return intOp("add", ifElse(test("lt", inLarger, larger), inLarger, inSmaller), 1);
 }
 
 /** A cumulative window, or a rolling one. */

@@ -14,7 +14,7 @@ import { commonType, unify } from "../typing/convert.ts";
 import { BOOLEAN } from "../typing/families.ts";
 import { isBig, isConstant } from "../typing/literals.ts";
 import { isPresent } from "../typing/logic.ts";
-import { add, mul, sub } from "../typing/maths.ts";
+import { add, mul, sub } from "../typing/numbers.ts";
 import { fill, rank, rowNumber } from "../typing/windows.ts";
 import { deriveColumns } from "./columns.ts";
 import { checkExprs, filterNode, keepFields, projectNode } from "./nodes.ts";
