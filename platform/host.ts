@@ -39,8 +39,7 @@ class Launch {
 
   /** A worker's `ref` is under a symbol with no name, and a port forgets `unref` at each message. */
   hold(holds: boolean): void {
-    const key = Object.getOwnPropertySymbols(Worker.prototype).find((it) => !it.description)!;
-    if (holds !== this.#holds) Reflect.get(this.worker, key).call(this.worker, this.#holds = holds);
+    if (holds !== this.#holds) namelessMethod(this.worker).call(this.worker, this.#holds = holds);
     this.#timer ??= holds ? undefined : setTimeout(() => {
       this.#timer = undefined;
       for (const { port1 } of this.channels as unknown as { port1: Referenced }[]) {
@@ -54,6 +53,13 @@ class Launch {
     clearTimeout(this.#timer);
     this.worker.terminate();
   }
+}
+
+/** A script may have put a subclass in the place of `Worker`. */
+function namelessMethod(object: object): (holds: boolean) => void {
+  const prototype = Object.getPrototypeOf(object);
+  const key = Object.getOwnPropertySymbols(prototype).find((it) => !it.description);
+  return key ? prototype[key] : namelessMethod(prototype);
 }
 
 type Referenced = Record<"ref" | "unref", () => void>;
@@ -90,7 +96,7 @@ export const host: Host = {
   cores: () => navigator.hardwareConcurrency,
   memory: () =>
     isGranted({ name: "sys", kind: "systemMemoryInfo" })
-      ? Math.min(Deno.systemMemoryInfo().total, process.constrainedMemory() || Infinity)
+      ? Math.min(Deno.systemMemoryInfo().total, process.constrainedMemory?.() || Infinity)
       : undefined,
   variable: (variable) => isGranted({ name: "env", variable }) ? Deno.env.get(variable) : undefined,
   terminalWidth: () => Deno.stdout.isTerminal() ? Deno.consoleSize().columns : undefined,
@@ -106,7 +112,11 @@ export const host: Host = {
   startWorker,
   workerScope: () => (globalThis as { port?: WorkerScope }).port ?? { onmessage(): void {} },
 
-  gpu: () => navigator.gpu ?? "WebGPU is off. Run Deno with --unstable-webgpu",
+  // Before 2.7, `popErrorScope` may give no promise.
+  gpu: () =>
+    /^(1|2\.[0-6])\./.test(Deno.version.deno)
+      ? `the WebGPU of Deno ${Deno.version.deno} is too old. Run \`deno upgrade\`, for 2.7 or later`
+      : navigator.gpu ?? "WebGPU is off. Run Deno with --unstable-webgpu",
   temporal: () => Temporal,
   decodable: (bytes) => bytes,
   toHex: (bytes) => bytes.toHex(),

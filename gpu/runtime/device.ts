@@ -121,11 +121,6 @@ export async function openDevice(profile: Profile): Promise<OpenDevice> {
       if (i + 1 < choices.length) continue;
       throw new Error(`Cannot open a GPU: ${(cause as Error).message}`, { cause });
     }
-    if (!device.lost) {
-      throw new Error(
-        `Cannot open a GPU: ${host.name} ${host.version} does not report a lost device. Upgrade it`,
-      );
-    }
     const limits = limitsOf(device.limits);
     const bindingBytes = Math.min(
       limits.maxStorageBufferBindingSize,

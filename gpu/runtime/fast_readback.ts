@@ -17,7 +17,10 @@ import {
   stagingBytes,
 } from "./readback.ts";
 
-export const CHECKED_RELEASES: readonly string[] = ["2.9.6"];
+export const CHECKED_RELEASES: readonly string[] = [
+  ...["2.7.1", "2.7.14", "2.8.0", "2.8.2", "2.8.3"],
+  ...["2.9.0", "2.9.1", "2.9.2", "2.9.3", "2.9.4", "2.9.5", "2.9.6"],
+];
 
 interface Slot {
   readonly staging: GPUBuffer;
