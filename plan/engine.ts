@@ -61,6 +61,8 @@ export interface BatchSource {
   readonly estimatedRows: number;
   /** The format of its files, and how many of their bytes reading `columns` takes. */
   fileSize?(columns: readonly string[]): { readonly format: string; readonly bytes: number };
+  /** About the most distinct values that a batch has in a column, if that is quick to find. */
+  valuesPerBatch?(column: string): number | undefined;
   batches(request: BatchRequest): AsyncIterable<Table>;
   /** Exactly the rows of `batches`, for a device to decode. It leaves no file open, and may never be decoded. */
   encoded?(request: BatchRequest): Encoded | HostOnly | Promise<Encoded | HostOnly>;

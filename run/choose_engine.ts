@@ -15,7 +15,7 @@ import { namesOf } from "../plan/verbs/schema.ts";
 import { host } from "../platform/host.ts";
 import { lazy } from "../platform/lazy.ts";
 import { estimateTimes } from "./costs.ts";
-import { scansOf } from "./sizes.ts";
+import { readsStream, scansOf } from "./sizes.ts";
 
 /** An engine on this machine, as `collect` and `toGpu` name one. */
 export type LocalChoice = "auto" | "cpu" | "gpu" | DeviceEngine;
@@ -119,7 +119,11 @@ async function fasterEngine(plan: Plan): Promise<Placement> {
   // Asking a file costs a little, so first see whether its best answer would matter.
   let { cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded: new Set(scans) });
   if (gpuMs < cpuMs) {
-    ({ cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded: await decodedAmong(scans) }));
+    const folded = readsStream(plan)
+      ? (await import("./steps/fold_in_scan.ts")).foldedSteps(plan)
+      : undefined;
+    const decoded = await decodedAmong(scans);
+    ({ cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded, folded }));
   }
   const times = `it should take ${Math.ceil(cpuMs)} ms on the CPU and ${Math.ceil(gpuMs)} ms on ` +
     `a GPU, with start-up, decoding and transfers`;

@@ -12,18 +12,19 @@ import { scanRows, textBytes } from "./sizes.ts";
 
 /** Times are in milliseconds, and speeds in bytes a millisecond. */
 const COSTS = {
-  /** Loading the engine's code, and opening the device. */
-  openDevice: 270,
+  /** Loading the engine's code, opening the device, and closing it as the process ends. */
+  openDevice: 450,
   /** About 30 with an empty driver cache and 6 after, so a wrong guess costs little either way. */
   shader: 12,
   upload: 5e6,
   download: 1e6,
   /** How fast the host decodes a file's bytes on each core, and the device reads and decodes them. */
   formats: {
-    csv: { core: 130e3, device: 5e6, shaders: 6 },
-    parquet: { core: 120e3, device: 2.5e6, shaders: 6 },
+    csv: { core: 130e3, device: 2.7e6, shaders: 6 },
+    parquet: { core: 120e3, device: 2.2e6, shaders: 6 },
   } as Readonly<Record<string, { core: number; device: number; shaders: number }>>,
-  /** Parquet can hold a value in a few bits, and one thread gathers what all the cores decode. */
+  /** Parquet can hold a value in a few bits. Each core expands so much, and one thread gathers it. */
+  expand: 1e6,
   gather: 0.5e6,
   /** Workers take a while to start, and then share the memory bus. */
   startWorkers: 60,
@@ -120,6 +121,8 @@ export interface Situation {
   readonly cores: number;
   /** The scans whose files the device would decode. */
   readonly decoded: ReadonlySet<Plan>;
+  /** The steps, scans included, that the CPU would run on the threads that decode their rows. */
+  readonly folded?: ReadonlySet<Plan>;
 }
 
 /** One pass through a file. */
@@ -161,7 +164,7 @@ export function loadingTimes(
 }
 
 /** The time until a scan's rows are in each engine's memory. */
-function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
+function readingTimes(scan: ScanNode, { cores, decoded, folded }: Situation): Estimate {
   const { source, schema } = scan;
   let bytes = scanRows(scan) * bytesPerRow(schema);
   if (source.kind === "host") {
@@ -171,7 +174,10 @@ function readingTimes(scan: ScanNode, { cores, decoded }: Situation): Estimate {
   const file = source.kind === "stream" ? source.stream.fileSize?.(namesOf(schema)) : undefined;
   if (!file || !COSTS.formats[file.format]) return { cpuMs: 0, gpuMs: upload };
   const { cpuMs: decoding, gpuMs: onDevice } = decodingTimes(file, cores);
-  const cpuMs = Math.max(decoding, file.format === "parquet" ? bytes / COSTS.gather : 0);
+  const cpuMs = file.format !== "parquet" ? decoding : Math.max(
+    decoding,
+    folded?.has(scan) ? bytes / COSTS.expand / cores : bytes / COSTS.gather,
+  );
   // Batches that the host decodes are uploaded while it decodes the next.
   const gpuMs = decoded.has(scan) ? onDevice : Math.max(decoding, upload);
   return { cpuMs, gpuMs };
@@ -198,7 +204,9 @@ export function estimateTimes(plan: Plan, situation: Situation): Estimate {
     const alone = costs.reduce((sum, [nanoseconds]) => sum + input * nanoseconds / 1e6, 0);
     // The CPU describes each column on one thread.
     const tasks = node.kind === "describe" ? node.input.schema.length || 1 : Infinity;
-    cpuMs += onCores(alone, Math.min(tasks, situation.cores));
+    cpuMs += situation.folded?.has(node)
+      ? alone / situation.cores
+      : onCores(alone, Math.min(tasks, situation.cores));
     gpuMs += costs.reduce((sum, [, shaders]) => sum + shaders * COSTS.shader, 0);
     if (node.kind !== "scan") continue;
     const reading = readingTimes(node, situation);

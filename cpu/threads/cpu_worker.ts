@@ -9,6 +9,7 @@ import { FOLD } from "../aggregates/dense.ts";
 import { DEAL } from "../keys/partitions.ts";
 import { COLLECT } from "../pipeline/collect.ts";
 import { TAKE } from "../pipeline/take.ts";
+import type { Share } from "../scan/share.ts";
 import { replaceArrays } from "../scratch.ts";
 import { PERFORM } from "../steps/by_parts.ts";
 import { SUMMARISE } from "../steps/describe.ts";
@@ -35,4 +36,9 @@ serve("the query", () => (request: Request, transfer): Report<unknown> => {
     if (buffer instanceof ArrayBuffer && buffer.byteLength >= LEAST_MOVED) transfer.push(buffer);
   }
   return report;
+});
+
+serve("the scan", () => {
+  const runner = import("../scan/share.ts").then(({ shareRunner }) => shareRunner());
+  return async (share: Share, transfer) => await (await runner)(share, transfer);
 });

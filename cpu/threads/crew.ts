@@ -7,8 +7,9 @@ import { type Kernel, type Tasks, type TeamOptions, yieldToTimers } from "./team
 
 // How a query shares its jobs with the workers.
 
+export const WORKER_URL: URL = host.workerUrl("cpu_worker", import.meta.url);
 const WORK = {
-  url: host.workerUrl("cpu_worker", import.meta.url),
+  url: WORKER_URL,
   verb: "run",
   name: "the query",
   local: () => ({ results: [] }),

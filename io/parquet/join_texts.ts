@@ -1,5 +1,6 @@
 /** Makes one column of the parts of a text column. Threads copy and recode the parts side by side. */
 
+import { hot } from "../../columns/hot.ts";
 import type { TextData } from "../../columns/column_data.ts";
 import { Interner } from "../../columns/text/interner.ts";
 import { type Offsets, textCount, type Texts, textSize } from "../../columns/text/texts.ts";
@@ -108,10 +109,10 @@ export function placePart({ copy, codes, coded, recoding }: PlaceTask): void {
   else if (recoding.length > 0) recode(codes, recoding);
 }
 
-function shift(values: Offsets, by: number, out: Offsets): void {
+const shift = hot((values: Offsets, by: number, out: Offsets): void => {
   for (let i = 0; i < out.length; i++) out[i] = values[i] + by;
-}
+});
 
-function recode(codes: Int32Array, recoding: Int32Array): void {
+const recode = hot((codes: Int32Array, recoding: Int32Array): void => {
   for (let row = 0; row < codes.length; row++) codes[row] = recoding[codes[row]];
-}
+});

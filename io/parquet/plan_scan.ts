@@ -4,15 +4,20 @@ import { unknownName } from "../../plan/typing/arguments.ts";
 import { type Bounds, mayPass } from "../dataset/skip.ts";
 import { boundsOf, statisticsOf } from "./bounds.ts";
 import { type DataSet, holdsType } from "./data_set.ts";
+import type { Chunk } from "./footer.ts";
 import { type Input, reopen } from "./input.ts";
+import { PHYSICAL } from "./leaf_types.ts";
 import { hasPageIndex, pageStatisticsOf } from "./page_index.ts";
-import type { Part, Piece } from "./pieces.ts";
+import { ENCODING, pagesOf } from "./pages.ts";
+import { type Part, type Piece, readChunk } from "./pieces.ts";
 import type { Node } from "./schema.ts";
 import type { TableFile } from "./table_file.ts";
 
 const NO_VALUES: Bounds = { mayBeMissing: true, mayBePresent: false, mayBeNaN: false };
 /** In a smaller group, reading the pages' statistics costs more than it could save. */
 const LEAST_INDEXED_ROWS = 4096;
+/** A larger chunk is not read just to count its dictionary. */
+const MOST_SAMPLED = 2 ** 22;
 
 /** The pieces of a data set in which a row may pass `filters`, with a part for each of `names`. */
 export async function piecesOf(
@@ -99,5 +104,34 @@ function* rowsToRead(
       bounds.set(name, ofGroup);
     }
     if (from < to) yield { group, from, to };
+  }
+}
+
+/** About the most distinct values of a column in one row group, from a few of the groups. */
+export function valuesPerGroup({ opened }: DataSet, name: string): number | undefined {
+  const groups = opened.flatMap((table) => table.footer.groups.map((group) => ({ table, group })));
+  let most = 1;
+  for (const at of new Set([0, 1, 2].map((third) => Math.floor(third * groups.length / 3)))) {
+    if (!groups[at]?.table.has(name)) continue;
+    const { table, group } = groups[at], leaf = table.nodeOf(name)?.leaf;
+    if (leaf === undefined) return undefined;
+    const chunk = group.chunks[leaf.index], [least, greatest] = chunk.limits ?? [0, Infinity];
+    const listed = leaf.physical === PHYSICAL.bool ? 2 : dictionarySize(table, chunk);
+    most = Math.max(most, Math.min(greatest - least + 1, listed));
+  }
+  return most < Infinity ? most : undefined;
+}
+
+/** Infinite unless a dictionary has all the chunk's values. */
+function dictionarySize({ file }: TableFile, chunk: Chunk): number {
+  if (chunk.size > MOST_SAMPLED) return Infinity;
+  try {
+    using input = reopen(file);
+    const [first, ...rest] = pagesOf(chunk, readChunk(input, chunk));
+    const coded = rest.every(({ encoding }) => encoding === ENCODING.dictionary);
+    return first.kind === "dictionary" && coded ? first.count : Infinity;
+  } catch {
+    // A query that reads the chunk words the fault.
+    return Infinity;
   }
 }

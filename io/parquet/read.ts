@@ -1,13 +1,6 @@
-import {
-  ARRAY_OF,
-  type ColumnData,
-  type FixedArray,
-  type Table,
-  type TextData,
-} from "../../columns/column_data.ts";
+import type { ColumnData, FixedArray, Table, TextData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/scalars.ts";
-import type { DataType, FixedType } from "../../columns/types.ts";
 import { checkRows } from "../../plan/size.ts";
 import { host } from "../../platform/host.ts";
 import { type Selection, selectNames } from "../selection.ts";
@@ -16,7 +9,7 @@ import { openSource, type ParquetFile } from "./input.ts";
 import { joinTexts } from "./join_texts.ts";
 import type { Piece } from "./pieces.ts";
 import { TableFile } from "./table_file.ts";
-import { joinRows } from "./tasks.ts";
+import { joinRows, targetOf } from "./tasks.ts";
 import { runsOf, Threads, workersFor } from "./threads.ts";
 
 /** The CPU engine would copy columns this long to shared memory. */
@@ -91,13 +84,4 @@ async function join(
 export async function openTable(source: Source, selection: Selection): Promise<TableFile> {
   using input = await openSource(source);
   return new TableFile(input, selection);
-}
-
-function targetOf(type: DataType, rows: number, shared: boolean): FixedArray | undefined {
-  if (typeof type !== "string" || type !== "string" && !Object.hasOwn(ARRAY_OF, type)) {
-    return undefined;
-  }
-  const kind = type === "string" ? Int32Array : ARRAY_OF[type as FixedType],
-    size = rows * kind.BYTES_PER_ELEMENT;
-  return new kind(new (shared ? SharedArrayBuffer : ArrayBuffer)(size) as ArrayBuffer);
 }

@@ -6,7 +6,7 @@ import { labelOf, type Rereadable } from "../source.ts";
 import { DataSet } from "./data_set.ts";
 import { GrowingDictionary } from "./join_texts.ts";
 import type { Wanted } from "./pieces.ts";
-import { piecesOf } from "./plan_scan.ts";
+import { piecesOf, valuesPerGroup } from "./plan_scan.ts";
 import { leavesOf } from "./schema.ts";
 import { runsOf, Threads, workersFor } from "./threads.ts";
 
@@ -60,12 +60,17 @@ export function sourceOf(data: DataSet, workers?: number): BatchSource {
     }
   }
 
+  const counted = new Map<string, number | undefined>();
   const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
   return {
     label: labelOf(files[0].path) + others,
     schema,
     estimatedRows: total,
     fileSize: (names) => ({ format: "parquet", bytes: storedBytes(data, names) }),
+    valuesPerBatch(name): number | undefined {
+      if (!counted.has(name)) counted.set(name, onDisk ? valuesPerGroup(data, name) : undefined);
+      return counted.get(name);
+    },
     batches,
     encoded: async ({ columns, filters }) =>
       !onDisk ? { reason: "it is not a local file" } : (await import("./encoded.ts")).encodedOf(

@@ -1,14 +1,16 @@
 import {
+  ARRAY_OF,
   bytesOf,
   type ColumnData,
   type FixedArray,
   type TextData,
 } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
+import type { DataType, FixedType } from "../../columns/types.ts";
 import { CODEC, concatBytes } from "./codecs.ts";
 import type { Chunk } from "./footer.ts";
 import { type Input, type ParquetFile, reopen } from "./input.ts";
-import { placePart, type PlaceTask } from "./join_texts.ts";
+import { joinTexts, placePart, type PlaceTask } from "./join_texts.ts";
 import { bodyOf, type Page, pagesOf } from "./pages.ts";
 import { damagedColumn, decodePart, type Piece, readChunk, type Wanted } from "./pieces.ts";
 
@@ -39,7 +41,7 @@ export type Task = DecodeTask | InflateTask | PlaceTask;
 export type Result = ColumnData | Inflated;
 
 /** A buffer under this size is copied between threads, since it may be a module's constant. */
-const LEAST_MOVED = 4096;
+export const LEAST_MOVED = 4096;
 
 /** Gives a result for each column or chunk. */
 export function runTask(task: Task): Result[] {
@@ -74,9 +76,8 @@ function decodeTask({ columns, pieces, targets }: DecodeTask): ColumnData[] {
     columns.forEach((wanted, i) => {
       const room = targets[i] && bytesOf(targets[i].subarray(row, row + rows));
       const data = decodePart(input, piece, piece.parts[i], wanted, room);
-      if (room && data.kind === "fixed" && data.values.buffer !== room.buffer) {
-        room.set(bytesOf(data.values));
-      }
+      const values = data.kind === "fixed" ? data.values : (data as TextData).codes;
+      if (room && values && values.buffer !== room.buffer) room.set(bytesOf(values));
       parts[i].push(data);
     });
     row += rows;
@@ -85,10 +86,27 @@ function decodeTask({ columns, pieces, targets }: DecodeTask): ColumnData[] {
     const target = targets[i];
     if (target === undefined) return concatColumns(part);
     if (part[0].kind === "fixed") return { ...part[0], ...joinRows(part), values: target };
-    const text = concatColumns(part) as TextData, codes = target as Int32Array;
-    if (text.codes !== null && text.codes.buffer !== codes.buffer) codes.set(text.codes);
-    return { ...text, codes: text.codes && codes };
+    return joinCoded(part as TextData[], target as Int32Array);
   });
+}
+
+/** The parts that have codes have put them in `codes`. */
+function joinCoded(parts: readonly TextData[], codes: Int32Array): TextData {
+  if (parts.every((part) => part.codes === null)) return concatColumns(parts) as TextData;
+  if (parts.length === 1) return { ...parts[0], codes };
+  const { tasks, texts } = joinTexts(parts, codes);
+  tasks.forEach(placePart);
+  return { ...parts[0], ...joinRows(parts), texts, codes };
+}
+
+/** Room for the values or codes of a flat column. */
+export function targetOf(type: DataType, rows: number, shared = false): FixedArray | undefined {
+  if (typeof type !== "string" || type !== "string" && !Object.hasOwn(ARRAY_OF, type)) {
+    return undefined;
+  }
+  const kind = type === "string" ? Int32Array : ARRAY_OF[type as FixedType],
+    size = rows * kind.BYTES_PER_ELEMENT;
+  return new kind(new (shared ? SharedArrayBuffer : ArrayBuffer)(size) as ArrayBuffer);
 }
 
 /** Opens each file once for the pieces of it that follow one another. */

@@ -21,7 +21,7 @@ export interface Step {
 const WORKER_URL = host.workerUrl("parquet_worker", import.meta.url);
 const MiB = 2 ** 20;
 /** Small row groups and files are decoded together, up to about this size. */
-const RUN_ROWS = 2 ** 17, RUN_WORK = 16 * MiB;
+const RUN = { rows: 2 ** 17, work: 16 * MiB };
 /** A run with more work is divided by its columns. */
 const TASK_WORK = 8 * MiB;
 /** A worker repays its start over about this much. */
@@ -41,12 +41,12 @@ function workOf(part: Part, { from, to }: Piece): number {
   );
 }
 
-export function runsOf(pieces: readonly Piece[]): Run[] {
+export function runsOf(pieces: readonly Piece[], most = RUN): Run[] {
   const runs: Run[] = [];
   for (const piece of pieces) {
     const rows = piece.to - piece.from, last = runs.at(-1);
     const work = piece.parts.reduce((sum, part) => sum + workOf(part, piece), 0);
-    if (last && last.rows + rows <= RUN_ROWS && last.work + work <= RUN_WORK) {
+    if (last && last.rows + rows <= most.rows && last.work + work <= most.work) {
       last.pieces.push(piece);
       last.rows += rows;
       last.work += work;
@@ -58,14 +58,14 @@ export function runsOf(pieces: readonly Piece[]): Run[] {
 }
 
 /** How many workers `runs` are worth. This thread works too. */
-export function workersFor(runs: readonly Pick<Step, "work">[]): number {
+export function workersFor(runs: readonly Pick<Step, "work">[], url = WORKER_URL): number {
   const work = runs.reduce((sum, run) => sum + run.work, 0);
   const count = Math.min(
     Math.floor(work / WORK_PER_WORKER),
     host.cores() - 1,
     MOST_WORKERS,
   );
-  return count > 0 && host.mayLoad(WORKER_URL) ? count : 0;
+  return count > 0 && host.mayLoad(url) ? count : 0;
 }
 
 /** This thread and some workers. With any, what tasks write to and bytes in memory must be shared. */

@@ -41,6 +41,7 @@ import type { Spool } from "../spill/spool.ts";
 import { Store, wholeOrSpooled } from "../spill/store.ts";
 import { AggregateFold } from "./aggregate_fold.ts";
 import { DeviceFold } from "./device_fold.ts";
+import { partialsWhereDecoded } from "./fold_in_scan.ts";
 import { merges } from "./partial_aggregates.ts";
 
 /** The host merges fewer groups in less time than the shaders for it take to compile. */
@@ -88,22 +89,24 @@ async function* fold(
 ): AsyncGenerator<Plan, boolean> {
   const { batch, load } = scheduler.budget;
   let fits = true;
-  async function* merged(pieces: Pieces): AsyncGenerator<Plan> {
-    const folded = new AggregateFold(node);
-    for await (const table of partialResults(scheduler, folded, pieces)) {
+  const folded = new AggregateFold(node);
+  async function* merged(partials: AsyncIterable<Table>): AsyncGenerator<Plan> {
+    for await (const table of partials) {
       folded.add(table);
       if (!(fits = folded.size <= batch)) return;
     }
     yield* scheduler.pieces(scanOf(folded.finish(), node.schema));
   }
+  const ofPieces = (pieces: Pieces): Pieces => merged(partialResults(scheduler, folded, pieces));
+  const early = await partialsWhereDecoded(scheduler, node, folded.partial(node.input));
   // A file's batches are small. Joining many first leaves far fewer partial results to merge.
-  yield* readsStream(node.input)
+  yield* early ? merged(early) : readsStream(node.input)
     ? bySize(
       gather(scheduler, node.input, Math.min(batch, load / 2), demand),
       (rows) => [withInputs(node, [rows])],
-      merged,
+      ofPieces,
     )
-    : merged(scheduler.pieces(node.input, demand));
+    : ofPieces(scheduler.pieces(node.input, demand));
   return fits;
 }
 

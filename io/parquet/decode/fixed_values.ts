@@ -1,3 +1,4 @@
+import { hot } from "../../../columns/hot.ts";
 import { wordsOf } from "../../../columns/column_data.ts";
 import { textCount } from "../../../columns/text/texts.ts";
 import { PHYSICAL } from "../leaf_types.ts";
@@ -93,16 +94,16 @@ function readBits(cursor: Cursor, out: Uint8Array): void {
   out.set(flags);
 }
 
-function lookUpWords(dictionary: Int32Array, codes: Int32Array, out: Int32Array): void {
+const lookUpWords = hot((dictionary: Int32Array, codes: Int32Array, out: Int32Array): void => {
   for (let i = 0; i < codes.length; i++) out[i] = dictionary[codes[i]];
-}
+});
 
-function lookUpPairs(dictionary: Int32Array, codes: Int32Array, out: Int32Array): void {
+const lookUpPairs = hot((dictionary: Int32Array, codes: Int32Array, out: Int32Array): void => {
   for (let i = 0; i < codes.length; i++) {
     out[2 * i] = dictionary[2 * codes[i]];
     out[2 * i + 1] = dictionary[2 * codes[i] + 1];
   }
-}
+});
 
 function lookUpBytes(
   dictionary: Uint8Array,

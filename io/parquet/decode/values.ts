@@ -1,3 +1,4 @@
+import { hot } from "../../../columns/hot.ts";
 import type { Texts } from "../../../columns/text/texts.ts";
 import type { Cursor } from "./cursor.ts";
 import { readRuns } from "./runs.ts";
@@ -26,11 +27,11 @@ export function readCodes(cursor: Cursor, size: number, codes: Int32Array): void
 }
 
 /** Negative if a code is outside `[0, last]`. V8 would keep deoptimising a test after the loop. */
-function marginOf(codes: Int32Array, last: number): number {
+const marginOf = hot((codes: Int32Array, last: number): number => {
   let bits = 0;
   for (let i = 0; i < codes.length; i++) bits |= codes[i] | last - codes[i];
   return bits;
-}
+});
 
 /** Moves the first `count` values, of `stride` entries each, to the `present` rows. Others get 0. */
 export function spread(

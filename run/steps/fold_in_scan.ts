@@ -1,0 +1,56 @@
+/** Aggregates that make few groups of a file's rows, which the CPU computes where it decodes them. */
+
+import type { Table } from "../../columns/column_data.ts";
+import type { EncodedParquet } from "../../io/parquet/encoded.ts";
+import type { BatchSource } from "../../plan/engine.ts";
+import { columnsOf, type Expr } from "../../plan/expr.ts";
+import type { AggregateNode, Plan, ScanNode } from "../../plan/plan.ts";
+import { graphOf } from "../../plan/rules/walk.ts";
+import { namesOf } from "../../plan/verbs/schema.ts";
+import type { Scheduler } from "../scheduler.ts";
+import { merges } from "./partial_aggregates.ts";
+
+/** One thread merges what all the others give, so a share must shrink to about this many rows. */
+const FEW_GROUPS = 2 ** 15;
+
+type StreamScan = ScanNode & { readonly source: { readonly stream: BatchSource } };
+
+/** The scan that such an aggregate reads, through nothing but filters and projections. */
+function foldedScan({ keys, columns, input }: AggregateNode): StreamScan | undefined {
+  let names = new Set(keys);
+  for (; input.kind === "filter" || input.kind === "project"; input = input.input) {
+    if (input.kind === "filter") continue;
+    const exprs = input.columns.filter(({ name }) => names.has(name)).map(({ expr }) => expr);
+    names = new Set(columnsOf(exprs));
+  }
+  if (input.kind !== "scan" || input.source.kind !== "stream") return undefined;
+  const { valuesPerBatch } = input.source.stream;
+  let groups = valuesPerBatch && columns.every(merges) ? 1 : Infinity;
+  for (const name of names) if (groups <= FEW_GROUPS) groups *= valuesPerBatch!(name) ?? Infinity;
+  return groups <= FEW_GROUPS ? input as StreamScan : undefined;
+}
+
+/** The steps of `plan` that are such aggregates, or lead to one. */
+export function foldedSteps(plan: Plan): Set<Plan> {
+  const folds = graphOf(plan).nodes.filter((node) => node.kind === "aggregate" && foldedScan(node));
+  return new Set(folds.flatMap((node) => graphOf(node).nodes));
+}
+
+/** The results of `partial`, which stands for `node`, over each share of the scan in order. */
+export async function partialsWhereDecoded(
+  { engine, query: { signal, threads, progress } }: Scheduler,
+  node: AggregateNode,
+  partial: Plan,
+): Promise<AsyncIterable<Table> | undefined> {
+  const scan = engine.kind === "cpu" ? foldedScan(node) : undefined, filters: Expr[] = [];
+  if (scan === undefined) return undefined;
+  for (const step of graphOf(node).nodes.slice(1)) {
+    if (step.kind !== "filter") break;
+    filters.push(step.predicate);
+  }
+  const request = { columns: namesOf(scan.schema), filters };
+  const encoded = await scan.source.stream.encoded?.(request) as EncodedParquet | undefined;
+  if (encoded?.format !== "parquet" || encoded.pieces.length === 0) return undefined;
+  const { overShares } = await import("../../cpu/scan/mod.ts");
+  return overShares(partial, encoded, { signal, threads, onProgress: progress.reporter(scan) });
+}
