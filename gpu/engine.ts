@@ -20,7 +20,7 @@ import { statisticsOf } from "./join/statistics.ts";
 import { storeRows } from "./primitives/rows.ts";
 import { keep, runKept } from "./programs.ts";
 import { ResidentColumn } from "./resident_column.ts";
-import { FEW_ROWS, requestResult } from "./result.ts";
+import { FEW_ROWS, requestResult, spareReadsOf } from "./result.ts";
 import { type Job, type JobOptions, runJob } from "./runtime/job.ts";
 import { Program } from "./runtime/program.ts";
 import type { Runtime } from "./runtime/runtime.ts";
@@ -72,6 +72,7 @@ export class GpuEngine implements DeviceEngine {
       const again = shape && await runKept(job, shape);
       if (again) return again;
       job.freeSince(mark);
+      job.spareReads = job.options.spareReads!;
       if (shape) job.record();
       const download = await requestResult(job, await lower(job, plan, residents, false));
       const program = Program.of(job, blocksOf([...residents.values()].flat()), download);
@@ -159,7 +160,7 @@ export class GpuEngine implements DeviceEngine {
     const inputs = blocksOf([...residents.values()].flat());
     return await runJob(
       this.#runtime,
-      { ...options, inputs },
+      { ...options, inputs, spareReads: spareReadsOf(plan) },
       (job) => work(job, residents, nodes),
     );
   }

@@ -5,8 +5,9 @@ import type { ColumnData, Table } from "../columns/column_data.ts";
 import { takeColumn } from "../columns/take.ts";
 import { isScalar } from "../columns/types.ts";
 import type { Expr } from "../plan/expr.ts";
+import type { Plan } from "../plan/plan.ts";
 import { dictionaryOf } from "./expressions/dictionary_of.ts";
-import { type Rows, storeColumns, storeRows, withOneFilter } from "./primitives/rows.ts";
+import { keptRows, type Rows, storeColumns, storeRows, withOneFilter } from "./primitives/rows.ts";
 import type { Job } from "./runtime/job.ts";
 import type { Download } from "./runtime/program.ts";
 import { prepareResult } from "./transfer/few_rows.ts";
@@ -15,6 +16,21 @@ import { prepareResult } from "./transfer/few_rows.ts";
 export const FEW_ROWS = 16_384;
 /** Text that the host does not have may be long, so little of it should cross for nothing. */
 const FEW_TEXTS = 256;
+
+const MOST_READS = 4;
+
+function isKnownFew(plan: Plan): boolean {
+  if (plan.kind === "project" || plan.kind === "filter" || plan.kind === "sort") {
+    return isKnownFew(plan.input);
+  }
+  if (plan.kind === "topK") return plan.keys.length === 0 && plan.count <= FEW_TEXTS;
+  return plan.kind === "aggregate" && plan.keys.length === 0;
+}
+
+/** The reads that a query has left, after one for its result and perhaps one to count that. */
+export function spareReadsOf(plan: Plan): number {
+  return MOST_READS - (isKnownFew(plan) ? 1 : 2);
+}
 
 function isSmall({ count, columns }: Rows): boolean {
   const isShort = (expr: Expr): boolean =>
@@ -31,12 +47,15 @@ function markedRows(marks: ColumnData): Int32Array {
   return Int32Array.from(kept);
 }
 
-export async function requestResult(job: Job, rows: Rows): Promise<Download<Table>> {
+export async function requestResult(job: Job, given: Rows): Promise<Download<Table>> {
+  const rows = isSmall(given)
+    ? given
+    : await keptRows(job, given, (count) => isSmall({ ...given, count }));
   const names = [...rows.columns.keys()];
   const tableOf = (rowCount: number, data: readonly ColumnData[]): Table => (
     { rowCount, columns: new Map(names.map((name, i) => [name, data[i]])) }
   );
-  if (rows.filters.length === 0 || !isSmall(rows)) {
+  if (rows.filters.length === 0) {
     const { count, columns } = await storeRows(job, rows);
     const { requests, finish } = await prepareResult(job, [...columns.values()]);
     return { requests, finish: (results) => tableOf(count, finish(results)) };

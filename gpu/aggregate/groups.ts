@@ -4,7 +4,7 @@ import { computeVector } from "../passes/run_pass.ts";
 import { gatherVector, picksOf, positionsIn } from "../primitives/gather.ts";
 import { matchRows } from "../primitives/hash.ts";
 import { type Key, KeyCode, keyCodes, tupleCount, tupleIndex } from "../primitives/key_codes.ts";
-import { applyFilters, type Rows } from "../primitives/rows.ts";
+import { compact, type Rows } from "../primitives/rows.ts";
 import { Selection } from "../primitives/selection.ts";
 import { packCodes, type PackedKeys, pickKeys, sortedOrder } from "../primitives/sort.ts";
 import type { Job } from "../runtime/job.ts";
@@ -14,19 +14,23 @@ import { type Leaf, leaf, storedOf } from "../storage/stored.ts";
 /** Rows, each with a slot that it shares with exactly the rows that have equal keys. */
 export interface Groups {
   readonly rows: Rows;
-  /** Their number. Some may be empty, unless there are `samples`. */
+  /** Their number. Some may be empty. */
   readonly slots: number;
   /** The expressions whose tuple of codes is the slot. */
   readonly keys: readonly Expr[];
   readonly codes: readonly KeyCode[];
   /** For sparse keys, a row of each slot. The slot's keys cannot be decoded from its number. */
   readonly samples?: Vector;
+  /** Whether some of those may be `NO_ROW`, for a slot that is empty. */
+  readonly loose?: boolean;
 }
 
 /** A table this small is cheap however few rows there are. */
 const SMALL_TABLE = 2 ** 16;
 /** Filling a table larger than this takes longer than a readback. */
 const LARGE_TABLE = 2 ** 22;
+/** Giving each of this many rows a slot costs less than reading how many they need. */
+const FEW_ROWS = 2 ** 13;
 
 /** Whether a table with a slot for every tuple of codes is in proportion to `rows` rows. */
 export function isDense(job: Job, codes: readonly KeyCode[], rows: number): boolean {
@@ -48,26 +52,31 @@ export async function groupRows(
   const keysOf = ({ columns }: Rows): Expr[] => names.map((name) => columns.get(name)!);
   const codes = await keyCodes(job, rows, keysOf(rows).map((expr) => ({ expr })));
   // Filters may leave far too few rows to be worth a large table.
-  if (tupleCount(codes) > LARGE_TABLE) rows = await applyFilters(job, rows);
+  const filtered = rows.filters.length > 0;
+  if (tupleCount(codes) > LARGE_TABLE || !isDense(job, codes, rows.count)) {
+    rows = await compact(job, rows);
+  }
   if (isDense(job, codes, rows.count)) {
     return { rows, slots: Number(tupleCount(codes)), keys: keysOf(rows), codes };
   }
 
-  rows = await applyFilters(job, rows);
   const { count } = rows, mark = job.mark();
-  const packed = packCodes(job, count, keysOf(rows).map((expr) => ({ expr })), codes);
+  const packed = packCodes(job, rows, keysOf(rows).map((expr) => ({ expr })), codes);
   const [matches] = matchRows(job, packed);
   const distinct = new Selection(job, "find a row of each key", count, (pass) => {
     return `${pass.read(matches)} == row`;
   });
-  const slots = await distinct.count();
+  const { rows: slots, loose } = count > FEW_ROWS && job.mayRead
+    ? await distinct.size(() => filtered)
+    : { rows: count, loose: true };
+  const allDiffer = slots === count && !loose;
   let samples = distinct.indices(slots), ids: Vector;
   if (ordered) {
     const order = sortedOrder(
       job,
-      slots === count ? packed : pickKeys(job, packed, samples, slots),
+      allDiffer ? packed : pickKeys(job, packed, samples, slots),
     );
-    samples = slots === count ? order : gatherVector(job, samples, picksOf(order, slots));
+    samples = allDiffer ? order : gatherVector(job, samples, picksOf(order, slots));
     const ranks = positionsIn(job, samples, slots, count);
     ids = gatherVector(job, ranks, picksOf(matches, count));
   } else {
@@ -78,10 +87,10 @@ export async function groupRows(
   job.freeSince(mark, blocksOfVectors([samples, ids]));
   const bounds = { min: 0n, max: BigInt(Math.max(slots - 1, 0)) };
   const key = leaf(storedOf("u32", count, { payload: [ids] }));
-  return { rows, slots, keys: [key], codes: [new KeyCode("u32", bounds, false)], samples };
+  return { rows, slots, keys: [key], codes: [new KeyCode("u32", bounds, false)], samples, loose };
 }
 
-/** The slot of each row. That of a row that fails a filter is 0. */
+/** The slot of each row. That of a row that fails a filter is arbitrary. */
 export function slotVector(job: Job, groups: Groups): Vector {
   const { keys: [key], rows, samples } = groups;
   if (samples) return (key as Leaf).stored.payload[0];
@@ -90,7 +99,7 @@ export function slotVector(job: Job, groups: Groups): Vector {
   });
 }
 
-/** The keys that sort the rows, which must have no filters, by slot and then `by`. */
+/** The keys that sort the rows by slot and then `by`. */
 export async function packWithin(
   job: Job,
   groups: Groups,
@@ -98,5 +107,5 @@ export async function packWithin(
 ): Promise<PackedKeys> {
   const keys = [...groups.keys.map((expr) => ({ expr })), ...by];
   const codes = [...groups.codes, ...await keyCodes(job, groups.rows, by)];
-  return packCodes(job, groups.rows.count, keys, codes);
+  return packCodes(job, groups.rows, keys, codes);
 }

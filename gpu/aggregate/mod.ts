@@ -22,7 +22,7 @@ const END_ROWS = {
 
 /** Whether an aggregate needs its rows in storage, with their filters already applied. */
 export function needsStoredRows({ op }: AggregateExpr): boolean {
-  return op === "quantile" || op === "countDistinct" || op === "list";
+  return op === "quantile" || op === "list";
 }
 
 /** Keys and aggregates give 0 for either zero, also where they are taken from a row. */
@@ -58,6 +58,7 @@ async function oneRowOfEach(job: Job, groups: Groups, arg: Expr): Promise<Expr> 
   if (2 ** packed.bits <= Math.min(2 ** 16 + 64 * count, 2 ** 30, job.capabilities.bindingBytes)) {
     const bitmap = job.zeroed(4 + 2 ** packed.bits / 8);
     test = (pass) => {
+      if (packed.valid) pass.skipIf(`${pass.read(packed.valid)} == 0u`);
       const key = pass.read(packed.words[0]), bit = pass.let(`1u << (${key} & 31u)`);
       const cell = `&${pass.array(bitmap, "atomic")}[${key} >> 5u]`;
       pass.skipIf(`(atomicLoad(${cell}) & ${bit}) != 0u`);
@@ -112,7 +113,7 @@ export async function aggregateGroups(
     }
   }
 
-  const reduced = await reduceInTables(job, groups, [...inTables.values()], withKeys);
+  const reduced = await reduceInTables(job, groups, [...inTables.values()], { withKeys });
   const pickers = new Map<Stored, AggregateExpr[]>();
   for (const expr of inTables.keys()) {
     const column = reduced.shift()!;

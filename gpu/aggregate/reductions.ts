@@ -38,7 +38,8 @@ export interface Planning {
 
 /** Makes a pass over slots write the aggregate. The slot's words start at `limb_at(first_word)`. */
 export interface Finish {
-  (pass: RowPass): Stored;
+  /** If it is `alone` in the pass, it may skip empty slots. */
+  (pass: RowPass, alone?: boolean): Stored;
   /**
    * Set if it rounds to a float, which is slow to compile. It then gets a pass of its own, whose
    * shader every query shares.
@@ -168,10 +169,10 @@ export const REDUCTIONS: Record<TableOp, (planning: Planning) => Finish> = {
     const { expr, table } = planning, sum = sumOf(planning, expr.args);
     const count = table.countIfKept(expr.args);
     const seen = count === undefined ? table.seen(sum) : { word: count, shift: 0 };
-    const finish: Finish = (pass) => {
+    const finish: Finish = (pass, alone) => {
       const total = totalOf(pass, sum), any = flagBits(pass, seen, count === undefined ? 1 : -1);
       const present = pass.let(`(${any} | ${total.special}) != 0u`);
-      if (finish.rounds) pass.skipIf(`!${present}`);
+      if (alone) pass.skipIf(`!${present}`);
       const value = sumValue(pass, expr, total, present);
       return storeValue(pass, expr.type, value, { bounds: totalBounds(sum.scale, expr.type) });
     };
@@ -180,9 +181,9 @@ export const REDUCTIONS: Record<TableOp, (planning: Planning) => Finish> = {
   mean: (planning) => {
     const count = planning.table.count(planning.expr.args),
       sum = sumOf(planning, planning.expr.args);
-    return rounding((pass) => {
+    return rounding((pass, alone) => {
       const n = pass.let(wordAt(pass, count));
-      pass.skipIf(`${n} == 0u`);
+      if (alone) pass.skipIf(`${n} == 0u`);
       return storeValue(pass, "f64", meanValue(pass, totalOf(pass, sum), n));
     });
   },

@@ -27,6 +27,16 @@ const MOST_REGISTERS = 24;
 const WORDS_PER_PASS = 4;
 const MOST_PASSES = 8, LEAST_ROWS_PER_SLOT = 256;
 
+export interface TableOptions {
+  /** Adds a `bool` that says whether the slot has rows, and the keys, decoded from its number. */
+  readonly withKeys?: boolean;
+  /**
+   * More work for each slot, given its count of each operand that is counted. One pass then does that
+   * and finishes every aggregate, for a step that must have few shaders.
+   */
+  readonly alongside?: (pass: RowPass, countOf: (operand: Expr) => string) => void;
+}
+
 /** Whether bounds are so narrow that measuring could not repay its pass. */
 export function isNarrow(bounds: Bounds, rows: number, limbs = 6): boolean {
   return "min" in bounds
@@ -123,7 +133,7 @@ function runTable(
   groups: Groups,
   accumulators: Accumulators,
   finishes: readonly Finish[],
-  withKeys: boolean,
+  { withKeys, alongside }: TableOptions,
 ): Stored[] {
   const traces = withKeys ? accumulators.reached() : [], { words } = accumulators;
   const most = Math.floor(job.capabilities.bindingBytes / 4 / words), outer = job.mark();
@@ -140,11 +150,12 @@ function runTable(
     };
     const pass = overSlots("finish aggregates");
     const columns = finishes.map((finish) => {
-      if (!finish.rounds) return finish(pass);
-      const own = overSlots("round exact sums"), column = finish(own);
+      if (!finish.rounds || alongside) return finish(pass);
+      const own = overSlots("round exact sums"), column = finish(own, true);
       runPass(own);
       return column;
     });
+    alongside?.(pass, (operand) => pass.let(wordAt(pass, accumulators.count([operand]))));
     if (withKeys) {
       const occupied = `u32((${traces.map((at) => wordAt(pass, at)).join(" | ")}) != 0u)`;
       columns.push(storeValue(pass, "bool", { present: "true", words: [occupied] }));
@@ -160,15 +171,12 @@ function runTable(
   return columns;
 }
 
-/**
- * A column with a row for each slot, for each aggregate. With `withKeys` there follow a `bool` that
- * says whether the slot has rows, and the keys, decoded from the slot's number.
- */
+/** A column with a row for each slot, for each aggregate. */
 export async function reduceInTables(
   job: Job,
   groups: Groups,
   aggregates: readonly AggregateExpr[],
-  withKeys = false,
+  { withKeys, alongside }: TableOptions = {},
 ): Promise<Stored[]> {
   const rows = groups.rows.count;
   const sized = aggregates.filter(({ op, type }) =>
@@ -192,7 +200,10 @@ export async function reduceInTables(
       taken.push(expr);
       finishes.push(REDUCTIONS[expr.op as TableOp]({ expr, table, rows, boundsOf, withMoments }));
     }
-    const columns = runTable(job, groups, table, finishes, withKeys && !extraColumns);
+    const columns = runTable(job, groups, table, finishes, {
+      withKeys: withKeys && !extraColumns,
+      alongside,
+    });
     taken.forEach((expr, i) => results.set(expr, columns[i]));
     extraColumns ??= columns.slice(taken.length);
   }

@@ -7,7 +7,8 @@ import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
 import { type HashKeys, matchRows } from "../primitives/hash.ts";
 import { keyCodes, packedWords, tupleCount, tupleIndex } from "../primitives/key_codes.ts";
-import { applyFilters, type Rows, storeColumns } from "../primitives/rows.ts";
+import { compact, type Rows, storeColumns } from "../primitives/rows.ts";
+import { isClear } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
 import { blocksOfVectors, NO_ROW, type Vector, whole, zeroedVector } from "../storage/vector.ts";
@@ -35,8 +36,6 @@ export interface Slotted {
 
 /** A slot of an index is one word, so it may be this much sparser than a group table. */
 const SPARSENESS = 4;
-/** Hashing this many rows costs less than the readback that dropping the filtered ones takes. */
-const FEW_ROWS = 2 ** 16;
 
 function keysOf({ rows, keys }: Side): Expr[] {
   return keys.map((name) => rows.columns.get(name)!);
@@ -60,7 +59,7 @@ export async function slotKeys(job: Job, ...given: Side[]): Promise<Slotted[]> {
   const sides: Side[] = [];
   for (const side of given) {
     const readsBytes = keysOf(side).some((key) => dictionaryOf(key).kind !== "listed");
-    sides.push(readsBytes ? { ...side, rows: await applyFilters(job, side.rows) } : side);
+    sides.push(readsBytes ? { ...side, rows: await compact(job, side.rows) } : side);
   }
   const keys = await numericKeys(job, sides), [{ rows: first }] = sides;
   const codes = await keyCodes(job, first, keys[0].map((expr) => ({ expr })));
@@ -78,9 +77,8 @@ export async function slotKeys(job: Job, ...given: Side[]): Promise<Slotted[]> {
       slotOf: (pass) => tupleIndex(pass, codes, read(pass, side)),
     }));
   }
-  if (first.filters.length > 0 && first.count > FEW_ROWS) {
-    return slotKeys(job, { ...sides[0], rows: await applyFilters(job, first) }, ...sides.slice(1));
-  }
+  const fewer = await compact(job, first);
+  if (fewer !== first) return slotKeys(job, { ...sides[0], rows: fewer }, ...sides.slice(1));
   const mark = job.mark();
   const [built, probing] = sides.map(({ rows: { count } }, side): HashKeys => {
     const pass = new RowPass(job, "pack keys", count);
@@ -138,7 +136,7 @@ export function indexSlots(job: Job, { rows, size, slotOf }: Slotted, repeats?: 
 /** The index of a side's slots, unless a key repeats there. */
 export async function uniqueIndex(job: Job, side: Slotted): Promise<Vector | undefined> {
   const mark = job.mark(), repeats = job.zeroed(4), index = indexSlots(job, side, repeats);
-  const [found] = await job.readWords(repeats);
+  const found = !await isClear(job, repeats);
   job.freeSince(mark, found ? [] : blocksOfVectors([index]));
   return found ? undefined : index;
 }

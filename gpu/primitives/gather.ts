@@ -60,6 +60,7 @@ export function gatherVector(job: Job, source: Vector, picks: Picks): Vector {
 /** For each of `length` rows that `indices` lists, its position there. The others are arbitrary. */
 export function positionsIn(job: Job, indices: Vector, count: number, length = count): Vector {
   const target = allocateVector(job, length), pass = new RowPass(job, "scatter", count);
+  pass.skipIf(`${pass.read(indices)} == ${NO_ROW}`);
   pass.do(`${pass.array(whole(target), "write")}[${pass.read(indices)}] = row;`);
   runPass(pass);
   return target;

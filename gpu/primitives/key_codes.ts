@@ -7,7 +7,7 @@ import { allOf, bitsOf, type Value, wordsOf } from "../expressions/value.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import type { Job } from "../runtime/job.ts";
 import { wordCount } from "../storage/layout.ts";
-import type { IntegerBounds } from "../storage/statistics.ts";
+import type { Bounds, IntegerBounds } from "../storage/statistics.ts";
 import { boundsFor, type Filtered } from "./measure.ts";
 
 /** The keys of negative infinity and of NaN, as the number library makes them. */
@@ -117,7 +117,8 @@ async function keyBounds(
   exprs: readonly Expr[],
   smallRange: bigint,
 ): Promise<(IntegerBounds | undefined)[]> {
-  const bounds = await boundsFor(job, rows, exprs, (b) => "low" in b || b.max - b.min < smallRange);
+  const enough = (b: Bounds): boolean => "low" in b || b.max - b.min < smallRange || !job.mayRead;
+  const bounds = await boundsFor(job, rows, exprs, enough);
   return bounds.map((b) => "low" in b ? undefined : b);
 }
 

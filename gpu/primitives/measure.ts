@@ -6,10 +6,11 @@ import { isGathered } from "../expressions/gathered.ts";
 import { bitsOf, widened } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
+import { readExact } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Bounds, FloatBounds, IntegerBounds } from "../storage/statistics.ts";
 import { boundsOfType } from "../storage/statistics.ts";
-import { leaf } from "../storage/stored.ts";
+import { blocksOf, leaf } from "../storage/stored.ts";
 
 /** Rows before and after filters, as far as a measurement needs them. */
 export interface Filtered {
@@ -61,10 +62,12 @@ function floatBounds([high, notHigh, notLow, negative, special]: Uint32Array): F
   return { low: ~notLow - BIAS, least: ~notHigh - BIAS - 1, high: high - BIAS, ...flags };
 }
 
-/** Finds the bounds of scalar expressions, with one readback. Each set of them takes a pass. */
+/** Finds the bounds of scalar expressions, with one readback. Each set of them takes a pass, which a
+ * kept program repeats, unless it is needed only `once`. */
 async function measure(
   job: Job,
   sets: readonly (readonly [Filtered, Expr[]])[],
+  once = false,
 ): Promise<Bounds[]> {
   const exprs = sets.flatMap(([, some]) => some), results = job.zeroed(20 * exprs.length);
   let first = 0;
@@ -97,7 +100,7 @@ async function measure(
     runPass(pass);
     first += some.length;
   }
-  const words = await job.readWords(results);
+  const words = await (once ? job.readWords(results) : readExact(job, results));
   return exprs.map((expr, i) => {
     const own = words.subarray(5 * i, 5 * i + 5);
     return isFloat(expr.type) ? floatBounds(own) : integerBounds(expr, own);
@@ -133,6 +136,9 @@ export async function measureColumns(
   const bounds = await measure(
     job,
     unknown.map((node) => [{ count: rowsOf.get(node)!, filters: [] }, [node]]),
+    !blocksOf(unknown.map((node) => statisticsPath(node)!.column.stored)).every((block) =>
+      job.recording?.blocks.includes(block)
+    ),
   );
   unknown.forEach((node, i) => {
     const { column, path } = statisticsPath(node)!;

@@ -6,6 +6,7 @@ import { Evaluator, storeGathered } from "../expressions/evaluator.ts";
 import { gathered, isGathered } from "../expressions/gathered.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { computeVector, runPass } from "../passes/run_pass.ts";
+import type { Size } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Block } from "../runtime/memory.ts";
 import { blocksOfVectors, type Vector } from "../storage/vector.ts";
@@ -33,6 +34,10 @@ export interface Rows extends Filtered {
 
 /** Columns for one pass to write. More would gain little, and compile slowly. */
 const COLUMNS_AT_ONCE = 16;
+/** Hashing this many rows costs less than the readback that dropping some of them takes. */
+const FEW_ROWS = 2 ** 15;
+/** Filters that are known to remove few rows. */
+const counted = new WeakSet<readonly Expr[]>();
 
 export function rowsOf(count: number, columns: Iterable<readonly [string, Stored]>): Rows {
   const leaves = Array.from(columns, ([name, stored]) => [name, leaf(stored, name)] as const);
@@ -89,15 +94,49 @@ export function pickRows(job: Job, rows: Rows, picks: Picks): Rows {
   );
 }
 
-/** The rows that satisfy the filters, in order, or a slice of those. */
+function passing(job: Job, { count, filters }: Rows): Selection {
+  return new Selection(job, "filter", count, (pass) => (new Evaluator(pass, filters), "true"));
+}
+
+/** The rows that `indices` lists. If `size` is loose, some are `NO_ROW`, and stay behind a filter. */
+export function listedRows(job: Job, rows: Rows, indices: Vector, size: Size): Rows {
+  const filters = size.loose ? [hasRow(numberedBy(indices, size.rows))] : [];
+  return { ...pickRows(job, rows, picksOf(indices, size.rows)), filters };
+}
+
+/** The rows that satisfy the filters, in order. Where `suits` allows, spare rows may follow them. */
+export async function keptRows(
+  job: Job,
+  rows: Rows,
+  suits: (count: number) => boolean,
+): Promise<Rows> {
+  if (rows.filters.length === 0) return rows;
+  const mark = job.mark(), selection = passing(job, rows), size = await selection.size(suits);
+  if (size.rows === rows.count) {
+    job.freeSince(mark);
+    return size.loose ? rows : { ...rows, filters: [] };
+  }
+  const indices = selection.indices(size.rows);
+  job.freeSince(mark, blocksOfVectors([indices]));
+  return listedRows(job, rows, indices, size);
+}
+
+/**
+ * Fewer rows, for a step that can heed filters but costs much for each row. A job with no read to
+ * spare drops none, unless there are over `most`.
+ */
+export async function compact(job: Job, rows: Rows, most = Infinity): Promise<Rows> {
+  if (rows.count <= FEW_ROWS || !job.mayRead && rows.count <= most) return rows;
+  if (rows.filters.length === 0 || counted.has(rows.filters)) return rows;
+  const kept = await keptRows(job, rows, () => true);
+  counted.add(kept.filters);
+  return kept;
+}
+
+/** Exactly the rows that satisfy the filters, in order, or a slice of those. */
 export async function applyFilters(job: Job, rows: Rows, start = 0, end = Infinity): Promise<Rows> {
   const mark = job.mark();
-  const selection = rows.filters.length === 0 ? undefined : new Selection(
-    job,
-    "filter",
-    rows.count,
-    (pass) => (new Evaluator(pass, rows.filters), "true"),
-  );
+  const selection = rows.filters.length === 0 ? undefined : passing(job, rows);
   const count = selection ? await selection.count() : rows.count;
   const [from, to] = sliceRange(count, start, end);
   if (count === rows.count) {

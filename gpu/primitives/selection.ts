@@ -1,8 +1,10 @@
 import { RowPass } from "../passes/row_pass.ts";
-import { computeVector, runPass } from "../passes/run_pass.ts";
+import { runPass } from "../passes/run_pass.ts";
+import { readExact, readSize, type Size } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
-import { allocateVector, regionsOf, regrouped, type Vector } from "../storage/vector.ts";
-import { packSelectors } from "./bitmaps.ts";
+import type { Region } from "../runtime/memory.ts";
+import { allocateVector, NO_ROW, regionsOf, type Vector, whole } from "../storage/vector.ts";
+import { ROW_THREADS } from "../wgsl/row_shader.ts";
 import { prefixSums } from "./scan.ts";
 
 /** A subset of rows that can say how many of them come before any row: stable compaction. */
@@ -18,18 +20,33 @@ export class Selection {
     readonly rows: number,
     test: (pass: RowPass) => string,
   ) {
-    const mask = computeVector(job, label, rows, (pass) => `u32(${test(pass)})`, 1);
-    const bits = this.#bits = regrouped(packSelectors(job, mask, rows), 4);
-    const words = Math.ceil(rows / 32);
-    this.#offsets = computeVector(job, "count selected rows", words + 1, (pass) => {
-      return `countOneBits(${pass.read(bits)})`;
-    });
+    const words = Math.ceil(rows / 32), pass = new RowPass(job, label, rows);
+    [this.#bits, this.#offsets] = [allocateVector(job, words + 1), allocateVector(job, words + 1)];
+    const [bits, counts] = [this.#bits, this.#offsets].map((of) => pass.array(whole(of), "write"));
+    pass.declarations.push(`var<workgroup> chosen: array<atomic<u32>, ${ROW_THREADS / 32}>;`);
+    pass.do(`if (${test(pass)}) { atomicOr(&chosen[lane >> 5u], 1u << (lane & 31u)); }`);
+    pass.epilogue.push(`workgroupBarrier();
+  if (32u * lane < group_rows) {
+    let word = atomicLoad(&chosen[lane]);
+    ${bits}[group_row / 32u + lane] = word;
+    ${counts}[group_row / 32u + lane] = countOneBits(word);
+  }`);
+    runPass(pass);
     prefixSums(job, this.#offsets, words + 1);
   }
 
-  async count(): Promise<number> {
+  get #total(): Region {
     const words = Math.ceil(this.rows / 32);
-    return (await this.job.readWords(regionsOf(this.#offsets, words, words + 1)[0]))[0];
+    return regionsOf(this.#offsets, words, words + 1)[0];
+  }
+
+  async count(): Promise<number> {
+    return (await readExact(this.job, this.#total))[0];
+  }
+
+  /** The count, or where `suits` allows a little more. */
+  size(suits: (rows: number) => boolean): Promise<Size> {
+    return readSize(this.job, this.#total, this.rows, suits);
   }
 
   /** The number of selected rows before `row`, which may be the row count. */
@@ -39,16 +56,19 @@ export class Selection {
     return pass.let(`${pass.readAt(this.#offsets, word)} + countOneBits(${lower})`);
   }
 
-  /** The selected rows in order, from number `from` up to number `to`. */
+  /** The selected rows in order, from number `from` up to number `to`; past the last, `NO_ROW`. */
   indices(to: number, from = 0): Vector {
     const count = to - from, indices = allocateVector(this.job, count);
     indices.chunks.forEach((chunk, i) => {
       const first = i === 0 ? 0 : i * indices.chunkRows;
       const pass = new RowPass(this.job, "list selected rows", count > 0 ? this.rows : 0);
+      const list = pass.array(chunk, "write"), start = pass.param(from + first);
+      const room = pass.param(Math.min(count - first, indices.chunkRows));
+      const total = pass.readAt(this.#offsets, pass.param(Math.ceil(this.rows / 32)));
+      pass.do(`if (row < ${room} && ${start} + row >= ${total}) { ${list}[row] = ${NO_ROW}; }`);
       pass.skipIf(`((${pass.readAt(this.#bits, "row >> 5u")} >> (row & 31u)) & 1u) == 0u`);
-      const at = pass.let(`${this.before(pass, "row")} - ${pass.param(from + first)}`);
-      pass.skipIf(`${at} >= ${pass.param(Math.min(count - first, indices.chunkRows))}`);
-      pass.do(`${pass.array(chunk, "write")}[${at}] = row;`);
+      const at = pass.let(`${this.before(pass, "row")} - ${start}`);
+      pass.do(`if (${at} < ${room}) { ${list}[${at}] = row; }`);
       runPass(pass);
     });
     return indices;

@@ -6,6 +6,7 @@ import { allocateVector, keepingVector, type Vector, whole } from "../storage/ve
 import { type RadixShaders, radixShaders } from "../wgsl/radix_sort.ts";
 import { gatherVector, picksOf } from "./gather.ts";
 import { type Key, type KeyCode, keyCodes, packedWords } from "./key_codes.ts";
+import type { Filtered } from "./measure.ts";
 import { rankRows, suitsRanking } from "./rank_sort.ts";
 import { prefixSums } from "./scan.ts";
 
@@ -15,6 +16,8 @@ export interface PackedKeys {
   readonly bits: number;
   /** Lowest first. */
   readonly words: readonly Vector[];
+  /** If there were filters, a byte that is 0 for each row that failed them. Sorting ignores it. */
+  readonly valid?: Vector;
 }
 
 const MOST_GROUPS = 2048;
@@ -24,19 +27,21 @@ const shadersByRoom = new Map<number, RadixShaders>();
 
 export function packCodes(
   job: Job,
-  count: number,
+  { count, filters }: Filtered,
   keys: readonly Key[],
   codes: readonly KeyCode[],
 ): PackedKeys {
-  const pass = new RowPass(job, "pack keys", count), evaluator = new Evaluator(pass);
+  const pass = new RowPass(job, "pack keys", count), evaluator = new Evaluator(pass, filters);
   const values = keys.map(({ expr }) => evaluator.use(expr));
   const words = packedWords(pass, codes, values).map((word) => pass.emit(word));
+  const valid = filters.length > 0 ? pass.emit("1u", 1) : undefined;
   runPass(pass);
-  return { count, bits: codes.reduce((sum, { bits }) => sum + bits, 0), words };
+  return { count, bits: codes.reduce((sum, { bits }) => sum + bits, 0), words, valid };
 }
 
 export async function packKeys(job: Job, count: number, keys: readonly Key[]): Promise<PackedKeys> {
-  return packCodes(job, count, keys, await keyCodes(job, { count, filters: [] }, keys));
+  const rows = { count, filters: [] };
+  return packCodes(job, rows, keys, await keyCodes(job, rows, keys));
 }
 
 /** The keys of some rows. */

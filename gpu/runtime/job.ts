@@ -1,5 +1,6 @@
 import type { Capabilities } from "./device.ts";
 import { dividesExactly } from "./division_check.ts";
+import type { Guard } from "./guards.ts";
 import { type Block, OutOfMemoryError, type Region, roundUp } from "./memory.ts";
 import { readRegions, type Request } from "./readback.ts";
 import type { Command, Dispatch } from "./recorder.ts";
@@ -11,6 +12,8 @@ export interface JobOptions {
   readonly trace?: Trace;
   /** Whether to carry on past values that fail, such as an overflow. */
   readonly lenient?: boolean;
+  /** How many reads it may take that only save work. With no limit, it assumes nothing. */
+  readonly spareReads?: number;
 }
 
 /** The error of one of several ways to fail. */
@@ -18,6 +21,15 @@ export type Failure = (index: number) => Error | Promise<Error>;
 
 /** The job has relied on a division that turned out inexact, and must start again. */
 class InexactDivision extends Error {}
+
+/** The job has gone on without reading a flag, which then proved to be set. */
+class WrongAssumption extends Error {}
+
+export interface Recording {
+  readonly commands: Command[];
+  readonly blocks: Block[];
+  readonly guards: Guard[];
+}
 
 /** Whether {@link runJob} starts its work again after `error`. */
 export function isRetried(error: unknown): error is Error {
@@ -30,7 +42,12 @@ export class Job {
   /** What to throw if the device has refused memory by the next read. WebGPU gives no warning. */
   shortage?: Error;
   /** What it has done since {@link record}. A read ends that, since what follows may depend on it. */
-  recording?: { readonly commands: Command[]; readonly blocks: Block[] };
+  recording?: Recording;
+  /** Whether its query may be kept as a program, by this run or a later one. */
+  repeats = false;
+  spareReads: number;
+  /** Guards that the next read must check. */
+  readonly #assumed: Guard[] = [];
   readonly #owned: Block[] = [];
   readonly #pinned: Block[] = [];
   readonly #faults: { readonly first: number; readonly error: Failure }[] = [];
@@ -39,8 +56,13 @@ export class Job {
 
   constructor(readonly runtime: Runtime, readonly options: JobOptions = {}) {
     this.capabilities = runtime.capabilities;
+    this.spareReads = options.spareReads ?? Infinity;
     runtime.checkOpen();
     runtime.beginWatch();
+  }
+
+  get mayRead(): boolean {
+    return this.spareReads > 0;
   }
 
   /** A region with arbitrary contents. */
@@ -60,7 +82,28 @@ export class Job {
   }
 
   record(): void {
-    this.recording = { commands: this.runtime.recorder.log = [], blocks: [] };
+    this.repeats = true;
+    this.recording = { commands: this.runtime.recorder.log = [], blocks: [], guards: [] };
+  }
+
+  /** Has a kept program check what this run has read. */
+  guard(guard: Guard): void {
+    this.recording?.guards.push(this.#copyOf(guard));
+  }
+
+  /** Goes on as if `guard` held. If the next read finds otherwise, the job starts again. */
+  assume(given: Guard): void {
+    const guard = this.#copyOf(given);
+    this.#assumed.push(guard);
+    this.recording?.guards.push(guard);
+  }
+
+  /** The guard over words that no later pass overwrites. */
+  #copyOf(guard: Guard): Guard {
+    const region = this.allocate(guard.region.bytes);
+    this.#pinned.push(this.#owned.pop()!);
+    this.runtime.recorder.copy(guard.region, region.block.buffer, 0);
+    return { ...guard, region };
   }
 
   zeroed(bytes: number): Region {
@@ -127,12 +170,14 @@ export class Job {
     this.options.signal?.throwIfAborted();
     runtime.checkOpen();
     const status = this.#status && !this.options.lenient ? [this.#status] : [];
-    const { recorder, readbacks } = runtime;
+    const { recorder, readbacks } = runtime, assumed = this.#assumed.splice(0);
+    const checks = assumed.map(({ region }) => [region]);
+    this.spareReads--;
     let results: Uint8Array[], exact: boolean | undefined;
     try {
       // A shader takes long to compile, so only a script that divides pays for this one.
       if (recorder.pipelines.awaitsCheck) exact = await dividesExactly(runtime);
-      results = await readRegions(recorder, readbacks.read, [...requests, status]);
+      results = await readRegions(recorder, readbacks.read, [...requests, status, ...checks]);
     } catch (cause) {
       await this.#check();
       // Only a lost device fails without reporting an error.
@@ -141,6 +186,8 @@ export class Job {
     await this.#check();
     if (exact !== undefined) recorder.pipelines.checked(exact);
     if (exact === false) throw new InexactDivision("Cannot divide exactly on this GPU");
+    const found = results.splice(requests.length + 1);
+    if (!assumed.every(({ holds }, i) => holds(asWords(found[i])))) throw new WrongAssumption();
     const [complement = 0] = asWords(results.pop()!);
     if (complement === 0) return results;
     const fault = ~complement >>> 0;
@@ -152,6 +199,14 @@ export class Job {
 
   async readWords(region: Region): Promise<Uint32Array> {
     return asWords((await this.read([[region]]))[0]);
+  }
+
+  /** As {@link readWords}, for a caller that will {@link guard} them: the recording goes on. */
+  async readAside(region: Region): Promise<Uint32Array> {
+    const { recording } = this, words = await this.readWords(region);
+    this.recording = recording;
+    this.runtime.recorder.log = recording?.commands;
+    return words;
   }
 
   /** Lets a signal be heard during a long run of work that never waits. */
@@ -200,11 +255,13 @@ export async function runJob<T>(
   const attempt = async (): Promise<T> => {
     options.signal?.throwIfAborted();
     for (const { failure } of inputs) if (failure) throw failure;
+    options.trace?.clear();
     const job = new Job(runtime, options);
     try {
       return await work(job);
     } catch (error) {
-      if (!(error instanceof InexactDivision)) throw error;
+      if (error instanceof WrongAssumption) options = { ...options, spareReads: Infinity };
+      else if (!(error instanceof InexactDivision)) throw error;
     } finally {
       await job.end();
     }

@@ -1,3 +1,4 @@
+import type { Guard } from "./guards.ts";
 import { asWords, type Job } from "./job.ts";
 import type { Block, Region } from "./memory.ts";
 import type { Request } from "./readback.ts";
@@ -13,8 +14,8 @@ export interface Download<T> {
 export type Constants = (constant: object) => readonly number[] | undefined;
 
 /**
- * All the commands of a query whose passes did not depend on anything that it read back. Running it
- * again describes no pass and renders no WGSL, but the device does all of the work again.
+ * All the commands of a query, and guards on the counts that they assume. Running it again describes
+ * no pass and renders no WGSL, but the device does all of the work again.
  */
 export class Program<T> {
   private constructor(
@@ -22,10 +23,11 @@ export class Program<T> {
     /** The buffers that it works in, which wait in the pool between runs. */
     readonly scratch: readonly Block[],
     readonly download: Download<T>,
+    readonly guards: readonly Guard[],
     readonly status: Region | undefined,
   ) {}
 
-  /** What `job` has recorded, unless it has read back, or used memory that is not its own or `inputs`. */
+  /** What `job` has recorded, unless it has read with no guard, or used memory that is not its own or `inputs`. */
   static of<T>(job: Job, inputs: readonly Block[], download: Download<T>): Program<T> | undefined {
     const { recording } = job;
     if (recording === undefined) return undefined;
@@ -39,11 +41,13 @@ export class Program<T> {
           : command.kind !== "upload" && isKnown(command.region.block.buffer)
       ) && download.requests.flat().every(({ block }) => isKnown(block.buffer));
     if (!isSound) return undefined;
-    return new Program([...recording.commands], [...scratch.values()], download, job.statusIfUsed);
+    const { commands, guards } = recording;
+    return new Program([...commands], [...scratch.values()], download, guards, job.statusIfUsed);
   }
 
-  /** The constants that its passes take as parameters. */
+  /** The constants that a later run may change: those that its passes take as parameters. */
   get constants(): Set<object> {
+    if (this.guards.some(({ exact }) => exact)) return new Set();
     return new Set(
       this.commands.flatMap((command) =>
         command.kind === "dispatch"
@@ -53,7 +57,7 @@ export class Program<T> {
     );
   }
 
-  /** Gives nothing if its buffers are gone, or if a row fails: only a first run can word that. */
+  /** Gives nothing if its buffers are gone, a guard fails, or a row does: only a first run can word that. */
   async run(job: Job, wordsOf: Constants): Promise<T | undefined> {
     if (!job.adopt(this.scratch)) return undefined;
     const { recorder } = job.runtime;
@@ -68,7 +72,10 @@ export class Program<T> {
       }
       recorder.dispatch({ ...command.dispatch, params });
     }
-    const results = await job.read([...this.download.requests, this.status ? [this.status] : []]);
-    return asWords(results.pop()!)[0] ? undefined : this.download.finish(results);
+    const { download: { requests, finish }, guards, status } = this;
+    const checks = [status ? [status] : [], ...guards.map(({ region }) => [region])];
+    const results = await job.read([...requests, ...checks]);
+    const [[fault], ...found] = results.splice(requests.length).map(asWords);
+    return !fault && guards.every(({ holds }, i) => holds(found[i])) ? finish(results) : undefined;
   }
 }

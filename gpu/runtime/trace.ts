@@ -22,6 +22,12 @@ export class Trace {
 
   constructor(readonly device: GPUDevice, readonly timed: boolean) {}
 
+  /** Forgets an attempt that has been given up. */
+  clear(): void {
+    this.#entries.length = this.#runs = 0;
+    for (const set of this.#sets.splice(0)) set.destroy();
+  }
+
   note(label: string): void {
     this.#entries.push({ label, bytes: 0, runs: [] });
   }

@@ -2,8 +2,7 @@ import type { AggregateExpr, Expr } from "../../plan/expr.ts";
 import type { AggregateNode, DistinctNode } from "../../plan/plan.ts";
 import { groupRows } from "../aggregate/groups.ts";
 import { aggregateGroups, markFirstRows, needsStoredRows, withOneZero } from "../aggregate/mod.ts";
-import { picksOf } from "../primitives/gather.ts";
-import { applyFilters, pickRows, type Rows } from "../primitives/rows.ts";
+import { applyFilters, compact, listedRows, type Rows } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { leaf, storedOf } from "../storage/stored.ts";
 import { bind } from "./bind.ts";
@@ -20,6 +19,7 @@ export async function aggregate(job: Job, node: AggregateNode, input: Rows): Pro
   names.forEach((name, i) => columns.set(name, bound.exprs[i]));
   let rows: Rows = { ...bound.rows, columns };
   if (node.columns.some(({ expr }) => needsStoredRows(expr))) rows = await applyFilters(job, rows);
+  if (node.columns.some(({ expr }) => expr.op === "countDistinct")) rows = await compact(job, rows);
 
   const groups = await groupRows(job, rows, keys, node.ordered), { slots, samples } = groups;
   const aggregates = names.map((name) => groups.rows.columns.get(name) as AggregateExpr);
@@ -33,9 +33,10 @@ export async function aggregate(job: Job, node: AggregateNode, input: Rows): Pro
     return { count: slots, filters: [occupied], columns: new Map([...decodedKeys, ...values]) };
   }
   const keyExprs = new Map(keys.map((name) => [name, withOneZero(groups.rows.columns.get(name)!)]));
-  const sampled = samples &&
-    pickRows(job, { ...groups.rows, columns: keyExprs }, picksOf(samples, slots));
-  return { count: slots, filters: [], columns: new Map([...sampled?.columns ?? [], ...values]) };
+  if (!samples) return { count: slots, filters: [], columns: new Map(values) };
+  const size = { rows: slots, loose: !!groups.loose };
+  const sampled = listedRows(job, { ...groups.rows, columns: keyExprs }, samples, size);
+  return { ...sampled, columns: new Map([...sampled.columns, ...values]) };
 }
 
 export async function distinct(job: Job, { keys }: DistinctNode, input: Rows): Promise<Rows> {

@@ -13,9 +13,9 @@ import { aggregateNode } from "../../plan/verbs/nodes.ts";
 import { passThrough } from "../../plan/verbs/schema.ts";
 import { groupRows } from "../aggregate/groups.ts";
 import { interpolated } from "../aggregate/quantile.ts";
-import { reduceInTables } from "../aggregate/table.ts";
+import { reduceInTables, type TableOptions } from "../aggregate/table.ts";
 import { RowPass } from "../passes/row_pass.ts";
-import { computeVector, runPass } from "../passes/run_pass.ts";
+import { runPass } from "../passes/run_pass.ts";
 import { gatherVector, picksOf } from "../primitives/gather.ts";
 import {
   applyFilters,
@@ -118,24 +118,26 @@ async function summariseNumbers(job: Job, columns: readonly Stored[]): Promise<S
   const statistics = new Map([["", { min: 0n, max: BigInt(columns.length - 1), measured: true }]]);
   const numbers = storedOf("u32", count, { payload: [words[2]], statistics }), value = leaf(values);
   const groups = await groupRows(job, rowsOf(count, [["column", numbers]]), ["column"], true);
+  const quartiles = allocateVector(job, 5 * columns.length, 8);
+  const alongside: TableOptions["alongside"] = (pass, countOf) => {
+    const last = `f64_from_u32(${countOf(value)} - 1u)`;
+    pass.do("for (var i = 0u; i < 5u; i++) {");
+    const place = pass.let(`f64_mul(${last}, f64_mul(f64_from_u32(i), vec2u(0u, 0x3fd00000u)))`);
+    const [a, b] = ["floor", "ceil"].map((rounding) => {
+      const at = pass.let(
+        `row * ${pass.param(stride)} + u64_from_f64(f64_${rounding}(${place})).value.x`,
+      );
+      return pass.let(`f64_from_key(vec2u(${pass.readAt(low, at)}, ${pass.readAt(high, at)}))`);
+    });
+    const found = interpolated(pass, a, b, place);
+    pass.do(`${pass.array(whole(quartiles), "write", "vec2u")}[5u * row + i] = ${found}; }`);
+  };
   const totals = await reduceInTables(job, groups, [
     aggregateExpr("count", "int", [value]),
     aggregateExpr("sum", "int", [isNew]),
     aggregateExpr("mean", "f64", [value]),
     aggregateExpr("sd", "f64", [value]),
-  ]);
-  const quartiles = computeVector(job, "interpolate quartiles", 5 * columns.length, (pass) => {
-    const last = `f64_from_u32(${pass.readAt(totals[0].payload[0], "row / 5u")} - 1u)`;
-    const fraction = "f64_mul(f64_from_u32(row % 5u), vec2u(0u, 0x3fd00000u))";
-    const place = pass.let(`f64_mul(${last}, ${fraction})`);
-    const [a, b] = ["floor", "ceil"].map((rounding) => {
-      const at = pass.let(
-        `row / 5u * ${pass.param(stride)} + u64_from_f64(f64_${rounding}(${place})).value.x`,
-      );
-      return pass.let(`f64_from_key(vec2u(${pass.readAt(low, at)}, ${pass.readAt(high, at)}))`);
-    });
-    return interpolated(pass, a, b, place);
-  }, 8);
+  ], { alongside });
 
   const [places, ...data] = await download(job, [
     storedOf("f64", 5 * columns.length, { payload: [quartiles] }),

@@ -18,6 +18,7 @@ import {
 import { picksOf } from "../primitives/gather.ts";
 import {
   applyFilters,
+  compact,
   hasRow,
   numberedBy,
   pickRows,
@@ -95,7 +96,7 @@ async function inLeftOrder(job: Job, left: Rows, right: Rows, matches: Vector): 
   return pickRows(job, { count, filters: [], columns }, picksOf(order, count));
 }
 
-/** The general way, which counts the pairs before it lists them. The sides have no filters. */
+/** The general way, which counts the pairs before it lists them. A side kept whole has no filters. */
 async function paired(
   job: Job,
   how: JoinKind,
@@ -163,12 +164,15 @@ export async function join(
   }
   if (reversed) return inLeftOrder(job, a.rows, b.rows, reversed);
 
-  if (!matches && slotted.some(({ rows }) => rows.filters.length > 0)) {
-    const sides = [
-      await unfiltered(job, { ...left, rows: a.rows }),
-      await unfiltered(job, { ...right, rows: b.rows }),
-    ];
-    slotted = await slotBoth(job, sides[0], sides[1]);
+  if (!matches) {
+    const lefts = await (how === "left" && a.rows.filters.length > 0 ? applyFilters : compact)(
+      job,
+      a.rows,
+    );
+    const rights = await compact(job, b.rows);
+    if (lefts !== a.rows || rights !== b.rows) {
+      slotted = await slotBoth(job, { ...left, rows: lefts }, { ...right, rows: rights });
+    }
   }
   return paired(job, how, slotted, matches);
 }

@@ -9,7 +9,7 @@ import { aggregateExpr } from "../../plan/typing/aggregates.ts";
 import { namer } from "../../plan/verbs/schema.ts";
 import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { runKernel } from "../passes/kernel.ts";
-import { applyFilters, type Rows, storeColumns } from "../primitives/rows.ts";
+import { compact, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { type DeviceTexts, longestOf } from "../storage/device_texts.ts";
 import { allocateVectors, whole, type Width } from "../storage/vector.ts";
@@ -19,7 +19,7 @@ import { lacks } from "../text/keys.ts";
 import { byteReader, LOW_BYTES } from "../wgsl/bytes.ts";
 
 const LONGEST = 31;
-/** So few rows cost less than the readbacks that would drop some of them, or narrow their words. */
+/** So few rows cost less than the readback that would narrow their words. */
 const FEW_ROWS = 2 ** 15;
 const MOST_ROWS = 2 ** 20;
 
@@ -71,7 +71,7 @@ function wordsOf(job: Job, rows: Rows, expr: Expr): Expr[] {
     const statistics = new Map([["", {
       min: 0n,
       max: 0xffffffffn,
-      measured: rows.count <= FEW_ROWS,
+      measured: rows.count <= FEW_ROWS || !job.mayRead,
     }]]);
     const selectors = i === 0 ? column.selectors : undefined;
     return leaf(storedOf("u32", rows.count, { payload: [vector], selectors, statistics }));
@@ -98,8 +98,8 @@ export async function withShortText<Node extends Plan>(
     return !isLeaf(expr) || input.count <= Math.max(FEW_ROWS, dictionaryOf(expr).count);
   });
   if (names.length === 0) return [node, input];
-  const rows = input.count <= FEW_ROWS ? input : await applyFilters(job, input);
   const most = Math.min(MOST_ROWS, job.capabilities.bindingBytes / 64);
+  const rows = await compact(job, input, most);
   if (rows.count > most) return [node, rows];
 
   const columns = new Map(rows.columns), spelt = new Map<string, string[]>();

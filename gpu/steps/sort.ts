@@ -10,7 +10,7 @@ import { rankRows, suitsRanking } from "../primitives/rank_sort.ts";
 import { applyFilters, hasRow, numberedBy, pickRows, type Rows } from "../primitives/rows.ts";
 import { Selection } from "../primitives/selection.ts";
 import { type PackedKeys, packKeys, pickKeys, sortedOrder } from "../primitives/sort.ts";
-import { asWords, type Job } from "../runtime/job.ts";
+import type { Job } from "../runtime/job.ts";
 import { keepingVector, NO_ROW, regionsOf, type Vector } from "../storage/vector.ts";
 
 /** Sampling pays when the rows outnumber those wanted by this much. */
@@ -62,29 +62,33 @@ export async function sort(job: Job, { by }: SortNode, input: Rows): Promise<Row
  * Rows among which are the first `wanted` in sorted order. The row in that place in a sample cannot
  * come before the true one, so no later row is needed. About `sqrt(wanted * count)` remain.
  */
-async function candidates(job: Job, keys: PackedKeys, wanted: number): Promise<Selection> {
+function candidates(job: Job, keys: PackedKeys, wanted: number): Selection {
   const { count } = keys,
     size = Math.ceil(Math.sqrt(wanted * count)),
     step = Math.floor(count / size);
   const words = keys.words.map((word) => gatherVector(job, word, everyNth(size, 0, step)));
   const order = sortedOrder(job, { ...keys, count: size, words }, wanted);
-  const [sample] = await job.readWords(regionsOf(order, wanted - 1, wanted)[0]);
-  const limits = await job.read(words.map((word) => regionsOf(word, sample, sample + 1)));
+  const limit = (pass: RowPass): string => pass.let(pass.readAt(order, pass.param(wanted - 1)));
+  const limits = job.allocate(4 * words.length);
+  words.forEach((word, i) => {
+    const [picked] = regionsOf(gatherVector(job, word, { count: 1, index: limit }), 0, 1);
+    job.runtime.recorder.copy(picked, limits.block.buffer, 4 * i);
+  });
   return new Selection(
     job,
     "keep rows up to a sample's limit",
     count,
     (pass) =>
       keys.words.reduce((lower, word, i) => {
-        const own = pass.read(word), limit = pass.param(asWords(limits[i])[0]);
-        return pass.let(`select(${own} < ${limit}, ${lower}, ${own} == ${limit})`);
-      }, `row <= ${pass.param(sample * step)}`),
+        const own = pass.read(word), most = pass.let(`${pass.array(limits)}[${i}]`);
+        return pass.let(`select(${own} < ${most}, ${lower}, ${own} == ${most})`);
+      }, `row <= ${limit(pass)} * ${pass.param(step)}`),
   );
 }
 
 async function firstRows(job: Job, keys: PackedKeys, wanted: number): Promise<Vector> {
   if (wanted * SAMPLING_RATIO > keys.count) return sortedOrder(job, keys);
-  const selection = await candidates(job, keys, wanted), count = await selection.count();
+  const selection = candidates(job, keys, wanted), count = await selection.count();
   return keepingVector(job, () => {
     const rows = selection.indices(count);
     return gatherVector(

@@ -3,7 +3,8 @@
 import { computeVector } from "../passes/run_pass.ts";
 import { HASH_MIX, type HashKeys, matchRows } from "../primitives/hash.ts";
 import { Selection } from "../primitives/selection.ts";
-import { asWords, type Job } from "../runtime/job.ts";
+import { isClear } from "../runtime/guards.ts";
+import type { Job } from "../runtime/job.ts";
 import type { DeviceTexts } from "../storage/device_texts.ts";
 import { blocksOfVectors, type Vector, zeroedVector } from "../storage/vector.ts";
 import { compareTexts } from "./compare.ts";
@@ -54,10 +55,11 @@ export async function matchTexts(
     const mark = job.mark(), seed = Math.random() * 2 ** 32;
     const [built, probing] = lists.map((texts) => hashTexts(job, texts, seed));
     const matches = matchRows(job, built, probing).filter((vector) => vector !== undefined);
-    const checks = lists.map((texts, i) => {
-      return [compareTexts(job, texts, { texts: build, codes: matches[i] }).anyDiffers];
-    });
-    const sound = (await job.read(checks)).every((flag) => asWords(flag)[0] === 0);
+    let sound = true;
+    for (const [i, texts] of lists.entries()) {
+      const { anyDiffers } = compareTexts(job, texts, { texts: build, codes: matches[i] });
+      sound &&= await isClear(job, anyDiffers, true);
+    }
     job.freeSince(mark, sound ? blocksOfVectors(matches) : []);
     if (sound) return matches;
   }

@@ -86,7 +86,7 @@ export async function joinCodes(job: Job, build: Stored, probe?: Stored): Promis
 
   const mark = job.mark(), sides: Stored[] = [], lists: DeviceTexts[] = [];
   for (const side of probe ? [build, probe] : [build]) {
-    sides.push(await withoutUnusedEntries(job, side));
+    sides.push(job.mayRead ? await withoutUnusedEntries(job, side) : side);
     lists.push(await entriesOf(job, sides.at(-1)!.dictionary));
   }
   const matches = await matchTexts(job, lists[0], lists[1]);

@@ -31,6 +31,7 @@ export interface RowCode {
   readonly epilogue: readonly string[];
 }
 
+/** Its epilogue also sees `group_row` and `group_rows`: the workgroup's first row, and how many. */
 export interface RowShader extends RowCode {
   /** A row for which the body returns early stores `skipped`, or with `update` keeps its value. */
   readonly outputs: readonly (Packed & { readonly value: string; readonly update: boolean })[];
@@ -123,7 +124,7 @@ export function renderRowShader(shader: RowShader): string {
     variables += `\nvar<workgroup> words${i}: array<atomic<u32>, ${ROW_THREADS / 2}>;`;
     stores += `\n    atomicOr(&words${i}[lane >> ${packing}], ` +
       `insertBits(0u, ${stored}, (lane << (5u - ${packing})) & 31u, 32u >> ${packing}));`;
-    packedStores += `\n  if ((lane << ${packing}) < rows) { ` +
+    packedStores += `\n  if ((lane << ${packing}) < group_rows) { ` +
       `output${i}[(start >> ${packing}) + lane] = atomicLoad(&words${i}[lane]); }`;
   });
   const bindings = outputs.map((output, i) => [`output${i}`, elementOf(output), "write"] as const);
@@ -146,10 +147,11 @@ fn main(
 ) {
   lane = local;
   let start = params[1].x + ${ROW_THREADS}u * (group.y * grid.x + group.x);
-  let rows = min(params[1].y - min(start, params[1].y), ${ROW_THREADS}u);
-  if (lane < rows) {
+  let group_row = params[0].y + start;
+  let group_rows = min(params[1].y - min(start, params[1].y), ${ROW_THREADS}u);
+  if (lane < group_rows) {
     let place = start + lane;
-    let row = params[0].y + place;${initial}
+    let row = group_row + lane;${initial}
     if (row - params[0].z < params[0].w) { each_row(row, place); }${stores}
   }${packedStores && `\n  workgroupBarrier();${packedStores}`}
   ${epilogue.join("\n  ")}

@@ -82,7 +82,7 @@ export async function runningExtreme(
   const { job, count } = frame.partition, longest = await longestOf(frame);
   const keys = [{ expr: leaf(column), descending: expr.op.endsWith("Max") }];
   const [code] = await keyCodes(job, { count, filters: [] }, keys), mark = job.mark();
-  let { words } = packCodes(job, count, keys, [code]), found = words;
+  let { words } = packCodes(job, { count, filters: [] }, keys, [code]), found = words;
   for (let covered = 1; covered < Math.max(longest, frame.trails ? 1 : 2); covered *= FAN_IN) {
     if (frame.trails) {
       found = words = widened(frame, words, covered);

@@ -1,6 +1,6 @@
 import { deepStrictEqual, match, ok, rejects } from "node:assert/strict";
 import { Job } from "../../gpu/runtime/job.ts";
-import { count, desc, type Frame, fromColumns, gpu } from "../../mod.ts";
+import { count, desc, type Frame, fromColumns, type Gpu, gpu, type Query } from "../../mod.ts";
 import { testGpus } from "../support/engines.ts";
 
 /** How often `work` calls a method. */
@@ -100,5 +100,82 @@ testGpus(
       deepStrictEqual(exact(found), exact(expected));
     });
     ok(shaders <= 10, `${shaders} shaders`);
+  },
+);
+
+const SPARSE = 1_000_003;
+const events = fromColumns({
+  key: Int32Array.from(rows(40_000, (i) => i * 7 % 2000 * SPARSE)),
+  x: Int32Array.from(rows(40_000, (i) => i * 31 % 1000)),
+});
+/** Each key leads to another. No statistic shows that such sparse keys are unique. */
+const links = (repeats: number) =>
+  fromColumns({
+    key: Int32Array.from(rows(1990 + repeats, (i) => i % 1990 * SPARSE)),
+    next: Int32Array.from(rows(1990 + repeats, (i) => (i + 3) % 2000 * SPARSE)),
+  });
+
+/** Runs `query` over resident tables, checks it against the CPU, and gives the number of reads. */
+async function resident(
+  engine: Gpu,
+  held: DisposableStack,
+  host: Frame[],
+  query: (limit: number, tables: Frame[]) => Query,
+) {
+  const tables: Frame[] = [];
+  for (const frame of host) tables.push(held.use(await frame.toGpu({ engine })));
+  // Planning asks once for each column's statistics.
+  await query(1, tables).explain({ engine });
+  return async (limit: number) => {
+    const expected = (await query(limit, host).collect({ engine: "cpu" })).toRows();
+    return await callsOf(Job.prototype, "read", async () => {
+      deepStrictEqual((await query(limit, tables).collect({ engine })).toRows(), expected);
+    });
+  };
+}
+
+const followed = (limit: number, [events, ...steps]: Frame[]) =>
+  steps.reduce(
+    (query: Query, step) => query.join(step, { on: "key" }).drop("key").rename({ next: "key" }),
+    events.filter((c) => c.x.lt(limit)),
+  ).groupBy("key").aggregate((c) => ({ n: count(), kinds: c.x.countDistinct() }));
+
+testGpus("seven joins take four readbacks at most, and then one", async (engine) => {
+  using held = new DisposableStack();
+  const run = await resident(engine, held, [events, ...rows(7, () => links(0))], followed);
+  const reads = await run(100);
+  ok(reads <= 4, `${reads} readbacks`);
+  deepStrictEqual(await run(100), 1);
+});
+
+testGpus("a late join whose keys repeat, against expectation, gives every pair", async (engine) => {
+  using held = new DisposableStack();
+  const tables = [events, ...rows(3, () => links(0)), links(50)];
+  const run = await resident(engine, held, tables, followed);
+  for (const limit of [100, 100, 300]) await run(limit);
+  const [first, ...steps] = tables;
+  const strict = steps.reduce(
+    (query: Query, step) =>
+      query.join(step.select("key"), { on: "key", relationship: "many-to-one" }),
+    first.filter((c) => c.x.lt(9)),
+  );
+  await rejects(strict.collect({ engine }), /many-to-one/);
+});
+
+testGpus(
+  "a kept program serves a constant until more rows pass than it has room for",
+  async (engine) => {
+    using held = new DisposableStack();
+    const run = await resident(
+      engine,
+      held,
+      [events],
+      (limit, [events]) =>
+        events.filter((c) => c.x.lt(limit)).groupBy("key").aggregate((c) => ({ x: c.x.sum() })),
+    );
+    await run(100);
+    for (const limit of [110, 0, 3]) deepStrictEqual(await run(limit), 1);
+    for (const limit of [200, 1000]) ok(await run(limit) > 1);
+    deepStrictEqual(await run(100), 1);
   },
 );
