@@ -31,8 +31,8 @@ export interface TableOptions {
   /** Adds a `bool` that says whether the slot has rows, and the keys, decoded from its number. */
   readonly withKeys?: boolean;
   /**
-   * More work for each slot, given its count of each operand that is counted. One pass then does that
-   * and finishes every aggregate, for a step that must have few shaders.
+   * More work for each slot, given its count of the first aggregate's operand. One pass then does
+   * that and finishes the aggregates, for a step that must have few shaders.
    */
   readonly alongside?: (pass: RowPass, countOf: (operand: Expr) => string) => void;
 }
@@ -176,7 +176,7 @@ export async function reduceInTables(
   job: Job,
   groups: Groups,
   aggregates: readonly AggregateExpr[],
-  { withKeys, alongside }: TableOptions = {},
+  options: TableOptions = {},
 ): Promise<Stored[]> {
   const rows = groups.rows.count;
   const sized = aggregates.filter(({ op, type }) =>
@@ -193,17 +193,14 @@ export async function reduceInTables(
   const waiting = [...new Set(aggregates)].sort((a, b) => +(a.op === "sum") - +(b.op === "sum"));
   const results = new Map<AggregateExpr, Stored>();
   let extraColumns: Stored[] | undefined;
-  while (waiting.length > 0 || !extraColumns && withKeys) {
+  while (waiting.length > 0 || !extraColumns && options.withKeys) {
     const table = new Accumulators(), taken: AggregateExpr[] = [], finishes: Finish[] = [];
     while (waiting.length > 0 && taken.length < MOST_AGGREGATES && table.words < MOST_WORDS) {
       const expr = waiting.shift()!;
       taken.push(expr);
       finishes.push(REDUCTIONS[expr.op as TableOp]({ expr, table, rows, boundsOf, withMoments }));
     }
-    const columns = runTable(job, groups, table, finishes, {
-      withKeys: withKeys && !extraColumns,
-      alongside,
-    });
+    const columns = runTable(job, groups, table, finishes, extraColumns ? {} : options);
     taken.forEach((expr, i) => results.set(expr, columns[i]));
     extraColumns ??= columns.slice(taken.length);
   }

@@ -5,9 +5,10 @@
 
 import type { Job } from "./job.ts";
 import type { Region } from "./memory.ts";
+import type { Request } from "./readback.ts";
 
 export interface Guard {
-  readonly region: Region;
+  readonly regions: Request;
   readonly holds: (words: Uint32Array) => boolean;
   /** Whether it allows one value alone, so that it would seldom hold for other constants. */
   readonly exact?: boolean;
@@ -24,14 +25,14 @@ function roomFor(count: number): number {
   return count + (count >> 2) + 32;
 }
 
-function exactly(region: Region, words: Uint32Array): Guard {
-  return { region, holds: (later) => words.every((word, i) => word === later[i]), exact: true };
+export function exactly(regions: Request, words: Uint32Array): Guard {
+  return { regions, holds: (later) => words.every((word, i) => word === later[i]), exact: true };
 }
 
 /** Reads words that depend only on the query and its data, not on the order of threads. */
-export async function readExact(job: Job, region: Region): Promise<Uint32Array> {
-  const words = await job.readAside(region);
-  job.guard(exactly(region, words));
+export async function readExact(job: Job, ...regions: Region[]): Promise<Uint32Array> {
+  const words = await job.readAside(regions);
+  job.guard(exactly(regions, words));
   return words;
 }
 
@@ -42,9 +43,10 @@ export async function readSize(
   most: number,
   suits: (rows: number) => boolean,
 ): Promise<Size> {
-  const words = await job.readAside(region), rows = Math.min(roomFor(words[0]), most);
+  const regions = [region], words = await job.readAside(regions);
+  const rows = Math.min(roomFor(words[0]), most);
   const loose = job.repeats && suits(rows);
-  job.guard(loose ? { region, holds: ([count]) => count <= rows } : exactly(region, words));
+  job.guard(loose ? { regions, holds: ([count]) => count <= rows } : exactly(regions, words));
   return { rows: loose ? rows : words[0], loose };
 }
 
@@ -53,12 +55,12 @@ export async function readSize(
  * practical purposes. The passes that follow a `false` must be right for either value.
  */
 export async function isClear(job: Job, region: Region, certain = false): Promise<boolean> {
-  const guard: Guard = { region, holds: ([flag]) => flag === 0 };
+  const guard: Guard = { regions: [region], holds: ([flag]) => flag === 0 };
   if (!job.mayRead || certain && job.spareReads < Infinity) {
     job.assume(guard);
     return true;
   }
-  const clear = guard.holds(await job.readAside(region));
+  const clear = guard.holds(await job.readAside([region]));
   if (clear) job.guard(guard);
   // What follows has to read its sizes, and is likely to meet the same again.
   else job.spareReads = Infinity;

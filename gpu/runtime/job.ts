@@ -2,7 +2,7 @@ import type { Capabilities } from "./device.ts";
 import { dividesExactly } from "./division_check.ts";
 import type { Guard } from "./guards.ts";
 import { type Block, OutOfMemoryError, type Region, roundUp } from "./memory.ts";
-import { readRegions, type Request } from "./readback.ts";
+import { readRegions, type Request, type Room } from "./readback.ts";
 import type { Command, Dispatch } from "./recorder.ts";
 import type { Runtime } from "./runtime.ts";
 import type { Trace } from "./trace.ts";
@@ -100,10 +100,13 @@ export class Job {
 
   /** The guard over words that no later pass overwrites. */
   #copyOf(guard: Guard): Guard {
-    const region = this.allocate(guard.region.bytes);
-    this.#pinned.push(this.#owned.pop()!);
-    this.runtime.recorder.copy(guard.region, region.block.buffer, 0);
-    return { ...guard, region };
+    const regions = guard.regions.map((region) => {
+      const copy = this.allocate(region.bytes);
+      this.#pinned.push(this.#owned.pop()!);
+      this.runtime.recorder.copy(region, copy.block.buffer, 0);
+      return { ...copy, bytes: region.bytes };
+    });
+    return { ...guard, regions };
   }
 
   zeroed(bytes: number): Region {
@@ -163,21 +166,21 @@ export class Job {
     return this.#status;
   }
 
-  /** Waits for all passes so far, and throws if anything failed. */
-  async read(requests: readonly Request[]): Promise<Uint8Array[]> {
+  /** Waits for all passes so far, and throws if anything failed. `room` is as `readRegions` has it. */
+  async read(requests: readonly Request[], room?: Room): Promise<Uint8Array[]> {
     const { runtime } = this;
-    this.#stopRecording();
+    this.stopRecording();
     this.options.signal?.throwIfAborted();
     runtime.checkOpen();
     const status = this.#status && !this.options.lenient ? [this.#status] : [];
     const { recorder, readbacks } = runtime, assumed = this.#assumed.splice(0);
-    const checks = assumed.map(({ region }) => [region]);
+    const checks = assumed.map(({ regions }) => regions);
     this.spareReads--;
     let results: Uint8Array[], exact: boolean | undefined;
     try {
       // A shader takes long to compile, so only a script that divides pays for this one.
       if (recorder.pipelines.awaitsCheck) exact = await dividesExactly(runtime);
-      results = await readRegions(recorder, readbacks.read, [...requests, status, ...checks]);
+      results = await readRegions(recorder, readbacks.read, [...requests, status, ...checks], room);
     } catch (cause) {
       await this.#check();
       // Only a lost device fails without reporting an error.
@@ -202,8 +205,8 @@ export class Job {
   }
 
   /** As {@link readWords}, for a caller that will {@link guard} them: the recording goes on. */
-  async readAside(region: Region): Promise<Uint32Array> {
-    const { recording } = this, words = await this.readWords(region);
+  async readAside(regions: Request): Promise<Uint32Array> {
+    const { recording } = this, words = asWords((await this.read([regions]))[0]);
     this.recording = recording;
     this.runtime.recorder.log = recording?.commands;
     return words;
@@ -218,14 +221,14 @@ export class Job {
 
   /** Frees the job's memory, and gives any error of the device that no read has thrown. */
   end(): Promise<Error | undefined> {
-    this.#stopRecording();
+    this.stopRecording();
     const outcome = this.runtime.endWatch();
     this.freeSince(0);
     for (const block of this.#pinned.splice(0)) block.release();
     return outcome;
   }
 
-  #stopRecording(): void {
+  stopRecording(): void {
     if (this.recording) this.recording = this.runtime.recorder.log = undefined;
   }
 

@@ -1,7 +1,7 @@
 import type { Guard } from "./guards.ts";
 import { asWords, type Job } from "./job.ts";
 import type { Block, Region } from "./memory.ts";
-import type { Request } from "./readback.ts";
+import { type Request, roomFor } from "./readback.ts";
 import type { Command } from "./recorder.ts";
 
 /** Regions to read, and what to make of their bytes. */
@@ -38,7 +38,7 @@ export class Program<T> {
       recording.commands.every((command) =>
         command.kind === "dispatch"
           ? command.dispatch.bindings.every(({ region }) => isKnown(region.block.buffer))
-          : command.kind !== "upload" && isKnown(command.region.block.buffer)
+          : command.kind !== "stream" && isKnown(command.region.block.buffer)
       ) && download.requests.flat().every(({ block }) => isKnown(block.buffer));
     if (!isSound) return undefined;
     const { commands, guards } = recording;
@@ -73,8 +73,8 @@ export class Program<T> {
       recorder.dispatch({ ...command.dispatch, params });
     }
     const { download: { requests, finish }, guards, status } = this;
-    const checks = [status ? [status] : [], ...guards.map(({ region }) => [region])];
-    const results = await job.read([...requests, ...checks]);
+    const checks = [status ? [status] : [], ...guards.map(({ regions }) => regions)];
+    const results = await job.read([...requests, ...checks], roomFor(recorder, requests));
     const [[fault], ...found] = results.splice(requests.length).map(asWords);
     return !fault && guards.every(({ holds }, i) => holds(found[i])) ? finish(results) : undefined;
   }

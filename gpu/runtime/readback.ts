@@ -15,6 +15,7 @@ export const BLOCKING_BYTES = 2 ** 22;
 /** The sizes of staging buffers. Larger results cross in pieces. */
 const STAGING_BYTES = [2 ** 16, 2 ** 20, 2 ** 24];
 const BATCH_BYTES = STAGING_BYTES[STAGING_BYTES.length - 1];
+const LARGE_BYTES = 2 ** 20, PAGE_BYTES = 4096;
 
 export function stagingBytes(bytes: number): number {
   return STAGING_BYTES.find((size) => size >= bytes)!;
@@ -69,6 +70,28 @@ function batchesOf(requests: readonly Request[]): { pieces: Piece[]; bytes: numb
   return batches;
 }
 
+function bytesIn(regions: Request): number {
+  return regions.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+/** For some requests, the array to fill. */
+export type Room = readonly (Uint8Array | undefined)[];
+
+/**
+ * Starts the device, and meanwhile makes room for large results. The first touch of fresh pages
+ * takes several times as long as a copy.
+ */
+export function roomFor(recorder: Recorder, requests: readonly Request[]): Room {
+  const sizes = requests.map(bytesIn);
+  if (sizes.every((bytes) => bytes < LARGE_BYTES)) return [];
+  recorder.start();
+  return sizes.map((bytes) => {
+    const array = new Uint8Array(bytes);
+    for (let at = 0; at < bytes; at += PAGE_BYTES) array[at] = 0;
+    return array;
+  });
+}
+
 /**
  * Submits what is recorded, waits for it and gives each request's bytes, aligned to 8. All that fits
  * one staging buffer takes one round trip.
@@ -77,9 +100,9 @@ export async function readRegions(
   recorder: Recorder,
   reader: Readback,
   requests: readonly Request[],
+  room: Room = [],
 ): Promise<Uint8Array[]> {
-  const sizes = requests.map((regions) => regions.reduce((sum, { bytes }) => sum + bytes, 0));
-  const results: (Uint8Array | undefined)[] = [];
+  const sizes = requests.map(bytesIn), results = [...room];
   for (const { pieces, bytes } of batchesOf(requests)) {
     const data = await reader(Math.max(bytes, 8), (staging) => {
       for (const { region, staged } of pieces) {
@@ -89,7 +112,8 @@ export async function readRegions(
       if (pieces.length === 0) recorder.encoder().clearBuffer(staging, 0, 8);
       recorder.flush();
     });
-    const isWhole = ({ region, request }: Piece): boolean => region.bytes === sizes[request];
+    const isWhole = ({ region, request }: Piece): boolean =>
+      room.length === 0 && region.bytes === sizes[request];
     for (const piece of pieces) {
       const { region, request, at, staged } = piece;
       const view = new Uint8Array(data, staged, region.bytes);
@@ -108,7 +132,7 @@ export function readAtOnce(
   reader: BlockingReadback,
   regions: Request,
 ): Uint8Array {
-  const result = new Uint8Array(regions.reduce((sum, { bytes }) => sum + bytes, 0));
+  const result = new Uint8Array(bytesIn(regions));
   let at = 0;
   for (const { block, offset, bytes: all } of regions) {
     for (let done = 0; done < all; done += BLOCKING_BYTES) {

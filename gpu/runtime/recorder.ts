@@ -22,7 +22,7 @@ export interface Dispatch {
   readonly constants?: readonly (readonly [constant: object, at: number])[];
 }
 
-/** A call of the recorder. An `upload` is a write too large to keep. */
+/** A call of the recorder. A `stream` is a write too large to keep. */
 export type Command =
   | {
     readonly kind: "dispatch";
@@ -37,7 +37,8 @@ export type Command =
   }
   | { readonly kind: "clear"; readonly region: Region }
   | { readonly kind: "write"; readonly region: Region; readonly words: Uint32Array }
-  | { readonly kind: "upload" };
+  | { readonly kind: "upload"; readonly region: Region; readonly data: Uint8Array }
+  | { readonly kind: "stream" };
 
 /** WebGPU's default limit on a uniform binding. */
 const MOST_PARAMS = 16_384;
@@ -48,6 +49,8 @@ const ARENA_WORDS = 4 * MOST_PARAMS;
 const PIECE_BYTES = 8 * 2 ** 20;
 /** A write up to this size travels with the parameters, and needs no submit of its own. */
 const SMALL_BYTES = 2 ** 14;
+/** A program keeps writes up to this size: its look-up tables. */
+const KEPT_BYTES = 2 ** 20;
 
 /** Records the device's commands in order, and submits them when asked. */
 export class Recorder {
@@ -110,13 +113,17 @@ export class Recorder {
   }
 
   write(region: Region, data: Uint8Array): void {
-    const { block: { buffer }, offset } = region;
     if (data.length <= SMALL_BYTES) {
       const words = new Uint32Array(Math.ceil(data.length / 4));
       new Uint8Array(words.buffer).set(data);
       return this.add({ kind: "write", region, words });
     }
-    this.log?.push({ kind: "upload" });
+    const keeps = data.length <= KEPT_BYTES;
+    this.log?.push(keeps ? { kind: "upload", region, data: data.slice() } : { kind: "stream" });
+    this.#upload(region, data);
+  }
+
+  #upload({ block: { buffer }, offset }: Region, data: Uint8Array): void {
     // A write runs before every command not yet submitted, and those may read what it replaces.
     this.flush();
     const { queue } = this.device;
@@ -134,7 +141,8 @@ export class Recorder {
 
   add(command: Command): void {
     this.log?.push(command);
-    if (command.kind === "upload") return;
+    if (command.kind === "stream") return;
+    if (command.kind === "upload") return this.#upload(command.region, command.data);
     if (command.kind === "dispatch") {
       return this.#dispatch(command.dispatch, command.timestampWrites);
     }

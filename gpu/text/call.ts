@@ -15,6 +15,7 @@ import { RowPass } from "../passes/row_pass.ts";
 import { computeVector, runPass } from "../passes/run_pass.ts";
 import { missingColumn } from "../primitives/concat.ts";
 import { everyNth, gatherColumn } from "../primitives/gather.ts";
+import { readExact } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import { resident } from "../storage/dictionaries.ts";
 import type { Vector } from "../storage/vector.ts";
@@ -81,7 +82,7 @@ async function failuresOf(
   pass.do(`if (${present} && atomicLoad(${flag}) == 0u) { atomicStore(${flag}, 1u); }`);
   const failed = storeValue(pass, "u32", { present, words: loadValue(pass, rows).words });
   runPass(pass);
-  if ((await job.readWords(any))[0] === 0) return undefined;
+  if ((await readExact(job, any))[0] === 0) return undefined;
 
   const texts = cases.column(0);
   job.pin(blocksOf([texts]));

@@ -4,7 +4,7 @@ import { encodeText } from "../../columns/text/utf8.ts";
 
 export const CASED = 1, IGNORABLE = 2;
 const BLOCK = 128;
-/** Case concerns the first two vectors, and the tags and selectors of vector 14. */
+/** Case concerns the first two planes, and the tags and selectors of plane 14. */
 const RANGES = [[0, 0xd800], [0xe000, 0x20000], [0xe0000, 0xe0200]] as const;
 const BLOCKS = RANGES[2][1] / BLOCK + 1;
 

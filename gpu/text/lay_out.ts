@@ -1,6 +1,7 @@
 import { CapacityError } from "../../plan/engine.ts";
 import { runKernel } from "../passes/kernel.ts";
 import { prefixSums } from "../primitives/scan.ts";
+import { exactly } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import { formatBytes } from "../runtime/memory.ts";
 import {
@@ -52,7 +53,10 @@ export async function layOut(job: Job, sizes: Vector, count: number): Promise<De
     params: { count, grain: limits.entry / 8, entry_grain: limits.count },
     buffers: { offsets: { region: offsets }, summary: { region: summary, access: "atomic" } },
   }, count);
-  const words = await job.readWords(summary), [longest, cutCount, last] = words;
+  const words = await job.readAside([summary]), [longest, cutCount, last] = words;
+  // Cuts come in the order of threads, so another run may list them differently.
+  if (cutCount > 0) job.stopRecording();
+  job.guard(exactly([{ ...summary, bytes: 4 * SUMMARY_WORDS }], words.subarray(0, SUMMARY_WORDS)));
   job.freeSince(mark);
   checkEntrySize(job, longest);
   if (cutCount > MOST_CUTS) {

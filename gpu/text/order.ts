@@ -11,7 +11,8 @@ import { computeVector } from "../passes/run_pass.ts";
 import { gatherVector, picksOf } from "../primitives/gather.ts";
 import { prefixSums } from "../primitives/scan.ts";
 import { sortedOrder } from "../primitives/sort.ts";
-import { asWords, type Job } from "../runtime/job.ts";
+import { readExact } from "../runtime/guards.ts";
+import type { Job } from "../runtime/job.ts";
 import { type DeviceTexts, longestOf, type TextChunk } from "../storage/device_texts.ts";
 import {
   allocateVector,
@@ -76,9 +77,8 @@ function run(
   runKernel(job, { label: "sort text", code, params, buffers }, count);
 }
 
-async function lastWords(job: Job, vectors: readonly Vector[], row: number): Promise<number[]> {
-  const words = await job.read(vectors.map((vector) => regionsOf(vector, row, row + 1)));
-  return words.map((bytes) => asWords(bytes)[0]);
+function lastWords(job: Job, vectors: readonly Vector[], row: number): Promise<Uint32Array> {
+  return readExact(job, ...vectors.flatMap((vector) => regionsOf(vector, row, row + 1)));
 }
 
 /** The words of each tied entry's key for this round, lowest first, and the bits in use. */

@@ -1,5 +1,6 @@
 /** New texts for the entries of a list: over the same bytes, or written anew. */
 
+import { readExact } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import {
   blocksOfTexts,
@@ -51,7 +52,7 @@ export async function withLongest(job: Job, chunk: TextChunk): Promise<TextChunk
     code: LONGEST,
     buffers: { longest: { region, access: "atomic" } },
   });
-  const [longest] = await job.readWords(region);
+  const [longest] = await readExact(job, region);
   job.freeSince(mark);
   return { ...chunk, longest };
 }

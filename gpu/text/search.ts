@@ -1,5 +1,6 @@
 /** Finds the places where one text occurs in another. */
 
+import { readExact } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import { longestOf } from "../storage/device_texts.ts";
 import { whole, zeroedVector } from "../storage/vector.ts";
@@ -132,7 +133,7 @@ async function runToEnd(
       params: { ...kernel.params, resumes: +resumes },
       buffers: { ...kernel.buffers, progress: { region: progress, access: "atomic" } },
     });
-  } while (resumes && (await job.readWords(unfinished))[0] !== 0);
+  } while (resumes && (await readExact(job, unfinished))[0] !== 0);
   job.freeSince(mark);
 }
 

@@ -2,6 +2,7 @@
 
 import { runKernel } from "../passes/kernel.ts";
 import { computeVector } from "../passes/run_pass.ts";
+import { readExact } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import { formatBytes } from "../runtime/memory.ts";
 import { type DeviceTexts, longestOf } from "../storage/device_texts.ts";
@@ -76,7 +77,7 @@ export async function joinSurrogates(job: Job, texts: DeviceTexts): Promise<Devi
       buffers: { text: { region: bytes }, found: { region: found, access: "atomic" } },
     }, bytes.bytes / 4);
   }
-  if ((await job.readWords(found))[0] === 0) return texts;
+  if ((await readExact(job, found))[0] === 0) return texts;
   return await rewriteTexts(job, texts, () => ({ label: "join surrogates", code: JOIN_PAIRS }));
 }
 

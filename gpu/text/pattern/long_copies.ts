@@ -1,6 +1,7 @@
 // A replacement may copy far more than its piece holds. Such copies are listed, and then shared out.
 
 import { runKernel } from "../../passes/kernel.ts";
+import { readExact } from "../../runtime/guards.ts";
 import type { Job } from "../../runtime/job.ts";
 import type { Region } from "../../runtime/memory.ts";
 import type { TextChunk } from "../../storage/device_texts.ts";
@@ -68,7 +69,7 @@ export async function withLongCopies(
   const counter = { ...copies, bytes: 4 };
   job.runtime.recorder.clear(counter);
   list(copies);
-  const [count] = await job.readWords(counter);
+  const [count] = await readExact(job, counter);
   runKernel(job, {
     label: "copy long replacements",
     code: COPY,

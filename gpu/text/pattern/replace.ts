@@ -1,4 +1,5 @@
 import { compilePattern, type Pattern } from "../../../plan/pattern/mod.ts";
+import { readExact } from "../../runtime/guards.ts";
 import type { Job } from "../../runtime/job.ts";
 import { type DeviceTexts, longestOf } from "../../storage/device_texts.ts";
 import { copyTexts, operandSizes } from "../copy.ts";
@@ -93,7 +94,7 @@ async function replaceByColumn(
     code: FIND_DOLLAR,
     buffers: { found: { region, access: "atomic" } },
   });
-  const [hasPatterns] = await job.readWords(region);
+  const [hasPatterns] = await readExact(job, region);
   const template = varyingTemplate(longestOf(by.texts), hasPatterns ? pattern.names : undefined);
   const vectors = { replacement_sizes: { vector: operandSizes(job, by, cases.count) } };
   const texts = async (): Promise<DeviceTexts> => {
