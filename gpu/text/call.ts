@@ -2,7 +2,7 @@
 
 import { scalarAt } from "../../columns/scalars.ts";
 import type { CallExpr, Expr } from "../../plan/expr.ts";
-import { canThrow } from "../../plan/semantics/can_throw.ts";
+import { canThrow, failsOtherwise } from "../../plan/semantics/can_throw.ts";
 import { failureOf, isTextOp } from "../../plan/semantics/mod.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { originOf } from "../expressions/evaluator.ts";
@@ -110,7 +110,7 @@ export async function bindText(job: Job, count: number, call: CallExpr): Promise
       outcome = await computeOnHost(job, call, cases);
     }
     result = resultOf(job, call, dealt, outcome);
-    if (outcome.states && canThrow({ ...call, args: [] })) {
+    if (outcome.states && failsOtherwise(call)) {
       failures = await failuresOf(job, call, dealt, outcome.states);
     }
   }

@@ -18,7 +18,7 @@ function uncheckedBounds(
 }
 
 /** Whether a node fails for some reason other than an integer call leaving its bounds. */
-function failsOtherwise(node: Expr): boolean {
+export function failsOtherwise(node: Expr): boolean {
   if (node.kind === "aggregate" || node.kind === "window") {
     if (node.op === "bitAndAll") return node.type === "int";
     return ["sum", "cumSum", "rollingSum"].includes(node.op) && isInteger(node.type) &&
