@@ -43,6 +43,11 @@ export type NumberOp =
   | "floor"
   | "ceil"
   | "round"
+  /**
+   * The tangent of an `f64` beyond ±2^20, with the bits that `semantics/numbers.ts` gives. For a
+   * smaller angle it is anything.
+   */
+  | "farTan"
   /** `f64` to `bool`. */
   | "isNaN"
   /**
@@ -65,7 +70,7 @@ export type BitOp = "bitAnd" | "bitOr" | "bitXor" | "shiftLeft" | "shiftRight";
  */
 export type DateOp = "year" | "month" | "day" | "makeDate";
 
-/** Operators that every local engine runs on the host, once for each distinct tuple of operands. */
+/** Operators that take or give text. */
 export type TextOp =
   | "lower"
   | "upper"
@@ -94,6 +99,10 @@ export type TextOp =
   | "parse"
   /** A string's `i32` position among the distinct `options.values`. Other text fails as in `parse`. */
   | "indexIn"
+  /** A code point for each byte of a string's UTF-8, where half a surrogate pair is U+FFFD. */
+  | "encode"
+  /** The reverse, of a string that `encode` could give. */
+  | "decode"
   /** Any other scalar to a string, as CSV writes it. */
   | "format";
 

@@ -1,6 +1,6 @@
 import { daysOf } from "../../columns/parse_scalar.ts";
 import { civilOf } from "../../plan/semantics/dates.ts";
-import { floatIntDiv, floatMod, roundAway } from "../../plan/semantics/numbers.ts";
+import { farTangent, floatIntDiv, floatMod, roundAway } from "../../plan/semantics/numbers.ts";
 import type { BitOp, CompareOp, DateOp, NumberOp } from "../../plan/operators.ts";
 
 // Each operator has a loop of its own: one loop that took a function would not be inlined.
@@ -125,6 +125,9 @@ export const LOOPS: Record<LoopOp, Loop> = {
   },
   cos(out, a) {
     for (let i = 0; i < out.length; i++) out[i] = Math.cos(a[i]);
+  },
+  farTan(out, a) {
+    for (let i = 0; i < out.length; i++) out[i] = farTangent(a[i]);
   },
   floor(out, a) {
     for (let i = 0; i < out.length; i++) out[i] = Math.floor(a[i]);

@@ -148,7 +148,7 @@ export class LogicMethods {
 
   /** The value as another type. */
   readonly cast: {
-    /** The value as another type. Text is parsed as CSV is, and floats truncate. */
+    /** The value as another type. Text is parsed as CSV is, floats truncate, and binary is UTF-8. */
     <A extends Plain, const T extends ScalarType, Invalid extends "throw" | "missing" = "throw">(
       this: Typed<A>,
       type: T,
@@ -156,7 +156,7 @@ export class LogicMethods {
     ): Expr<
       | Result<ValueOfType<T>, A>
       | (Invalid extends "missing" ? null : never)
-      | (A extends string ? T extends "string" | FactorType ? never : null : never)
+      | (A extends string ? T extends "string" | "binary" | FactorType ? never : null : never)
     >;
     /** A list of any length, with each element cast. */
     <A extends readonly unknown[] | null, const T extends { readonly list: DataType }>(

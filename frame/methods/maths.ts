@@ -230,7 +230,7 @@ export class MathsMethods {
     const half = mul(turns, 0.5), size = floatOp("abs", x);
     return caseExpr([
       { test: floatTest("lt", size, 2 ** -27), value: x },
-      { test: floatTest("gt", size, 2 ** 20), value: div(floatOp("sin", x), floatOp("cos", x)) },
+      { test: floatTest("gt", size, 2 ** 20), value: floatOp("farTan", x) },
       { test: floatTest("eq", floatOp("floor", half), half), value: tangent },
     ], div(-1, tangent));
   });

@@ -112,7 +112,7 @@ export class TextMethods {
     part,
   ) => textCall("endsWith", [text, part]));
 
-  /** The text followed by `parts`. Those of other types are written as in CSV. */
+  /** The text followed by `parts`. Those of other types are cast to text. */
   readonly concat: <A extends Text, B extends readonly Operand<Plain>[]>(
     this: Typed<A>,
     ...parts: B

@@ -91,6 +91,10 @@ export const NUMBER_OPERATORS: Record<NumberOp | BitOp | DateOp, Operator> = {
   log: float("log"),
   sin: float("sin"),
   cos: float("cos"),
+  farTan: ({ pass, args }) => {
+    const x = pass.let(bitsOf(args[0]));
+    return { words: wordsOf(pass, "f64", `f64_div(f64_sin(${x}), f64_cos(${x}))`) };
+  },
   floor: float("floor"),
   ceil: float("ceil"),
   round: float("round"),

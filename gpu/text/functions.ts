@@ -3,6 +3,7 @@ import type { CompareOp, TextOp } from "../../plan/operators.ts";
 import { computeVector } from "../passes/run_pass.ts";
 import { NO_ROW } from "../storage/vector.ts";
 import { uploadTexts } from "../transfer/texts.ts";
+import { decode, encode } from "./binary.ts";
 import { COMPARISONS } from "./compare.ts";
 import { format } from "./convert/format.ts";
 import { parse } from "./convert/parse.ts";
@@ -55,4 +56,6 @@ export const TEXT_FUNCTIONS: Record<TextOp | CompareOp | "isIn", TextFunction> =
   parseTimestamp: parseMoment,
   parse,
   format,
+  encode,
+  decode,
 };

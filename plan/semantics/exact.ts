@@ -99,3 +99,32 @@ export function roundExact(value: Exact): number {
   }
   return scale(...roundToDigits(value, LEAST_EXPONENT)) + 0;
 }
+
+/** The sum of `sign^k / ((2k + 1) n^(2k + 1))`, times `2^bits`: atan or atanh of `1 / n`. */
+export function inverseTangent(n: bigint, sign: bigint, bits: number): bigint {
+  const guard = 32n;
+  let sum = 0n;
+  let power = (1n << (BigInt(bits) + guard)) / n;
+  for (let odd = 1n; power !== 0n; odd += 2n) {
+    sum += power / odd;
+    power = sign * power / (n * n);
+  }
+  return sum >> guard;
+}
+
+/** `pi * 2^bits`, by Machin's formula. */
+export function pi(bits: number): bigint {
+  return inverseTangent(5n, -1n, bits + 4) - inverseTangent(239n, -1n, bits + 2);
+}
+
+/** `2^63 / n!`. */
+export function inverseFactorial(n: number): bigint {
+  let factorial = 1n;
+  for (let i = 2; i <= n; i++) factorial *= BigInt(i);
+  return (1n << 63n) / factorial;
+}
+
+/** `2 / pi * 2^bits`, for up to 1,184 bits, which is enough for any `f64` angle. */
+export function twoOverPi(bits: number): bigint {
+  return (2n << BigInt(bits + 1280)) / pi(1280);
+}

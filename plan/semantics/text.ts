@@ -1,6 +1,8 @@
 import type { Scalar } from "../../columns/column_data.ts";
 import { formatScalar } from "../../columns/format_scalar.ts";
 import { MISSING_TEXTS, parseScalar } from "../../columns/parse_scalar.ts";
+import { decodeText, encodeText } from "../../columns/text/utf8.ts";
+import { bytesOfText, textOfBytes } from "../../columns/text_types.ts";
 import { MICROS_PER_DAY } from "../../columns/types.ts";
 import { spelledType } from "../expr.ts";
 import type { TextOp } from "../operators.ts";
@@ -76,6 +78,8 @@ export const TEXT_RULES: Record<TextOp, Rule> = {
     const places = new Map(options.values!.map((value, place) => [value, place]));
     return (text: string) => places.get(text);
   },
+  encode: () => (text: string) => textOfBytes(encodeText(text.toWellFormed())),
+  decode: () => (text: string) => decodeText(bytesOfText(text)),
   parse: (call) => asField((text) => parseScalar(text, spelledType(call))),
   format: (call) => (value: Scalar) => formatScalar(value, spelledType(call)),
 };

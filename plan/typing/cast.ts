@@ -13,7 +13,7 @@ import {
 import { callExpr, type CallOptions, type Expr, literalExpr } from "../expr.ts";
 import { printExpr } from "../print_expr.ts";
 import { checkChoice, checkOptions } from "./arguments.ts";
-import { eachElement, ifElse, refuseText, safeCast, showOperand, test } from "./build.ts";
+import { eachElement, ifElse, refuseText, safeCast, showOperand, test, unless } from "./build.ts";
 import { dateOf, microsOf, timeOf } from "./clock.ts";
 import { convert, factorAsText, toFactor } from "./convert.ts";
 import { durationOfMilliseconds, millisecondsOf } from "./durations.ts";
@@ -47,12 +47,26 @@ function parseTime(given: Expr, { invalid }: CallOptions): Expr {
   return safeCast(ifElse(isTime, micros, other), "time");
 }
 
-function fromText(expr: Expr, type: ScalarType, options: CallOptions): Expr | undefined {
+/** Well-formed UTF-8, by table 3-7 of the Unicode Standard, with a code point for each byte. */
+const UTF_8 =
+  /^(?:[^\x80-\xff]|(?:[\xc2-\xdf]|\xe0[\xa0-\xbf]|\xed[\x80-\x9f]|(?:[\xe1-\xec\xee\xef]|\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf])[\x80-\xbf])*$/;
+
+function decoded(binary: Expr, { invalid }: CallOptions): Expr {
+  const bytes = safeCast(binary, "string");
+  const sound = callExpr("extract", "string", [bytes], { pattern: UTF_8, index: 0 });
+  const value = callExpr("decode", "string", [sound]);
+  if (invalid) return value;
+  const failure = `cast ${printExpr(binary)} to text: a value is not UTF-8. ` +
+    'Pass { invalid: "missing" } to make such values missing';
+  return unless(test("ne", test("isMissing", sound), test("isMissing", bytes)), failure, value);
+}
+
+function fromText(expr: Expr, type: ScalarType, options: CallOptions): Expr {
   if (isFactor(type)) return toFactor(expr, type, options);
   const given = factorAsText(expr);
   if (type === "string") return given;
   if (type === "time") return parseTime(given, options);
-  if (type === "binary") return undefined;
+  if (type === "binary") return safeCast(callExpr("encode", "string", [given]), type);
   const parsed = callExpr("parse", type === "duration" ? "f64" : type, [given], options);
   return type === "duration" ? durationOfMilliseconds(parsed, options) : parsed;
 }
@@ -74,7 +88,6 @@ function castScalar(
   const from = expr.type;
   const checked = (value: Expr, to: ScalarType): Expr =>
     value.type === to ? value : callExpr("cast", to, [value], options);
-  if (from === "binary") return undefined;
   if (from === "timestamp" && type === "date") return dateOf(toLocal(expr, zone));
   if (from === "timestamp" && type === "time") return timeOf(toLocal(expr, zone));
   if (from === "date" && type === "timestamp") return fromLocal(convert("cast", expr, type), zone);
@@ -85,7 +98,9 @@ function castScalar(
     );
   }
   if (from === "string" || isFactor(from)) return fromText(expr, type, options);
-  if (type === "string" || isFactor(type)) return fromText(toText(expr), type, options);
+  if (type === "string" || isFactor(type)) {
+    return fromText(from === "binary" ? decoded(expr, options) : toText(expr), type, options);
+  }
   if (SUMMABLE.has(from) && SUMMABLE.has(type)) return checked(expr, type);
   if (from === "duration" && isNumber(type)) return checked(millisecondsOf(expr), type);
   if (isNumber(from) && type === "duration") return durationOfMilliseconds(expr, options);

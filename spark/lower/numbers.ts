@@ -93,6 +93,7 @@ export const NUMBER_RULES: Record<NumberOp, Rule> = {
     fn("when", fn("==", x, 0), double(-Infinity), fn("<", x, 0), double(NaN), fn("ln", x)),
   sin: builtIn("sin"),
   cos: builtIn("cos"),
+  farTan: builtIn("tan"),
   floor: ([x]) => floor(x),
   ceil: ([x]) => negative(floor(negative(x))),
   round: ([x]) => round(x),

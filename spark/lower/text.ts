@@ -9,7 +9,7 @@ import { fieldRule, parseText } from "./parse.ts";
 import { parseMoment } from "./parse_moment.ts";
 import { builtIn, orFail, type Rule, type Site } from "./rule.ts";
 import { listOf } from "./tables.ts";
-import { cast, choose, fn, INTEGER, MAX_INTEGER, strict, type Term } from "./terms.ts";
+import { cast, choose, fn, INTEGER, MAX_INTEGER, strict, STRING, type Term } from "./terms.ts";
 
 const characters = (text: Term): Term => fn("regexp_extract_all", text, "(?s).", 0);
 
@@ -93,4 +93,6 @@ export const TEXT_RULES: Record<TextOp, Rule> = {
   },
   parse: fieldRule((text, { call, share }) => parseText(text, call.type as ScalarType, share)),
   format: formatRule,
+  encode: ([text]) => fn("decode", cast(text, { binary: {} }), "ISO-8859-1"),
+  decode: ([text]) => cast(fn("encode", text, "ISO-8859-1"), STRING),
 };

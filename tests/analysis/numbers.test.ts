@@ -59,8 +59,18 @@ testEngines("tan and atan2 are JavaScript's, and the same bits everywhere", asyn
   assertNear(found.tan, y.map(Math.tan), 2, "tan");
   assertNear(found.angle, y.map((value, i) => Math.atan2(value, x[i])), 2, "atan2");
   assert.deepEqual(found.angle, onCpu.angle);
-  const small = (values: unknown[]) => values.filter((_, i) => Math.abs(y[i]) <= 2 ** 20);
-  assert.deepEqual(small(found.tan), small(onCpu.tan));
+  assert.deepEqual(found.tan, onCpu.tan);
+
+  // The last of these is the closest that any f64 comes to a pole.
+  const far = some.map((i) => (random.fraction() - 0.5) * 2 ** (22 + i % 1002))
+    .concat(some.map((i) => (2 ** 20 + i) * Math.PI / 2), 6381956970095103 * 2 ** 797);
+  const turns = fromColumns({ x: far, y: far }).derive((c) => ({
+    tan: c.y.tan(),
+    angle: c.y.atan2(c.x),
+  }));
+  const { tan } = await columnsOf(turns, engine);
+  assertNear(tan, far.map(Math.tan), 2, "tan");
+  assert.deepEqual(tan, (await columnsOf(turns, "cpu")).tan);
 });
 
 testEngines("sign and clip", async (engine) => {

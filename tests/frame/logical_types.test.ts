@@ -224,6 +224,54 @@ testEngines("logical types are described", async (engine) => {
   });
 });
 
+testEngines("binary casts to and from text as UTF-8", async (engine) => {
+  const texts = ["", "plain", "\ufeffé東🙂\u{10ffff}", null, "a\ud800b", "東🙂é.".repeat(200)];
+  const encoded = await fromColumns({ s: texts }).derive((c) => ({ b: c.s.cast("binary") }))
+    .derive((c) => ({ back: c.b.cast("string"), size: c.b.length() })).collect({ engine });
+  const bytes = texts.map((text) => text === null ? null : new TextEncoder().encode(text));
+  deepStrictEqual(encoded.column("b").toArray(), bytes);
+  deepStrictEqual(encoded.column("size").toArray(), bytes.map((of) => of?.length ?? null));
+  deepStrictEqual(encoded.column("back").toArray(), texts.map((of) => of?.toWellFormed() ?? null));
+
+  const edges = [
+    0,
+    0x7f,
+    0x80,
+    0x8f,
+    0x90,
+    0x9f,
+    0xa0,
+    0xbf,
+    0xc1,
+    0xc2,
+    0xe0,
+    0xed,
+    0xef,
+    0xf0,
+    0xf4,
+    0xf5,
+  ];
+  const all = edges.flatMap((a) =>
+    edges.flatMap((b) =>
+      [[], [0x80], [0x80, 0xbf], [0x41]].map((rest) => Uint8Array.of(a, b, ...rest))
+    )
+  );
+  const strict = (of: Uint8Array) => {
+    try {
+      return new TextDecoder("utf-8", { fatal: true }).decode(of);
+    } catch {
+      return null;
+    }
+  };
+  const data = fromColumns({ b: column(all, "binary") });
+  const lenient = data.derive((c) => ({ s: c.b.cast("string", { invalid: "missing" }) }));
+  deepStrictEqual((await lenient.collect({ engine })).column("s").toArray(), all.map(strict));
+  await rejects(
+    data.derive((c) => ({ s: c.b.cast("string") })).collect({ engine }),
+    /cast b to text: a value is not UTF-8/,
+  );
+});
+
 Deno.test("logical types are shown", () => {
   const text = frame.toString();
   match(text, /date +timestamp +duration +time +factor +binary\n─/);

@@ -1,4 +1,5 @@
-import { inverseFactorial, ln2, polynomial, wordsLiteral } from "./fixed_point.ts";
+import { inverseFactorial } from "../../../plan/semantics/exact.ts";
+import { ln2, polynomial, wordsLiteral } from "./fixed_point.ts";
 
 /**
  * `exp`, `log` and `pow` in fixed point. They are right to about 58 bits before they round, so a

@@ -1,32 +1,10 @@
 // Constants for the transcendental functions, worked out in integers and written as WGSL.
 
-/** The sum of `sign^k / ((2k + 1) n^(2k + 1))`, times `2^bits`: atan or atanh of `1 / n`. */
-function inverseTangent(n: bigint, sign: bigint, bits: number): bigint {
-  const guard = 32n;
-  let sum = 0n;
-  let power = (1n << (BigInt(bits) + guard)) / n;
-  for (let odd = 1n; power !== 0n; odd += 2n) {
-    sum += power / odd;
-    power = sign * power / (n * n);
-  }
-  return sum >> guard;
-}
+import { inverseTangent } from "../../../plan/semantics/exact.ts";
 
 /** `ln(2) * 2^bits`. */
 export function ln2(bits: number): bigint {
   return inverseTangent(3n, 1n, bits + 1);
-}
-
-/** `pi * 2^bits`, by Machin's formula. */
-export function pi(bits: number): bigint {
-  return inverseTangent(5n, -1n, bits + 4) - inverseTangent(239n, -1n, bits + 2);
-}
-
-/** `2^63 / n!`. */
-export function inverseFactorial(n: number): bigint {
-  let factorial = 1n;
-  for (let i = 2; i <= n; i++) factorial *= BigInt(i);
-  return (1n << 63n) / factorial;
 }
 
 /** The lowest `count` words of `value` as `u32` literals, lowest first. */

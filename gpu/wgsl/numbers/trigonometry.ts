@@ -1,7 +1,8 @@
-import { inverseFactorial, pi, polynomial, words, wordsLiteral } from "./fixed_point.ts";
+import { inverseFactorial, pi, twoOverPi } from "../../../plan/semantics/exact.ts";
+import { polynomial, words, wordsLiteral } from "./fixed_point.ts";
 
 /** The bits of 2 / pi, highest word first: three words of zeros, then the fraction. */
-const TWO_OVER_PI: string[] = words((2n << (37n * 32n + 1280n)) / pi(1280), 40).reverse();
+const TWO_OVER_PI: string[] = words(twoOverPi(37 * 32), 40).reverse();
 
 /** A term of the series in the angle's square, for the cosine or for sine over angle. */
 function coefficient(power: number): string {
@@ -9,7 +10,10 @@ function coefficient(power: number): string {
   return `select(${sine}, ${cosine}, cosine)`;
 }
 
-/** `sin` and `cos` in fixed point, right to about 59 bits before they round, for any argument. */
+/**
+ * `sin` and `cos` in fixed point, right to about 59 bits before they round, for any argument.
+ * `farTangent` in plan/semantics/numbers.ts takes the same steps, and must get the same bits.
+ */
 export const TRIGONOMETRY: string = /* wgsl */ `
 // A magnitude of at least 2^-27 in quarter turns, modulo 4, in units of 2^-126. Only 192 bits of
 // 2 / pi matter: higher ones add whole turns, and lower ones too little (Payne and Hanek).
