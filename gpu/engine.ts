@@ -63,7 +63,7 @@ export class GpuEngine implements DeviceEngine {
     return this.#runtime.ended;
   }
 
-  collect(plan: Plan, { signal }: RunOptions = {}): Promise<Table> {
+  collect(plan: Plan, { signal, place }: RunOptions = {}): Promise<Table> {
     return this.#run(plan, { signal }, async (job, residents, nodes) => {
       if (plan.kind === "describe") {
         return summarise(job, plan, await lower(job, plan.input, residents, false));
@@ -74,7 +74,9 @@ export class GpuEngine implements DeviceEngine {
       job.freeSince(mark);
       job.spareReads = job.options.spareReads!;
       if (shape) job.record();
-      const download = await requestResult(job, await lower(job, plan, residents, false));
+      const rows = await lower(job, plan, residents, false);
+      // A program would write to the same place again.
+      const download = await requestResult(job, rows, shape ? undefined : place);
       const program = Program.of(job, blocksOf([...residents.values()].flat()), download);
       const results = await job.read(download.requests);
       if (shape && program) keep(shape, program);

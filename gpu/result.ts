@@ -1,15 +1,17 @@
 /** The last passes of a query whose result goes to the host, and what to read back. */
 
 import { isPresent } from "../columns/bitmap.ts";
-import type { ColumnData, Table } from "../columns/column_data.ts";
+import type { ColumnData, FixedArray, Table } from "../columns/column_data.ts";
 import { takeColumn } from "../columns/take.ts";
-import { isScalar } from "../columns/types.ts";
+import { isFixed, isScalar } from "../columns/types.ts";
+import type { Place } from "../plan/engine.ts";
 import type { Expr } from "../plan/expr.ts";
 import type { Plan } from "../plan/plan.ts";
 import { dictionaryOf } from "./expressions/dictionary_of.ts";
 import { keptRows, type Rows, storeColumns, storeRows, withOneFilter } from "./primitives/rows.ts";
 import type { Job } from "./runtime/job.ts";
 import type { Download } from "./runtime/program.ts";
+import type { Stored } from "./storage/stored.ts";
 import { prepareResult } from "./transfer/few_rows.ts";
 
 /** Up to this many rows cross the bus with their filter's result, which saves a trip to count them. */
@@ -47,7 +49,11 @@ function markedRows(marks: ColumnData): Int32Array {
   return Int32Array.from(kept);
 }
 
-export async function requestResult(job: Job, given: Rows): Promise<Download<Table>> {
+export async function requestResult(
+  job: Job,
+  given: Rows,
+  place?: Place,
+): Promise<Download<Table>> {
   const rows = isSmall(given)
     ? given
     : await keptRows(job, given, (count) => isSmall({ ...given, count }));
@@ -57,7 +63,12 @@ export async function requestResult(job: Job, given: Rows): Promise<Download<Tab
   );
   if (rows.filters.length === 0) {
     const { count, columns } = await storeRows(job, rows);
-    const { requests, finish } = await prepareResult(job, [...columns.values()]);
+    const targets = new Map<Stored, FixedArray | undefined>();
+    for (const [name, column] of columns) {
+      if (!place || !isFixed(column.type) || targets.has(column)) continue;
+      targets.set(column, place(name, column.type, count));
+    }
+    const { requests, finish } = await prepareResult(job, [...columns.values()], targets);
     return { requests, finish: (results) => tableOf(count, finish(results)) };
   }
   const { count, filters, columns } = withOneFilter(job, rows);

@@ -1,5 +1,5 @@
-import type { ColumnData, Table } from "../columns/column_data.ts";
-import type { DataType, NumberType } from "../columns/types.ts";
+import type { ColumnData, FixedArray, Table } from "../columns/column_data.ts";
+import type { DataType, FixedType, NumberType } from "../columns/types.ts";
 import type { Expr } from "./expr.ts";
 import type { Plan, Schema } from "./plan.ts";
 
@@ -10,8 +10,13 @@ export interface Progress {
   readonly unit: "bytes" | "rows";
 }
 
+/** Offers the array in which a result's column is wanted. */
+export type Place = (name: string, type: FixedType, length: number) => FixedArray | undefined;
+
 export interface RunOptions {
   readonly signal?: AbortSignal;
+  /** An engine may pass it by. */
+  readonly place?: Place;
 }
 
 export interface ExplainOptions {

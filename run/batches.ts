@@ -1,5 +1,4 @@
 import type { ColumnData, Table } from "../columns/column_data.ts";
-import { concatTables } from "../columns/concat.ts";
 import { missingColumn } from "../columns/scalars.ts";
 import { compactUnion } from "../columns/take.ts";
 import { compactText } from "../columns/text/encodings.ts";
@@ -67,7 +66,13 @@ export async function joinTables(tables: AsyncIterable<Table>): Promise<Table> {
     if (parts.length === 1) parts[0] = detach(parts[0]);
     parts.push(parts.length === 0 ? table : detach(table));
   }
-  return parts.length === 1 ? parts[0] : concatTables(parts);
+  if (parts.length === 1) return parts[0];
+  const { rowCount, columns } = (await import("../columns/chunked.ts")).chainTables(parts);
+  // Spreading a column reads its values, which joins them.
+  return {
+    rowCount,
+    columns: new Map(columns.entries().map(([name, data]) => [name, { ...data }])),
+  };
 }
 
 /** The same rows, which no longer keep the texts and union members of the rest of their batch. */

@@ -9,7 +9,8 @@ import {
 } from "../plan/engine.ts";
 import type { Plan } from "../plan/plan.ts";
 import { concatOf, joinTables, release, scanOf } from "./batches.ts";
-import { Budget } from "./budget.ts";
+import { Budget, isDevice } from "./budget.ts";
+import type { ResultSpace } from "./result_space.ts";
 import { ProgressMeter, Scheduler } from "./scheduler.ts";
 import { readsStream } from "./sizes.ts";
 
@@ -52,18 +53,31 @@ export async function* batchesOn(
   engine: Engine,
   plan: Plan,
   options: QueryOptions = {},
+  space?: () => Promise<ResultSpace>,
 ): AsyncGenerator<Table> {
   const scheduler = schedulerFor(plan, engine, options);
   // A query that only picks columns still goes through the engine that it was given.
-  const run = (piece: Plan): Promise<Table> =>
-    piece === plan ? scheduler.compute(plan) : scheduler.collect(piece);
+  const run = async (piece: Plan): Promise<Table> =>
+    piece === plan ? scheduler.compute(plan) : scheduler.collect(piece, await space?.());
   yield* results(scheduler, plan, run);
   scheduler.query.progress.finish();
 }
 
 /** The result of `plan` in host memory. */
-export function collectOn(engine: Engine, plan: Plan, options?: QueryOptions): Promise<Table> {
-  return joinTables(batchesOn(engine, plan, options));
+export async function collectOn(
+  engine: Engine,
+  plan: Plan,
+  options?: QueryOptions,
+): Promise<Table> {
+  let space: ResultSpace | undefined;
+  const reserve = async (): Promise<ResultSpace> => {
+    const { expectedRows, ResultSpace } = await import("./result_space.ts");
+    return space ??= new ResultSpace(expectedRows(plan));
+  };
+  const table = await joinTables(
+    batchesOn(engine, plan, options, isDevice(engine) ? reserve : undefined),
+  );
+  return space?.trimmed(table) ?? table;
 }
 
 /** The result of `plan` on the device. The caller disposes each of its columns. */

@@ -3,6 +3,7 @@ import {
   CapacityError,
   type Engine,
   JoinSizeError,
+  type Place,
   type Progress,
   SizeLimitError,
 } from "../plan/engine.ts";
@@ -11,6 +12,7 @@ import type { Plan, ScanNode } from "../plan/plan.ts";
 import { graphOf, hasStep, readsOtherRows } from "../plan/rules/walk.ts";
 import { type Batch, deviceView, emptyScan, hostView, joinTables } from "./batches.ts";
 import { Budget, isDevice } from "./budget.ts";
+import type { ResultSpace } from "./result_space.ts";
 import { inputSize, scanRows, scansOf } from "./sizes.ts";
 
 /**
@@ -96,11 +98,13 @@ export class Scheduler {
   }
 
   /** The result of one piece in host memory. */
-  collect = async (piece: Plan): Promise<Table> => hostView(piece) ?? await this.compute(piece);
+  collect = async (piece: Plan, space?: ResultSpace): Promise<Table> =>
+    hostView(piece) ??
+      await (space?.next((place) => this.compute(piece, undefined, place)) ?? this.compute(piece));
 
   /** As {@link collect}, but always by the engine. `mostThreads` is the default of `threads`. */
-  compute(piece: Plan, mostThreads?: number): Promise<Table> {
-    const { signal, threads = mostThreads } = this.query, options = { signal, threads };
+  compute(piece: Plan, mostThreads?: number, place?: Place): Promise<Table> {
+    const { signal, threads = mostThreads } = this.query, options = { signal, threads, place };
     return this.engine.collect(piece, options);
   }
 
@@ -114,8 +118,8 @@ export class Scheduler {
     return await engine.hold(piece, { signal: this.query.signal });
   };
 
-  tables(pieces: Pieces): AsyncGenerator<Table> {
-    return this.results(pieces, this.collect);
+  tables(pieces: Pieces, space?: ResultSpace): AsyncGenerator<Table> {
+    return this.results(pieces, (piece) => this.collect(piece, space));
   }
 
   /** The results of `pieces`, which are known to be small, as one table. */

@@ -40,8 +40,8 @@ export function standardReadback(device: GPUDevice): Readback {
   };
 }
 
-/** Regions that are wanted end to end, as one array. */
-export type Request = readonly Region[];
+/** Regions that are wanted end to end, as one array: `into`, if that is given. */
+export type Request = readonly Region[] & { readonly into?: Uint8Array };
 
 interface Piece {
   readonly region: Region;
@@ -102,7 +102,7 @@ export async function readRegions(
   requests: readonly Request[],
   room: Room = [],
 ): Promise<Uint8Array[]> {
-  const sizes = requests.map(bytesIn), results = [...room];
+  const sizes = requests.map(bytesIn), results = requests.map(({ into }, i) => into ?? room[i]);
   for (const { pieces, bytes } of batchesOf(requests)) {
     const data = await reader(Math.max(bytes, 8), (staging) => {
       for (const { region, staged } of pieces) {
@@ -113,7 +113,7 @@ export async function readRegions(
       recorder.flush();
     });
     const isWhole = ({ region, request }: Piece): boolean =>
-      room.length === 0 && region.bytes === sizes[request];
+      room.length === 0 && !requests[request].into && region.bytes === sizes[request];
     for (const piece of pieces) {
       const { region, request, at, staged } = piece;
       const view = new Uint8Array(data, staged, region.bytes);

@@ -1,5 +1,13 @@
 import { type Bitmap, countMissing } from "../../columns/bitmap.ts";
-import { ARRAY_OF, type ColumnData, type FixedArray } from "../../columns/column_data.ts";
+import {
+  ARRAY_OF,
+  bytesOf,
+  type ColumnData,
+  type FixedArray,
+  type NumberArray,
+  wordsOf,
+} from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { offsetsOfSizes } from "../../columns/lists.ts";
 import type { Texts } from "../../columns/text/texts.ts";
 import {
@@ -30,10 +38,20 @@ const NARROW = {
   4: [Uint32Array, Int32Array],
 } as const;
 
+/** Each value is read before its place is written, so `narrow` may lie at the end of `words`. */
+const widenTo64 = hot((narrow: NumberArray, words: Int32Array): void => {
+  for (let row = 0; row < narrow.length; row++) {
+    const value = narrow[row];
+    words[2 * row] = value;
+    words[2 * row + 1] = value < 0 ? -1 : 0;
+  }
+});
+
 /** Values cross the bus as narrow as they are stored. */
 function widen(
   { type, length, payload: [{ width }], signed }: Stored,
   bytes: Uint8Array,
+  into?: FixedArray,
 ): FixedArray {
   const Wide = type === "string" ? Int32Array : ARRAY_OF[type as FixedType];
   const buffer = bytes.buffer as ArrayBuffer;
@@ -41,16 +59,10 @@ function widen(
     return new Wide(buffer, bytes.byteOffset, length);
   }
   const narrow = new NARROW[width][+signed](buffer, bytes.byteOffset, length);
-  const wide = new Wide(length);
+  const wide = into ?? new Wide(length);
   if (wide instanceof BigInt64Array || wide instanceof BigUint64Array) {
-    const words = new Int32Array(wide.buffer);
-    for (let row = 0; row < length; row++) {
-      words[2 * row] = narrow[row];
-      if (narrow[row] < 0) words[2 * row + 1] = -1;
-    }
-  } else {
-    wide.set(narrow);
-  }
+    widenTo64(narrow, wordsOf(wide));
+  } else wide.set(narrow);
   return wide;
 }
 
@@ -75,11 +87,12 @@ function unionOf(
   return columnOfWords(type, words, starts, texts);
 }
 
-function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
+function request(job: Job, column: Stored, fetch: Fetch, into?: FixedArray): () => ColumnData {
   const { type, length, selectors } = column, plain = type === "string" && isPlain(column);
-  const rowsOf = (vector: Vector, rows = length): () => Uint8Array =>
-    fetch(regionsOf(vector, 0, rows));
-  const payload = plain ? [] : column.payload.map((vector) => rowsOf(vector));
+  const rowsOf = (vector: Vector, rows = length, into?: Uint8Array): () => Uint8Array =>
+    fetch(Object.assign(regionsOf(vector, 0, rows), { into }));
+  const end = into && bytesOf(into).subarray(into.byteLength - length * column.payload[0].width);
+  const payload = plain ? [] : column.payload.map((vector) => rowsOf(vector, length, end));
   const texts = requestDictionary(column.children.length > 0 ? NO_TEXT : column.dictionary, fetch);
   if (isUnion(type)) {
     const bytes = rowsOf(selectors!);
@@ -100,7 +113,7 @@ function request(job: Job, column: Stored, fetch: Fetch): () => ColumnData {
       return { kind: "struct", type, ...rows, fields: children.map((child) => child()) };
     }
     if (!isTextType(type)) {
-      return { kind: "fixed", type, ...rows, values: widen(column, payload[0]()) };
+      return { kind: "fixed", type, ...rows, values: widen(column, payload[0](), into) };
     }
     const codes = plain ? null : widen(column, payload[0]()) as Int32Array;
     return { kind: "text", type, ...rows, codes, texts: texts() };
@@ -113,9 +126,18 @@ export interface Download {
   finish(results: readonly Uint8Array[]): ColumnData[];
 }
 
+/** Arrays that the values of some columns of a fixed type are to go into. */
+export type Targets = ReadonlyMap<Stored, FixedArray | undefined>;
+
 /** Runs the passes that columns at offset 0 need before they cross the bus. */
-export async function prepareDownload(job: Job, columns: readonly Stored[]): Promise<Download> {
+export async function prepareDownload(
+  job: Job,
+  columns: readonly Stored[],
+  targets?: Targets,
+): Promise<Download> {
   const requests: Request[] = [], builders: (() => ColumnData)[] = [];
+  // One column may be wanted under two names.
+  const unused = new Map(targets);
   let results: readonly Uint8Array[] = [];
   const fetch: Fetch = (regions) => {
     const index = requests.push(regions) - 1;
@@ -125,7 +147,8 @@ export async function prepareDownload(job: Job, columns: readonly Stored[]): Pro
     const column = holdsVariableList(given.type)
       ? await (await import("../lists/pack.ts")).listsForDownload(job, given)
       : given;
-    builders.push(request(job, await forDownload(job, column), fetch));
+    builders.push(request(job, await forDownload(job, column), fetch, unused.get(given)));
+    unused.delete(given);
   }
   return {
     requests,

@@ -18,7 +18,7 @@ import { regionsOf, whole } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 import { codesOf, unpicked } from "../text/columns.ts";
 import { byteReader, LOW_BYTES } from "../wgsl/bytes.ts";
-import { prepareDownload } from "./download.ts";
+import { prepareDownload, type Targets } from "./download.ts";
 import { uploadColumn } from "./upload.ts";
 
 /** A table this small is likely to be looked up by a large one. */
@@ -89,6 +89,7 @@ function validityOf(selectors: Uint8Array): Bitmap | null {
 export async function prepareResult(
   job: Job,
   columns: readonly Stored[],
+  targets?: Targets,
 ): Promise<Download<ColumnData[]>> {
   const own: Region[][] = [], others: Stored[] = [];
   const places = columns.map((column) => {
@@ -98,7 +99,7 @@ export async function prepareResult(
     if (texts) return { marks, slots: own.push([fillSlots(job, column, texts)]) - 1 };
     return { marks, other: others.push(isFew ? { ...column, selectors: undefined } : column) - 1 };
   });
-  const rest = await prepareDownload(job, others);
+  const rest = await prepareDownload(job, others, targets);
   return {
     requests: [...own, ...rest.requests],
     finish(results) {

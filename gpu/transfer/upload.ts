@@ -1,4 +1,5 @@
 import type { Bitmap } from "../../columns/bitmap.ts";
+import { chunksOf } from "../../columns/chunked.ts";
 import {
   bytesOf,
   type ColumnData,
@@ -31,10 +32,11 @@ import { blocksOf, leaf, type Stored, storedOf } from "../storage/stored.ts";
 import { rowNumbers } from "../text/columns.ts";
 import { codesIn, uploadDictionary } from "./dictionaries.ts";
 
-function fill(job: Job, vector: Vector, data: ArrayBufferView): void {
+/** Writes `data` from row `first`, which lies at a multiple of 4 bytes. */
+function fill(job: Job, vector: Vector, data: ArrayBufferView, first = 0): void {
   const bytes = bytesOf(data);
   let at = 0;
-  for (const region of regionsOf(vector, 0, bytes.length / vector.width)) {
+  for (const region of regionsOf(vector, first, first + bytes.length / vector.width)) {
     job.runtime.recorder.write(region, bytes.subarray(at, at += region.bytes));
   }
 }
@@ -110,8 +112,12 @@ export function uploadColumn(job: Job, data: ColumnData): Stored {
   if (data.kind === "text") return uploadText(job, data);
   if (data.kind === "union") return uploadUnion(job, data);
   if (data.kind === "fixed") {
-    const vectors = withSelectors(job, data, [widthOf(data.type)]);
-    fill(job, vectors.payload[0], data.values);
+    const width = widthOf(data.type), vectors = withSelectors(job, data, [width]);
+    let first = 0;
+    for (const chunk of width >= 4 ? chunksOf(data) : [data.values]) {
+      fill(job, vectors.payload[0], chunk, first);
+      first += chunk.length;
+    }
     return storedOf(type, length, { ...vectors, signed: isSigned(type) });
   }
   if (data.kind === "list" && data.offsets) {

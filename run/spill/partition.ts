@@ -1,5 +1,6 @@
 import { callExpr, columnExpr, literalExpr, type WindowExpr } from "../../plan/expr.ts";
 import type { Field, Plan, Schema, SortKey } from "../../plan/plan.ts";
+import { safeCast } from "../../plan/typing/build.ts";
 import { rowNumber } from "../../plan/typing/windows.ts";
 import { keepFields, projectNode, windowNode } from "../../plan/verbs/nodes.ts";
 import { indexOf, namer, passThrough } from "../../plan/verbs/schema.ts";
@@ -25,14 +26,16 @@ export function ascending(names: readonly string[]): SortKey[] {
   return names.map((name) => ({ name, descending: false }));
 }
 
-/** A column for row numbers, with a name that `schema` lacks. */
-export function rowField(schema: Schema): Field {
-  return { name: namer((name) => indexOf(schema).has(name))("row"), type: "int" };
+/** A column for the numbers of at most `rows` rows, with a name that `schema` lacks. */
+export function rowField(schema: Schema, rows = Infinity): Field {
+  const name = namer((name) => indexOf(schema).has(name))("row");
+  return { name, type: rows < 2 ** 32 ? "u32" : "int" };
 }
 
-/** `input` with `offset` added to its `int` column `name`. */
-export function shifted(input: Plan, name: string, offset: number): Plan {
-  const expr = callExpr("add", "int", [columnExpr(name, "int"), literalExpr(offset, "int")]);
+/** `input` with `offset` added to its `int` column of the name of `field`, which the sums fit. */
+export function shifted(input: Plan, { name, type }: Field, offset: number): Plan {
+  const sum = callExpr("add", "int", [columnExpr(name, "int"), literalExpr(offset, "int")]);
+  const expr = safeCast(sum, type);
   return projectNode(
     input,
     input.schema.map((of) => of.name === name ? { name, expr } : passThrough(of)),
@@ -40,8 +43,9 @@ export function shifted(input: Plan, name: string, offset: number): Plan {
 }
 
 /** `input`, then a column that numbers its rows from `first`. */
-export function numbered(input: Plan, name: string, first: number): Plan {
-  return shifted(windowNode(input, [], [{ name, expr: rowNumber() as WindowExpr }]), name, first);
+export function numbered(input: Plan, row: Field, first: number): Plan {
+  const numbers = { name: row.name, expr: rowNumber() as WindowExpr };
+  return shifted(windowNode(input, [], [numbers]), row, first);
 }
 
 /** All the rows of one input, in runs that are each sorted stably. */
@@ -63,7 +67,7 @@ export async function sortIntoRuns(
   let runs: Run[] = [], seen = 0;
   const sorted = scheduler.results(
     input.pieces,
-    (piece) => scheduler.collect(sortNode(row ? numbered(piece, row.name, seen) : piece, by)),
+    (piece) => scheduler.collect(sortNode(row ? numbered(piece, row, seen) : piece, by)),
   );
   for await (const table of sorted) {
     if (table.rowCount === 0) continue;

@@ -1,5 +1,5 @@
+import { chainTables } from "../../columns/chunked.ts";
 import type { Table } from "../../columns/column_data.ts";
-import { concatTables } from "../../columns/concat.ts";
 import { sliceTable } from "../../columns/take.ts";
 import type { BatchSource } from "../../plan/engine.ts";
 import type { Plan, Schema } from "../../plan/plan.ts";
@@ -45,7 +45,7 @@ export class Spool {
       const start = Math.max(0, from - starts[i]), end = Math.min(page.rowCount, to - starts[i]);
       if (start < end) parts.push(sliceTable(page.read(namesOf(schema)), start, end));
     }
-    return parts.length === 0 ? emptyTable(schema) : concatTables(parts);
+    return parts.length === 0 ? emptyTable(schema) : chainTables(parts);
   }
 
   /** A piece with rows `[from, to)`. */

@@ -3,8 +3,9 @@ import { sliceTable } from "../../columns/take.ts";
 import { type Plan, type Schema, withInputs } from "../../plan/plan.ts";
 import { host } from "../../platform/host.ts";
 import { TemporaryFile } from "../../platform/temporary_file.ts";
-import { detach } from "../batches.ts";
+import { detach, emptyTable } from "../batches.ts";
 import { wholeOr } from "../gather.ts";
+import { ResultSpace } from "../result_space.ts";
 import type { Pieces, Scheduler } from "../scheduler.ts";
 import { rowsWithin, tableSize } from "../sizes.ts";
 import { filePage, memoryPage, type Page } from "./pages.ts";
@@ -28,9 +29,9 @@ export class Store {
 
   /** The rows of `table` as pages. `onPage` sees the rows of each. */
   pages(table: Table, schema: Schema, onPage?: (rows: Table) => void): Page[] {
-    const { query, budget } = this.scheduler, { rowCount } = table;
+    const { query } = this.scheduler, { rowCount } = table;
     const size = tableSize(table, schema), pages: Page[] = [];
-    const inMemory = query.spilledBytes + size <= budget.hostLimit / 2;
+    const inMemory = this.#hasRoom(size);
     if (inMemory) {
       table = detach(table);
       query.spilledBytes += size;
@@ -50,16 +51,24 @@ export class Store {
     return pages;
   }
 
-  /** The results of `pieces`, set aside. */
-  async spool(pieces: Pieces, schema: Schema): Promise<Spool> {
-    const pages: Page[][] = [];
-    for await (const table of this.scheduler.tables(pieces)) pages.push(this.pages(table, schema));
+  /** The results of `pieces`, set aside. Given their `rowCount`, they lie end to end if they fit. */
+  async spool(pieces: Pieces, schema: Schema, rowCount = 0): Promise<Spool> {
+    const fits = this.#hasRoom(tableSize({ ...emptyTable(schema), rowCount }, schema));
+    const space = new ResultSpace(fits ? rowCount : 0), pages: Page[][] = [];
+    for await (const table of this.scheduler.tables(pieces, space)) {
+      pages.push(this.pages(table, schema));
+    }
     return new Spool(schema, pages.flat(), this.batch);
   }
 
   [Symbol.dispose](): void {
     this.scheduler.query.spilledBytes -= this.#bytesInMemory;
     this.#file?.[Symbol.dispose]();
+  }
+
+  #hasRoom(size: number): boolean {
+    const { query, budget } = this.scheduler;
+    return query.spilledBytes + size <= budget.hostLimit / 2;
   }
 
   #filePage = (rows: Table, size: number): Page => {

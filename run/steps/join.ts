@@ -1,9 +1,12 @@
+import { isFloat } from "../../columns/types.ts";
 import { SizeLimitError } from "../../plan/engine.ts";
 import { joinSizeMessage, relationshipError } from "../../plan/errors.ts";
+import { columnExpr } from "../../plan/expr.ts";
 import type { Field, JoinKind, JoinNode, Plan } from "../../plan/plan.ts";
 import { MAX_ROWS } from "../../plan/size.ts";
-import { keepFields } from "../../plan/verbs/nodes.ts";
-import { emptyScan } from "../batches.ts";
+import { keepFields, projectNode } from "../../plan/verbs/nodes.ts";
+import { fieldOf } from "../../plan/verbs/schema.ts";
+import { emptyScan, hostView } from "../batches.ts";
 import { BatchList, bySize, gather, type Gathered, mapPieces } from "../gather.ts";
 import type { Demand, Pieces, Scheduler } from "../scheduler.ts";
 import { inputSize, readsStream } from "../sizes.ts";
@@ -108,7 +111,7 @@ async function* joinPartitions(
   ordered: boolean,
 ): AsyncGenerator<Plan> {
   const fields = [...node.left.schema, ...node.right.schema];
-  const leftRow = ordered ? rowField(fields) : undefined;
+  const leftRow = ordered ? rowField(fields, hostView(node.left)?.rowCount) : undefined;
   // The matches of one left row are in order already, and a stable sort leaves them so.
   const rightRow = leftRow && keepsRight(node.how) ? rowField([...fields, leftRow]) : undefined;
   async function* joined(): AsyncGenerator<Plan> {
@@ -125,8 +128,24 @@ async function* joinPartitions(
     }
   }
   if (leftRow === undefined) return yield* joined();
-  const rows = rightRow ? [leftRow, rightRow] : [leftRow], schema = [...node.schema, ...rows];
-  yield* inRowOrder(scheduler, mapPieces(joined(), (of) => keepFields(of, schema)), schema, rows);
+  const rows = rightRow ? [leftRow, rightRow] : [leftRow], copies = repeatedKeys(node);
+  const schema = [...node.schema.filter(({ name }) => !copies.has(name)), ...rows];
+  const columns = node.schema.map(({ name, type }) => (
+    { name, expr: columnExpr(copies.get(name) ?? name, type) }
+  ));
+  const sorted = inRowOrder(
+    scheduler,
+    mapPieces(joined(), (of) => keepFields(of, schema)),
+    schema,
+    rows,
+  );
+  yield* mapPieces(sorted, (piece) => projectNode(piece, columns));
+}
+
+/** The right keys that only repeat a left one, with its name. Equal floats may differ, as 0 and -0 do. */
+function repeatedKeys({ how, right, leftKeys, rightKeys }: JoinNode): Map<string, string> {
+  const pairs = how === "inner" ? rightKeys.map((name, i) => [name, leftKeys[i]] as const) : [];
+  return new Map(pairs.filter(([name]) => !isFloat(fieldOf(right.schema, name).type)));
 }
 
 /** Joins rows that all have one key, a batch of each side at a time. */

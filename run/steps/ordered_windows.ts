@@ -49,7 +49,8 @@ export async function orderedWindowOfAll(
   const { scheduler } = store, fresh = namer((taken) => taken === name);
   const operands = expr.args.map((arg) => ({ name: fresh("operand"), expr: arg }));
   const plan = projectNode(rows.scan(fieldsUsed(rows.schema, expr.args)), operands);
-  const result: Field = { name, type: expr.type }, row = rowField([...plan.schema, result]);
+  const result: Field = { name, type: expr.type },
+    row = rowField([...plan.schema, result], rows.rowCount);
   const input = { pieces: scheduler.pieces(plan), schema: plan.schema };
   const runs = await sortIntoRuns(
     store,
@@ -76,5 +77,5 @@ export async function orderedWindowOfAll(
     }
   }
   const pieces = args.length > 2 ? bySpan() : inSequence();
-  return store.spool(inRowOrder(scheduler, pieces, [result, row], [row]), [result]);
+  return store.spool(inRowOrder(scheduler, pieces, [result, row], [row]), [result], rows.rowCount);
 }

@@ -111,7 +111,7 @@ async function compute(
 
 function rowNumber({ store, values, result }: Task): Promise<Spool> {
   const pieces = values.ranges().values()
-    .map(([from, to]) => numbered(values.piece(from, to), result.name, from));
+    .map(([from, to]) => numbered(values.piece(from, to), result, from));
   return store.spool(pieces, [result]);
 }
 
@@ -151,7 +151,7 @@ async function sumWholeWindows(
   // A span ends at its own row, so a centred window's result comes `ahead` rows late.
   const first = before + ahead, gap = missingColumn(data.type, first + count - data.length);
   const row = rowField([...values.schema, result]), by = safeCast(valueOf(row), "i64");
-  const rows = numbered(scanOfValues(task, concatColumns([data, gap])), row.name, 0);
+  const rows = numbered(scanOfValues(task, concatColumns([data, gap])), row, 0);
   const args = [expr.args[0], by, bigOp("sub", by, BigInt(size))];
   const plan = spansOf(rows, { name: result.name, expr: { ...expr, args } }, first, first + count);
   return only(await store.scheduler.table([keepFields(plan, [result])]));
@@ -172,7 +172,7 @@ export function spansOf(
   const reaches = (bound: number): Expr => test("ge", valueOf(row), literalExpr(bound, "int"));
   const isWanted = test("and", reaches(from), test("not", reaches(to)));
   const args = [value, by, ifElse(isWanted, after, literalExpr(null, after.type))];
-  const all = windowNode(numbered(input, row.name, 0), [], [{ name, expr: { ...expr, args } }]);
+  const all = windowNode(numbered(input, row, 0), [], [{ name, expr: { ...expr, args } }]);
   return sliceRows(all, from, to);
 }
 
@@ -223,7 +223,7 @@ function termsOf(sums: GroupSums): number[] {
 /** Ranks within each range of values, and adds what the ranges before it hold. */
 function rank(task: Task): Promise<Spool> {
   const { store, values, result, expr } = task, { scheduler } = store, [value] = values.schema;
-  const row = rowField([value, result]), schema = [result, row];
+  const row = rowField([value, result], values.rowCount), schema = [result, row];
   const counted = [{ name: "count", expr: aggregateExpr("countDistinct", "int", expr.args) }];
   async function* ranked(): AsyncGenerator<Plan> {
     const input = { pieces: scheduler.pieces(values.scan()), schema: values.schema };
@@ -241,7 +241,7 @@ function rank(task: Task): Promise<Spool> {
         yield* scheduler.pieces(projectNode(part.scan([row]), [tied, passThrough(row)]));
       } else {
         const rows = part.piece();
-        yield keepFields(shifted(windowOver(task, rows), result.name, before), schema);
+        yield keepFields(shifted(windowOver(task, rows), result, before), schema);
         if (expr.op === "denseRank") {
           const count = await scheduler.table([aggregateNode(rows, [], counted, false)]);
           distinct = scalarAt(only(count), 0) as number;
@@ -250,5 +250,5 @@ function rank(task: Task): Promise<Spool> {
       before += expr.op === "rank" ? part.rowCount : distinct;
     }
   }
-  return store.spool(inRowOrder(scheduler, ranked(), schema, [row]), [result]);
+  return store.spool(inRowOrder(scheduler, ranked(), schema, [row]), [result], values.rowCount);
 }

@@ -31,12 +31,13 @@ export function window(scheduler: Scheduler, node: WindowNode, demand: Demand): 
   }
   // Only the keys and operands are partitioned, and only the results are put back in order.
   return wholeOrSpooled(scheduler, node, async function* (rows, store) {
-    const schema = fieldsUsed(input.schema, expressionsOf(node), keys), row = rowField(node.schema);
+    const schema = fieldsUsed(input.schema, expressionsOf(node), keys),
+      row = rowField(node.schema, rows.rowCount);
     const added = node.schema.slice(input.schema.length), numbered = [...added, row];
     const grouped = byKeys({ pieces: scheduler.pieces(rows.scan(schema)), schema, row });
     const results = mapPieces(grouped, (piece) => keepFields(piece, numbered));
-    const ordered = await store.spool(inRowOrder(scheduler, results, numbered, [row]), added);
-    yield* sideBySide(node, [rows, ordered]);
+    const ordered = inRowOrder(scheduler, results, numbered, [row]);
+    yield* sideBySide(node, [rows, await store.spool(ordered, added, rows.rowCount)]);
   });
 }
 
