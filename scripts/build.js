@@ -8,6 +8,9 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 import ts from "typescript";
 
+// From git, npm runs this twice. It sets this variable for the first run, whose files it never uses.
+if (process.env._PACOTE_NO_PREPARE_) process.exit();
+
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 const FOLDERS = ["cli", "columns", "cpu", "frame", "gpu", "io", "plan", "platform", "run", "spark"];

@@ -1,4 +1,4 @@
-// Compiled by `static_types.test.ts` and never run. Each marked line must fail, and no other.
+// Compiled by `deno task check:source`, never run. Each marked line must fail, and no other.
 import { z } from "zod";
 import {
   column,
