@@ -133,6 +133,8 @@ export interface ExcelOptions<Types extends ColumnTypes = ColumnTypes, Name exte
     Omit<CsvOptions<Types, Name>, "delimiter" | "decimal" | "quote" | "encoding" | "onProgress"> {
   /** Its name, or its number from 1. By default it is the first that is not hidden. */
   readonly sheet?: string | number;
+  /** Only these cells, header included: `"A5:F15"`, or `"A5:F"` for all the rows from the fifth. */
+  readonly range?: string;
 }
 
 /**

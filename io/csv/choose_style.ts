@@ -52,7 +52,8 @@ export function chooseUntyped<Place extends Sighting>(
   if (survey.first.has("too fine") || strayUnit(survey)) return undefined;
   for (const family of [[Style.Format], NUMBER_STYLES, DATE_STYLES, [Style.Boolean]]) {
     const styles = fitting(survey, family);
-    if (styles.length === 0) continue;
+    // Only a given type makes a date of a number.
+    if (styles.length === 0 || family === DATE_STYLES && survey.first.has("serial")) continue;
     // Leading zeros and very long numbers are identifiers in any style.
     if (typeOfKinds(survey.kinds[styles[0]]) === "string") return undefined;
     return chooseAmong(survey, styles, marks);

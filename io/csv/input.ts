@@ -75,7 +75,36 @@ export async function* savedChunks({ source }: Input): AsyncGenerator<Uint8Array
   }
 }
 
+/** The end of a text, and where that starts. */
+export interface Tail {
+  readonly from: number;
+  readonly bytes: Uint8Array;
+}
+
+const TAIL_BYTES = 4096;
+const tails = new WeakMap<Input, Tail>();
+
+/** The last few lines. Of an input of unknown size, they are known once it has been read through. */
+export function tailOf(input: Input): Tail | undefined {
+  if (input.size === undefined) return tails.get(input);
+  const from = Math.max(0, input.size - TAIL_BYTES);
+  return { from, bytes: readPart(input, from, input.size) };
+}
+
 export async function* chunksOf(input: Input): AsyncGenerator<Uint8Array> {
+  const last = new Uint8Array(TAIL_BYTES);
+  let size = 0;
+  for await (const chunk of decodedChunks(input)) {
+    const end = chunk.subarray(-TAIL_BYTES);
+    last.copyWithin(0, end.length).set(end, TAIL_BYTES - end.length);
+    size += chunk.length;
+    yield chunk;
+  }
+  const kept = Math.min(size, TAIL_BYTES);
+  tails.set(input, { from: size - kept, bytes: last.subarray(TAIL_BYTES - kept) });
+}
+
+async function* decodedChunks(input: Input): AsyncGenerator<Uint8Array> {
   if (input.encoding === "utf-8") return yield* savedChunks(input);
   const decoder = new TextDecoder(input.encoding, { fatal: true }), encoder = new TextEncoder();
   const convert = (chunk?: Uint8Array): Promise<Uint8Array> =>

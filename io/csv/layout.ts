@@ -17,7 +17,7 @@ import { findNewline, linesPastQuotes, skipLines } from "./lines.ts";
 import type { Sighting } from "./parse_block.ts";
 import { type LooseRecord, strict, textOf } from "./record.ts";
 import { isTsv, type Settings } from "./settings.ts";
-import type { SpellingOptions } from "./spellings.ts";
+import { DAY_ZERO, type SpellingOptions } from "./spellings.ts";
 import { type Dialect, PADDING, seal, type Sealed } from "./split.ts";
 
 /** A file whose first lines have been understood. */
@@ -29,6 +29,8 @@ export interface CsvFile {
   readonly names: readonly string[];
   /** The names that were made up, for columns that have none. */
   readonly unnamed: ReadonlySet<string>;
+  /** The columns whose types a workbook gave, and not the caller. */
+  readonly stated?: ReadonlySet<string>;
   /** The first rows, and whether there are no others. */
   readonly sample: readonly LooseRecord[];
   readonly sampledWhole: boolean;
@@ -150,7 +152,12 @@ async function completeLayout(
     input,
     dialect,
     decimal: decimal ?? (dialect.delimiter === SEMICOLON ? "either" : "."),
-    spelling: { spreadsheet, decimal, dateFormat },
+    spelling: {
+      spreadsheet,
+      decimal,
+      dateFormat,
+      ...spreadsheet && { dayZero: DAY_ZERO.from1900 },
+    },
     names,
     unnamed: new Set(names.filter((_, i) => !written[i])),
     sample: header === true ? rows : reading.records,

@@ -24,7 +24,13 @@ export interface SpellingOptions {
   readonly spreadsheet: boolean;
   readonly decimal?: "." | ",";
   readonly dateFormat?: string;
+  /** The day, counted from 1970, that serial numbers count from. Without it none is a date. */
+  readonly dayZero?: number;
 }
+
+/** A spreadsheet's number for a day from 1927 to 2173, and perhaps a time. */
+export const SERIAL = /^[1-9]\d{4}(?:[.,]\d+)?$/;
+export const DAY_ZERO = { from1900: -25_569, from1904: -24_107 } as const;
 
 /** A value is not plain, so its column must be given a style and read again. */
 export class UnknownStyle extends TypeError {}
@@ -40,6 +46,7 @@ export interface Spelt {
 
 /** No number or date with separators or words is longer. */
 const MOST_CHARACTERS = 80;
+const MILLISECONDS_PER_DAY = 86_400_000;
 const NO_VALUE =
   /^(?:|#?n\/a|n\.?a\.?|null|-+|[–—]|#(?:DIV\/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|ERROR!))$/i;
 
@@ -83,10 +90,18 @@ export class Speller {
 
     const date = loose && formatted === undefined ? spellDate(text) : undefined;
     const iso = date === undefined && parseScalar(text, "timestamp") !== undefined;
+    const sole = formatted ?? (iso ? text : this.#serialDay(text));
     DATE_STYLES.forEach((style, order) => {
-      plain[style] = formatted ?? (iso ? text : date?.orders[this.#order ?? order]);
+      plain[style] = sole ?? date?.orders[this.#order ?? order];
     });
     return { plain, unit: number?.unit, tooFine: date?.tooFine };
+  }
+
+  #serialDay(text: string): string | undefined {
+    const { dayZero } = this.options;
+    if (dayZero === undefined || !SERIAL.test(text)) return undefined;
+    const span = Math.round(Number(text.replace(",", ".")) * MILLISECONDS_PER_DAY);
+    return new Date(dayZero * MILLISECONDS_PER_DAY + span).toISOString();
   }
 
   /** The decimal mark of numbers in `style`. */

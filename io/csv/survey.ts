@@ -2,7 +2,14 @@ import { type Cells, PRESENT } from "./cells.ts";
 import { type Decimal, kindsOf, PHONE, typeOfKinds } from "./kinds.ts";
 import type { Sighting } from "./parse_block.ts";
 import { plainFloat, plainInteger, plainTimestamp } from "./plain_values.ts";
-import { DATE_STYLES, meansNoValue, type Speller, Style, STYLE_COUNT } from "./spellings.ts";
+import {
+  DATE_STYLES,
+  meansNoValue,
+  SERIAL,
+  type Speller,
+  Style,
+  STYLE_COUNT,
+} from "./spellings.ts";
 
 /** What a survey looks for the first example of. */
 export type Finding =
@@ -11,6 +18,7 @@ export type Finding =
   /** One that makes a column text unless a style, or `spreadsheet`, reads it. */
   | "loose"
   | "phone"
+  | "serial"
   | "too fine"
   /** One that the style cannot read. */
   | `misfit ${Style}`
@@ -71,6 +79,7 @@ export function noteCell(
   if (meansNoValue(text)) return undefined;
   const { plain, unit, tooFine } = speller.spell(text);
   if (unit !== undefined) note(`unit ${unit}`);
+  if (SERIAL.test(text)) note("serial");
   if (tooFine) note("too fine");
   for (let style: Style = 0; style < STYLE_COUNT; style++) {
     const value = plain[style];
@@ -112,7 +121,7 @@ export function surveyCells(cells: Cells, from: number, speller: Speller, mark: 
         if (counts.size < MOST_REMEMBERED) counts.set(text, count);
         const formatted = speller.options.dateFormat !== undefined;
         wholes ||= first.has("unit ") && first.has(`misfit ${Style.Format}`) &&
-          DATE_STYLES.every((style) => first.has(`misfit ${style}`));
+          (first.has("serial") || DATE_STYLES.every((style) => first.has(`misfit ${style}`)));
         floats ||= wholes && mark !== "," && typeOfKinds(survey.kinds[Style.Point]) === "f64" &&
           (speller.options.decimal === "." || first.has(`misfit ${Style.Comma}`));
         times ||= !formatted && count === "dates" &&

@@ -1,13 +1,13 @@
 import { isNumber } from "../../columns/types.ts";
 import { markAt } from "../signature.ts";
-import { readPart } from "./input.ts";
+import { tailOf } from "./input.ts";
 import { COMMA, GROUPING_POINT, PHONE, POINT, ROW_NAMES, typeOfKinds } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";
 import { textOf } from "./record.ts";
 import { parsedTypeOf, type Selected } from "./selection.ts";
 import type { Settings } from "./settings.ts";
-import { Speller, Style } from "./spellings.ts";
+import { SERIAL, Speller, Style } from "./spellings.ts";
 import { emptySurvey, noteCell, type Survey } from "./survey.ts";
 
 /** What labels a row of sums. */
@@ -15,7 +15,11 @@ export const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|total
 
 /** A units row and a total row are not values. */
 export const FEW_OTHERS = 2;
-const TAIL_BYTES = 4096;
+/** Those labels that are seldom a value too. */
+const SURE_TOTAL = "(?:(?:grand )?totals?|summe|gesamt(?:summe|ergebnis)?|totaal|totale):?";
+const DATE_NAME = /(?<![a-z])(?:(?:birth|start|end)?date(?:time)?|datum|fecha|dob)(?![a-z])/i;
+/** The serial numbers of 1970 and 2100. R's and Stata's own numbers for days are below both. */
+const USUAL_SERIALS = [25_569, 73_051];
 
 /**
  * Gives the one warning for columns that were read otherwise than they look. Call it once their
@@ -26,7 +30,7 @@ export async function warnOfColumns(
   columns: readonly Selected[],
   settings: Settings,
 ): Promise<void> {
-  const suspects = suspectsOf(files, columns), total = totalRowOf(files[0], columns);
+  const suspects = suspectsOf(files, columns, settings), total = totalRowOf(files[0], columns);
   const { splitNumber } = files[0];
   if (suspects.length === 0 && !total && !splitNumber) return;
   const { columnWarnings, splitNumberWarning, totalWarning } = await import("./warnings.ts");
@@ -41,7 +45,11 @@ export async function warnOfColumns(
 }
 
 /** The columns that may deserve a warning, by their kinds and the first rows of the first file. */
-function suspectsOf(files: readonly CsvFile[], columns: readonly Selected[]): Selected[] {
+function suspectsOf(
+  files: readonly CsvFile[],
+  columns: readonly Selected[],
+  settings: Settings,
+): Selected[] {
   const file = { ...files[0], sampledWhole: files[0].sampledWhole && files.length === 1 };
   const points = columns.some((it) => parsedTypeOf(it) === "f64" && it.kinds & POINT);
   const indices = new Map(file.names.map((name, index) => [name, index]));
@@ -51,6 +59,8 @@ function suspectsOf(files: readonly CsvFile[], columns: readonly Selected[]): Se
     if (column.type !== undefined && column.style === undefined) return false;
     if (type !== "string") {
       if (kinds & PHONE) return true;
+      const isOpen = !settings.types.has(name) && settings.schema === undefined;
+      if (isOpen && isNumber(type ?? "bool") && holdsSerials(file, column)) return true;
       if (type !== "f64" || column.style !== undefined) return false;
       return points ? (kinds & COMMA) !== 0 : (kinds & GROUPING_POINT) !== 0;
     }
@@ -60,18 +70,33 @@ function suspectsOf(files: readonly CsvFile[], columns: readonly Selected[]): Se
 
 /** The label of a last row of totals, in a column that is text anyway. */
 function totalRowOf(file: CsvFile, columns: readonly Selected[]): Sighting | undefined {
-  const { input, dialect, start, names } = file, { size } = input;
-  if (size === undefined || !columns.some((it) => isNumber(parsedTypeOf(it) ?? "bool"))) return;
-  const from = Math.max(start, size - TAIL_BYTES);
-  const tail = readPart(input, from, size), text = markAt(tail, 0, tail.length);
+  const { input, dialect, start, names, stated } = file;
+  const tail = columns.some((it) => isNumber(parsedTypeOf(it) ?? "bool")) && tailOf(input);
+  if (!tail) return;
+  const from = Math.max(start, tail.from), bytes = tail.bytes.subarray(from - tail.from);
+  const text = markAt(bytes, 0, bytes.length);
   const mark = RegExp.escape(String.fromCharCode(dialect.delimiter));
-  const label = new RegExp(`^(${mark}*)"?((?:grand )?totals?:?)"?${mark}.*`, "gim");
+  const label = new RegExp(`^(${mark}*)"?(${SURE_TOTAL})"?${mark}.*`, "gim");
   const found = [...text.matchAll(label)], [last] = found;
   // A word that labels other rows too is a category.
   if (found.length !== 1 || last.index === 0) return;
   if (/\w/.test(text.slice(last.index + last[0].length))) return;
   const column = columns.find(({ name }) => name === names[last[1].length]);
-  return column?.type === undefined ? { offset: from + last.index, text: last[2] } : undefined;
+  const isOpen = column?.type === undefined || stated?.has(column.name);
+  return isOpen ? { offset: from + last.index, text: last[2] } : undefined;
+}
+
+/** Whether a column of numbers is named as dates are, and begins with serial numbers of days. */
+export function holdsSerials(file: CsvFile, { name, missing }: Selected): boolean {
+  if (!DATE_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, " "))) return false;
+  const index = file.names.indexOf(name);
+  const texts = file.sample.flatMap(({ fields }) =>
+    fields[index] ? textOf(fields[index], file.dialect) : []
+  )
+    .filter((text) => text !== "" && !missing.includes(text));
+  const latest = Math.max(...texts.map((text) => parseInt(text)));
+  return texts.every((text) => SERIAL.test(text)) && latest >= USUAL_SERIALS[0] &&
+    latest < USUAL_SERIALS[1];
 }
 
 /** Whether the cells so far are mostly words, or include an identifier such as `02134`. */

@@ -9,7 +9,7 @@ import type { Settings } from "./settings.ts";
 import { type Cell, doubtAdvice, surveyFiles } from "./infer_styles.ts";
 import { DATE_STYLES, NUMBER_STYLES, Style } from "./spellings.ts";
 import type { Survey } from "./survey.ts";
-import { FEW_OTHERS, isClearlyText, TOTAL } from "./suspects.ts";
+import { FEW_OTHERS, holdsSerials, isClearlyText, TOTAL } from "./suspects.ts";
 
 /** What a warning says of one column. */
 interface Remark {
@@ -31,16 +31,20 @@ export async function columnWarnings(
 ): Promise<string[]> {
   const surveys = await surveyFiles(files, suspects, settings.signal, (survey, column) => {
     const type = parsedTypeOf(column);
-    if (type !== "string") return survey.first.has("phone") || isDecidedFloat(survey, column);
+    if (type !== "string") {
+      return survey.first.has("phone") || isDecidedFloat(survey, column) ||
+        holdsSerials(files[0], column);
+    }
     if (isClearlyText(survey)) return true;
     if (survey.numbers + survey.dates + survey.others < TELLING_CELLS) return false;
     return survey.others > 0 || survey.first.has("loose") && !settings.spreadsheet;
   });
   const lines: string[] = [];
   for (const [i, column] of suspects.entries()) {
-    const remark = parsedTypeOf(column) === "string"
-      ? remarkOnText(surveys[i], column.name, settings.spreadsheet)
-      : remarkOnNumbers(surveys[i], column.name);
+    const remark = remarkOnSerials(surveys[i], column, files[0]) ??
+      (parsedTypeOf(column) === "string"
+        ? remarkOnText(surveys[i], column.name, settings.spreadsheet)
+        : remarkOnNumbers(surveys[i], column.name));
     // Spaces that the caller keeps are meant to make text.
     if (remark === undefined || (!settings.trim && /^ | $/.test(remark.cell.text))) continue;
     const { cell: { file, offset, text }, state, advice } = remark;
@@ -71,6 +75,22 @@ export async function splitNumberWarning(file: CsvFile, number: Sighting): Promi
 
 function isDecidedFloat(survey: Survey, column: Selected): boolean {
   return parsedTypeOf(column) === "f64" && fitting(survey, NUMBER_STYLES).length === 1;
+}
+
+/** Days that a spreadsheet wrote as its own numbers for them, alone or among dates. */
+function remarkOnSerials(
+  survey: Survey<Cell>,
+  column: Selected,
+  file: CsvFile,
+): Remark | undefined {
+  const cell = survey.first.get("serial"), type = parsedTypeOf(column), isText = type === "string";
+  const areDays = isText ? survey.dates > 0 && survey.others === 0 : holdsSerials(file, column);
+  if (cell === undefined || !areDays) return undefined;
+  const option = typesOption(column.name, /[.,]/.test(cell.text) ? "timestamp" : "date");
+  const advice = "If that is a spreadsheet's serial number for a day, give " +
+    `${file.spelling.dayZero === undefined ? "spreadsheet: true and " : ""}${option}. ` +
+    `To keep it, give ${typesOption(column.name, type as string)}`;
+  return { cell, state: `looks like dates but was read as ${isText ? "text" : "numbers"}`, advice };
 }
 
 function remarkOnNumbers(survey: Survey<Cell>, name: string): Remark | undefined {

@@ -33,7 +33,7 @@ function spelled(serial: number, shown: Shown, from1904: boolean): [string, Kind
   return shown === "date" && span % DAY === 0 ? [text.slice(0, 10), shown] : [text, "timestamp"];
 }
 
-function columnOf(place: string): number {
+export function columnOf(place: string): number {
   let column = 0;
   for (let i = 0; place.charCodeAt(i) >= 0x41; i++) {
     column = 26 * column + (place.charCodeAt(i) & 31);

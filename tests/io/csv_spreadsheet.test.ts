@@ -181,6 +181,9 @@ const WARNINGS: [text: string, message: RegExp, options?: CsvOptions][] = [
   ["a,b\n1,x\nn/a,y\n", /"a" looks like numbers .* line 3 has "n\/a".* spreadsheet: true/],
   ["a,b\n1,5\n2,6\nTotal,11\n", /"a" .* line 4 has "Total". If that is a total row/, SHEET],
   ["a,b\nx,5\ny,6\nTotal,11\n", /Line 4, "Total", looks like a total row/],
+  ["a;b\nx;5\ny;6\nSumme;11\n", /Line 4, "Summe", looks like a total row/, { encoding: "latin1" }],
+  ["orderDate\n45365\nNA\n45293\n", /"orderDate" .* numbers: line 2 has "45365".* serial number/],
+  ["a\n14/03/2024\n45293\n", /"a" .* text: line 3 has "45293".* give types: \{ "a": "date"/, SHEET],
   ["a,b\nkg,m\n1,2\n3,4\n", /"a" .* line 2 has "kg".* units.*\n.*"b" .* "m"/, SHEET],
   ["a\n1\n2\nabout 3\n", /line 4 has "about 3".* missing: \{ "a": \["", "NA", "about 3"\] \}/],
   ["a\n01/02/2024\n", /spreadsheet: true, with dateFormat: "%d\/%m\/%Y" or/],
@@ -225,6 +228,19 @@ Deno.test("a clean file gets no warning, nor does a column whose type is given",
     await readCsv(`${FOLDER}/${file}`, { encoding, onWarning: (it) => given.push(it) });
   }
   deepStrictEqual(given, []);
+});
+
+Deno.test("a spreadsheet's serial numbers are the dates that a type asks for", async () => {
+  const dates = async (text: string, type: "date" | "timestamp", options: object = SHEET) =>
+    (await readCsv(bytesOf(text), { types: { a: type }, ...options })).column("a").toArray();
+  deepStrictEqual(await dates("a\n45365\n45293\n", "date"), DAYS);
+  deepStrictEqual(await dates("a\n14/03/2024\n45293\n", "date"), DAYS);
+  deepStrictEqual(await dates("a;b\n45365,75;x\n", "timestamp"), at("2024-03-14T18:00Z"));
+  await rejects(dates("a\n45365\n", "date", {}), /serial number for a day, give spreadsheet: true/);
+  await rejects(dates("a\n45365.5\n", "date"), /ask for a timestamp/);
+  await rejects(dates("a\n45365\n7\n", "date"), /line 3, column "a", has "7"/);
+  await rejects(dates("a\n45365\n01/02/2024\n", "date"), /more than one date/);
+  deepStrictEqual(await warnings("date,candidates\n19797,45365\n"), []);
 });
 
 Deno.test("Spark's CSV source refuses by name the options that it lacks", async () => {

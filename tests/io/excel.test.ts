@@ -153,3 +153,28 @@ Deno.test("the command reads a sheet", async () => {
   const { out, err } = await finish(start(Deno.execPath(), words));
   assert.equal(out, "d,n\n2024-02-29,2\n", err);
 });
+
+Deno.test("a report's title, notes, totals and bare serial numbers", async () => {
+  const day = new Date("2024-03-14"), header = ["shop", "date", "sold", "note"];
+  const report = [["Sales"], ["Made by", "Ann"], ["On", shown("date", 45366)], [], header];
+  const rows = [...report, ["a", 45365, 2, "x"], ["b", 45365, 3, "y"], ["Total", N, 5]];
+  const warned: string[] = [], onWarning = (message: string) => warned.push(message);
+  assert.deepEqual((await read(rows, { onWarning })).map(({ sold }) => sold), [2, 3, 5]);
+  assert.match(
+    warned.join(),
+    /"date" .* line 6 has "45365".*\n.*Line 8, "Total", looks like a total/,
+  );
+  assert.deepEqual(await read(rows, { range: "B5:C7", types: { date: "date" } }), [
+    { date: day, sold: 2 },
+    { date: day, sold: 3 },
+  ]);
+  assert.equal((await read(rows, { range: "$c$5:C" })).length, 3);
+  await assert.rejects(read(rows, { range: "C5:A9" }), /range from its top left cell/);
+  await assert.rejects(read(rows, { range: "A5:D", skip: 1 }), /leave out skip/);
+
+  const old = workbook({ a: [["at"], [43903]] }, 'date1904="1"');
+  assert.deepEqual((await readExcel(old, { types: { at: "date" } })).toRows(), [{ at: day }]);
+  // As pandas saves an index of dates.
+  const indexed = await read([[N, "x"], [shown("date", 45365), 1]]);
+  assert.deepEqual(indexed, [{ rownames: day, x: 1 }]);
+});
