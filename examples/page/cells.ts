@@ -18,7 +18,10 @@ export function fieldsOf(frame: Frame): Field[] {
 export function textOf(value: unknown): string | null {
   if (value === null) return null;
   if (value instanceof Date) return value.toISOString().replace("T00:00:00.000Z", "");
-  if (value instanceof Uint8Array) return `0x${value.subarray(0, MOST_CHARACTERS / 2).toHex()}`;
+  if (value instanceof Uint8Array) {
+    const bytes = value.subarray(0, MOST_CHARACTERS / 2);
+    return `0x${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
+  }
   if (typeof value === "number") {
     const short = Math.abs(value) < 1e5 ? value.toPrecision(7) : value.toFixed(2);
     return String(Number(short));
