@@ -30,6 +30,7 @@ import { lower } from "./steps/mod.ts";
 import type { Residents } from "./steps/scan.ts";
 import { blocksOf, type Stored } from "./storage/stored.ts";
 import { compacted } from "./text/columns.ts";
+import type { Origin } from "./transfer/deferred.ts";
 import { listFewTexts } from "./transfer/few_rows.ts";
 
 /** Runs plans on one WebGPU device. */
@@ -120,8 +121,13 @@ export class GpuEngine implements DeviceEngine {
   }
 
   /** A host table that downloads each column of `table` when it is first looked at. */
-  async defer(table: DeviceTable, schema: Schema): Promise<Table> {
-    return await (await import("./transfer/deferred.ts")).deferTable(this.#runtime, table, schema);
+  async defer(table: DeviceTable, schema: Schema, origin: Origin): Promise<Table> {
+    return await (await import("./transfer/deferred.ts")).deferTable(
+      this.#runtime,
+      table,
+      schema,
+      origin,
+    );
   }
 
   /** Passes are chosen from the data's ranges and counts, so to show them it runs the query. */

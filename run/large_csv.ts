@@ -4,18 +4,16 @@ import type { Table } from "../columns/column_data.ts";
 import type { GpuEngine } from "../gpu/mod.ts";
 import { type CsvSurvey, hostReason, type Surveyor } from "../io/csv/encoded.ts";
 import type { CsvFile } from "../io/csv/layout.ts";
+import { rereadColumn } from "../io/csv/reread.ts";
 import { scanFiles } from "../io/csv/scan.ts";
 import type { Selected } from "../io/csv/selection.ts";
 import type { Settings } from "../io/csv/settings.ts";
 import { CapacityError } from "../plan/engine.ts";
-import { toStorage } from "../plan/storage.ts";
-import { scanNode } from "../plan/verbs/nodes.ts";
 import { host } from "../platform/host.ts";
-import { release } from "./batches.ts";
 import { Budget } from "./budget.ts";
 import { deviceIsOpen, hardwareDevice } from "./choose_engine.ts";
 import { surveyTimes } from "./costs.ts";
-import { holdOn } from "./query.ts";
+import { decodeWhole } from "./large_file.ts";
 import { decodedBatchBytes } from "./reader.ts";
 
 /** The host's work, in passes that convert little. Filling every column takes several times as long. */
@@ -98,12 +96,7 @@ export async function readOn(
         return surveyOn(engine, survey, true);
       },
     );
-    const held = await holdOn(
-      engine,
-      toStorage(scanNode({ kind: "stream", stream }, stream.schema)),
-      { signal, onProgress },
-    );
-    table = await engine.defer(held, stream.schema).finally(() => release(held));
+    table = await decodeWhole(engine, path, stream, rereadColumn, { signal, onProgress });
   } catch (error) {
     // The host finds a file's faults in the order of its rows, and has room that the device lacks.
     const refused = [SyntaxError, TypeError, RangeError].some((kind) => error instanceof kind);

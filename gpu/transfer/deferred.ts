@@ -17,6 +17,22 @@ import { blocksOf, type Stored } from "../storage/stored.ts";
 import { encodeRepeats } from "../text/columns.ts";
 import { type Download, prepareDownload } from "./download.ts";
 
+/** Where a table came from, in case the device is lost before its columns are looked at. */
+export interface Origin {
+  column(name: string): ColumnData;
+  /** Called once no column can need it. */
+  close(): void;
+}
+
+/** One column's hold on an {@link Origin}. */
+interface Claim {
+  reread(): ColumnData;
+  /** It may be called more than once. */
+  end(): void;
+}
+
+const unwanted = new FinalizationRegistry((claim: Claim) => claim.end());
+
 /** A column's values, which only its host column keeps alive. */
 interface Values {
   data?: ColumnData;
@@ -38,6 +54,7 @@ class Copy implements DeviceCopy {
     readonly runtime: Runtime,
     readonly read: BlockingReadback,
     readonly download: Download,
+    readonly claim: Claim,
     column: ResidentColumn,
   ) {
     const values: Values = {};
@@ -45,6 +62,7 @@ class Copy implements DeviceCopy {
     this.#length = column.length;
     this.#complete = column.stored.selectors === undefined;
     this.#values = new WeakRef(values);
+    unwanted.register(values, claim);
     this.#blocks = download.requests.flat().map(({ block }) => block);
     for (const block of this.#blocks) block.retain();
     values.ballast = new ArrayBuffer(this.#blocks.reduce((sum, { bytes }) => sum + bytes, 0));
@@ -78,22 +96,37 @@ class Copy implements DeviceCopy {
 
   #fetch(values: Values): ColumnData {
     if (values.data !== undefined) return values.data;
+    let data: ColumnData;
+    try {
+      data = this.#download();
+    } catch {
+      data = this.claim.reread();
+    }
+    return this.#settle(values, data);
+  }
+
+  #settle(values: Values, data: ColumnData): ColumnData {
+    this.claim.end();
+    values.ballast = undefined;
+    return values.data = data;
+  }
+
+  #download(): ColumnData {
     const { runtime, download } = this;
     runtime.checkOpen();
     const results = download.requests.map((regions) =>
       readAtOnce(runtime.recorder, this.read, regions)
     );
-    values.ballast = undefined;
-    return values.data = download.finish(results)[0];
+    return download.finish(results)[0];
   }
 
   #leave(): boolean {
     if (this.#queries > 0) return false;
     const values = this.#values.deref();
     try {
-      if (values !== undefined) this.#fetch(values);
+      if (values !== undefined && !values.data) this.#settle(values, this.#download());
     } catch {
-      // Whoever looks at the column gets the error.
+      // Reading the file again takes long, so that waits until someone looks at the column.
       return false;
     }
     for (const block of this.#blocks) block.release();
@@ -101,6 +134,16 @@ class Copy implements DeviceCopy {
     this.column = undefined;
     return true;
   }
+}
+
+/** `claimed` has the columns that still may need `origin`. */
+function claimOn(origin: Origin, name: string, claimed: Set<string>): Claim {
+  return {
+    reread: () => origin.column(name),
+    end(): void {
+      if (claimed.delete(name) && claimed.size === 0) origin.close();
+    },
+  };
 }
 
 /** Batches bring a dictionary each. Where text repeats, the host expects each value once. */
@@ -116,6 +159,7 @@ export async function deferTable(
   runtime: Runtime,
   table: DeviceTable,
   schema: Schema,
+  origin: Origin,
 ): Promise<Table> {
   const read = await runtime.readbacks.blocking!();
   const residents = schema.map(({ name }) => table.columns.get(name) as ResidentColumn);
@@ -125,9 +169,15 @@ export async function deferTable(
     for (const { stored } of residents) merged.push(await withOneDictionary(job, stored));
     for (const stored of merged) downloads.push(await prepareDownload(job, [stored]));
     await job.read([]);
+    const claimed = new Set(schema.map(({ name }) => name));
     const columns = schema.map(({ name, type, blank = false }, i) => {
       const column = new ResidentColumn(table.engine, runtime, merged[i], blank);
-      return [name, new Copy(runtime, read, downloads[i], column).labelled(type)] as const;
+      return [
+        name,
+        new Copy(runtime, read, downloads[i], claimOn(origin, name, claimed), column).labelled(
+          type,
+        ),
+      ] as const;
     });
     return { rowCount: table.rowCount, columns: new Map(columns) };
   });

@@ -89,6 +89,26 @@ export async function* blocksOf(
   if (pass.part === undefined) await checkMarks(columns);
 }
 
+/** What any block of `file` is asked. `indices` are the places of `columns` in a record. */
+export function taskOf(
+  { dialect, decimal, spelling, names: { length: width } }: CsvFile,
+  columns: readonly Selected[],
+  indices: readonly number[],
+  { budget, survey }: Pick<Pass, "budget" | "survey">,
+): Omit<BlockTask, "extent" | "from" | "limit" | "exact"> {
+  const asked = columns.map((column, i) => ({
+    name: column.name,
+    index: indices[i],
+    declared: declaredTypeOf(column),
+    kinds: column.kinds,
+    style: column.style,
+    missing: width === 1 ? [...column.missing, ""] : column.missing,
+    keep: column.keep,
+    plain: column.plain === true,
+  }));
+  return { width, columns: asked, dialect, decimal, spelling, budget, survey };
+}
+
 /** A pass through one file. */
 class Cursor {
   readonly reader: ForwardReader;
@@ -166,20 +186,14 @@ class Cursor {
   }
 
   async #task(from: number, limit: number, to: number, exact: boolean): Promise<BlockTask> {
-    const { dialect, decimal, spelling, names: { length: width } } = this.file;
     const extent = await this.reader.extent(from, to);
-    const columns = this.columns.map((column, i) => ({
-      name: column.name,
-      index: this.#indices[i],
-      declared: declaredTypeOf(column),
-      kinds: column.kinds,
-      style: column.style,
-      missing: width === 1 ? [...column.missing, ""] : column.missing,
-      keep: column.keep,
-      plain: column.plain === true,
-    }));
-    const { budget, survey } = this.pass, how = { dialect, decimal, spelling, budget, survey };
-    return { extent, from, limit, exact, width, columns, ...how };
+    return {
+      ...taskOf(this.file, this.columns, this.#indices, this.pass),
+      extent,
+      from,
+      limit,
+      exact,
+    };
   }
 
   async #errorOf(fault: Fault): Promise<Error> {

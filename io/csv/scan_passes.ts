@@ -115,7 +115,7 @@ export class ScanPasses {
 }
 
 /** Batches that add no text share a dictionary, so that a query can tell that their codes agree. */
-function columnOf(part: ColumnPart, merger: TextMerger): ColumnData {
+export function columnOf(part: ColumnPart, merger: TextMerger): ColumnData {
   const { type, validity, text } = part, values = part.values as FixedArray;
   if (type !== "string") {
     return { kind: "fixed", type: type!, length: values.length, validity, values };

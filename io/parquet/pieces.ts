@@ -48,7 +48,7 @@ let scratch = new Uint8Array(0);
 const MOST_KEPT = 2 ** 24;
 
 /** The bytes are only lent, until the next chunk is read. */
-export function readChunk(input: Input, chunk: Chunk): Uint8Array {
+export function readChunk(input: Pick<Input, "read">, chunk: Chunk): Uint8Array {
   if (chunk.size > MOST_KEPT) return input.read(chunk);
   if (chunk.size > scratch.length) scratch = new Uint8Array(2 * chunk.size);
   return input.read(chunk, scratch);
@@ -64,7 +64,7 @@ export function damagedColumn(name: string, { label }: ParquetFile, cause: unkno
 
 /** Decodes one part of `piece`. Values that need no converting may be put straight in `room`. */
 export function decodePart(
-  input: Input,
+  input: Pick<Input, "read">,
   piece: Piece,
   part: Part,
   wanted: Wanted,

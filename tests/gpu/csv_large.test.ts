@@ -19,6 +19,7 @@ import {
   gpu,
   readCsv,
   scanCsv,
+  writeCsv,
 } from "../../mod.ts";
 import type { Progress } from "../../plan/engine.ts";
 import { readOn } from "../../run/large_csv.ts";
@@ -116,6 +117,28 @@ testShared(
     assert.equal(engine.bytesInUse, 0);
     assert.deepEqual(untouched.toRows(), host.toRows());
     assert.deepEqual((await sums(untouched).collect({ engine })).toRows(), expected);
+  },
+);
+
+testShared(
+  "a frame outlives the device that read it, unless its file is written over",
+  async () => {
+    using files = scratch(), engine = await gpu();
+    const long = `k0,"${"a\n".repeat(2 ** 21 + 9)}",1,1,true,,\n`,
+      text = TEXT + long + "k1,b,1,1,true,,";
+    const path = written(files, text),
+      host = await readCsv(path),
+      other = written(files, TEXT, "b.csv");
+    const frame = await deferred(engine, path), spoilt = await deferred(engine, other);
+    await writeCsv(host.head(1), path);
+    written(files, `${TEXT}k1,b,1,1,true,,`, "b.csv");
+    engine.dispose();
+    assert.deepEqual((await sums(frame).collect()).toRows(), (await sums(host).collect()).toRows());
+    assert.deepEqual(frame.toRows(), host.toRows());
+    assert.throws(
+      () => spoilt.toRows(),
+      /b.csv.* again: the GPU .* was lost, and the file has been/,
+    );
   },
 );
 

@@ -14,7 +14,7 @@ import type { EncodedParquet } from "../../io/parquet/encoded.ts";
 import { openTable, readParquetTable } from "../../io/parquet/read.ts";
 import { parquetSource } from "../../io/parquet/scan.ts";
 import type { Selection } from "../../io/selection.ts";
-import { column, fromColumns, readParquet, scanParquet, writeParquet } from "../../mod.ts";
+import { column, fromColumns, gpu, readParquet, scanParquet, writeParquet } from "../../mod.ts";
 import { readOn } from "../../run/large_parquet.ts";
 import { ENGINE_NAMES, testGpus, testShared } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
@@ -303,12 +303,23 @@ testGpus(
 testGpus("a file that the device read gives its values to queries and to the host", async (gpu) => {
   const path = ENCODED[2], engine = deviceOf(gpu) as GpuEngine, expected = await readParquet(path);
   const frame = frameOfTable(
-    (await readOn(engine, await parquetSource([path], { types: new Map() })))!,
+    (await readOn(engine, path, await parquetSource([path], { types: new Map() })))!,
   );
   deepStrictEqual(
     (await frame.distinct("few").collect({ engine: gpu })).toRows(),
     (await expected.distinct("few").collect()).toRows(),
   );
+  deepStrictEqual(contents(frame), contents(expected));
+});
+
+testShared("a file that the device read outlives both the device and its name", async () => {
+  using files = scratch(), device = await gpu();
+  const path = files.path("x"), expected = await readParquet(ENCODED[2]);
+  Deno.copyFileSync(ENCODED[2], path);
+  const stream = await parquetSource([path], { types: new Map() });
+  const frame = frameOfTable((await readOn(deviceOf(device) as GpuEngine, path, stream))!);
+  Deno.removeSync(path);
+  device.dispose();
   deepStrictEqual(contents(frame), contents(expected));
 });
 
