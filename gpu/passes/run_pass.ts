@@ -12,6 +12,7 @@ import {
 } from "../storage/vector.ts";
 import { renderReducingShader } from "../wgsl/reducing_shader.ts";
 import { paramName, renderRowShader, ROW_THREADS } from "../wgsl/row_shader.ts";
+import { renderWideShader } from "../wgsl/wide_shader.ts";
 import { type Output, packingOf, RowPass } from "./row_pass.ts";
 
 export interface PassOptions {
@@ -20,6 +21,7 @@ export interface PassOptions {
   readonly to?: number;
 }
 
+const WIDE_ROWS = 2 ** 22, SOFTWARE_WIDE_ROWS = 2 ** 16, WIDE_LINES = 100;
 /** Enough to fill a large GPU several times over; more only add merging. */
 const MOST_REDUCING_GROUPS = 528;
 /** Turns of a reducing thread's loop. A software adapter cuts long loops short, without a word. */
@@ -37,8 +39,15 @@ export function reducingThreads({ capabilities }: Job): number {
   return capabilities.software ? 256 : Math.min(1024, capabilities.workgroupThreads);
 }
 
-function groupsFor({ job, test }: RowPass, rows: number): number {
-  if (!test) return Math.ceil(rows / ROW_THREADS);
+/** Whether a pass waits for memory long enough to repay the compiling of wide loads. */
+function isWide({ job, rows, body }: RowPass): boolean {
+  return rows >= (job.capabilities.software ? SOFTWARE_WIDE_ROWS : WIDE_ROWS) &&
+    body.length <= WIDE_LINES;
+}
+
+function groupsFor(pass: RowPass, rows: number): number {
+  const { job, test } = pass;
+  if (!test) return Math.ceil(rows / ROW_THREADS / (isWide(pass) ? 4 : 1));
   const turns = rows / 4 / reducingThreads(job);
   if (job.capabilities.software) return Math.min(Math.ceil(turns / SOFTWARE_TURNS), 65_535);
   return Math.min(Math.ceil(turns / LEAST_TURNS), MOST_REDUCING_GROUPS);
@@ -137,18 +146,19 @@ function runBatch(
   }
 
   const packing = (width: Width): string => paramName(params.push(packingOf(width)) - 1);
+  const byFours = test !== undefined || isWide(pass);
   const inputs = vectors.map((vector) => ({
     width: vector.width,
-    packing: test || vector.width === 8 ? undefined : packing(vector.width),
+    packing: byFours || vector.width === 8 ? undefined : packing(vector.width),
     bundledAt: bundled.has(vector) ? paramName(bundled.get(vector)!) : undefined,
   }));
   const stores = outputs.map((output) => {
-    return output.width < 4 ? { ...output, packing: packing(output.width) } : output;
+    return !byFours && output.width < 4 ? { ...output, packing: packing(output.width) } : output;
   });
   const shared = { params: params.length, arrays, inputs, declarations, body, epilogue };
   const code = test
     ? renderReducingShader({ ...shared, test, threads: reducingThreads(job) })
-    : renderRowShader({ ...shared, outputs: stores, skipped });
+    : (byFours ? renderWideShader : renderRowShader)({ ...shared, outputs: stores, skipped });
 
   for (let base = from - from % step; base < to; base += step) {
     const first = Math.max(base, from), end = Math.min(base + step, to);

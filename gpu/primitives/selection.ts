@@ -4,7 +4,6 @@ import { readExact, readSize, type Size } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
 import { allocateVector, NO_ROW, regionsOf, type Vector, whole } from "../storage/vector.ts";
-import { ROW_THREADS } from "../wgsl/row_shader.ts";
 import { prefixSums } from "./scan.ts";
 
 /** A subset of rows that can say how many of them come before any row: stable compaction. */
@@ -23,13 +22,18 @@ export class Selection {
     const words = Math.ceil(rows / 32), pass = new RowPass(job, label, rows);
     [this.#bits, this.#offsets] = [allocateVector(job, words + 1), allocateVector(job, words + 1)];
     const [bits, counts] = [this.#bits, this.#offsets].map((of) => pass.array(whole(of), "write"));
-    pass.declarations.push(`var<workgroup> chosen: array<atomic<u32>, ${ROW_THREADS / 32}>;`);
-    pass.do(`if (${test(pass)}) { atomicOr(&chosen[lane >> 5u], 1u << (lane & 31u)); }`);
-    pass.epilogue.push(`workgroupBarrier();
+    // A thread's rows share a word, and a workgroup's fill 32 words at most.
+    pass.declarations.push(
+      "var<workgroup> chosen: array<atomic<u32>, 32>; var<private> own: vec2u;",
+    );
+    pass.do(`if (${test(pass)}) { own = vec2u(own.x | (1u << (row & 31u)), row >> 5u); }`);
+    pass.epilogue.push(`if (own.x != 0u) { atomicOr(&chosen[own.y & 31u], own.x); }
+  workgroupBarrier();
   if (32u * lane < group_rows) {
-    let word = atomicLoad(&chosen[lane]);
-    ${bits}[group_row / 32u + lane] = word;
-    ${counts}[group_row / 32u + lane] = countOneBits(word);
+    let at = group_row / 32u + lane;
+    let word = atomicLoad(&chosen[at & 31u]);
+    ${bits}[at] = word;
+    ${counts}[at] = countOneBits(word);
   }`);
     runPass(pass);
     prefixSums(job, this.#offsets, words + 1);

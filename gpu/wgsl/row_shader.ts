@@ -97,6 +97,25 @@ ${declarations.join("\n")}
 fn opaque_zero() -> u32 { return params[0].x; }`;
 }
 
+/** The entry point of a pass in which `work` takes `rowsEach` rows, from place `start` on. */
+export function renderMain(rowsEach: number, work: string, epilogue: readonly string[]): string {
+  return `@compute @workgroup_size(${ROW_THREADS})
+fn main(
+  @builtin(workgroup_id) group: vec3u,
+  @builtin(num_workgroups) grid: vec3u,
+  @builtin(local_invocation_index) local: u32,
+) {
+  lane = local;
+  let start = params[1].x + ${rowsEach * ROW_THREADS}u * (group.y * grid.x + group.x);
+  let group_row = params[0].y + start;
+  let group_rows = min(params[1].y - min(start, params[1].y), ${rowsEach * ROW_THREADS}u);
+  if (${rowsEach}u * lane < group_rows) {
+    ${work}
+  }
+  ${epilogue.join("\n  ")}
+}`;
+}
+
 function elementOf({ width }: Packed): string {
   return width === 8 ? "vec2u" : "u32";
 }
@@ -133,27 +152,20 @@ export function renderRowShader(shader: RowShader): string {
     ...body,
     ...outputs.map(({ value }, i) => `stored${i} = ${value};`),
   ];
+  const work = `let place = start + lane;
+    let row = group_row + lane;${initial}
+    if (row - params[0].z < params[0].w) { each_row(row, place); }${stores}`;
   return `${renderHead(shader, elementOf, bindings)}${variables}
 
 fn each_row(row: u32, place: u32) {
   ${lines.join("\n  ")}
 }
 
-@compute @workgroup_size(${ROW_THREADS})
-fn main(
-  @builtin(workgroup_id) group: vec3u,
-  @builtin(num_workgroups) grid: vec3u,
-  @builtin(local_invocation_index) local: u32,
-) {
-  lane = local;
-  let start = params[1].x + ${ROW_THREADS}u * (group.y * grid.x + group.x);
-  let group_row = params[0].y + start;
-  let group_rows = min(params[1].y - min(start, params[1].y), ${ROW_THREADS}u);
-  if (lane < group_rows) {
-    let place = start + lane;
-    let row = group_row + lane;${initial}
-    if (row - params[0].z < params[0].w) { each_row(row, place); }${stores}
-  }${packedStores && `\n  workgroupBarrier();${packedStores}`}
-  ${epilogue.join("\n  ")}
-}`;
+${
+    renderMain(
+      1,
+      work,
+      packedStores ? [`workgroupBarrier();${packedStores}`, ...epilogue] : epilogue,
+    )
+  }`;
 }
