@@ -12,6 +12,7 @@ const GIVE_ENCODING =
 // Lines are counted only once something is wrong, by reading the file again up to that place.
 
 export async function lineAt(input: Input, offset: number, { newline }: Dialect): Promise<number> {
+  if (input.rowAt) return input.rowAt(offset);
   let line = 1;
   for await (const chunk of chunksOf(input)) {
     const end = Math.min(chunk.length, offset);

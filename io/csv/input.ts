@@ -24,6 +24,8 @@ export interface Input {
   readonly storedSize: number;
   /** Where parsers can read any part of it for themselves. */
   readonly path: string | undefined;
+  /** The number of the line at an offset, where lines are a sheet's rows. */
+  readonly rowAt?: (offset: number) => number;
 }
 
 const WHOLE_BYTES = 2 ** 20;

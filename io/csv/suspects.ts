@@ -16,7 +16,8 @@ export const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|total
 /** A units row and a total row are not values. */
 export const FEW_OTHERS = 2;
 /** Those labels that are seldom a value too. */
-const SURE_TOTAL = "(?:(?:grand )?totals?|summe|gesamt(?:summe|ergebnis)?|totaal|totale):?";
+const SURE_TOTAL =
+  "(?:(?:grand )?totals?(?: result)?|summe|gesamt(?:summe|ergebnis)?|totaal|totale):?";
 const DATE_NAME = /(?<![a-z])(?:(?:birth|start|end)?date(?:time)?|datum|fecha|dob)(?![a-z])/i;
 /** The serial numbers of 1970 and 2100. R's and Stata's own numbers for days are below both. */
 const USUAL_SERIALS = [25_569, 73_051];

@@ -152,7 +152,12 @@ export async function readSheet(source: Source, options?: unknown): Promise<Tabl
   const decides = isTitled || skip !== undefined || used.length === 1;
   const settings = { ...given, skip: decides && rows.length > 0 ? rows[0].number - 1 : undefined };
   const size = { size: bytes.length, storedSize: bytes.length, path: undefined };
-  const file = await layoutOf({ label, encoding: "utf-8", source: bytes, ...size }, settings);
+  const rowAt = (offset: number): number =>
+    rows[starts.findLastIndex((start) => start <= offset)]?.number ?? 1;
+  const file = await layoutOf(
+    { label, encoding: "utf-8", source: bytes, ...size, rowAt },
+    settings,
+  );
 
   // CSV cannot say that a whole column is text, times of day or durations. A sheet does.
   const first = rows[starts.findIndex((start) => start >= file.start)]?.number ?? Infinity;

@@ -15,19 +15,21 @@ export interface Cell {
 
 /** Excel's own limits. */
 const MAX_ROWS = 2 ** 20, MAX_COLUMNS = 2 ** 14;
-const DAY = 86_400_000, LAST_DAY = 2_958_465;
+const DAY = 86_400_000;
+/** The years 1 to 9999. Excel shows no day before 1900, but other programs do. */
+const FIRST_DAY = -693_593, LAST_DAY = 2_958_465;
 const [PLACE, TYPE, STYLE] = ["r", "t", "s"].map(attribute);
 
-function spelled(serial: number, shown: Shown, from1904: boolean): [string, Kind] {
+function spelled(serial: number, shown: Shown, { from1904, hasLeapDay }: Workbook): [string, Kind] {
   // A serial number holds a time of day to about a microsecond, and Excel shows milliseconds.
   const span = Math.round(serial * DAY);
   if (shown === "duration") return [String(span), shown];
-  if (shown === "number" || !(serial >= 0 && serial <= LAST_DAY)) {
+  if (shown === "number" || !(serial >= (shown === "time" ? 0 : FIRST_DAY) && serial <= LAST_DAY)) {
     const isRounded = Number.isInteger(serial) && !Number.isSafeInteger(serial);
     return [isRounded ? serial.toExponential() : String(serial), "number"];
   }
-  // Excel counts a 29 February 1900, which there never was.
-  const start = from1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, serial < 60 ? 31 : 30);
+  const isEarly = hasLeapDay && serial >= 0 && serial < 60;
+  const start = from1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, isEarly ? 31 : 30);
   const text = new Date(start + span).toISOString();
   if (shown === "time" && span < DAY) return [text.slice(11, 23), shown];
   return shown === "date" && span % DAY === 0 ? [text.slice(0, 10), shown] : [text, "timestamp"];
@@ -47,10 +49,10 @@ export function columnOf(place: string): number {
  */
 export async function readRows(
   archive: Archive,
-  { part, texts, styles, from1904 }: Workbook,
+  workbook: Workbook,
   onRow: (row: number, cells: Cell[]) => void,
 ): Promise<string | undefined> {
-  const inline = new RichText();
+  const { part, texts, styles } = workbook, inline = new RichText();
   let row = 0, column = -1, cells: Cell[] = [], unsaved: string | undefined;
   let tag = "", value = "", isFormula = false;
   const refuse = (state: string): never => {
@@ -73,7 +75,7 @@ export async function readRows(
       return [shown === "date" ? value.replace(/T00:00:00(\.0+)?Z?$/, "") : value, "timestamp"];
     }
     if (Number.isNaN(Number(value))) refuse(`has ${showValue(value)} as a number`);
-    return spelled(Number(value), shown, from1904);
+    return spelled(Number(value), shown, workbook);
   }
 
   await visit(archive, part, {

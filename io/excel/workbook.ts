@@ -12,9 +12,12 @@ export interface Workbook {
   readonly texts: readonly string[];
   readonly styles: readonly Shown[];
   readonly from1904: boolean;
+  /** Whether it counts a 29 February 1900, as Excel does and LibreOffice does not. */
+  readonly hasLeapDay: boolean;
 }
 
-const [ID, TYPE, TARGET, NAME, STATE, FROM_1904, FORMAT_ID, FORMAT_CODE] = [
+const [PROGRAM, ID, TYPE, TARGET, NAME, STATE, FROM_1904, FORMAT_ID, FORMAT_CODE] = [
+  "appName",
   "[Ii]d",
   "Type",
   "Target",
@@ -125,10 +128,11 @@ export async function workbookOf(archive: Archive, wanted?: string | number): Pr
   }
   const links = await linksOf(archive, main), parts = new Map(links.map((of) => [of.id, of]));
   const sheets: { sheet: string; part: string; hidden: boolean }[] = [];
-  let from1904 = false;
+  let from1904 = false, hasLeapDay = true;
   await visit(archive, main, {
     open(name, attributes) {
       if (name === "workbookPr") from1904 ||= /^(1|true)$/.test(FROM_1904(attributes) ?? "");
+      if (name === "fileVersion") hasLeapDay = PROGRAM(attributes) !== "Calc";
       const link = name === "sheet" && parts.get(ID(attributes));
       if (!link || link.kind !== "worksheet") return;
       const hidden = /hidden/i.test(STATE(attributes) ?? "");
@@ -152,6 +156,7 @@ export async function workbookOf(archive: Archive, wanted?: string | number): Pr
   return {
     ...chosen,
     from1904,
+    hasLeapDay,
     texts: texts && archive.has(texts) ? await textsIn(archive, texts) : [],
     styles: styles && archive.has(styles) ? await stylesIn(archive, styles) : [],
   };

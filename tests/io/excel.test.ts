@@ -157,7 +157,7 @@ Deno.test("the command reads a sheet", async () => {
 Deno.test("a report's title, notes, totals and bare serial numbers", async () => {
   const day = new Date("2024-03-14"), header = ["shop", "date", "sold", "note"];
   const report = [["Sales"], ["Made by", "Ann"], ["On", shown("date", 45366)], [], header];
-  const rows = [...report, ["a", 45365, 2, "x"], ["b", 45365, 3, "y"], ["Total", N, 5]];
+  const rows = [...report, ["a", 45365, 2, "two\nlines"], ["b", 45365, 3, "y"], ["Total", N, 5]];
   const warned: string[] = [], onWarning = (message: string) => warned.push(message);
   assert.deepEqual((await read(rows, { onWarning })).map(({ sold }) => sold), [2, 3, 5]);
   assert.match(
@@ -177,4 +177,15 @@ Deno.test("a report's title, notes, totals and bare serial numbers", async () =>
   // As pandas saves an index of dates.
   const indexed = await read([[N, "x"], [shown("date", 45365), 1]]);
   assert.deepEqual(indexed, [{ rownames: day, x: 1 }]);
+});
+
+Deno.test("LibreOffice has days before 1900, and no 29 February in that year", async () => {
+  const parts = partsOf({
+    a: [["day"], ...[-18_260, 1, 60, 61].map((day) => [shown("date", day)])],
+  });
+  const book = parts["xl/workbook.xml"].replace("<workbook>", '$&<fileVersion appName="Calc"/>');
+  assert.deepEqual(
+    (await readExcel(zip({ ...parts, "xl/workbook.xml": book }))).column("day").toArray(),
+    ["1850-01-01", "1899-12-31", "1900-02-28", "1900-03-01"].map((day) => new Date(day)),
+  );
 });
