@@ -4,7 +4,8 @@ import type { Expr } from "../expr.ts";
 import type { Named, Plan } from "../plan.ts";
 import { checkText, entriesOf } from "../typing/arguments.ts";
 import { fieldExpr } from "../typing/convert.ts";
-import { checkExprs, keepFields, liftWindows, projectNode } from "./nodes.ts";
+import { liftGroups } from "./aggregate.ts";
+import { checkExprs, keepFields, projectNode } from "./nodes.ts";
 import { fieldOf, indexOf, passThrough, selectFields } from "./schema.ts";
 
 // The verbs that choose, name and compute columns.
@@ -16,7 +17,7 @@ export function deriveColumns(
 ): Plan {
   const roots = outputs.map(({ expr }) => expr);
   checkExprs("derive", input.schema, roots);
-  const { plan, exprs } = liftWindows(input, keys, roots);
+  const { plan, exprs } = liftGroups(input, keys, roots);
   // A map keeps a replaced column in its place.
   const columns = new Map(input.schema.map((field) => [field.name, passThrough(field)]));
   outputs.forEach(({ name }, i) => columns.set(name, { name, expr: exprs[i] }));

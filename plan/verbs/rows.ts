@@ -13,14 +13,15 @@ import { BLANK, isBlank, literalOf } from "../typing/literals.ts";
 import { isPresent } from "../typing/logic.ts";
 import { scalarParts } from "../typing/nested.ts";
 import { rowNumber } from "../typing/windows.ts";
-import { checkExprs, filterNode, keepFields, liftWindows, projectNode } from "./nodes.ts";
+import { liftGroups } from "./aggregate.ts";
+import { checkExprs, filterNode, keepFields, projectNode } from "./nodes.ts";
 import { checkKey, fieldOf, indexOf, namer, passThrough, selectFields, valueOf } from "./schema.ts";
 
 // The verbs that choose, order, repeat and stack rows.
 
 export function filterRows(input: Plan, keys: readonly string[], predicate: Expr): Plan {
   checkExprs("filter", input.schema, [predicate]);
-  const { plan, exprs } = liftWindows(input, keys, [operand("filter", BOOLEAN, predicate)]);
+  const { plan, exprs } = liftGroups(input, keys, [operand("filter", BOOLEAN, predicate)]);
   const filtered = filterNode(plan, exprs[0]);
   return plan === input ? filtered : keepFields(filtered, input.schema);
 }

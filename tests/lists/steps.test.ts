@@ -1,5 +1,13 @@
 import { deepStrictEqual, ok } from "node:assert/strict";
-import { column, type DataFrame, desc, fromColumns, fromRows, type Query } from "../../mod.ts";
+import {
+  column,
+  type Columns,
+  type DataFrame,
+  desc,
+  fromColumns,
+  fromRows,
+  type Query,
+} from "../../mod.ts";
 import { testEngines, testGpus } from "../support/engines.ts";
 
 const types = {
@@ -79,4 +87,55 @@ testGpus("a few rows that stay on the device do not keep all the elements", asyn
   using few = await long.filter((c) => c.i.eq(3)).toGpu({ engine });
   ok(engine.bytesInUse - before < 100_000);
   deepStrictEqual((await few.collect()).toRows(), long.toRows().slice(3, 4));
+});
+
+testEngines("rows ask things of their group's list without each holding it", async (engine) => {
+  // On the CPU, a copy for each row would be more elements than a column holds.
+  const size = engine === "cpu" ? 90_000 : 900,
+    key = (i: number) => i % 3 === 0 ? null : i % 3 === 1 ? "" : "a";
+  const value = (i: number) => i % 10 === 0 ? null : i,
+    sought = (i: number) => i % 7 ? 2 * i : null;
+  const data = fromColumns({
+    k: upTo(size).map(key),
+    x: upTo(size).map(value),
+    y: column(upTo(size).map(sought), "f64"),
+    at: upTo(size).map((i) => i - size / 2),
+  }).groupBy("k");
+  const found = await data.derive((c) => ({
+    n: c.x.list({ skipMissing: true }).length(),
+    picked: c.x.list().get(c.at),
+    has: c.x.list().contains(c.y),
+  })).collect({ engine });
+  const lists = [0, 1, 2].map((rest) => upTo(size / 3).map((i) => value(3 * i + rest)));
+  const sets = lists.map((list) => new Set(list));
+  deepStrictEqual(found.column("n").toArray(), upTo(size).map(() => 0.3 * size));
+  deepStrictEqual(
+    found.column("picked").toArray(),
+    upTo(size).map((i) => lists[i % 3].at(i - size / 2) ?? null),
+  );
+  deepStrictEqual(
+    found.column("has").toArray(),
+    upTo(size).map((i) => sought(i) === null ? null : sets[i % 3].has(sought(i))),
+  );
+});
+
+Deno.test("a group's list serves filters and aggregates, whatever the keys", async () => {
+  const data = fromColumns({
+    day: [0, 0, 1, 1].map((day) => new Date(day * 864e5)),
+    f: [NaN, NaN, 0, -0],
+    who: ["ann", "bo", "cy", "di"],
+    boss: ["bo", "cy", "cy", null],
+  });
+  const known = (c: Columns) => c.who.list().contains(c.boss),
+    grouped = data.groupBy("day", "f");
+  const values = async (query: Query, name: string) =>
+    (await query.collect()).column(name).toArray();
+  deepStrictEqual(await values(grouped.filter(known), "who"), ["ann", "cy"]);
+  deepStrictEqual(await values(data.filter(known), "who"), ["ann", "bo", "cy"]);
+  deepStrictEqual(await values(data.head(0).filter(known), "who"), []);
+  deepStrictEqual(await values(grouped.aggregate((c) => ({ n: known(c).sum() })), "n"), [1, 1]);
+  deepStrictEqual(
+    await values(grouped.derive((c) => ({ all: c.who.list().joinText("+") })), "all"),
+    ["ann+bo", "ann+bo", "cy+di", "cy+di"],
+  );
 });
