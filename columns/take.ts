@@ -120,18 +120,28 @@ export function takeValidity(
   return all ? null : { bytes, offset: 0 };
 }
 
+function bitAt(bytes: Uint8Array, offset: number, row: number): number {
+  const gap = row >> 31, at = offset + (row & ~gap) | 0;
+  return bytes[at >>> 3] >> (at & 7) & ~gap & 1;
+}
+
 // These say whether every bit is set.
 
 const takeBits = hot(
   (from: Uint8Array, offset: number, rows: Int32Array, to: Uint8Array): boolean => {
-    let all = 1, byte = 0;
-    for (let i = 0; i < rows.length; i++) {
-      const gap = rows[i] >> 31, at = offset + (rows[i] & ~gap);
-      const bit = from[at >>> 3] >> (at & 7) & ~gap & 1;
-      to[i >>> 3] = byte = byte & (0 - (i & 7) | 0) >> 31 | bit << (i & 7);
-      all &= bit;
+    let all = 255, i = 0;
+    for (; i + 8 <= rows.length; i += 8) {
+      all &= to[i >>> 3] = bitAt(from, offset, rows[i]) | bitAt(from, offset, rows[i + 1]) << 1 |
+        bitAt(from, offset, rows[i + 2]) << 2 |
+        bitAt(from, offset, rows[i + 3]) << 3 | bitAt(from, offset, rows[i + 4]) << 4 |
+        bitAt(from, offset, rows[i + 5]) << 5 |
+        bitAt(from, offset, rows[i + 6]) << 6 | bitAt(from, offset, rows[i + 7]) << 7;
     }
-    return all === 1;
+    for (; i < rows.length; i++) {
+      to[i >>> 3] |= bitAt(from, offset, rows[i]) << (i & 7);
+      all *= bitAt(from, offset, rows[i]);
+    }
+    return all === 255;
   },
 );
 

@@ -12,7 +12,7 @@ import {
 import { hot } from "../columns/hot.ts";
 import { sliceColumn } from "../columns/take.ts";
 import type { DataType, FixedType } from "../columns/types.ts";
-import { missingRows } from "./rows.ts";
+import { KNOWN_ABSENT, missingRows } from "./rows.ts";
 import { scratch } from "./scratch.ts";
 
 /** Rows worked on at once: few enough that a handful of vectors stay in the processor's cache. */
@@ -43,6 +43,7 @@ export function presenceOf(validity: Bitmap | null, length: number): Uint8Array 
   if (validity === null) return null;
   const present = scratch(Uint8Array, length).fill(1), missing = missingRows(validity, length);
   for (let i = 0; i < missing.length; i++) present[missing[i]] = 0;
+  KNOWN_ABSENT.set(present, missing);
   return present;
 }
 

@@ -1,4 +1,4 @@
-import { type Bitmap, countMissing } from "../columns/bitmap.ts";
+import { type Bitmap, countMissing, isPresent } from "../columns/bitmap.ts";
 import type { ColumnData, Table } from "../columns/column_data.ts";
 import { hot } from "../columns/hot.ts";
 import { takeColumn } from "../columns/take.ts";
@@ -26,30 +26,32 @@ export const markedRows = hot((marks: Uint8Array): Int32Array => {
   return rows;
 });
 
-/** The missing ones of `length` rows. They are usually few, so this looks at 24 rows at a time. */
+/** The missing ones of `length` rows. They are usually few, so this looks at 32 rows at a time. */
 export const missingRows = hot((validity: Bitmap | null, length: number): Int32Array => {
   if (validity === null) return NO_ROWS;
-  const rows = scratch(Int32Array, countMissing(validity, length));
-  for (let row = 0, at = 0; at < rows.length; row += 24) {
-    const { bytes, offset } = validity, first = offset + row >>> 3;
-    let word = 0;
-    for (let i = Math.min(3, bytes.length - 1 - first); i >= 0; i--) {
-      word = word << 8 | bytes[first + i];
-    }
-    for (
-      let gaps = ~word >> (offset & 7) & 0xffffff;
-      gaps !== 0 && at < rows.length;
-      gaps &= gaps - 1
-    ) {
-      rows[at++] = row + 31 - Math.clz32(gaps & -gaps);
+  const { bytes, offset } = validity, view = new DataView(bytes.buffer, bytes.byteOffset);
+  const rows = scratch(Int32Array, length <= 2 ** 16 ? length : countMissing(validity, length));
+  let count = 0, row = 0;
+  for (; row < length && (offset + row & 7) !== 0; row++) {
+    if (!isPresent(validity, row)) rows[count++] = row;
+  }
+  for (; row + 32 <= length; row += 32) {
+    let gaps = ~view.getInt32(offset + row >>> 3, true);
+    for (; gaps !== 0; gaps &= gaps - 1 | 0) {
+      rows[count++] = row + 31 - Math.clz32(gaps & ~(gaps - 1 | 0));
     }
   }
-  return rows;
+  for (; row < length; row++) if (!isPresent(validity, row)) rows[count++] = row;
+  return rows.subarray(0, count);
 });
+
+/** The zeros of bytes that were made from a list of them, and so need not be searched. */
+export const KNOWN_ABSENT: WeakMap<Uint8Array, Int32Array> = new WeakMap();
 
 /** The positions of the zeros among bytes that are 0 or 1. */
 export const absentRows = hot((present: Uint8Array | null): Int32Array => {
   if (present === null) return NO_ROWS;
+  if (KNOWN_ABSENT.has(present)) return KNOWN_ABSENT.get(present)!;
   const rows = scratch(Int32Array, present.length);
   let count = 0;
   for (let row = 0; row < present.length; row++) {

@@ -52,6 +52,8 @@ interface Term {
 export interface AccumulatorState {
   readonly cells: Float64Array;
   readonly firsts: Float64Array;
+  readonly stride: number;
+  /** For each term; none where nothing has left its cells. */
   readonly sums: readonly (readonly SumsState[])[];
 }
 
@@ -66,11 +68,16 @@ export class Accumulators {
   /** A group's first cell counts its rows. */
   #stride = 1;
 
-  /** `operands` says which vectors of a batch each aggregate takes. */
+  /**
+   * `operands` says which vectors of a batch each aggregate takes. The `count` groups are all that
+   * there are if `lone`, when there is one. `allocate` gives the zeros that `state` will show.
+   */
   constructor(
     readonly exprs: readonly AggregateExpr[],
     operands: readonly (readonly number[])[],
     readonly count: number,
+    readonly lone: boolean,
+    readonly allocate: (length: number) => Float64Array = (length) => new Float64Array(length),
   ) {
     this.#recipes = exprs.map(({ op, args }, i) => {
       const mask = operands[i], whole = args.every(({ type }) => !isFloat(type));
@@ -86,8 +93,8 @@ export class Accumulators {
           : sums.map((of) => this.#term(EXTREMES[op] ?? "sum", of, mask, whole)),
       ];
     });
-    this.firsts = new Float64Array(count);
-    const stride = this.#stride, cells = this.#cells = new Float64Array(count * stride);
+    this.firsts = allocate(count);
+    const stride = this.#stride, cells = this.#cells = allocate(count * stride);
     for (const { kind, offset } of this.#terms.values()) {
       if (kind !== "least" && kind !== "greatest") continue;
       for (let at = offset; at < cells.length; at += stride) cells[at] = IDENTITY[kind];
@@ -97,8 +104,10 @@ export class Accumulators {
   #term(kind: Term["kind"], of: readonly number[], mask: readonly number[], whole: boolean): Term {
     const key = `${kind} ${of} ${mask}`;
     if (!this.#terms.has(key)) {
-      const sums = kind === "sum" ? of.map(() => new GroupSums(this.count)) : [];
-      const width = kind !== "sum" ? 1 : of.length === 2 || this.count === 1 ? 0 : whole ? 1 : 2;
+      const { count } = this;
+      const width = kind !== "sum" ? 1 : of.length === 2 || this.lone ? 0 : whole ? 1 : 2;
+      const sums = (kind === "sum" ? of : [])
+        .map(() => new GroupSums(count, width === 0 ? this.allocate(2 * count) : undefined));
       this.#terms.set(key, { kind, of, mask, whole, offset: this.#stride, width, sums });
       this.#stride += width;
     }
@@ -111,7 +120,7 @@ export class Accumulators {
 
   /** Adds a batch, whose rows have the positions from `position` on. */
   add(ids: Int32Array, vectors: readonly Vector[], position: number): void {
-    if (this.count === 1) this.#cells[0] += ids.length;
+    if (this.lone) this.#cells[0] += ids.length;
     else countRows(this.#at(0), ids, this.firsts, position);
     const absent = new Map<string, Int32Array>();
     for (
@@ -147,21 +156,26 @@ export class Accumulators {
   }
 
   state(): AccumulatorState {
-    const sums = Array.from(this.#terms.values(), (term) => term.sums.map((own) => own.state()));
-    return { cells: this.#cells, firsts: this.firsts, sums };
+    const sums = Array.from(
+      this.#terms.values(),
+      ({ width, sums }) => sums.filter((own) => width === 0 || own.added).map((own) => own.state()),
+    );
+    return { cells: this.#cells, firsts: this.firsts, stride: this.#stride, sums };
   }
 
-  merge({ cells, firsts, sums }: AccumulatorState): void {
+  /** Adds to each group the one of another state that `sources` gives it. */
+  merge({ cells, firsts, sums }: AccumulatorState, sources: Int32Array): void {
     const groups = allRows(this.count), stride = this.#stride;
     for (let group = 0; group < this.count; group++) {
-      if (cells[group * stride] === 0) continue;
-      if (this.#cells[group * stride] === 0 || firsts[group] < this.firsts[group]) {
-        this.firsts[group] = firsts[group];
+      const source = sources[group];
+      if (cells[source * stride] === 0) continue;
+      if (this.#cells[group * stride] === 0 || firsts[source] < this.firsts[group]) {
+        this.firsts[group] = firsts[source];
       }
-      this.#cells[group * stride] += cells[group * stride];
+      this.#cells[group * stride] += cells[source * stride];
     }
     [...this.#terms.values()].forEach(({ kind, offset, width, sums: own }, i) => {
-      own.forEach((into, j) => into.merge(sums[i][j]));
+      sums[i].forEach((state, j) => own[j].merge(state, sources));
       const add = kind === "least"
         ? lower
         : kind === "greatest"
@@ -170,14 +184,9 @@ export class Accumulators {
         ? addWholes
         : addFloats;
       for (let j = 0; j < width; j++) {
-        add(this.#at(offset), groups, readCells(this.#at(offset + j, cells)), own[0]);
+        add(this.#at(offset), groups, readCells(this.#at(offset + j, cells), sources), own[0]);
       }
     });
-  }
-
-  /** How many rows each group has. */
-  sizes(): Float64Array {
-    return readCells(this.#at(0));
   }
 
   /** A column for each aggregate. Nothing more can be added. */
@@ -185,17 +194,20 @@ export class Accumulators {
     const groups = allRows(this.count);
     for (const { offset, width, sums: [sums, errors] } of this.#terms.values()) {
       if (errors) sums.merge(errors.state());
-      for (let j = 0; sums && j < width; j++) sums.addAll(groups, readCells(this.#at(offset + j)));
+      for (let j = 0; sums && j < width; j++) {
+        sums.addAll(groups, readCells(this.#at(offset + j), groups));
+      }
     }
     return this.exprs.map((expr, i) => {
-      const [missing, ...terms] = this.#recipes[i], counts = this.sizes();
+      const [missing, ...terms] = this.#recipes[i], counts = readCells(this.#at(0), groups);
       for (let group = 0; missing && group < counts.length; group++) {
         counts[group] -= this.#cells[group * this.#stride + missing.offset];
       }
       if (expr.op === "count") return storeNumbers(makeNumbers("int", counts, null));
       if (expr.op === "exactSum") return encodeSums(terms[0].sums[0]);
       if (!(expr.op in EXTREMES)) return finishSums(expr, counts, terms.map(({ sums }) => sums[0]));
-      const values = readCells(this.#at(terms[0].offset)), present = new Uint8Array(counts.length);
+      const values = readCells(this.#at(terms[0].offset), groups),
+        present = new Uint8Array(counts.length);
       for (let group = 0; group < counts.length; group++) {
         present[group] = +(counts[group] > 0);
         values[group] = present[group] ? values[group] + 0 : 0;

@@ -1,4 +1,5 @@
 import { hot } from "../../columns/hot.ts";
+import { scratch } from "../scratch.ts";
 import type { GroupSums } from "../sums/group_sums.ts";
 import { roundingError } from "../sums/running_sum.ts";
 
@@ -11,13 +12,14 @@ export interface Cells {
   readonly offset: number;
 }
 
-export function readCells({ cells, stride, offset }: Cells): Float64Array {
-  const values = new Float64Array(cells.length / stride);
-  for (let group = 0; group < values.length; group++) {
-    values[group] = cells[group * stride + offset];
-  }
-  return values;
-}
+/** The values of `groups`, in scratch memory. */
+export const readCells = hot(
+  ({ cells, stride, offset }: Cells, groups: Int32Array): Float64Array => {
+    const values = scratch(Float64Array, groups.length);
+    for (let i = 0; i < values.length; i++) values[i] = cells[groups[i] * stride + offset];
+    return values;
+  },
+);
 
 /** Counts rows, and notes `position` plus the place of each group's first. */
 export const countRows = hot(

@@ -1,38 +1,54 @@
-import { packBitmap } from "../../columns/bitmap.ts";
 import type { ColumnData, FixedData, TextData } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
-import { takeColumn } from "../../columns/take.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { textCount } from "../../columns/text/texts.ts";
+import type { FixedType } from "../../columns/types.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
-import { sortedRows } from "../keys/sort.ts";
 import { statisticsOf } from "../keys/statistics.ts";
 import { makeNumbers, readNumbers, storeNumbers } from "../numbers.ts";
 import type { Batch } from "../pipeline/batch.ts";
 import { drive } from "../pipeline/drive.ts";
+import { joinPieces, keepingPieces, type Piece } from "../pipeline/pieces.ts";
 import { type Flow, rowCost, type Slot } from "../pipeline/pipeline.ts";
-import { markedRows, missingRows, pick } from "../rows.ts";
-import { scratch } from "../scratch.ts";
+import { markedRows, missingRows } from "../rows.ts";
+import { scratch, withScratch } from "../scratch.ts";
+import { blank } from "../threads/memory.ts";
 import type { Kernel, Team } from "../threads/team.ts";
 import { Accumulators, type AccumulatorState } from "./accumulators.ts";
 
 // Keys with few possible values spell their group's number, so rows are added up as they pass.
 
-/** A key whose values are the numbers under `size`, once `least` is taken away. Missing is the last. */
-interface DenseKey {
-  readonly slot: Slot;
+/** A key's values are the numbers under `size`, once `least` is taken away. Missing is the last. */
+interface KeyRange {
   readonly least: number;
   readonly size: number;
   readonly nullable: boolean;
 }
 
-interface Folding {
+interface DenseKey extends KeyRange {
+  readonly slot: Slot;
+}
+
+interface Aggregates {
+  readonly exprs: readonly AggregateExpr[];
+  /** For each aggregate, its operands' places among the inputs. */
+  readonly operands: readonly (readonly number[])[];
+}
+
+interface Folding extends Aggregates {
   readonly flow: Flow;
   readonly keys: readonly DenseKey[];
-  readonly exprs: readonly AggregateExpr[];
   readonly inputs: readonly Slot[];
-  /** For each aggregate, its operands' places in `inputs`. */
-  readonly operands: readonly (readonly number[])[];
+  /** Memory for the states of all threads, if others are to read them, and how much is taken. */
+  readonly room?: { readonly doubles: Float64Array; readonly taken: BigInt64Array };
+}
+
+interface Merging extends Aggregates {
+  /** The type of a text key is that of its codes. */
+  readonly keys: readonly (KeyRange & { readonly type: FixedType })[];
+  readonly states: readonly AccumulatorState[];
+  /** The groups of one task. */
+  readonly step: number;
 }
 
 const FEW_GROUPS = 1024, MOST_CELLS = 2 ** 23;
@@ -67,79 +83,71 @@ export function denseKeys(
   return keys;
 }
 
-function groupCount(keys: readonly DenseKey[]): number {
+function groupCount(keys: readonly KeyRange[]): number {
   return keys.reduce((count, { size }) => count * size, 1);
 }
 
-/** The columns of the keys and then of `exprs`. With `inOrder`, groups come as they first appear. */
+/** Where each group's first row was, as a number that orders them, and then the keys and `exprs`. */
 export async function aggregateDense(
   team: Team,
   { rowCount, stages }: Flow,
   keys: readonly DenseKey[],
   exprs: readonly AggregateExpr[],
   slots: readonly (readonly Slot[])[],
-  inOrder: boolean,
-): Promise<[rowCount: number, columns: ColumnData[]]> {
+): Promise<ColumnData[]> {
   const flow = { rowCount, stages }, count = groupCount(keys), inputs = [...new Set(slots.flat())];
   const places = new Map(inputs.map((slot, i) => [slot, i]));
   const operands = slots.map((own) => own.map((slot) => places.get(slot)!));
   const cost = rowCost(flow) + keys.length + 2 * exprs.length;
   // Each thread has all the groups, and must have enough rows to repay merging them.
-  const threads = Math.max(1, Math.floor(rowCount / (4 * count)));
-  const parts = await team.overRows(
-    FOLD,
-    { flow, keys, exprs, inputs, operands },
-    rowCount,
-    cost,
-    threads,
-  );
-  const total = new Accumulators(exprs, operands, count), { firsts } = total;
-  for (const part of parts) total.merge(part);
-  const sizes = total.sizes(), columns = total.finish();
-  if (keys.length === 0) return [1, columns];
+  const threads = Math.min(team.threads, Math.max(1, Math.floor(rowCount / (4 * count))));
+  // An exact sum's type depends on its values, so those of several tasks would not join.
+  const step = exprs.some(({ op }) => op === "exactSum") ? count : Math.ceil(team.morselRows / 16);
+  const folding: Folding = { flow, keys, exprs, inputs, operands };
+  const room = threads > 1 && count > step
+    ? {
+      doubles: blank(Float64Array, threads * count * doublesPerGroup(folding)),
+      taken: new BigInt64Array(1),
+    }
+    : undefined;
+  const states = await team.overRows(FOLD, { ...folding, room }, rowCount, cost, threads);
 
-  const used = new Uint8Array(count);
-  for (let group = 0; group < count; group++) used[group] = +(sizes[group] > 0);
-  let groups = markedRows(used);
-  if (inOrder) {
-    const all: FixedData = {
-      kind: "fixed",
-      type: "f64",
-      length: count,
-      validity: null,
-      values: firsts,
-    };
-    groups = pick(groups, sortedRows([takeColumn(all, groups)], groups.length));
-  }
-  const keyColumns = keys.map((key, k) => keyColumn(key, groups, groupCount(keys.slice(k + 1))));
-  return [groups.length, [...keyColumns, ...columns.map((data) => takeColumn(data, groups))]];
+  const stored = keys.map(({ slot }) => slot.data as FixedData | TextData);
+  const ranges = keys.map(({ least, size, nullable }, k) => (
+    { least, size, nullable, type: stored[k].kind === "text" ? "i32" as const : stored[k].type }
+  ));
+  const pieces = await team.overTasks(
+    MERGE,
+    { keys: ranges, exprs, operands, states, step },
+    Math.ceil(count / step),
+    count * (exprs.length + 1) * (50 + 10 * states.length),
+  );
+  return (await joinPieces(team, pieces.flat())).columns.map((data, i) => {
+    const key = stored[i - 1], { length, validity, values } = data as FixedData;
+    return key?.kind === "text" ? { ...key, length, validity, codes: values as Int32Array } : data;
+  });
 }
 
-function keyColumn(
-  { slot, least, size, nullable }: DenseKey,
-  groups: Int32Array,
-  stride: number,
-): ColumnData {
-  const { length } = groups, data = slot.data as FixedData | TextData;
-  const digits = new Int32Array(length),
-    present = new Uint8Array(length),
-    values = new Float64Array(length);
-  for (let i = 0; i < length; i++) {
-    const digit = (groups[i] / stride | 0) % size;
-    if (nullable && digit === size - 1) continue;
-    present[i] = 1;
-    values[i] = least + (digits[i] = digit);
-  }
-  if (data.kind === "text") {
-    return { ...data, length, validity: packBitmap(present), codes: digits };
-  }
-  return storeNumbers(makeNumbers(data.type, values, present));
+function doublesPerGroup({ exprs, operands }: Aggregates): number {
+  let doubles = 0;
+  new Accumulators(exprs, operands, 1, false, (length) => {
+    doubles += length;
+    return new Float64Array(length);
+  });
+  return doubles;
 }
 
 export const FOLD: Kernel<Folding, AccumulatorState> = {
   name: "fold",
-  start({ flow, keys, exprs, inputs, operands }) {
-    const accumulators = new Accumulators(exprs, operands, groupCount(keys));
+  start({ flow, keys, exprs, inputs, operands, room }) {
+    const allocate = room && ((length: number): Float64Array => {
+      const at = Number(Atomics.add(room.taken, 0, BigInt(length)));
+      // Memory that is read before it is written is mapped twice.
+      return room.doubles.subarray(at, at + length).fill(0);
+    });
+    const count = groupCount(keys);
+    const accumulators = new Accumulators(exprs, operands, count, count === 1, allocate);
+    const multiplies = flow.stages.some((stage) => stage.kind === "probe" && stage.index.starts);
     let position = 0;
     const run = drive(flow, (batch) => {
       accumulators.add(idsOf(batch, keys), inputs.map((slot) => batch.vector(slot)), position);
@@ -147,7 +155,7 @@ export const FOLD: Kernel<Folding, AccumulatorState> = {
     });
     return {
       run(from, to, task) {
-        position = task * 2 ** 31;
+        position = multiplies ? task * 2 ** 31 : from;
         run(from, to);
       },
       finish: () => accumulators.state(),
@@ -155,19 +163,61 @@ export const FOLD: Kernel<Folding, AccumulatorState> = {
   },
 };
 
+/** Finishes those groups of a range that have rows on any thread. */
+export const MERGE: Kernel<Merging, Piece[]> = {
+  name: "merge",
+  start({ keys, exprs, operands, states, step }) {
+    const pieces: Piece<ColumnData>[] = [], count = groupCount(keys);
+    const run = (task: number): void => {
+      const from = task * step, used = new Uint8Array(Math.min(step, count - from));
+      for (const state of states) markUsed(state, from, used);
+      const groups = keys.length === 0 ? new Int32Array(1) : markedRows(used), { length } = groups;
+      if (length === 0 && task > 0) return;
+      for (let i = 0; i < length; i++) groups[i] += from;
+      const total = new Accumulators(exprs, operands, length, count === 1);
+      for (const state of states) withScratch(() => total.merge(state, groups));
+      const columns = [
+        storeNumbers(makeNumbers("int", total.firsts, null)),
+        ...keys.map((key, k) => keyColumn(key, groups, groupCount(keys.slice(k + 1)))),
+        ...total.finish(),
+      ];
+      pieces.push({ task, length, columns });
+    };
+    return { run: (task) => withScratch(() => run(task)), ...keepingPieces(pieces) };
+  },
+};
+
+const markUsed = hot(
+  ({ cells, stride }: AccumulatorState, from: number, used: Uint8Array): void => {
+    for (let i = 0; i < used.length; i++) used[i] |= +(cells[(from + i) * stride] > 0);
+  },
+);
+
+function keyColumn(
+  { type, least, size, nullable }: Merging["keys"][number],
+  groups: Int32Array,
+  stride: number,
+): ColumnData {
+  const present = new Uint8Array(groups.length), values = new Float64Array(groups.length);
+  for (let i = 0; i < groups.length; i++) {
+    const digit = (groups[i] / stride | 0) % size;
+    if (nullable && digit === size - 1) continue;
+    present[i] = 1;
+    values[i] = least + digit;
+  }
+  return storeNumbers(makeNumbers(type, values, present));
+}
+
 function idsOf(batch: Batch, keys: readonly DenseKey[]): Int32Array {
   let ids: Int32Array = scratch(Int32Array, batch.length).fill(0);
-  for (const { slot, least, size } of keys) {
+  for (const [k, { slot, least, size }] of keys.entries()) {
     const data = batch.column(slot) as FixedData | TextData, next = scratch(Int32Array, ids.length);
     const words = data.kind === "text" ? data.codes : data.values;
-    if (words instanceof Int32Array) appendWords(next, ids, size, words, least | 0);
-    else {appendNumbers(
-        next,
-        ids,
-        size,
-        readNumbers({ ...data as FixedData, validity: null }).values,
-        least,
-      );}
+    if (!(words instanceof Int32Array)) {
+      const { values } = readNumbers({ ...data as FixedData, validity: null });
+      appendNumbers(next, ids, size, values, least);
+    } else if (least === 0 && k === 0) next.set(words);
+    else appendWords(next, ids, size, words, least | 0);
     const missing = missingRows(data.validity, data.length);
     for (let i = 0; i < missing.length; i++) next[missing[i]] = ids[missing[i]] * size + size - 1;
     ids = next;

@@ -1,69 +1,36 @@
 import type { ColumnData } from "../../columns/column_data.ts";
-import { findHashed, groupHashed, type HashTable } from "../keys/hash_table.ts";
-import { runsOf } from "../keys/groups.ts";
-import { type RankedSet, rankedSetOf, rankMembers, selectMembers } from "../keys/ranked_set.ts";
-import { selectWords } from "../pipeline/select.ts";
-import { inverseOf, isIdentity, keepPresent, markedRows, pick } from "../rows.ts";
+import { hot } from "../../columns/hot.ts";
+import { hashesOf, sameDigits } from "../keys/hash_table.ts";
+import { type RankedSet, rankMembers, selectMembers } from "../keys/ranked_set.ts";
+import { keepPresent, pick } from "../rows.ts";
 import { scratch } from "../scratch.ts";
-import { type KeyLayout, layOut, packKeys } from "./keys.ts";
+import { type KeyLayout, packKeys } from "./keys.ts";
+
+/** A hash table in equal regions, one for each value of a hash's top bits. */
+export interface HashedKeys {
+  readonly seed: number;
+  /** There are two to this many regions. */
+  readonly regionBits: number;
+  /** Pairs of a hash and its key's number plus one. A search goes round within its region. */
+  readonly slots: Int32Array;
+  /** Each key's digits after the first, which its hash then implies. */
+  readonly later: readonly Int32Array[];
+  /** A bit for the top bits of each hash. It spares most absent keys a search. */
+  readonly filter: Int32Array;
+}
 
 /** The rows of one side of a join by their keys. Keys with a missing part are left out. */
 export interface JoinIndex {
   /** `null` if there are no rows. */
   readonly layout: KeyLayout | null;
   /** Numbers the distinct keys. */
-  readonly keys: RankedSet | HashTable;
+  readonly keys: RankedSet | HashedKeys | null;
   /** The rows, by key and then in order; `null` if each row is the number of its key. */
   readonly rows: Int32Array | null;
   /** Where each key's rows start; `null` if no key repeats. */
   readonly starts: Int32Array | null;
   /** The most rows that one key has. */
   readonly longest: number;
-}
-
-/** A set takes two bits for each value in its range, and a hash table about this many for a row. */
-const BITS_PER_ROW = 256, CACHED_RANGE = 2 ** 23;
-
-/**
- * With `listsRows` false, it can only tell whether a key is there. A range of keys up to
- * `lookUps` is cheap beside the look-ups themselves.
- */
-export function buildIndex(
-  columns: readonly ColumnData[],
-  lookUps: number,
-  listsRows = true,
-): JoinIndex {
-  const none = { rows: null, starts: null, longest: 1 };
-  if (columns[0].length === 0) {
-    return { ...none, layout: null, keys: rankedSetOf(new Int32Array(0), 0) };
-  }
-  const [layout, { digits: all, base, usable }] = layOut(columns);
-  const kept = usable?.includes(0) ? markedRows(usable) : null;
-  const digits = kept ? all.map((words) => pick(words, kept)) : all, { length } = digits[0];
-  const [size] = layout.sizes,
-    affordable = Math.max(BITS_PER_ROW / 2 * length, Math.min(CACHED_RANGE, 16 * lookUps));
-  let keys: RankedSet | HashTable, ids: Int32Array;
-  if (digits.length === 1 && size <= Math.min(affordable, 2 ** 31 - 64)) {
-    keys = rankedSetOf(digits[0], size, base);
-    if (!listsRows) return { ...none, layout, keys };
-    rankMembers(keys, ids = digits[0].slice(), base);
-  } else {
-    ({ table: keys, ids } = groupHashed(digits));
-    if (!listsRows) return { ...none, layout, keys };
-  }
-  if (keys.count === length) return { ...none, layout, keys, rows: rowsOfKeys(ids, kept) };
-  const { rows, starts } = runsOf(ids, keys.count);
-  let longest = 0;
-  for (let key = 0; key < keys.count; key++) {
-    longest = Math.max(longest, starts[key + 1] - starts[key]);
-  }
-  return { layout, keys, rows: kept ? pick(kept, rows, rows) : rows, starts, longest };
-}
-
-function rowsOfKeys(ids: Int32Array, kept: Int32Array | null): Int32Array | null {
-  if (isIdentity(ids)) return kept;
-  const rows = inverseOf(ids);
-  return kept ? pick(kept, rows, rows) : rows;
 }
 
 /** The positions in a batch whose keys are in an index, and if asked for, the numbers of those keys. */
@@ -73,7 +40,7 @@ export function matchKeys(
   numbered: boolean,
 ): [positions: Int32Array, ids: Int32Array] {
   const kept = scratch(Int32Array, columns[0].length), none = kept.subarray(0, 0);
-  if (layout === null) return [none, none];
+  if (layout === null || keys === null) return [none, none];
   const { digits, base, usable } = packKeys(layout, columns);
   if ("bits" in keys) {
     const positions = keepPresent(kept, selectMembers(keys, digits[0], base, kept), usable);
@@ -82,7 +49,54 @@ export function matchKeys(
     rankMembers(keys, ids, base);
     return [positions, ids];
   }
-  const ids = findHashed(keys, digits);
-  const positions = keepPresent(kept, selectWords(ids, 0, 2 ** 31 - 1, kept), usable);
-  return [positions, pick(ids, positions, scratch(Int32Array, positions.length))];
+  const hashes = hashesOf(digits, keys.seed);
+  const positions = keepPresent(kept, selectLikely(keys.filter, hashes, kept), usable);
+  const ids = scratch(Int32Array, positions.length);
+  const count = search(keys, hashes, digits.slice(1), positions, ids);
+  return [positions.subarray(0, count), ids.subarray(0, count)];
 }
+
+/** How far a hash is shifted to give its bit of `filter`, whose length is a power of two. */
+export function filterShift(filter: Int32Array): number {
+  return Math.clz32(filter.length) - 4;
+}
+
+const selectLikely = hot((filter: Int32Array, hashes: Int32Array, kept: Int32Array): number => {
+  const shift = filterShift(filter);
+  let count = 0;
+  for (let row = 0; row < hashes.length; row++) {
+    const bit = hashes[row] >>> shift;
+    kept[count] = row;
+    count += filter[bit >>> 5] >>> bit & 1;
+  }
+  return count;
+});
+
+/** Keeps the `positions` whose keys are there, writes the numbers of those, and says how many. */
+const search = hot((
+  { slots, later, regionBits }: HashedKeys,
+  hashes: Int32Array,
+  own: readonly Int32Array[],
+  positions: Int32Array,
+  ids: Int32Array,
+): number => {
+  const size = slots.length >>> regionBits, mask = size - 2, shift = 31 - regionBits;
+  // In so short a loop the processor waits for many slots at once.
+  for (let i = 0; i < positions.length; i++) {
+    const hash = hashes[positions[i]];
+    ids[i] = slots[Math.imul(hash >>> 1 >>> shift, size) + (hash << 1 & mask) + 1];
+  }
+  let count = 0;
+  for (let i = 0; i < positions.length; i++) {
+    const row = positions[i], hash = hashes[row], region = Math.imul(hash >>> 1 >>> shift, size);
+    for (let at = hash << 1 & mask, id = ids[i]; id !== 0; id = slots[region + at + 1]) {
+      if (slots[region + at] === hash && sameDigits(own, row, later, id - 1)) {
+        positions[count] = row;
+        ids[count++] = id - 1;
+        break;
+      }
+      at = at + 2 & mask;
+    }
+  }
+  return count;
+});

@@ -6,7 +6,7 @@ import {
 } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { rangeOf } from "../keys/digits.ts";
-import { findTexts, indexTexts, type TextIndex } from "../keys/text_index.ts";
+import { findTexts, type TextIndex } from "../keys/text_index.ts";
 import { keyWords } from "../keys/words.ts";
 import { bothPresent, presenceOf } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
@@ -43,28 +43,47 @@ function hasTwoWords(key: ColumnData): key is FixedData {
   return key.kind === "fixed" && typeof key.values[0] === "bigint";
 }
 
-/** The layout for the keys of the indexed side, which has rows, and those keys in it. */
-export function layOut(keys: readonly ColumnData[]): [KeyLayout, PackedKeys] {
-  const indexed = keys.map((key) => key.kind === "text" ? indexTexts(key) : null);
-  const split = keys.map((key, k) => indexed[k] ? [indexed[k].entries] : keyWords(key, false));
-  const narrow = keys.map((key, k) => hasTwoWords(key) && split[k].length === 1);
-  const words = keys.flatMap((key, k) => hasTwoWords(key) && !narrow[k] ? halvesOf(key) : split[k]);
-  const sizes = [1],
-    places = words.map((own) => {
-      const [least, greatest] = rangeOf(own), size = greatest - least + 1;
+/** The least and the greatest value of a word. */
+type WordRange = readonly [least: number, greatest: number];
+
+/** What some rows of the indexed side show of one key that is not text. */
+export interface KeySpan {
+  readonly ranges: readonly WordRange[];
+  /** Whether it has 64 bits of which 32 are enough. */
+  readonly narrow: boolean;
+}
+
+export function spanOf(key: ColumnData): KeySpan {
+  const words = keyWords(key, false), narrow = hasTwoWords(key) && words.length === 1;
+  return { ranges: (hasTwoWords(key) ? halvesOf(key) : words).map((own) => rangeOf(own)), narrow };
+}
+
+export function joinSpans(a: KeySpan, b: KeySpan): KeySpan {
+  const ranges = a.ranges.map((
+    [least, greatest],
+    i,
+  ): WordRange => [Math.min(least, b.ranges[i][0]), Math.max(greatest, b.ranges[i][1])]);
+  return { ranges, narrow: a.narrow && b.narrow };
+}
+
+/** The layout for keys that have `spans`, with any text given as the entries of its index. */
+export function layOut(spans: readonly KeySpan[]): KeyLayout {
+  const sizes = [1];
+  const places = spans.flatMap(({ ranges, narrow }) => ranges.slice(+narrow))
+    .map(([least, greatest]) => {
+      const size = greatest - least + 1;
       if (sizes.at(-1)! * size > WORD) sizes.push(1);
       sizes[sizes.length - 1] *= size;
       return { least, size, digit: sizes.length - 1 };
     });
-  const layout = { texts: indexed.map((own) => own && own.index), narrow, places, sizes };
-  return [layout, pack(layout, words, presentInAll(keys))];
+  return { texts: [], narrow: spans.map(({ narrow }) => narrow), places, sizes };
 }
 
-/** The keys of a batch of the other side. */
+/** The keys of a batch of either side. */
 export function packKeys(layout: KeyLayout, keys: readonly ColumnData[]): PackedKeys {
   let usable = presentInAll(keys);
   const words = keys.flatMap((key, k) => {
-    if (layout.texts[k]) return [findTexts(layout.texts[k], key as TextData)];
+    if (layout.texts[k]) return [findTexts(layout.texts[k]!, key as TextData)];
     if (!hasTwoWords(key)) return keyWords(key, false);
     if (!layout.narrow[k]) return halvesOf(key);
     const low = scratch(Int32Array, key.length), fits = scratch(Uint8Array, key.length);

@@ -17,7 +17,8 @@ import {
 import { takeTable } from "../pipeline/take.ts";
 import { columnsNamed, markedRows, selectColumns } from "../rows.ts";
 import type { Team } from "../threads/team.ts";
-import { buildIndex, type JoinIndex, matchKeys } from "./index.ts";
+import { buildIndex } from "./build.ts";
+import { type JoinIndex, matchKeys } from "./index.ts";
 
 interface Side {
   pipeline: Pipeline;
@@ -46,7 +47,12 @@ export async function join(
     return table;
   };
   const indexOf = async (side: Side, other: Side, listsRows: boolean): Promise<JoinIndex> =>
-    buildIndex(columnsNamed(await store(side), side.keys), other.pipeline.rowCount, listsRows);
+    buildIndex(
+      team,
+      columnsNamed(await store(side), side.keys),
+      other.pipeline.rowCount,
+      listsRows,
+    );
 
   const pairs = how !== "semi" && how !== "anti", keepsRight = how === "right" || how === "full";
   let [streamed, indexed] = [left, right];

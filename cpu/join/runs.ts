@@ -5,6 +5,7 @@ import { columnsOf } from "../../plan/expr.ts";
 import type { PairNode } from "../../plan/plan.ts";
 import { bytesPerRow, MAX_JOIN_BYTES } from "../../plan/size.ts";
 import { collect } from "../pipeline/collect.ts";
+import { rowsColumn } from "../pipeline/pieces.ts";
 import { filtered, type Pipeline, pipelineOf } from "../pipeline/pipeline.ts";
 import { takeTable } from "../pipeline/take.ts";
 import { markedRows, selectColumns } from "../rows.ts";
@@ -35,10 +36,6 @@ const listPairs = hot((
   cursor.at = at;
   cursor.done = done;
 });
-
-function rowsColumn(values: Int32Array): FixedData {
-  return { kind: "fixed", type: "i32", length: values.length, validity: null, values };
-}
 
 /** Each left row beside its run of right rows, with the columns `needed`. */
 export async function pair(

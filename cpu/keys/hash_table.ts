@@ -5,12 +5,8 @@ import { scratch } from "../scratch.ts";
 
 /** Numbers tuples of digits, in order of first appearance. */
 export interface HashTable {
-  /** No result depends on it, and no fixed set of keys can collide under every one. */
-  readonly seed: number;
   /** Pairs of a hash and its group plus one. */
   readonly slots: Int32Array;
-  /** Mixing is one-to-one, so equal hashes and equal later digits imply an equal first digit. */
-  readonly later: readonly Int32Array[];
   readonly firstRows: Int32Array;
   readonly count: number;
 }
@@ -19,10 +15,24 @@ export interface HashTable {
 const MOST_HASHED = 2 ** 29;
 const MOST_CACHED = 2 ** 16;
 
-export function groupHashed(digits: readonly Int32Array[]): { table: HashTable; ids: Int32Array } {
-  const seed = Math.random() * 2 ** 32 | 0, { length } = digits[0], later = digits.slice(1);
-  const ids = scratch(Int32Array, length).fill(seed), firstRows = scratch(Int32Array, length);
-  for (const words of digits) mix(ids, words);
+/** No result depends on it, and no fixed set of keys can collide under every one. */
+export function randomSeed(): number {
+  return Math.random() * 2 ** 32 | 0;
+}
+
+/** Mixing is one-to-one, so equal hashes and equal later digits imply an equal first digit. */
+export function hashesOf(digits: readonly Int32Array[], seed: number): Int32Array {
+  const hashes = scratch(Int32Array, digits[0].length).fill(seed);
+  for (const words of digits) mix(hashes, words);
+  return hashes;
+}
+
+export function groupHashed(
+  digits: readonly Int32Array[],
+  seed: number = randomSeed(),
+): { table: HashTable; ids: Int32Array } {
+  const { length } = digits[0], later = digits.slice(1);
+  const ids = hashesOf(digits, seed), firstRows = scratch(Int32Array, length);
   // Growing costs more than clearing a table that the cache can hold.
   const first = 4 * 2 ** (32 - Math.clz32(Math.min(length, MOST_CACHED - 1) | 1));
   let slots: Int32Array = scratch(Int32Array, first).fill(0), count = 0;
@@ -30,7 +40,7 @@ export function groupHashed(digits: readonly Int32Array[]): { table: HashTable; 
     const hash = ids[row], mask = slots.length - 2;
     let at = hash << 1 & mask;
     while (slots[at + 1] !== 0) {
-      if (slots[at] === hash && sameDigits(later, row, later, firstRows, slots[at + 1] - 1)) break;
+      if (slots[at] === hash && sameDigits(later, row, later, firstRows[slots[at + 1] - 1])) break;
       at = at + 2 & mask;
     }
     if (slots[at + 1] !== 0) {
@@ -42,40 +52,22 @@ export function groupHashed(digits: readonly Int32Array[]): { table: HashTable; 
     slots[at] = hash;
     slots[at + 1] = ++count;
     if (count * 4 <= slots.length) continue;
-    if (count > MOST_HASHED) {
-      throw new CapacityError(
-        `Cannot group on the CPU: the keys have over ${MOST_HASHED} distinct values`,
-      );
-    }
+    checkHashed(count);
     // Where nearly every row has been new so far, most of the rest will be.
     const expected = count > 2 ** 10 && count > 0.98 * row
       ? Math.min(length, 16 * count, MOST_HASHED)
       : count;
     slots = rehashed(slots, 4 * 2 ** (32 - Math.clz32(expected - 1)));
   }
-  return { table: { seed, slots, later, firstRows: firstRows.subarray(0, count), count }, ids };
+  return { table: { slots, firstRows: firstRows.subarray(0, count), count }, ids };
 }
 
-/** The group of each row of `digits`, or -1. */
-export const findHashed = hot((
-  { seed, slots, later, firstRows }: HashTable,
-  digits: readonly Int32Array[],
-): Int32Array => {
-  const ids = scratch(Int32Array, digits[0].length).fill(seed),
-    own = digits.slice(1),
-    mask = slots.length - 2;
-  for (const words of digits) mix(ids, words);
-  for (let row = 0; row < ids.length; row++) {
-    const hash = ids[row];
-    let at = hash << 1 & mask;
-    while (slots[at + 1] !== 0) {
-      if (slots[at] === hash && sameDigits(own, row, later, firstRows, slots[at + 1] - 1)) break;
-      at = at + 2 & mask;
-    }
-    ids[row] = slots[at + 1] - 1;
-  }
-  return ids;
-});
+export function checkHashed(count: number): void {
+  if (count <= MOST_HASHED) return;
+  throw new CapacityError(
+    `Cannot group on the CPU: the keys have over ${MOST_HASHED} distinct values`,
+  );
+}
 
 export const mix = hot((hashes: Int32Array, words: Int32Array): void => {
   for (let row = 0; row < hashes.length; row++) {
@@ -86,15 +78,12 @@ export const mix = hot((hashes: Int32Array, words: Int32Array): void => {
   }
 });
 
-function sameDigits(
+export function sameDigits(
   digits: readonly Int32Array[],
   row: number,
-  stored: readonly Int32Array[],
-  firstRows: Int32Array,
-  group: number,
+  others: readonly Int32Array[],
+  other: number,
 ): boolean {
-  for (let d = 0; d < digits.length; d++) {
-    if (digits[d][row] !== stored[d][firstRows[group]]) return false;
-  }
+  for (let d = 0; d < digits.length; d++) if (digits[d][row] !== others[d][other]) return false;
   return true;
 }

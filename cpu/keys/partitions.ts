@@ -40,7 +40,7 @@ interface Dealing extends Partitions {
 /** With more, a morsel would have too few rows for each part. */
 const MOST_PARTS = 512, SAMPLES_PER_PART = 16;
 
-function partCount(team: Team, rowCount: number): number {
+export function partCount(team: Team, rowCount: number): number {
   return Math.min(MOST_PARTS, 2 ** Math.ceil(Math.log2(2 * rowCount / team.morselRows)));
 }
 
@@ -115,7 +115,7 @@ export const DEAL: Kernel<Dealing, void> = {
         const parts = bounds
           ? partsByRange(own[0], bounds, descending!, count)
           : partsByHash(own, count);
-        layOut(
+        listByPart(
           parts,
           from,
           rows!,
@@ -126,7 +126,8 @@ export const DEAL: Kernel<Dealing, void> = {
   }),
 };
 
-const layOut = hot(
+/** Lists the rows of a morsel, which starts at `from`, by their `parts`. */
+export const listByPart = hot(
   (parts: Int32Array, from: number, rows: Int32Array, starts: Int32Array): void => {
     const next = new Int32Array(starts.length);
     next[0] = from;

@@ -4,7 +4,6 @@ export interface RankedSet {
   readonly bits: Int32Array;
   /** For each word of `bits`, how many members come before it. */
   readonly before: Int32Array;
-  readonly count: number;
 }
 
 function countBits(word: number): number {
@@ -13,21 +12,26 @@ function countBits(word: number): number {
   return Math.imul(word + (word >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-/** The set of `members`, less `base` each, which are then under `size`. */
-export const rankedSetOf = hot((members: Int32Array, size: number, base = 0): RankedSet => {
-  // The last word is empty, and stands for all that lies outside.
-  const bits = new Int32Array((size >>> 5) + 2), before = new Int32Array(bits.length);
-  for (let i = 0; i < members.length; i++) {
-    const value = members[i] - base | 0;
-    bits[value >>> 5] |= 1 << value;
-  }
-  let count = 0;
-  for (let i = 0; i < bits.length; i++) {
-    before[i] = count;
-    count += countBits(bits[i]);
-  }
-  return { bits, before, count };
-});
+/** The words of a set of numbers under `size`. The last is empty, and stands for all outside. */
+export function wordsForSet(size: number): number {
+  return (size >>> 5) + 2;
+}
+
+/** Puts `members`, less `base` each, in an empty set, and says how many it then has. */
+export const fillSet = hot(
+  ({ bits, before }: RankedSet, members: Int32Array, base: number): number => {
+    for (let i = 0; i < members.length; i++) {
+      const value = members[i] - base | 0;
+      bits[value >>> 5] |= 1 << value;
+    }
+    let count = 0;
+    for (let i = 0; i < bits.length; i++) {
+      before[i] = count;
+      count += countBits(bits[i]);
+    }
+    return count;
+  },
+);
 
 /** Writes the positions of the members among `words`, less `base` each, and says how many. */
 export const selectMembers = hot((

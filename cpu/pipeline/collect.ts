@@ -1,4 +1,4 @@
-import { type Bitmap, packBitmap } from "../../columns/bitmap.ts";
+import { packBitmap } from "../../columns/bitmap.ts";
 import {
   ARRAY_OF,
   bytesOf,
@@ -7,8 +7,9 @@ import {
   type FixedData,
   type Table,
 } from "../../columns/column_data.ts";
-import { concatColumns, concatValidity } from "../../columns/concat.ts";
+import { concatColumns } from "../../columns/concat.ts";
 import { missingColumn } from "../../columns/scalars.ts";
+import { takeColumn } from "../../columns/take.ts";
 import type { DataType, FixedType } from "../../columns/types.ts";
 import { checkRows } from "../../plan/size.ts";
 import { columnOf, presentIn, type Vector, writeRows } from "../expressions/vector.ts";
@@ -17,6 +18,7 @@ import { keep } from "../scratch.ts";
 import { blank } from "../threads/memory.ts";
 import type { Kernel, Team } from "../threads/team.ts";
 import { drive } from "./drive.ts";
+import { joinPieces, keepingPieces, lengthOf, type Piece, rowsColumn } from "./pieces.ts";
 import { type Flow, keepsRows, type Pipeline, rowCost, type Slot, slotsNamed } from "./pipeline.ts";
 import { takeColumns } from "./take.ts";
 import { TextCoder } from "./text_coder.ts";
@@ -28,21 +30,6 @@ interface Collecting {
   readonly computed: readonly Slot[];
   /** Where each computed column's values go, if their places are known from the start. */
   readonly targets: readonly (FixedArray | null)[];
-}
-
-/** What came of one morsel. */
-interface Piece {
-  readonly from: number;
-  readonly length: number;
-  /** For each lane; `null` for exactly the rows of the morsel. */
-  readonly rows: readonly (Int32Array | null)[];
-  /** Of a column with a target, only the validity. */
-  readonly columns: (ColumnData | Validity)[];
-}
-
-interface Validity {
-  readonly length: number;
-  readonly validity: Bitmap | null;
 }
 
 /** Runs `pipeline`, and gives its columns `names`. */
@@ -80,42 +67,32 @@ export async function collectSlots(
       : null
   );
   const lanes = whole ? [] : [...stored.keys()];
-  const pieces = (await team.overRows(
-    COLLECT,
-    { flow, lanes, computed, targets },
-    rowCount,
-    rowCost(flow) + 3 * computed.length,
-  ))
-    .flat().sort((a, b) => a.from - b.from);
-  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  const cost = rowCost(flow) + 3 * computed.length;
+  const pieces = (await team.overRows(COLLECT, { flow, lanes, computed, targets }, rowCount, cost))
+    .flat();
+  const length = lengthOf(pieces);
   checkRows("join", length);
+  if (length === 0) {
+    const none = ({ lane, data }: Slot): ColumnData =>
+      typeof data === "number"
+        ? missingColumn(typeOf(flow, { lane, data }), 0)
+        : takeColumn(data, new Int32Array(0));
+    return [0, slots.map(none)];
+  }
 
+  // A piece has the computed columns, and then the rows of each lane.
+  const stays = (i: number): boolean =>
+    length === rowCount && pieces.every(({ columns }) => typeof columns[i] === "number");
+  const { columns: joined } = await joinPieces(team, pieces, (i) => !stays(i));
   const results = new Map<Slot, ColumnData>();
   computed.forEach((slot, i) => {
-    const parts = pieces.map((piece) => piece.columns[i]), values = targets[i], type = types[i];
-    results.set(
-      slot,
-      values === null ? concatColumns([missingColumn(type, 0), ...parts as ColumnData[]]) : {
-        kind: "fixed",
-        type: type as FixedType,
-        length,
-        validity: concatValidity(parts, length),
-        values,
-      },
-    );
+    const values = targets[i], type = types[i] as FixedType, { validity } = joined[i];
+    results.set(slot, values ? { kind: "fixed", type, length, validity, values } : joined[i]);
   });
   for (const [lane, own] of stored) {
-    const at = lanes.indexOf(lane);
+    const rows = whole ? undefined : joined[computed.length + lanes.indexOf(lane)] as FixedData;
     let columns = own.map(({ data }) => data as ColumnData);
-    if (
-      !whole && (lane > 0 || length !== rowCount || pieces.some(({ rows }) => rows[at] !== null))
-    ) {
-      columns = await takeColumns(
-        team,
-        columns,
-        joinRows(pieces, at, team.allocate(Int32Array, length)),
-      );
-    }
+    if (rows) columns = await takeColumns(team, columns, rows.values as Int32Array, !!own[0].gaps);
     own.forEach((slot, i) => results.set(slot, columns[i]));
   }
   return [length, slots.map((slot) => results.get(slot)!)];
@@ -126,22 +103,12 @@ function typeOf({ stages }: Flow, { lane, data }: Slot): DataType {
   return (stage as typeof stage & { kind: "compute" }).exprs[data as number].type;
 }
 
-function joinRows(pieces: readonly Piece[], lane: number, all: Int32Array): Int32Array {
-  let at = 0;
-  for (const { from, length, rows } of pieces) {
-    if (rows[lane] !== null) all.set(rows[lane], at);
-    else writeRows({ from, length, list: null }, all, at);
-    at += length;
-  }
-  return all;
-}
-
 export const COLLECT: Kernel<Collecting, Piece[]> = {
   name: "collect",
   start({ flow, lanes, computed, targets }) {
-    const pieces: Piece[] = [], buffers = lanes.map(() => new Int32Array(0));
+    const pieces: Piece<ColumnData | number>[] = [], buffers = lanes.map(() => new Int32Array(0));
     const coders = computed.map(() => new TextCoder(flow.rowCount));
-    let blocks: (ColumnData | Validity)[][], start = 0, length = 0, untouched = true;
+    let blocks: ColumnData[][], start = 0, length = 0, untouched = true;
     const run = drive(flow, (batch) => {
       untouched &&= batch.selection(0)!.list === null;
       lanes.forEach((lane, i) => {
@@ -159,34 +126,36 @@ export const COLLECT: Kernel<Collecting, Piece[]> = {
       });
       length += batch.length;
     });
+    const { finish, deliver } = keepingPieces(pieces);
     return {
-      run(from, to) {
+      run(from, to, task) {
         [blocks, start, length, untouched] = [computed.map(() => []), from, 0, true];
         run(from, to);
         if (length === 0) return;
         const rows = lanes.map((lane, i) =>
-          lane === 0 && untouched && length === to - from ? null : buffers[i].slice(0, length)
+          lane === 0 && untouched && length === to - from
+            ? from
+            : rowsColumn(buffers[i].slice(0, length))
         );
-        const columns = blocks.map((parts, i) =>
-          targets[i]
-            ? { length, validity: concatValidity(parts, length) }
-            : concatColumns(coders[i].update(parts as ColumnData[]))
-        );
-        pieces.push({ from, length, rows, columns });
+        const columns = blocks.map((parts, i) => concatColumns(coders[i].update(parts)));
+        pieces.push({ task, length, columns: [...columns, ...rows] });
       },
       finish() {
         coders.forEach((coder, i) =>
           coder.update(pieces.map(({ columns }) => columns[i] as ColumnData))
         );
-        return pieces;
+        return finish();
       },
+      deliver,
     };
   },
 };
 
-function write(vector: Vector, all: FixedArray, at: number): Validity {
+/** What is left to join is the validity, which a struct of no fields carries. */
+function write(vector: Vector, all: FixedArray, at: number): ColumnData {
   const { length } = vector, target = all.subarray(at, at + length), present = presentIn(vector);
   if (vector.kind === "numbers") writeNumbers(vector.values, target);
   else bytesOf(target).set(bytesOf((vector as FixedData).values));
-  return { length, validity: present && packBitmap(present) };
+  const validity = present && packBitmap(present);
+  return { kind: "struct", type: { struct: {} }, length, validity, fields: [] };
 }

@@ -17,7 +17,7 @@ type Test = (batch: Batch) => Int32Array;
 /** Tests the operands of the outermost `and`s one by one, each on the rows that are left. */
 export function filter(predicate: Expr, scope: Scope, next: Sink): Sink {
   const ranges = new Map<string, Range>(), others: Expr[] = [];
-  for (const part of canThrow(predicate) ? [predicate] : conjunctsOf(predicate)) {
+  for (const part of canThrow(predicate) ? [predicate] : testsOf(predicate)) {
     const range = rangeOfTest(part);
     if (range === undefined) others.push(part);
     else ranges.set(range.name, intersect(range, ranges.get(range.name) ?? range));
@@ -39,15 +39,26 @@ export function filter(predicate: Expr, scope: Scope, next: Sink): Sink {
 /** More tests than this are computed together, which bounds the depth of a batch's selections. */
 const MOST_TESTS = 16;
 
-function conjunctsOf(predicate: Expr): Expr[] {
+/** The operands of the outermost calls of `op`. */
+function operandsOfAll(op: "and" | "or", predicate: Expr): Expr[] {
   const parts = new Set<Expr>(), pending = [predicate];
   for (let expr; (expr = pending.pop()) !== undefined;) {
     const room = parts.size + pending.length < MOST_TESTS;
-    if (room && expr.kind === "call" && expr.op === "and" && expr.args[0] !== expr.args[1]) {
+    if (room && expr.kind === "call" && expr.op === op && expr.args[0] !== expr.args[1]) {
       pending.push(expr.args[1], expr.args[0]);
     } else parts.add(expr);
   }
   return [...parts];
+}
+
+/** What every branch of an `or` asks is tested before it, which leaves it fewer rows. */
+function testsOf(predicate: Expr): Set<Expr> {
+  const parts = operandsOfAll("and", predicate);
+  const implied = parts.filter((part) => part.kind === "call" && part.op === "or").flatMap((part) =>
+    operandsOfAll("or", part).map((branch) => operandsOfAll("and", branch))
+      .reduce((common, own) => common.filter((test) => own.includes(test)))
+  );
+  return new Set([...implied.slice(0, MOST_TESTS), ...parts]);
 }
 
 /** Tests of text come last. Tests that share a computed text stay together, so it is made once. */

@@ -8,6 +8,7 @@ import { accumulates } from "../aggregates/accumulators.ts";
 import { aggregateDense, denseKeys } from "../aggregates/dense.ts";
 import type { Groups } from "../keys/groups.ts";
 import { sortedRows } from "../keys/sort.ts";
+import { measureColumns } from "../keys/statistics.ts";
 import { withoutNegativeZero } from "../numbers.ts";
 import { collectSlots } from "../pipeline/collect.ts";
 import {
@@ -20,7 +21,8 @@ import {
 import { takeColumns } from "../pipeline/take.ts";
 import { columnsNamed, takeRows } from "../rows.ts";
 import type { Team } from "../threads/team.ts";
-import { performByParts } from "./by_parts.ts";
+
+const byParts = (): Promise<typeof import("./by_parts.ts")> => import("./by_parts.ts");
 
 /** With `inOrder`, groups come as they first appear. Otherwise the threads may decide their order. */
 export async function aggregate(
@@ -31,27 +33,34 @@ export async function aggregate(
 ): Promise<Table> {
   const exprs = node.columns.map(({ expr }) => expr), streams = exprs.every(accumulates);
   let [flow, operands] = withOperands(input, node.columns), keys = slotsNamed(input, node.keys);
-  let dense = streams && denseKeys(keys, flow.rowCount, exprs.length);
+  const findDense = async (): Promise<ReturnType<typeof denseKeys>> => {
+    if (!streams || keys.some(({ data }) => typeof data === "number")) return undefined;
+    await measureColumns(team, dataOf(keys));
+    return denseKeys(keys, flow.rowCount, exprs.length);
+  };
+  let dense = await findDense();
   if (!dense) {
     [flow, [keys, ...operands]] = await stored(team, flow, [keys, ...operands]);
-    dense = streams && denseKeys(keys, flow.rowCount, exprs.length);
+    dense = await findDense();
   }
   let rowCount = 1, columns: ColumnData[] = [];
   if (dense) {
-    [rowCount, columns] = await aggregateDense(team, flow, dense, exprs, operands, inOrder);
+    const [firsts, ...found] = await aggregateDense(team, flow, dense, exprs, operands);
+    rowCount = firsts.length;
+    columns = inOrder && rowCount > 1 ? await orderedBy(team, firsts, found) : found;
   } else if (
     keys.length === 0 && exprs.every((expr) => expr.op === "countDistinct" || accumulates(expr))
   ) {
     for (const [i, expr] of exprs.entries()) {
-      if (expr.op === "countDistinct") {
-        columns.push(await countValues(team, dataOf(operands[i])[0]));
-      } else {columns.push(
-          (await aggregateDense(team, flow, [], [expr], [operands[i]], false))[1][0],
-        );}
+      columns.push(
+        expr.op === "countDistinct"
+          ? await countValues(team, dataOf(operands[i])[0])
+          : (await aggregateDense(team, flow, [], [expr], [operands[i]]))[1],
+      );
     }
   } else {
     const work = { kind: "aggregate", exprs } as const;
-    const groups = await performByParts(
+    const groups = await (await byParts()).performByParts(
       team,
       work,
       dataOf(keys),
@@ -67,12 +76,30 @@ export async function aggregate(
   return { rowCount, columns: new Map(names.map((name, i) => [name, columns[i]])) };
 }
 
+async function orderedBy(
+  team: Team,
+  key: ColumnData,
+  columns: ColumnData[],
+): Promise<ColumnData[]> {
+  const work = { kind: "sort", descending: [false] } as const;
+  const { rows } = await (await byParts()).performByParts(team, work, [key], [], key.length);
+  return await takeColumns(team, columns, rows);
+}
+
 /** With no keys to deal the rows by, they are dealt by the values themselves. */
 async function countValues(team: Team, data: ColumnData): Promise<ColumnData> {
+  await measureColumns(team, [data]);
   const { length, validity } = data, dense = denseKeys([{ lane: 0, data }], length, 0);
   const count = dense
-    ? (await aggregateDense(team, { rowCount: length, stages: [] }, dense, [], [], false))[0]
-    : (await performByParts(team, { kind: "aggregate", exprs: [] }, [data], [], length, false)).rows
+    ? (await aggregateDense(team, { rowCount: length, stages: [] }, dense, [], []))[0].length
+    : (await (await byParts()).performByParts(
+      team,
+      { kind: "aggregate", exprs: [] },
+      [data],
+      [],
+      length,
+      false,
+    )).rows
       .length;
   return columnOfScalars([count - Math.sign(countMissing(validity, length))], "int");
 }
@@ -91,7 +118,7 @@ export async function addWindows(
     ...slots,
   ]);
   const [kept, keys, ...operands] = lists.map(dataOf), exprs = node.columns.map(({ expr }) => expr);
-  const { columns } = await performByParts(
+  const { columns } = await (await byParts()).performByParts(
     team,
     { kind: "window", exprs },
     keys,

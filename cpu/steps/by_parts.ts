@@ -1,5 +1,5 @@
-import type { ColumnData } from "../../columns/column_data.ts";
-import { concatColumns } from "../../columns/concat.ts";
+import type { ColumnData, FixedData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import { denseKeys } from "../aggregates/dense.ts";
 import { aggregateGroups } from "../aggregates/mod.ts";
@@ -11,11 +11,13 @@ import {
   type Partitions,
   placesOfPart,
 } from "../keys/partitions.ts";
-import { rankedSetOf, rankMembers } from "../keys/ranked_set.ts";
 import { sortedRows } from "../keys/sort.ts";
+import { measureColumns } from "../keys/statistics.ts";
+import { joinPieces, keepingPieces, type Piece, rowsColumn } from "../pipeline/pieces.ts";
 import { takeColumns } from "../pipeline/take.ts";
-import { allRows, inverseOf } from "../rows.ts";
-import { keep, withScratch } from "../scratch.ts";
+import { allRows } from "../rows.ts";
+import { keep, scratch, withScratch } from "../scratch.ts";
+import { blank } from "../threads/memory.ts";
 import type { Kernel, Team } from "../threads/team.ts";
 import { windowColumns } from "../windows/mod.ts";
 
@@ -68,10 +70,10 @@ function perform(
   }
 }
 
-export const PERFORM: Kernel<Parted, [part: number, outcome: Outcome][]> = {
+export const PERFORM: Kernel<Parted, Piece[]> = {
   name: "perform",
   start({ work, keys, operands, partitions }) {
-    const outcomes: [number, Outcome][] = [];
+    const pieces: Piece<ColumnData>[] = [];
     const run = (part: number): void => {
       const selection = placesOfPart(partitions, part), { from, length, list } = selection;
       if (length === 0) return;
@@ -84,11 +86,55 @@ export const PERFORM: Kernel<Parted, [part: number, outcome: Outcome][]> = {
       for (let i = 0; i < rows.length; i++) {
         rows[i] = list === null ? from + local[i] : partitions.rows![list[local[i]]];
       }
-      outcomes.push([part, keep({ rows, columns: outcome.columns })]);
+      const columns = keep([rowsColumn(rows), ...outcome.columns]);
+      pieces.push({ task: part, length: rows.length, columns });
     };
-    return { run: (part) => withScratch(() => run(part)), finish: () => outcomes };
+    return { run: (part) => withScratch(() => run(part)), ...keepingPieces(pieces) };
   },
 };
+
+/** The rows of the parts lie end to end in `rows`, from `starts`, and each part's ascend. */
+interface Interleaving {
+  readonly rows: Int32Array;
+  readonly starts: Int32Array;
+  /** Get all the rows in order, and where each one was. */
+  readonly sorted: Int32Array;
+  readonly order: Int32Array;
+}
+
+/** A task takes from every part the rows of one morsel of the input. */
+export const INTERLEAVE: Kernel<Interleaving, void> = {
+  name: "interleave",
+  start: (args) => ({
+    run: (from, to) => withScratch(() => interleave(args, from, scratch(Int32Array, to - from))),
+    finish() {},
+  }),
+};
+
+const interleave = hot(
+  ({ rows, starts, sorted, order }: Interleaving, from: number, places: Int32Array): void => {
+    let before = 0, count = 0;
+    places.fill(-1);
+    for (let part = 0; part + 1 < starts.length; part++) {
+      const end = starts[part + 1];
+      let at = starts[part];
+      for (let high = end; at < high;) {
+        const middle = at + (high - at >> 1);
+        if (rows[middle] < from) at = middle + 1;
+        else high = middle;
+      }
+      before += at - starts[part];
+      for (; at < end && rows[at] < from + places.length; at++, count++) {
+        places[rows[at] - from] = at;
+      }
+    }
+    for (let i = 0, at = before; at < before + count; i++) {
+      sorted[at] = from + i;
+      order[at] = places[i];
+      at += ~places[i] >>> 31;
+    }
+  },
+);
 
 /** Few groups fit in the cache as they are. Dealing them costs as much as several threads gain. */
 function suitsOneThread(
@@ -112,12 +158,9 @@ export async function performByParts(
 ): Promise<Outcome> {
   // An exact sum's type depends on its values, so those of several parts would not join.
   const whole = work.kind === "aggregate" && work.exprs.some(({ op }) => op === "exactSum");
-  if (
-    keys.length === 0 || rowCount <= 2 * team.morselRows || whole ||
-    suitsOneThread(team, work, keys)
-  ) {
-    return perform(work, keys, operands, rowCount);
-  }
+  const alone = keys.length === 0 || rowCount <= 2 * team.morselRows || whole;
+  if (!alone && work.kind !== "sort") await measureColumns(team, keys);
+  if (alone || suitsOneThread(team, work, keys)) return perform(work, keys, operands, rowCount);
   const partitions =
     await (work.kind === "sort"
       ? partitionByRange(team, keys[0], work.descending[0])
@@ -131,19 +174,13 @@ export async function performByParts(
     [keys, operands] = [keys.map(own), operands.map((some) => some.map(own))];
   }
   const cost = rowCount * 15 * (keys.length + operands.length);
-  const outcomes =
-    (await team.overTasks(PERFORM, { work, keys, operands, partitions }, partitions.count, cost))
-      .flat().sort(([a], [b]) => a - b).map(([, outcome]) => outcome);
-
-  const rows = team.allocate(Int32Array, outcomes.reduce((sum, { rows }) => sum + rows.length, 0));
-  outcomes.reduce((at, outcome) => (rows.set(outcome.rows, at), at + outcome.rows.length), 0);
-  const columns = outcomes[0].columns.map((_, i) =>
-    concatColumns(outcomes.map(({ columns }) => columns[i]))
-  );
+  const args = { work, keys, operands, partitions };
+  const pieces = (await team.overTasks(PERFORM, args, partitions.count, cost)).flat();
+  const { columns: [first, ...columns], starts } = await joinPieces(team, pieces);
+  const rows = (first as FixedData).values as Int32Array;
   if (!inOrder || work.kind === "sort" || partitions.rows === null) return { rows, columns };
-  const places = rows.slice();
-  if (rows.length < rowCount) rankMembers(rankedSetOf(rows, rowCount, 0), places, 0);
-  const order = inverseOf(places);
-  for (let i = 0; i < places.length; i++) places[i] = rows[order[i]];
-  return { rows: places, columns: await takeColumns(team, columns, order) };
+  const [sorted, order] = [blank(Int32Array, rows.length), blank(Int32Array, rows.length)];
+  const merged = { rows, starts, sorted, order };
+  await team.overRows(INTERLEAVE, merged, rowCount, 2 + 6 * rows.length / rowCount);
+  return { rows: merged.sorted, columns: await takeColumns(team, columns, merged.order) };
 }

@@ -26,7 +26,7 @@ export async function explode(team: Team, { name }: ExplodeNode, input: Table): 
       let element = sizeOf(row) === 0 ? -1 : listStart(lists, row);
       for (let at = offsets[row]; at < offsets[row + 1]; at++) rows[at] = element++;
     }
-    [elements] = await takeColumns(team, [elements], rows);
+    [elements] = await takeColumns(team, [elements], rows, true);
   }
   const others = [...input.columns.keys()].filter((other) => other !== name);
   const repeated = others.length === 0

@@ -31,8 +31,11 @@ export class GroupSums {
   /** Terms that no double can hold. */
   #exact: (Exact | undefined)[] | null = null;
 
-  constructor(public count: number) {
-    this.pairs = new Float64Array(2 * count);
+  /** Whether `add` has been called. */
+  added = false;
+
+  constructor(public count: number, pairs: Float64Array = new Float64Array(2 * count)) {
+    this.pairs = pairs;
   }
 
   /** Adds groups, up to `count` in all. */
@@ -58,19 +61,21 @@ export class GroupSums {
     return { pairs: this.pairs, aside: this.#aside, exact: this.#exact };
   }
 
-  /** Adds other sums of the same groups. */
-  merge({ pairs, aside, exact }: SumsState): void {
+  /** Adds other sums: to each group its namesake, or the one that `sources` gives it. */
+  merge({ pairs, aside, exact }: SumsState, sources?: Int32Array): void {
     for (let group = 0; group < this.count; group++) {
-      if (pairs[2 * group] !== 0) this.add(group, pairs[2 * group]);
-      if (pairs[2 * group + 1] !== 0) this.add(group, pairs[2 * group + 1]);
-      for (let at = aside?.heads[group] ?? 0; at !== 0; at = aside!.links[at]) {
+      const source = sources ? sources[group] : group, rest = exact?.[source];
+      if (pairs[2 * source] !== 0) this.add(group, pairs[2 * source]);
+      if (pairs[2 * source + 1] !== 0) this.add(group, pairs[2 * source + 1]);
+      for (let at = aside?.heads[source] ?? 0; at !== 0; at = aside!.links[at]) {
         this.add(group, aside!.values[at]);
       }
+      if (rest) this.addExact(group, rest);
     }
-    exact?.forEach((value, group) => value && this.addExact(group, value));
   }
 
   add(group: number, value: number): void {
+    this.added = true;
     if (!addToPair(this.pairs, 2 * group, value)) this.#overflow(group, value);
   }
 

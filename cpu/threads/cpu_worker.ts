@@ -5,37 +5,58 @@
  */
 
 import { serve } from "../../platform/serve.ts";
-import { FOLD } from "../aggregates/dense.ts";
+import { FOLD, MERGE } from "../aggregates/dense.ts";
+import { DEAL_KEYS, INDEX, SPAN } from "../join/build.ts";
 import { DEAL } from "../keys/partitions.ts";
+import { MEASURE } from "../keys/statistics.ts";
 import { COLLECT } from "../pipeline/collect.ts";
 import { TAKE } from "../pipeline/take.ts";
 import type { Share } from "../scan/share.ts";
 import { replaceArrays } from "../scratch.ts";
-import { PERFORM } from "../steps/by_parts.ts";
+import { INTERLEAVE, PERFORM } from "../steps/by_parts.ts";
 import { SUMMARISE } from "../steps/describe.ts";
-import { type Report, type Request, Shift } from "./shift.ts";
+import { type Delivery, type Report, type Request, Shift } from "./shift.ts";
 import type { Kernel } from "./team.ts";
 
-const KERNELS: readonly Kernel<never, unknown>[] = [COLLECT, DEAL, FOLD, PERFORM, SUMMARISE, TAKE];
+const KERNELS: readonly Kernel<never, unknown>[] = [
+  COLLECT,
+  DEAL,
+  DEAL_KEYS,
+  FOLD,
+  INDEX,
+  INTERLEAVE,
+  MEASURE,
+  MERGE,
+  PERFORM,
+  SPAN,
+  SUMMARISE,
+  TAKE,
+];
 /** Smaller buffers are copied, which is no slower than moving them. */
 const LEAST_MOVED = 2 ** 12, MOST_BALLAST = 2 ** 30;
 let sharedBytes = 0;
 
-serve("the query", () => (request: Request, transfer): Report<unknown> => {
-  // Shared memory is freed only when every thread has collected it; see `memory.ts`.
-  const ballast = new ArrayBuffer(Math.min(MOST_BALLAST, request.sharedBytes - sharedBytes));
-  sharedBytes = request.sharedBytes;
-  const shift = new Shift(
-    KERNELS.find(({ name }) => name === request.kernel)!,
-    Object.assign(request, { ballast }),
-  );
-  while (shift.step());
-  const report = shift.report(), buffers = new Set<ArrayBufferLike>();
-  replaceArrays(report.results, (array) => (buffers.add(array.buffer), array));
-  for (const buffer of buffers) {
-    if (buffer instanceof ArrayBuffer && buffer.byteLength >= LEAST_MOVED) transfer.push(buffer);
-  }
-  return report;
+serve("the query", () => {
+  let shift: Shift<never, unknown> | undefined;
+  return (request: Request | Delivery, transfer): Report<unknown> => {
+    // Shared memory is freed only when every thread has collected it; see `memory.ts`.
+    const ballast = new ArrayBuffer(Math.min(MOST_BALLAST, request.sharedBytes - sharedBytes));
+    sharedBytes = request.sharedBytes;
+    Object.assign(request, { ballast });
+    if ("places" in request) {
+      shift?.deliver(request.places);
+      shift = undefined;
+      return { results: [] };
+    }
+    shift = new Shift(KERNELS.find(({ name }) => name === request.kernel)!, request);
+    while (shift.step());
+    const report = shift.report(), buffers = new Set<ArrayBufferLike>();
+    replaceArrays(report.results, (array) => (buffers.add(array.buffer), array));
+    for (const buffer of buffers) {
+      if (buffer instanceof ArrayBuffer && buffer.byteLength >= LEAST_MOVED) transfer.push(buffer);
+    }
+    return report;
+  };
 });
 
 serve("the scan", () => {

@@ -2,8 +2,8 @@ import { host } from "../../platform/host.ts";
 import { Pool } from "../../platform/pool.ts";
 import { workerCount } from "../../platform/workers.ts";
 import { share, sharedBytes, unsharedBytes } from "./memory.ts";
-import { type Report, type Request, Shift, stop } from "./shift.ts";
-import { type Kernel, type Tasks, type TeamOptions, yieldToTimers } from "./team.ts";
+import { type Delivery, type Report, type Request, Shift, stop } from "./shift.ts";
+import { type Done, type Kernel, type Tasks, type TeamOptions, yieldToTimers } from "./team.ts";
 
 // How a query shares its jobs with the workers.
 
@@ -19,7 +19,7 @@ const START_MS = 40;
 /** Moving an array to shared memory. One that a job has read before is likely to serve many more. */
 const SHARE_MS_PER_BYTE = 5e-7, LIKELY_USES = 8;
 
-export type Crew = Pool<Request, Report<unknown>>;
+export type Crew = Pool<Request | Delivery, Report<unknown>>;
 
 /** The milliseconds that workers would have saved so far, which pay for starting them. */
 let forgone = 0;
@@ -40,7 +40,7 @@ export function noteWorkAlone(milliseconds: number, threads: number): void {
 }
 
 export function hire(workers: number): Crew {
-  return new Pool<Request, Report<unknown>>(WORK, workers);
+  return new Pool<Request | Delivery, Report<unknown>>(WORK, workers);
 }
 
 /** Runs a job on this thread and on `threads - 1` workers. */
@@ -51,7 +51,7 @@ export async function runTogether<Args extends object, Result>(
   tasks: Tasks,
   threads: number,
   { signal, eager }: TeamOptions,
-): Promise<Result[]> {
+): Promise<Done<Result>> {
   share(args);
   const control = new Int32Array(new SharedArrayBuffer(4 * (threads + 1)));
   const request = {
@@ -76,15 +76,21 @@ export async function runTogether<Args extends object, Result>(
   await (eager && Promise.race(replies));
   while (shift.step()) if (signal !== undefined) await yieldToTimers();
   // A worker that has not begun by now will find no task.
-  const reports = [
-    shift.report(),
-    ...await Promise.all(replies.filter((_, i) => Atomics.load(control, i + 2))),
-  ];
+  const begun = replies.map((_, i) => Atomics.load(control, i + 2) === 1);
+  const reports = [shift.report(), ...await Promise.all(replies.filter((_, i) => begun[i]))];
   signal?.removeEventListener("abort", cancel);
   signal?.throwIfAborted();
   const [failure] = [...reports, lost].flatMap((report) => report?.failure ?? []).sort((a, b) =>
     a.task - b.task
   );
   if (failure) throw failure.error;
-  return reports.flatMap((report) => report.results);
+  const deliver = async (places: object): Promise<void> => {
+    share(places);
+    const delivery = { places, sharedBytes: sharedBytes() };
+    const replies = crew.runOnEach(begun.map(() => delivery));
+    for (const reply of replies) reply.catch(() => {});
+    shift.deliver(places);
+    await Promise.all(replies.filter((_, i) => begun[i]));
+  };
+  return { results: reports.flatMap((report) => report.results), deliver };
 }

@@ -11,6 +11,12 @@ export interface Request {
   readonly sharedBytes: number;
 }
 
+/** What a worker is sent after a job whose shares are to be delivered. */
+export interface Delivery {
+  readonly places: object;
+  readonly sharedBytes: number;
+}
+
 /** What came of the tasks that one thread took. It has a result if it took any, and none failed. */
 export interface Report<Result> {
   readonly results: readonly Result[];
@@ -49,6 +55,10 @@ export class Shift<Args, Result> {
       stop(this.request);
     }
     return true;
+  }
+
+  deliver(places: object): void {
+    this.#job?.deliver!(places as never);
   }
 
   report(): Report<Result> {

@@ -6,6 +6,8 @@ import { type ArrayType, markWritten, sharedArray } from "./memory.ts";
 export interface Job<Result> {
   run(from: number, to: number, task: number): void;
   finish(): Result;
+  /** Writes what it has kept, to places that could be chosen only once every result was in. */
+  deliver?(places: never): void;
 }
 
 /** Work that any thread can do. Its arguments and its results are plain data. */
@@ -31,6 +33,12 @@ export interface TeamOptions {
   readonly eager?: boolean;
 }
 
+/** A job that has run. */
+export interface Done<Result> {
+  readonly results: Result[];
+  readonly deliver: (places: object) => Promise<void> | void;
+}
+
 /** Under this, a job ends before a worker could wake. */
 const LEAST_NANOSECONDS = 1e6;
 
@@ -39,6 +47,7 @@ export class Team implements Disposable {
   readonly morselRows: number;
   readonly threads: number;
   #crew: Crew | undefined;
+  #deliver: Done<unknown>["deliver"] | undefined;
 
   constructor(readonly options: TeamOptions = {}) {
     this.morselRows = options.morselRows ?? 2 ** 16;
@@ -72,6 +81,13 @@ export class Team implements Disposable {
     return this.#run(kernel, args, { count, step: 1 }, nanoseconds, Infinity);
   }
 
+  /** Has each thread of the latest job deliver its share, so that no one thread copies it all. */
+  async deliver(places: object): Promise<void> {
+    const deliver = this.#deliver!;
+    this.#deliver = undefined;
+    await deliver(places);
+  }
+
   [Symbol.dispose](): void {
     this.#crew?.[Symbol.dispose]();
   }
@@ -84,13 +100,16 @@ export class Team implements Disposable {
     mostThreads: number,
   ): Promise<Result[]> {
     const { signal, eager = false } = this.options, { count, step } = tasks;
+    this.#deliver = undefined;
     const threads = Math.min(this.threads, mostThreads, Math.ceil(count / step));
     const crew = threads > 1 && (eager || nanoseconds >= LEAST_NANOSECONDS)
       ? await import("./crew.ts")
       : undefined;
     if (crew?.enlists(args, threads, eager ? Infinity : nanoseconds / 1e6)) {
       this.#crew ??= crew.hire(this.threads - 1);
-      return await crew.runTogether(this.#crew, kernel, args, tasks, threads, this.options);
+      const done = await crew.runTogether(this.#crew, kernel, args, tasks, threads, this.options);
+      this.#deliver = done.deliver;
+      return done.results;
     }
     markWritten(args);
     const job = kernel.start(args), start = performance.now();
@@ -99,6 +118,9 @@ export class Team implements Disposable {
       if (signal !== undefined) await yieldToTimers(signal);
     }
     crew?.noteWorkAlone(performance.now() - start, threads);
+    if (job.deliver) {
+      this.#deliver = (places) => (markWritten(places), job.deliver!(places as never));
+    }
     return [job.finish()];
   }
 }

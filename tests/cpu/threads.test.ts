@@ -68,6 +68,33 @@ testShared("the bits and the order of free answers do not depend on the threads"
   }
 });
 
+testShared("an index that threads build in parts pairs the rows that a Map does", async () => {
+  const random = new Random(SEED), length = 700;
+  const kinds = {
+    shuffled: (row: number) => row * 13 % length,
+    ascending: (row: number) => 3 * row - 50,
+    runs: (row: number) => row >> 2,
+    repeated: () => random.chance(0.1) ? null : random.between(-200, 200),
+    sparse: () => random.between(-300, 300) * 7e6,
+    wide: () => random.chance(0.1) ? null : random.between(0, 500) * 1e12,
+    float: () => random.between(0, 500) / 7,
+    text: () => random.chance(0.1) ? null : `key ${random.between(0, 900)}`,
+  };
+  for (const [kind, make] of Object.entries(kinds)) {
+    const keys = (rows: number) => Array.from({ length: rows }, (_, row) => make(row));
+    const [left, right] = [keys(2 * length), keys(length)];
+    const rowsOf = Map.groupBy(right.keys(), (row) => right[row]);
+    const expected = left.flatMap((key, l) =>
+      (key !== null && rowsOf.get(key) || [null]).map((r) => ({ l, r }))
+    );
+    const joined = fromColumns({ k: left as number[], l: [...left.keys()] })
+      .join(fromColumns({ k: right as number[], r: [...right.keys()] }), { on: "k", how: "left" });
+    for (const threads of [7, 1]) {
+      deepStrictEqual((await collect(joined.select("l", "r"), threads)).toRows(), expected, kind);
+    }
+  }
+});
+
 testShared("the first row that fails is the one named, and the next query works", async () => {
   const frame = fromColumns({
     t: Array.from({ length: 3000 }, (_, row) => row % 700 === 699 ? `x${row}` : `${row}`),
