@@ -25,8 +25,11 @@ async function checkSeeds(
     const query = await randomQuery(seed, options), resident = engine !== "cpu" && seed % 2 === 1;
     using x = resident ? await query.frames.x.toGpu({ engine }) : undefined;
     using y = resident ? await query.frames.y.toGpu({ engine }) : undefined;
-    await checkQuery(query, (built) => built.collect({ engine }), x && y && { x, y })
-      .catch((error) => failures.push(error.message));
+    // The second run on resident frames is of a kept program.
+    for (let run = 0; run < (resident ? 2 : 1); run++) {
+      await checkQuery(query, (built) => built.collect({ engine }), x && y && { x, y })
+        .catch((error) => failures.push(error.message));
+    }
   }
   if (failures.length > 0) throw new AssertionError({ message: failures.join("\n\n") });
 }
