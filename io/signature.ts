@@ -41,6 +41,7 @@ const MARKUP: readonly Signature[] = [
   [/^(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"]*"\s*:/, "JSON", "use readJson"],
   [/^(\xef\xbb\xbf)?\s*<(!doctype html|html[\s>])/i, "a web page (HTML)", "check its address"],
   [/^(\xef\xbb\xbf)?<\?xml /, "XML", AS_CSV],
+  [/^(\xef\xbb\xbf)?```\w*\r?\n/, "a block of Markdown", "remove the lines that begin with ```"],
 ];
 
 /** What a file may well be, once it has failed to be another thing. */

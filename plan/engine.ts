@@ -59,13 +59,22 @@ export interface DecodeOptions extends RunOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
+/** What reading some columns of a source's files takes. */
+export interface FileSize {
+  readonly format: string;
+  readonly bytes: number;
+  /** The share of those bytes that is converted, where others are only passed over. */
+  readonly converted?: number;
+  /** Whether a device has been sent them, and so may still have them. */
+  readonly sent?: boolean;
+}
+
 /** Rows that arrive a bounded batch at a time, and can be read again. */
 export interface BatchSource {
   readonly label: string;
   readonly schema: Schema;
   readonly estimatedRows: number;
-  /** The format of its files, and how many of their bytes reading `columns` takes. */
-  fileSize?(columns: readonly string[]): { readonly format: string; readonly bytes: number };
+  fileSize?(columns: readonly string[]): FileSize;
   /** About the most distinct values that a batch has in a column, if that is quick to find. */
   valuesPerBatch?(column: string): number | undefined;
   batches(request: BatchRequest): AsyncIterable<Table>;

@@ -1,4 +1,5 @@
 import { isScalar } from "../columns/types.ts";
+import type { FileSize } from "../plan/engine.ts";
 import { type Expr, nodesOf } from "../plan/expr.ts";
 import type { AggregateOp } from "../plan/operators.ts";
 import { expressionsOf, type Field, inputsOf, type Plan, type ScanNode } from "../plan/plan.ts";
@@ -20,9 +21,12 @@ const COSTS = {
   download: 1e6,
   /** How fast the host decodes a file's bytes on each core, and the device reads and decodes them. */
   formats: {
-    csv: { core: 130e3, device: 2.7e6, shaders: 6 },
+    csv: { core: 280e3, device: 2.7e6, shaders: 10 },
     parquet: { core: 120e3, device: 2.2e6, shaders: 6 },
   } as Readonly<Record<string, { core: number; device: number; shaders: number }>>,
+  /** The passes over a CSV field that converting it is worth, and a device's speed on bytes that it has. */
+  converting: 2.4,
+  kept: 15e6,
   /** Parquet can hold a value in a few bits. Each core expands so much, and one thread gathers it. */
   expand: 1e6,
   gather: 0.5e6,
@@ -127,24 +131,26 @@ export interface Situation {
 
 /** One pass through a file. */
 function decodingTimes(
-  { format, bytes }: { format: string; bytes: number },
+  { format, bytes, converted = 0, sent }: FileSize,
   cores: number,
 ): Estimate {
-  const speeds = COSTS.formats[format], alone = bytes / speeds.core;
+  const speeds = COSTS.formats[format];
+  const alone = bytes * (1 + converted * COSTS.converting) / speeds.core;
   return {
     cpuMs: Math.min(alone, COSTS.startWorkers + alone / Math.min(cores, COSTS.mostCores)),
-    gpuMs: bytes / speeds.device + speeds.shaders * COSTS.shader,
+    gpuMs: bytes / (sent ? COSTS.kept : speeds.device) + speeds.shaders * COSTS.shader,
   };
 }
 
-/** The time to find a CSV file's types and then its values: `passes` on the host, one on the device. */
+/** The time to find a CSV file's types and then a few columns, or for a `whole` one all at once. */
 export function surveyTimes(
   bytes: number,
-  passes: number,
+  whole: boolean,
   deviceIsOpen: boolean,
   cores: number,
 ): Estimate {
-  const { cpuMs } = decodingTimes({ format: "csv", bytes: passes * bytes }, cores);
+  const onHost = whole ? { bytes, converted: 1 } : { bytes: 2 * bytes, converted: 0.1 };
+  const { cpuMs } = decodingTimes({ format: "csv", ...onHost }, cores);
   const { gpuMs } = decodingTimes({ format: "csv", bytes }, cores);
   // The query that follows has shaders of its own.
   const setUp = (deviceIsOpen ? 0 : COSTS.openDevice) + 10 * COSTS.shader;
@@ -153,7 +159,7 @@ export function surveyTimes(
 
 /** The time to read a file into columns of `bytes`, and have them where queries of that size run. */
 export function loadingTimes(
-  file: { format: string; bytes: number },
+  file: FileSize,
   bytes: number,
   deviceIsOpen: boolean,
   cores: number,

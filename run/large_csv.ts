@@ -16,8 +16,6 @@ import { surveyTimes } from "./costs.ts";
 import { decodeWhole } from "./large_file.ts";
 import { decodedBatchBytes } from "./reader.ts";
 
-/** The host's work, in passes that convert little. Filling every column takes several times as long. */
-const SCAN_PASSES = 2, READ_PASSES = 4;
 /** These have no memory of their own, and a scan's host memory must stay level. */
 const INTEGRATED = /apple|intel(?!.*arc)|radeon(?!.*\b(rx|pro)\b)|adreno|mali|tegra/i;
 const MOST_KEPT_ON_HOST = 512 * 2 ** 20;
@@ -25,12 +23,12 @@ const MOST_KEPT_ON_HOST = 512 * 2 ** 20;
 /** The shared device, if it would be done with `files` sooner than the cores. */
 async function fasterDevice(
   files: readonly CsvFile[],
-  passes: number,
+  whole: boolean,
 ): Promise<GpuEngine | undefined> {
   const bytes = files.reduce((sum, { input }) => sum + input.storedSize, 0);
   const { cpuMs, gpuMs } = surveyTimes(
     bytes,
-    passes,
+    whole,
     deviceIsOpen(),
     host.cores(),
   );
@@ -59,7 +57,7 @@ async function surveyOn(
 
 /** Finds a scan's types. */
 export const surveyor: Surveyor = async (survey) => {
-  const engine = await fasterDevice(survey.files, SCAN_PASSES);
+  const engine = await fasterDevice(survey.files, false);
   return engine && await surveyOn(engine, survey, false);
 };
 
@@ -71,7 +69,7 @@ export async function readLarge(
   options: unknown,
 ): Promise<Table | undefined> {
   if (settings.schema !== undefined || hostReason([file], selected, settings)) return undefined;
-  const engine = await fasterDevice([file], READ_PASSES);
+  const engine = await fasterDevice([file], true);
   return engine && await readOn(engine, file.input.source as string | URL, options, settings);
 }
 

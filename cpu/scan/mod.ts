@@ -2,7 +2,7 @@
 
 import type { Table } from "../../columns/column_data.ts";
 import type { EncodedParquet } from "../../io/parquet/encoded.ts";
-import { runsOf, workersFor } from "../../io/parquet/threads.ts";
+import { runsOf, WORK_PER_WORKER, workersFor } from "../../io/parquet/threads.ts";
 import type { Progress, RunOptions } from "../../plan/engine.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { rewritePlan } from "../../plan/rules/walk.ts";
@@ -19,16 +19,23 @@ export interface ShareOptions extends RunOptions {
 
 /** Enough rows that a share's result is small beside them. */
 const SHARE = { rows: 2 ** 20, work: 24 * 2 ** 20 };
+const ONE_SHARE = { rows: 2 ** 22, work: WORK_PER_WORKER };
 const NO_SOURCE = { kind: "host", table: { rowCount: 0, columns: new Map() } } as const;
+
+/** Whether the scan is too small for a worker, and so is one share. */
+export function isOneShare({ pieces }: EncodedParquet): boolean {
+  return runsOf(pieces, ONE_SHARE).length === 1;
+}
 
 /** The results in the order of the rows. `plan` is a chain of steps over the scan that is `encoded`. */
 export async function* overShares(
   plan: Plan,
-  { columns, pieces, total }: EncodedParquet,
+  encoded: EncodedParquet,
   { signal, threads = host.cores(), onProgress }: ShareOptions,
 ): AsyncGenerator<Table> {
-  const runs = runsOf(pieces, SHARE);
-  const workers = Math.min(workersFor(runs, WORKER_URL), threads - 1);
+  const { columns, pieces, total } = encoded;
+  const runs = runsOf(pieces, isOneShare(encoded) ? ONE_SHARE : SHARE);
+  const workers = Math.min(workersFor(runs, WORKER_URL), threads - 1, runs.length - 1);
   const work = { url: WORKER_URL, name: "the scan", verb: "run", local: shareRunner() };
   using pool = new Pool<Share, Table>(work, workers);
   const bare = rewritePlan(

@@ -4,6 +4,7 @@ import {
   type BatchRequest,
   type BatchSource,
   CapacityError,
+  type FileSize,
   type HostOnly,
 } from "../../plan/engine.ts";
 import type { Field } from "../../plan/plan.ts";
@@ -150,7 +151,9 @@ export async function scanFiles(
   const bytes = files.reduce((sum, { input }) => sum + input.storedSize, 0);
   const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
   const label = files[0].input.label + others;
-  const fileSize = (): { format: string; bytes: number } => ({ format: "csv", bytes });
+  const fileSize = ({ length }: readonly string[]): FileSize => (
+    { format: "csv", bytes, converted: length / files[0].names.length, sent: passes.sent }
+  );
   return { label, schema, estimatedRows, batches, encoded, fileSize };
 }
 

@@ -26,6 +26,8 @@ const DICTIONARY_ROWS = 2 ** 21;
 
 /** The passes of a scan through its files. `division` is for tests. */
 export class ScanPasses {
+  /** Whether a device has been through the files. */
+  sent = false;
   #spare: { parsers: Parsers; timer: ReturnType<typeof setTimeout> } | undefined;
 
   constructor(readonly division?: Division) {}
@@ -43,6 +45,7 @@ export class ScanPasses {
       this.#blocks([part.file], copies, { signal, part });
     const survey = { files, columns: copies, signal, onProgress, onHost };
     let count = await device?.surveyor({ ...survey, width: device.width });
+    this.sent = count !== undefined;
     // Only the host notes where the doubtful number is.
     if (count !== undefined && doubtfulColumn(copies) === undefined) {
       columns.forEach((column, i) => column.kinds = copies[i].kinds);

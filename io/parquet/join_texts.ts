@@ -27,21 +27,33 @@ const MOST_MERGED = 2 ** 21;
 /** A scan's memory stays level, and no batch carries a dictionary much longer than itself. */
 const MOST_GROWN = 2 ** 18, MOST_GROWN_BYTES = 2 ** 23;
 
+/** Merges the dictionaries of a column's first parts as they come, while threads decode the rest. */
+export class HeadStart {
+  readonly interner: Interner = new Interner();
+  readonly recodings: Int32Array[] = [];
+  #count = 0;
+
+  add({ texts, codes }: TextData): void {
+    this.#count += codes === null ? Infinity : textCount(texts);
+    if (this.#count <= MOST_MERGED) this.recodings.push(intern(this.interner, texts));
+  }
+}
+
 /** `codes` has a row for each of the parts', and those of a part that has codes are in it already. */
 export function joinTexts(
   parts: readonly TextData[],
   codes: Int32Array,
+  { interner, recodings } = new HeadStart(),
 ): { texts: Texts; codes: Int32Array | null; tasks: PlaceTask[] } {
   const count = parts.reduce((sum, { texts }) => sum + textCount(texts), 0);
   let row = 0;
   const rowsOf = ({ length }: TextData): Int32Array => codes.subarray(row, row += length);
   const coded = parts.reduce((sum, part) => sum + (part.codes ? part.length : 0), 0);
   if (count <= MOST_MERGED && coded >= 0.875 * codes.length) {
-    const interner = new Interner();
-    const tasks = parts.map((part) => ({
+    const tasks = parts.map((part, i) => ({
       codes: rowsOf(part),
       coded: part.codes !== null,
-      recoding: intern(interner, part.texts),
+      recoding: recodings[i] ?? intern(interner, part.texts),
     }));
     const changes = ({ coded, recoding }: typeof tasks[0]): boolean =>
       !coded || changesCodes(recoding);

@@ -6,7 +6,7 @@ import { host } from "../../platform/host.ts";
 import { type Selection, selectNames } from "../selection.ts";
 import type { Source } from "../source.ts";
 import { openSource, type ParquetFile } from "./input.ts";
-import { joinTexts } from "./join_texts.ts";
+import { HeadStart, joinTexts } from "./join_texts.ts";
 import type { Piece } from "./pieces.ts";
 import { TableFile } from "./table_file.ts";
 import { joinRows, targetOf } from "./tasks.ts";
@@ -52,12 +52,17 @@ export async function readParquetTable(
     targetOf(type, rows, workers > 0 || rows >= LEAST_SHARED && host.cores() > 1)
   );
   const parts = columns.map((): ColumnData[] => []), whole = new Map<string, ColumnData>();
+  const starts = columns.map(({ type }) => type === "string" ? new HeadStart() : undefined);
   for await (const run of threads.decode(columns, runs, targets)) {
-    run.columns.forEach((data, i) => parts[i].push(data));
+    run.columns.forEach((data, i) => {
+      parts[i].push(data);
+      if (workers > 0) starts[i]?.add(data as TextData);
+    });
   }
   for (const [i, { name, type }] of columns.entries()) {
     // Each column's parts are let go as soon as it is whole.
-    whole.set(name, await join(threads, parts[i].splice(0), targets[i]) ?? missingColumn(type, 0));
+    const data = await join(threads, parts[i].splice(0), targets[i], starts[i]);
+    whole.set(name, data ?? missingColumn(type, 0));
   }
   return { rowCount: rows, columns: whole };
 }
@@ -66,6 +71,7 @@ async function join(
   threads: Threads,
   parts: readonly ColumnData[],
   target: FixedArray | undefined,
+  start: HeadStart | undefined,
 ): Promise<ColumnData | undefined> {
   const [first] = parts;
   if (
@@ -76,7 +82,7 @@ async function join(
   if (target === undefined) return concatColumns(parts);
   if (first.kind === "fixed") return { ...first, ...joinRows(parts), values: target };
   const rows = joinRows(parts),
-    { tasks, ...text } = joinTexts(parts as TextData[], target as Int32Array);
+    { tasks, ...text } = joinTexts(parts as TextData[], target as Int32Array, start);
   await Array.fromAsync(threads.run([{ work: 0, tasks: () => tasks }]));
   return { ...first as TextData, ...rows, ...text };
 }

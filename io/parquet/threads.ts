@@ -25,7 +25,7 @@ const RUN = { rows: 2 ** 17, work: 16 * MiB };
 /** A run with more work is divided by its columns. */
 const TASK_WORK = 8 * MiB;
 /** A worker repays its start over about this much. */
-const WORK_PER_WORKER = 64 * MiB;
+export const WORK_PER_WORKER = 64 * MiB;
 /** How much may wait decoded for a slow reader, for each thread and for all. */
 const AHEAD_PER_THREAD = 16 * MiB, MOST_AHEAD = 384 * MiB;
 const MOST_WORKERS = 32;

@@ -41,7 +41,7 @@ import type { Spool } from "../spill/spool.ts";
 import { Store, wholeOrSpooled } from "../spill/store.ts";
 import { AggregateFold } from "./aggregate_fold.ts";
 import { DeviceFold } from "./device_fold.ts";
-import { partialsWhereDecoded } from "./fold_in_scan.ts";
+import { foldInScan } from "./fold_in_scan.ts";
 import { merges } from "./partial_aggregates.ts";
 
 /** The host merges fewer groups in less time than the shaders for it take to compile. */
@@ -98,9 +98,13 @@ async function* fold(
     yield* scheduler.pieces(scanOf(folded.finish(), node.schema));
   }
   const ofPieces = (pieces: Pieces): Pieces => merged(partialResults(scheduler, folded, pieces));
-  const early = await partialsWhereDecoded(scheduler, node, folded.partial(node.input));
+  const early = await foldInScan(scheduler, node, folded.partial(node.input));
+  if (early?.whole) {
+    for await (const table of early.tables) yield* scheduler.pieces(scanOf(table, node.schema));
+    return true;
+  }
   // A file's batches are small. Joining many first leaves far fewer partial results to merge.
-  yield* early ? merged(early) : readsStream(node.input)
+  yield* early ? merged(early.tables) : readsStream(node.input)
     ? bySize(
       gather(scheduler, node.input, Math.min(batch, load / 2), demand),
       (rows) => [withInputs(node, [rows])],

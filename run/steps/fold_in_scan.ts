@@ -36,12 +36,12 @@ export function foldedSteps(plan: Plan): Set<Plan> {
   return new Set(folds.flatMap((node) => graphOf(node).nodes));
 }
 
-/** The results of `partial`, which stands for `node`, over each share of the scan in order. */
-export async function partialsWhereDecoded(
+/** The results of `partial` over each share of the scan in order, or if there is only one, of `node`. */
+export async function foldInScan(
   { engine, query: { signal, threads, progress } }: Scheduler,
   node: AggregateNode,
   partial: Plan,
-): Promise<AsyncIterable<Table> | undefined> {
+): Promise<{ whole: boolean; tables: AsyncIterable<Table> } | undefined> {
   const scan = engine.kind === "cpu" ? foldedScan(node) : undefined, filters: Expr[] = [];
   if (scan === undefined) return undefined;
   for (const step of graphOf(node).nodes.slice(1)) {
@@ -51,6 +51,8 @@ export async function partialsWhereDecoded(
   const request = { columns: namesOf(scan.schema), filters };
   const encoded = await scan.source.stream.encoded?.(request) as EncodedParquet | undefined;
   if (encoded?.format !== "parquet" || encoded.pieces.length === 0) return undefined;
-  const { overShares } = await import("../../cpu/scan/mod.ts");
-  return overShares(partial, encoded, { signal, threads, onProgress: progress.reporter(scan) });
+  const { isOneShare, overShares } = await import("../../cpu/scan/mod.ts");
+  const whole = isOneShare(encoded),
+    options = { signal, threads, onProgress: progress.reporter(scan) };
+  return { whole, tables: overShares(whole ? node : partial, encoded, options) };
 }

@@ -77,6 +77,7 @@ Deno.test("a file of another format is named as such, whatever the encoding", as
     [latin("$FL2@(#) IBM SPSS"), /\.sav/],
     [latin('[\n {"a": 1}]'), /JSON; use readJson/],
     [latin("<!DOCTYPE html>\n<html>"), /HTML/],
+    [latin("```csv\na,b\n1,2\n```\n"), /Markdown; remove the lines/],
   ];
   for (const [source, message] of cases) {
     for (const encoding of ["utf-8", "windows-1252", "utf-16le"]) {

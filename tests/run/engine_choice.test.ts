@@ -41,7 +41,7 @@ Deno.test("a file goes to the GPU when decoding it there repays the start-up", (
       label: "",
       schema,
       estimatedRows: bytes / 200,
-      fileSize: () => ({ format: "csv", bytes }),
+      fileSize: () => ({ format: "csv", bytes, converted: 0.5 }),
       batches: () => assert.fail("read"),
     };
     const scan = queryOfSource({ kind: "stream", stream }, schema);
@@ -51,7 +51,7 @@ Deno.test("a file goes to the GPU when decoding it there repays the start-up", (
     return gpuMs < cpuMs;
   };
   assert.deepEqual([1e4, 1e8, 5e9].map((bytes) => gpuWins(bytes, 16, true)), [false, false, true]);
-  assert.deepEqual([gpuWins(2e8, 2, true), gpuWins(2e9, 2, false)], [true, false]);
+  assert.deepEqual([gpuWins(5e8, 2, true), gpuWins(2e9, 2, false)], [true, false]);
 });
 
 Deno.test("describe goes to the GPU only for long columns", () => {

@@ -3,7 +3,6 @@ import { planOf } from "../../frame/internal.ts";
 import { count, type Frame, type Query, readParquet, scanParquet } from "../../mod.ts";
 import { optimiseLocally } from "../../plan/optimise.ts";
 import { toStorage } from "../../plan/storage.ts";
-import { workerCount } from "../../platform/workers.ts";
 import { estimateTimes } from "../../run/costs.ts";
 import { foldedSteps } from "../../run/steps/fold_in_scan.ts";
 import { duck, scratch } from "../io/files_support.ts";
@@ -44,7 +43,6 @@ Deno.test("few groups of a Parquet scan are found where it is decoded", async (t
       });
       deepStrictEqual(found.toRows(), (await query(frame).collect({ engine: "cpu" })).toRows());
       deepStrictEqual([done, done.at(-1)], [done.toSorted((a, b) => a - b), ROWS]);
-      ok(navigator.hardwareConcurrency === 1 || workerCount() > 0);
     });
   }
 

@@ -8,7 +8,14 @@ import { ByteValues } from "./byte_values.ts";
 import { Cursor } from "./cursor.ts";
 import { readDeltas } from "./delta.ts";
 import { readRuns, unpack } from "./runs.ts";
-import { type PageDecoder, readCodes, spread, unknownEncoding, type Values } from "./values.ts";
+import {
+  checkMargin,
+  type PageDecoder,
+  readCodes,
+  spread,
+  unknownEncoding,
+  type Values,
+} from "./values.ts";
 
 /** Codes on their way to values. Fresh memory for each page would cost as much as decoding it. */
 let scratch = new Int32Array(0);
@@ -45,10 +52,14 @@ export class FixedValues implements PageDecoder {
     const out = this.#bytes.subarray(width * this.#count, width * (this.#count += count));
     if (encoding === ENCODING.dictionary) {
       const codes = scratchOf(count);
-      readCodes(cursor, this.#dictionary.length / width, codes);
-      if (width === 4) lookUpWords(wordsOf(this.#dictionary), codes, wordsOf(out));
-      else if (width === 8) lookUpPairs(wordsOf(this.#dictionary), codes, wordsOf(out));
-      else lookUpBytes(this.#dictionary, codes, width, out);
+      if (width === 4 || width === 8) {
+        readRuns(cursor, cursor.byte(), codes);
+        const lookUp = width === 4 ? lookUpWords : lookUpPairs;
+        checkMargin(lookUp(wordsOf(this.#dictionary), codes, wordsOf(out)));
+      } else {
+        readCodes(cursor, this.#dictionary.length / width, codes);
+        lookUpBytes(this.#dictionary, codes, width, out);
+      }
     } else if (encoding === ENCODING.plain) {
       if (physical === PHYSICAL.bool) readBits(cursor, out);
       else out.set(cursor.take(out.length));
@@ -94,15 +105,27 @@ function readBits(cursor: Cursor, out: Uint8Array): void {
   out.set(flags);
 }
 
-const lookUpWords = hot((dictionary: Int32Array, codes: Int32Array, out: Int32Array): void => {
-  for (let i = 0; i < codes.length; i++) out[i] = dictionary[codes[i]];
+// These two check the codes as they go, which saves a pass. Each gives their margin.
+
+const lookUpWords = hot((dictionary: Int32Array, codes: Int32Array, out: Int32Array): number => {
+  let margin = 0;
+  for (let i = 0, last = dictionary.length - 1 | 0; i < codes.length; i++) {
+    const code = codes[i];
+    margin |= code | last - code;
+    out[i] = dictionary[code];
+  }
+  return margin;
 });
 
-const lookUpPairs = hot((dictionary: Int32Array, codes: Int32Array, out: Int32Array): void => {
-  for (let i = 0; i < codes.length; i++) {
-    out[2 * i] = dictionary[2 * codes[i]];
-    out[2 * i + 1] = dictionary[2 * codes[i] + 1];
+const lookUpPairs = hot((dictionary: Int32Array, codes: Int32Array, out: Int32Array): number => {
+  let margin = 0;
+  for (let i = 0, last = (dictionary.length >> 1) - 1; i < codes.length; i++) {
+    const code = codes[i];
+    margin |= code | last - code;
+    out[2 * i] = dictionary[2 * code];
+    out[2 * i + 1] = dictionary[2 * code + 1];
   }
+  return margin;
 });
 
 function lookUpBytes(

@@ -19,11 +19,12 @@ export interface PageDecoder {
 
 /** Fills `codes` from a dictionary-encoded page, and checks them against the dictionary's `size`. */
 export function readCodes(cursor: Cursor, size: number, codes: Int32Array): void {
-  const width = cursor.byte();
-  readRuns(cursor, width, codes);
-  if (marginOf(codes, size - 1 | 0) < 0) {
-    throw new SyntaxError("a dictionary index is out of range");
-  }
+  readRuns(cursor, cursor.byte(), codes);
+  checkMargin(marginOf(codes, size - 1 | 0));
+}
+
+export function checkMargin(margin: number): void {
+  if (margin < 0) throw new SyntaxError("a dictionary index is out of range");
 }
 
 /** Negative if a code is outside `[0, last]`. V8 would keep deoptimising a test after the loop. */
