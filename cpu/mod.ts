@@ -16,40 +16,25 @@ export function cpuEngineWith(settings: TeamOptions): Engine {
   return {
     kind: "cpu",
     collect: (plan, options) => run(plan, { ...settings, ...options }),
-    async explain(plan, options) {
-      refuseShaders(graphOf(plan).nodes);
-      const lines = ["Every step runs on the CPU, as loops over typed arrays."];
-      if (!options?.analyze) return lines;
-      const { printStep } = await import("../plan/print_plan.ts");
-      await run(plan, settings, (node, rowCount, milliseconds) => {
-        lines.push(`  ${milliseconds.toFixed(2)} ms, ${rowCount} rows: ${printStep(node)}`);
-      });
-      return lines;
-    },
+    explain: (plan) => Promise.try(() => refuseShaders(graphOf(plan).nodes)).then(() => []),
   };
 }
 
 export const cpuEngine: Engine = cpuEngineWith({});
 
-/** With `report`, each step runs on its own, so that it can be timed. */
-async function run(
-  plan: Plan,
-  options: TeamOptions,
-  report?: (node: Plan, rowCount: number, milliseconds: number) => void,
-): Promise<Table> {
+async function run(plan: Plan, options: TeamOptions): Promise<Table> {
   const { nodes } = graphOf(plan), { signal } = options;
   using team = new Team(options);
   refuseShaders(nodes);
   const demands = demandsOf(nodes), results = new Map<Plan, Pipeline>();
   signal?.throwIfAborted();
   for (const node of nodes) {
-    const start = performance.now(), inputs = inputsOf(node), demand = demands.get(node)!;
+    const inputs = inputsOf(node), demand = demands.get(node)!;
     const pipelines = inputs.map((of) => results.get(of)!);
     let result = await runStep(team, await prepared(node, pipelines, team), pipelines, demand);
-    if (report || demand.readers > 1 || result.stages.length >= MOST_STAGES) {
+    if (demand.readers > 1 || result.stages.length >= MOST_STAGES) {
       result = pipelineOf(await tableOf(team, result, demand.columns));
     }
-    report?.(node, result.rowCount, performance.now() - start);
     results.set(node, result);
     for (const input of inputs) if (--demands.get(input)!.readers === 0) results.delete(input);
     if (signal !== undefined) await yieldToTimers(signal);

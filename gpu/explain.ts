@@ -1,6 +1,5 @@
 import { type CallExpr, nodesOf } from "../plan/expr.ts";
 import { compilePattern, type Refusal } from "../plan/pattern/mod.ts";
-import { pipelinesOf, printPipelines } from "../plan/physical.ts";
 import { expressionsOf, type Plan } from "../plan/plan.ts";
 import { printExpr } from "../plan/print_expr.ts";
 import { graphOf } from "../plan/rules/walk.ts";
@@ -13,9 +12,9 @@ async function refusalOf({ op, options }: CallExpr): Promise<Refusal | undefined
   return "reason" in automaton ? automaton : undefined;
 }
 
-/** What can be said of how `plan` runs without running it. */
+/** What of `plan` is left to the host, as far as can be said without running it. */
 export async function explainPlan(plan: Plan): Promise<string[]> {
-  const lines = printPipelines(pipelinesOf(plan));
+  const lines: string[] = [];
   for (const expr of nodesOf(graphOf(plan).nodes.flatMap(expressionsOf))) {
     const refusal = expr.kind === "call" && expr.options.pattern && await refusalOf(expr);
     if (refusal) lines.push(`host: ${printExpr(expr)}, for each value, as ${refusal.reason}`);

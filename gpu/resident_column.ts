@@ -1,5 +1,5 @@
 import type { ColumnData } from "../columns/column_data.ts";
-import type { DataType, NumberType } from "../columns/types.ts";
+import { type DataType, isScalar, type NumberType } from "../columns/types.ts";
 import type { DeviceColumn, DeviceEngine } from "../plan/engine.ts";
 import { isWithin } from "../plan/semantics/intervals.ts";
 import { loadValue } from "./expressions/load.ts";
@@ -42,6 +42,15 @@ export class ResidentColumn implements DeviceColumn {
   get stored(): Stored {
     if (this.#stored) return this.#stored;
     throw new TypeError("Cannot use the GPU column: it has been disposed");
+  }
+
+  get encoding(): string | undefined {
+    const { type, payload, dictionary } = this.stored;
+    if (!isScalar(type) || type !== "string" && payload[0].width === widthOf(type)) {
+      return undefined;
+    }
+    const bytes = payload[0].width === 1 ? "1 byte" : `${payload[0].width} bytes`;
+    return type === "string" ? `codes of ${bytes} into ${dictionary.count} entries` : bytes;
   }
 
   slice(from: number, to: number): ResidentColumn {

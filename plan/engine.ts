@@ -28,7 +28,7 @@ export interface ExplainOptions {
 export interface Engine {
   readonly kind: "cpu" | "gpu" | "spark";
   collect(plan: Plan, options?: RunOptions): Promise<Table>;
-  /** Lines that say how this engine runs the plan. The caller prints the plan itself. */
+  /** Lines that say how this engine runs the plan. The caller prints its physical plan. */
   explain(plan: Plan, options?: ExplainOptions): Promise<string[]>;
 }
 
@@ -92,6 +92,8 @@ export interface DeviceColumn {
   readonly type: DataType;
   readonly length: number;
   readonly missingOnly: boolean;
+  /** How its values are stored, if not as their type, for `explain`: "1 byte". */
+  readonly encoding: string | undefined;
   /** Rows `[from, to)`. The whole range is how to take another reference. */
   slice(from: number, to: number): DeviceColumn;
   reshape(size: number): DeviceColumn;

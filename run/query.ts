@@ -11,7 +11,7 @@ import type { Plan } from "../plan/plan.ts";
 import { concatOf, joinTables, release, scanOf } from "./batches.ts";
 import { Budget, isDevice } from "./budget.ts";
 import type { ResultSpace } from "./result_space.ts";
-import { ProgressMeter, Scheduler } from "./scheduler.ts";
+import { type Observer, ProgressMeter, Scheduler } from "./scheduler.ts";
 import { readsStream } from "./sizes.ts";
 
 // Runs an optimised plan on one local engine, from its first batch to its last.
@@ -22,15 +22,17 @@ export interface QueryOptions extends RunOptions {
   readonly onProgress?: (progress: Progress) => void;
   readonly hostMemoryLimit?: number;
   readonly threads?: number;
+  readonly observer?: Observer;
 }
 
 export function schedulerFor(plan: Plan, engine: Engine, options: QueryOptions = {}): Scheduler {
-  const { signal, onProgress, hostMemoryLimit, threads } = options;
+  const { signal, onProgress, hostMemoryLimit, threads, observer } = options;
   const progress = new ProgressMeter(plan, onProgress);
   return new Scheduler(new Budget(engine, hostMemoryLimit), {
     signal,
     threads,
     progress,
+    observer,
     spilledBytes: 0,
   });
 }

@@ -29,11 +29,19 @@ export interface Demand {
   readonly unordered?: boolean;
 }
 
+/** What stands between a scheduler and its work, to measure it. */
+export interface Observer {
+  pieces(plan: Plan, pieces: AsyncGenerator<Plan>): AsyncGenerator<Plan>;
+  run<T>(scheduler: Scheduler, piece: Plan, run: (rest: Plan) => Promise<T>): Promise<T>;
+  spilled(bytes: number, inMemory: boolean): void;
+}
+
 /** What all the schedulers of one query share. */
 export interface QueryState {
   readonly signal?: AbortSignal;
   readonly threads?: number;
   readonly progress: ProgressMeter;
+  readonly observer?: Observer;
   /** The bytes that spilled rows take in host memory. */
   spilledBytes: number;
 }
@@ -50,7 +58,12 @@ export class Scheduler {
   }
 
   /** The rows of `plan` in at least one piece. */
-  async *pieces(plan: Plan, demand: Demand = {}): AsyncGenerator<Plan> {
+  pieces(plan: Plan, demand: Demand = {}): AsyncGenerator<Plan> {
+    const pieces = this.#cut(plan, demand);
+    return this.query.observer?.pieces(plan, pieces) ?? pieces;
+  }
+
+  async *#cut(plan: Plan, demand: Demand): AsyncGenerator<Plan> {
     if (this.budget.fits(plan)) return yield plan;
     const { piecesOf } = await import("./steps/mod.ts");
     let none = true;
@@ -105,7 +118,11 @@ export class Scheduler {
   /** As {@link collect}, but always by the engine. `mostThreads` is the default of `threads`. */
   compute(piece: Plan, mostThreads?: number, place?: Place): Promise<Table> {
     const { signal, threads = mostThreads } = this.query, options = { signal, threads, place };
-    return this.engine.collect(piece, options);
+    return this.#run(piece, (rest) => this.engine.collect(rest, options));
+  }
+
+  #run<T>(piece: Plan, run: (rest: Plan) => Promise<T>): Promise<T> {
+    return this.query.observer?.run(this, piece, run) ?? run(piece);
   }
 
   /** The result of one piece in the engine's memory, for the caller to release. */
@@ -115,7 +132,7 @@ export class Scheduler {
     if (piece.kind === "scan" && piece.source.kind === "device") {
       return deviceView(piece.source.table, piece.schema, 0, piece.source.table.rowCount);
     }
-    return await engine.hold(piece, { signal: this.query.signal });
+    return await this.#run(piece, (rest) => engine.hold(rest, { signal: this.query.signal }));
   };
 
   tables(pieces: Pieces, space?: ResultSpace): AsyncGenerator<Table> {

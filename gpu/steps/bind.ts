@@ -9,6 +9,7 @@ import {
   type UserExpr,
   withOperands,
 } from "../../plan/expr.ts";
+import type { Need } from "../../plan/physical.ts";
 import { isListOp } from "../../plan/semantics/lists.ts";
 import { isTextOp } from "../../plan/semantics/mod.ts";
 import type { AggregateOp, WindowOp } from "../../plan/operators.ts";
@@ -22,7 +23,7 @@ import type { Job } from "../runtime/job.ts";
 import { isLeaf, leaf, presenceOf, storedOf } from "../storage/stored.ts";
 import { bindText, readsBytes } from "../text/call.ts";
 import { followsDictionary } from "../text/cases.ts";
-import { asKey, lacks, type Need } from "../text/keys.ts";
+import { asKey, lacks } from "../text/keys.ts";
 
 /** Past this many nodes, pending work is stored rather than fused further. */
 const MOST_FUSED_NODES = 200;

@@ -1,10 +1,10 @@
-import { type Pipeline, pipelinesOf } from "../../plan/physical.ts";
+import { keyNeedsOf, type Operator, type Pipeline, pipelinesOf } from "../../plan/physical.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { printStep } from "../../plan/print_plan.ts";
 import { applyFilters, blocksOfRows, type Rows, withOneFilter } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Block } from "../runtime/memory.ts";
-import { type Need, withKeys } from "../text/keys.ts";
+import { withKeys } from "../text/keys.ts";
 import { aggregate, distinct } from "./aggregate.ts";
 import { bind } from "./bind.ts";
 import { describe } from "./describe.ts";
@@ -49,18 +49,8 @@ const STEPS: { [Kind in StepKind]: Step<Kind> } = {
   describe,
 };
 
-/** The columns that a step groups or orders by, and what it needs of those that are text. */
-function keysOf(node: Plan): [name: string, need: Need][] {
-  const inOrder = node.kind === "topK" || node.kind === "aggregate" && node.ordered;
-  const keys = "keys" in node ? node.keys : [], by = "by" in node ? node.by : [];
-  return [
-    ...keys.map((name): [string, Need] => [name, inOrder ? "sorted" : "distinct"]),
-    ...by.map(({ name }): [string, Need] => [name, "sorted"]),
-  ];
-}
-
 /** The earlier pipelines whose results `pipeline` reads, once for each reading. */
-function readsOf({ source, steps }: Pipeline): number[] {
+function readsOf({ source, steps }: Pipeline<Operator>): number[] {
   return [source, ...steps.flatMap(({ inputs }) => inputs)].filter((of) => typeof of === "number");
 }
 
@@ -91,7 +81,7 @@ export async function lower(
       const [node, input] = await withShortText(job, given, rows);
       rows = input;
       if (node.kind === "topK") rows = await textLeaders(job, node, rows);
-      if ("keys" in node || "by" in node) rows = await withKeys(job, rows, keysOf(node));
+      if ("keys" in node || "by" in node) rows = await withKeys(job, rows, keyNeedsOf(node));
       const inputs = others.map((other) => other === undefined ? rows : take(other));
       rows = await (STEPS[node.kind] as Step<Plan["kind"]>)(job, node, ...inputs);
       if (node !== given) {

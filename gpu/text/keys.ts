@@ -1,6 +1,7 @@
 /** Gives text the codes that grouping, sorting and joining need, so that they never see its bytes. */
 
 import type { Expr } from "../../plan/expr.ts";
+import type { Need } from "../../plan/physical.ts";
 import { dictionaryOf } from "../expressions/dictionary_of.ts";
 import { loadValue } from "../expressions/load.ts";
 import { recode } from "../expressions/recode.ts";
@@ -15,9 +16,6 @@ import { byEntry, renumbered, withoutUnusedEntries, withOwnBytes } from "./colum
 import { entriesOf } from "./entries.ts";
 import { matchTexts, numberTexts } from "./equality.ts";
 import { rankTexts } from "./order.ts";
-
-/** What a step needs of codes: to be equal when their text is, or also to compare as it does. */
-export type Need = "distinct" | "sorted";
 
 /** From this many entries, it pays to drop repeats and filtered rows before sorting or hashing. */
 const MANY_ENTRIES = 2 ** 16;

@@ -32,6 +32,7 @@ export class Store {
     const { query } = this.scheduler, { rowCount } = table;
     const size = tableSize(table, schema), pages: Page[] = [];
     const inMemory = this.#hasRoom(size);
+    query.observer?.spilled(size, inMemory);
     if (inMemory) {
       table = detach(table);
       query.spilledBytes += size;

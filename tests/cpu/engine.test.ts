@@ -1,4 +1,4 @@
-import { deepStrictEqual, match, rejects } from "node:assert/strict";
+import { deepStrictEqual, rejects } from "node:assert/strict";
 import { cpuEngine } from "../../cpu/mod.ts";
 import { frameOfTable, planOf } from "../../frame/internal.ts";
 import { column, count, fromColumns, lit, wgsl, when } from "../../mod.ts";
@@ -57,11 +57,6 @@ Deno.test("a timer can cancel a long query between its steps", async () => {
   await rejects(cpuEngine.collect(planOf(query), { signal: AbortSignal.timeout(1) }), {
     name: "TimeoutError",
   });
-});
-
-Deno.test("analyze gives each step's time and rows", async () => {
-  const query = fromColumns({ x: [1, 2, 3] }).filter((c) => c.x.gt(1));
-  match(await query.explain({ engine, analyze: true }), /\d ms, 2 rows: filter/);
 });
 
 Deno.test("a side whose keys all have a missing part matches nothing", async () => {

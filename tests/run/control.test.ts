@@ -89,20 +89,8 @@ testEngines("a file that fits is read once, however often the query uses it", as
   equal(log.requests.length, 1);
 });
 
-testEngines("explain says what each step does with batches", async (engine) => {
+testEngines("explain reads only a first batch to show the shaders", async (engine) => {
   const { query, log } = streamOf(frame, [10]), kept = query.filter((c) => c.x.gt(3));
-  const small = await total(kept).explain({ engine, wgsl: true });
-  match(small, /scan x \(test stream\): read in batches.*should all fit, so later steps run once/);
-  equal(small.includes("@compute"), engine !== "cpu");
+  equal((await total(kept).explain({ engine, wgsl: true })).includes("@compute"), engine !== "cpu");
   ok(log.read <= 2 && log.open === 0);
-
-  const large = streamOf(frame, [10], undefined, 1e10).query.filter((c) => c.x.gt(3));
-  const folded = await total(large).explain({ engine });
-  match(folded, /\(test stream\): read in batches.*\n\s+filter x.gt\(3\): batch by batch/);
-  match(folded, /aggregate x = x.sum\(\): batch by batch, and partial results merge/);
-  match(
-    await large.sort("x").explain({ engine }),
-    /sort by x: at once if .* otherwise partitioned/,
-  );
-  match(await kept.explain({ engine, analyze: true }), /The whole query gave 96 rows/);
 });

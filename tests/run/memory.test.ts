@@ -31,7 +31,7 @@ testGpus("a frame larger than memoryLimit streams through the GPU", async (_, pr
   for (const query of queries) {
     assertSameFrame(await query.collect({ engine }), await query.collect({ engine: "cpu" }));
   }
-  match(await queries[0].explain({ engine }), /sent in batches, to fit the GPU's memory/);
+  match(await queries[0].explain({ engine }), /cut into batches\n +upload/);
   {
     using held = await queries[1].toGpu({ engine });
     assertSameFrame(await held.collect(), await queries[1].collect({ engine: "cpu" }));
