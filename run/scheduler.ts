@@ -135,8 +135,8 @@ export class Scheduler {
     return await this.#run(piece, (rest) => engine.hold(rest, { signal: this.query.signal }));
   };
 
-  tables(pieces: Pieces, space?: ResultSpace): AsyncGenerator<Table> {
-    return this.results(pieces, (piece) => this.collect(piece, space));
+  tables(pieces: Pieces): AsyncGenerator<Table> {
+    return this.results(pieces, this.collect);
   }
 
   /** The results of `pieces`, which are known to be small, as one table. */

@@ -54,10 +54,14 @@ export class Store {
 
   /** The results of `pieces`, set aside. Given their `rowCount`, they lie end to end if they fit. */
   async spool(pieces: Pieces, schema: Schema, rowCount = 0): Promise<Spool> {
-    const fits = this.#hasRoom(tableSize({ ...emptyTable(schema), rowCount }, schema));
-    const space = new ResultSpace(fits ? rowCount : 0), pages: Page[][] = [];
-    for await (const table of this.scheduler.tables(pieces, space)) {
+    const { scheduler } = this, space = new ResultSpace(rowCount), pages: Page[][] = [];
+    const collect = (piece: Plan): Promise<Table> => {
+      const fits = this.#hasRoom(tableSize({ ...emptyTable(schema), rowCount }, schema));
+      return scheduler.collect(piece, fits ? space : undefined);
+    };
+    for await (const table of scheduler.results(pieces, collect)) {
       pages.push(this.pages(table, schema));
+      rowCount -= table.rowCount;
     }
     return new Spool(schema, pages.flat(), this.batch);
   }
