@@ -9,7 +9,9 @@ import { sampleFile } from "./sample.ts";
 
 const SHOWN_ROWS = 100, SHOWN_COLUMNS = 200, SHOWN_BARS = 20;
 /** A larger CSV file is read again for each query, and never held. */
-const MOST_HELD_BYTES = 2 ** 30;
+const MOST_CSV_BYTES = 2 ** 30;
+/** So is a larger Parquet file, since only a query on it has progress and can be cancelled. */
+const MOST_PARQUET_BYTES = 2 ** 24;
 
 interface Task {
   readonly signal: AbortSignal;
@@ -22,21 +24,26 @@ const send = (reply: Reply): void => (self as unknown as Worker).postMessage(rep
 const running = new Map<Request["kind"], AbortController>();
 let data: Parameters<typeof queryOf>[1] | undefined, result: lacuna.DataFrame | undefined;
 
-function readerOf({ name, size }: File): "readParquet" | "readExcel" | "readCsv" | "scanCsv" {
-  if (/\.(parquet|pq)$/i.test(name)) return "readParquet";
+function readerOf({ name, size }: File): `${"read" | "scan"}${"Csv" | "Parquet"}` | "readExcel" {
+  if (/\.(parquet|pq)$/i.test(name)) {
+    return size > MOST_PARQUET_BYTES ? "scanParquet" : "readParquet";
+  }
   if (/\.xls[xm]?$/i.test(name)) return "readExcel";
-  return size > MOST_HELD_BYTES ? "scanCsv" : "readCsv";
+  return size > MOST_CSV_BYTES ? "scanCsv" : "readCsv";
 }
 
 async function open(file: File, { signal, doing }: Task): Promise<void> {
   const reader = readerOf(file), onProgress = doing(`Reading ${file.name}`);
   const onWarning = (message: string): void => send({ kind: "warning", message });
-  const frame: lacuna.Frame = reader === "readParquet"
-    ? await lacuna.readParquet(file)
+  const frame: lacuna.Frame = reader === "readParquet" || reader === "scanParquet"
+    ? await (lacuna[reader] as typeof lacuna.readParquet)(file)
     : reader === "readExcel"
     ? await lacuna.readExcel(file, { signal, onWarning })
     : await (lacuna[reader] as typeof lacuna.readCsv)(file, { signal, onProgress, onWarning });
-  const [{ n }] = await frame.aggregate(() => ({ n: lacuna.count() })).collect({ signal });
+  const [{ n }] = await frame.aggregate(() => ({ n: lacuna.count() })).collect({
+    signal,
+    onProgress,
+  });
   const all = fieldsOf(frame), fields = all.slice(0, SHOWN_COLUMNS);
   data = { frame, fields, reader, fileName: file.name };
   const part = all.length > fields.length ? `, the first ${fields.length} columns` : "";
