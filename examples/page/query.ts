@@ -83,7 +83,7 @@ export function queryOf(
     reader: string;
     fileName: string;
   },
-): { query: Frame; code: string } {
+): { query: Frame; code: string; summarises: boolean } {
   const steps = question.filters.map((filter) => filterStep(filter, fields));
   const summarises = question.keys.length + question.measures.length > 0;
   if (summarises) steps.push(summaryStep(question));
@@ -96,5 +96,5 @@ export function queryOf(
     `  .collect(${options});`,
     "console.log(result);\n",
   ].join("\n");
-  return { query: steps.reduce((query, step) => step.apply(query), frame), code };
+  return { query: steps.reduce((query, step) => step.apply(query), frame), code, summarises };
 }

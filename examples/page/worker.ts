@@ -22,7 +22,7 @@ interface Task {
 const send = (reply: Reply): void => (self as unknown as Worker).postMessage(reply);
 /** At most one of each kind runs. */
 const running = new Map<Request["kind"], AbortController>();
-let data: Parameters<typeof queryOf>[1] | undefined, result: lacuna.DataFrame | undefined;
+let data: Parameters<typeof queryOf>[1] | undefined, result: lacuna.Frame | undefined;
 
 function readerOf({ name, size }: File): `${"read" | "scan"}${"Csv" | "Parquet"}` | "readExcel" {
   if (/\.(parquet|pq)$/i.test(name)) {
@@ -30,6 +30,11 @@ function readerOf({ name, size }: File): `${"read" | "scan"}${"Csv" | "Parquet"}
   }
   if (/\.xls[xm]?$/i.test(name)) return "readExcel";
   return size > MOST_CSV_BYTES ? "scanCsv" : "readCsv";
+}
+
+async function rowCountOf(frame: lacuna.Frame, options: lacuna.CollectOptions): Promise<number> {
+  const [{ n }] = await frame.aggregate(() => ({ n: lacuna.count() })).collect(options);
+  return n;
 }
 
 async function open(file: File, { signal, doing }: Task): Promise<void> {
@@ -40,10 +45,7 @@ async function open(file: File, { signal, doing }: Task): Promise<void> {
     : reader === "readExcel"
     ? await lacuna.readExcel(file, { signal, onWarning })
     : await (lacuna[reader] as typeof lacuna.readCsv)(file, { signal, onProgress, onWarning });
-  const [{ n }] = await frame.aggregate(() => ({ n: lacuna.count() })).collect({
-    signal,
-    onProgress,
-  });
+  const n = await rowCountOf(frame, { signal, onProgress });
   const all = fieldsOf(frame), fields = all.slice(0, SHOWN_COLUMNS);
   data = { frame, fields, reader, fileName: file.name };
   const part = all.length > fields.length ? `, the first ${fields.length} columns` : "";
@@ -69,16 +71,21 @@ function chartOf(table: lacuna.DataFrame, { keys }: Question): Answer["chart"] {
 }
 
 async function ask(question: Question, { signal, doing }: Task): Promise<void> {
-  const { query, code } = queryOf(question, data!), onProgress = doing("Running the query");
+  const { query, code, summarises } = queryOf(question, data!);
+  const onProgress = doing("Running the query");
   const plan = await query.explain({ engine: question.engine }), start = performance.now();
-  const table = await query.collect({ engine: question.engine, signal, onProgress });
+  const options = { engine: question.engine, signal, onProgress };
+  // The rows of a scanned file are only counted, and read again to be saved.
+  const holds = summarises || !data!.reader.startsWith("scan");
+  const table = await (holds ? query : query.head(SHOWN_ROWS)).collect(options);
+  const rowCount = holds ? table.rowCount : await rowCountOf(query, options);
   const milliseconds = performance.now() - start, fields = fieldsOf(table).slice(0, SHOWN_COLUMNS);
   const first = await table.head(SHOWN_ROWS).collect({ engine: "cpu", signal });
-  result = table;
+  result = holds ? table : query;
   const answer = {
     fields,
     cells: first.toRows().map((row) => fields.map(({ name }) => textOf(row[name]))),
-    rowCount: table.rowCount,
+    rowCount,
     chart: chartOf(table, question),
     engine: /^Runs on (.*?), because/m.exec(plan)![1],
     milliseconds,

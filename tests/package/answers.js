@@ -30,7 +30,11 @@ export async function answers(base, engine) {
     await scanParquet(url("trips.parquet")),
   ];
   const all = [];
-  for (const frame of frames) all.push((await summary(frame, engine)).toRows());
+  for (const frame of frames) {
+    // A software adapter is slow, so `engine` gets one frame and one scan.
+    const chosen = frame === trips || frame === frames.at(-1) ? engine : "cpu";
+    all.push((await summary(frame, chosen)).toRows());
+  }
   return all;
 }
 

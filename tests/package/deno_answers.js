@@ -1,7 +1,7 @@
 // Writes the files that the browser reads into the current folder, and Deno's answers beside them.
 // That folder is beside the clone that `scripts/package-test` makes.
 
-import { fromRows, writeCsv, writeParquet } from "@lacuna/lacuna";
+import { fromColumns, fromRows, writeCsv, writeParquet } from "@lacuna/lacuna";
 import { workbook } from "../lacuna/tests/io/workbooks.ts";
 import { answers, largeAnswer } from "./answers.js";
 
@@ -14,6 +14,8 @@ const trips = fromRows(Array.from({ length: 20_000 }, (_, i) => ({
 await writeCsv(trips, "trips.csv");
 await writeCsv(trips, "trips.csv.gz");
 await writeParquet(trips, "trips.parquet", { compression: "gzip" });
+const x = new Float64Array(2_200_000).map((_, i) => Math.sqrt(i));
+await writeParquet(fromColumns({ x }), "large.parquet", { compression: "none" });
 await Deno.writeFile("birds.xlsx", workbook({ a: [["bird", "mass"], ["a", 1], ["b", null]] }));
 
 const base = `file://${Deno.cwd()}/`;

@@ -33,9 +33,16 @@ async function open(path) {
   await sees("#status", "Ready");
 }
 
+/** Fills fields from the focused one on. A list forgets typed letters in a pause, so it gets arrows. */
 async function type(...words) {
   for (const word of words) {
-    await page.keyboard.type(word);
+    const labels = await page.locator("select:focus option").allTextContents();
+    if (labels.length === 0) await page.keyboard.type(word);
+    else {
+      assert.ok(labels.includes(word), `${word} is not among ${labels}`);
+      await page.keyboard.press("Home");
+      for (let i = labels.indexOf(word); i > 0; i--) await page.keyboard.press("ArrowDown");
+    }
     await page.keyboard.press("Tab");
   }
 }
@@ -87,6 +94,12 @@ test("Parquet and Excel open, and a bad file gets the library's message", async 
   writeFileSync("bad.parquet", "a,b\n1,2\n");
   await page.setInputFiles("#file", "bad.parquet");
   await sees("#error", "Cannot read bad.parquet as Parquet");
+});
+
+test("a large Parquet file is scanned, and its rows are counted", async () => {
+  await open("large.parquet");
+  await sees("#summary", "2,200,000 rows, the first 100 shown");
+  await sees("#code", "scanParquet");
 });
 
 test("a long read shows progress, and Escape cancels it", async () => {
