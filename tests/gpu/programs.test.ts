@@ -76,7 +76,7 @@ testGpus("explain prints the pipelines, and runs no pass for them", async (engin
   let text = "";
   const explain = async () => text = await takings(1, [sales, buyers, shops]).explain({ engine });
   deepStrictEqual(await callsOf(Job.prototype, "read", explain), 0);
-  match(text, /pipeline 3: scan buyer, shop, price .*\n +read .*\n +filter price.gt\(1\)\n/);
+  match(text, /pipeline 3: scan buyer, shop, price .*\n +upload\n +filter price.gt\(1\)\n/);
   match(text, /join inner on shop = .*: looks up pipeline \d\n/);
 });
 
