@@ -56,6 +56,8 @@ export interface HostOnly {
 export interface DecodeOptions extends RunOptions {
   /** About the most device memory that one batch should take, encoded or decoded. */
   readonly batchBytes: number;
+  /** Told of what the data turns out to leave to the host, as a clause like those of `hostWork`. */
+  readonly onHostWork?: (clause: string) => void;
   readonly onProgress?: (progress: Progress) => void;
 }
 

@@ -26,6 +26,8 @@ export class Analysis implements Observer, Measures {
   readonly plan: Plan;
   readonly steps = new Map<Plan, StepMeasures>();
   downloadMs = 0;
+  /** What the host decoded in the device's place, each as a sentence. */
+  readonly hostWork = new Set<string>();
   /** For each step, the first node to come by with its mark. Later ones are only parts of it. */
   readonly #wholes = new Map<StepMeasures, Plan>();
   /** What the rows of a node of some piece count towards, until they are counted. */
@@ -104,6 +106,10 @@ export class Analysis implements Observer, Measures {
   spilled(bytes: number, inMemory: boolean): void {
     const step = this.#cutting.at(-1);
     if (step) step[inMemory ? "inMemory" : "inFiles"] += bytes;
+  }
+
+  tookOver(label: string, clause: string): void {
+    this.hostWork.add(`In ${label}, the host ${clause}`);
   }
 
   #stepOf(node: Plan): StepMeasures | undefined {

@@ -40,9 +40,10 @@ async function runToEnd(engine: Engine, observer: Analysis): Promise<string> {
   const start = performance.now();
   let rows = 0;
   for await (const batch of batchesOn(engine, observer.plan, { observer })) rows += batch.rowCount;
-  return `Step by step, the query gave ${rows} rows in ${
-    (performance.now() - start).toFixed(2)
-  } ms`;
+  const time = (performance.now() - start).toFixed(2);
+  return [...observer.hostWork, `Step by step, the query gave ${rows} rows in ${time} ms`].join(
+    "\n",
+  );
 }
 
 /** What the engine has to add. To show its passes it runs the plan, over one batch of each large scan. */

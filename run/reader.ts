@@ -74,7 +74,7 @@ export function decodedBatchBytes({ engine, slice }: Budget): number {
 
 /** Decodes on the device what it can and has room for, and the rest on the host. */
 async function* batchesOf(
-  { engine, budget }: Scheduler,
+  { engine, budget, query: { observer } }: Scheduler,
   source: BatchSource,
   request: BatchRequest,
 ): AsyncGenerator<Batch> {
@@ -88,14 +88,17 @@ async function* batchesOf(
       furthest = progress.done;
       onProgress?.(progress);
     };
+    const onHostWork = (clause: string): void => observer?.tookOver(source.label, clause);
+    const options = { signal, onProgress: track, batchBytes, onHostWork };
     try {
-      for await (const batch of engine.decode(encoded, { signal, onProgress: track, batchBytes })) {
+      for await (const batch of engine.decode(encoded, options)) {
         given += batch.rowCount;
         yield batch;
       }
       return;
     } catch (error) {
       if (!(error instanceof CapacityError)) throw error;
+      onHostWork(`decodes all after the first ${given} rows (${error.message})`);
     }
     request = { ...request, onProgress: (now) => now.done > furthest && onProgress?.(now) };
   }

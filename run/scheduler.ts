@@ -34,6 +34,8 @@ export interface Observer {
   pieces(plan: Plan, pieces: AsyncGenerator<Plan>): AsyncGenerator<Plan>;
   run<T>(scheduler: Scheduler, piece: Plan, run: (rest: Plan) => Promise<T>): Promise<T>;
   spilled(bytes: number, inMemory: boolean): void;
+  /** As `DecodeOptions.onHostWork`, of the source with this label. */
+  tookOver(label: string, clause: string): void;
 }
 
 /** What all the schedulers of one query share. */

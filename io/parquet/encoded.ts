@@ -117,7 +117,8 @@ export function hostReason(part: Part, wanted: Wanted): string | undefined {
     return `the GPU cannot read ${part.node.type.name} as ${formatType(wanted.type)}`;
   }
   const prefixed = part.chunks[0].encodings >> ENCODING.deltaBytes & 1;
-  return prefixed ? "its values share prefixes (DELTA_BYTE_ARRAY)" : undefined;
+  const ofNumbers = prefixed && part.node.leaf!.width > 0;
+  return ofNumbers ? "its values of fixed width share prefixes (DELTA_BYTE_ARRAY)" : undefined;
 }
 
 export function encodedOf(

@@ -38,11 +38,13 @@ export function foldedSteps(plan: Plan): Set<Plan> {
 
 /** The results of `partial` over each share of the scan in order, or if there is only one, of `node`. */
 export async function foldInScan(
-  { engine, query: { signal, threads, progress } }: Scheduler,
+  { engine, query: { signal, threads, progress, observer } }: Scheduler,
   node: AggregateNode,
   partial: Plan,
 ): Promise<{ whole: boolean; tables: AsyncIterable<Table> } | undefined> {
-  const scan = engine.kind === "cpu" ? foldedScan(node) : undefined, filters: Expr[] = [];
+  // An observer times each step on its own.
+  const scan = engine.kind === "cpu" && !observer ? foldedScan(node) : undefined,
+    filters: Expr[] = [];
   if (scan === undefined) return undefined;
   for (const step of graphOf(node).nodes.slice(1)) {
     if (step.kind !== "filter") break;

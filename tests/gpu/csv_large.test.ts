@@ -217,6 +217,11 @@ testGpus(
       n: 101_002,
       size: 460_001,
     }]);
+    const longOnly = await scanCsv(written(files, `n,text\n1,${long}\n`, "long.csv"));
+    assert.match(
+      await longOnly.explain({ engine, analyze: true }),
+      /host reads the rows near a very/,
+    );
     const plain = written(files, TEXT, "plain.csv");
     assert.match(await sums(await scanCsv(plain)).explain({ engine }), /decode.* on the GPU/i);
     const rare = await scanCsv(plain, { spreadsheet: true });

@@ -1,4 +1,5 @@
 import { deepStrictEqual, equal, match, ok } from "node:assert/strict";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import pl from "nodejs-polars";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { concatTables } from "../../columns/concat.ts";
@@ -70,8 +71,11 @@ async function decoderOn(profile: "native" | "portable"): Promise<Decode> {
           engine,
           runtime,
           encoded,
-          { batchBytes },
-          (name) => refused.push(name),
+          {
+            batchBytes,
+            onHostWork: (clause) =>
+              refused.push(.../"(.*)", since they hold/.exec(clause)?.slice(1) ?? []),
+          },
         )
       ) {
         const columns = new Map<string, ColumnData>();
@@ -155,9 +159,7 @@ testDecoder(
 testDecoder("pyarrow's encodings decode, in pages of both versions", async (decode) => {
   deepStrictEqual(
     await assertDecodes(decode, ENCODED[0]),
-    ["price", "many"].map((name) =>
-      `decodes "${name}", since its values share prefixes (DELTA_BYTE_ARRAY)`
-    ),
+    ['decodes "price", since its values of fixed width share prefixes (DELTA_BYTE_ARRAY)'],
   );
   for (const path of ENCODED.slice(1)) deepStrictEqual(await assertDecodes(decode, path), []);
 });
@@ -182,6 +184,32 @@ testDecoder(
   { once: true },
 );
 
+testDecoder(
+  "texts that share prefixes decode, however far back a byte comes from",
+  async (decode) => {
+    using files = scratch();
+    const texts = (count: number, text: (i: number) => string | null) =>
+      Array.from({ length: 3000 }, (_, i) => i < count ? text(i) : null);
+    const columns = {
+      // Suffixes begin within characters.
+      urls: texts(
+        3000,
+        (i) => i % 13 ? `https://ü.example/${String.fromCodePoint(0x1f600 + i % 50)}${i}` : null,
+      ),
+      same: texts(3000, () => "same"),
+      growing: texts(300, (i) => "ab".repeat(i % 100)),
+      one: texts(1, () => "alone"),
+      empty: texts(3000, () => ""),
+    };
+    const columnData = Object.entries(columns).map(([name, data]) => (
+      { name, data, type: "STRING", encoding: "DELTA_BYTE_ARRAY" } as const
+    ));
+    const bytes = parquetWriteBuffer({ columnData, rowGroupSize: 2000 });
+    await Deno.writeFile(files.path("x"), new Uint8Array(bytes));
+    deepStrictEqual(await assertDecodes(decode, files.path("x")), []);
+  },
+);
+
 testDecoder("the Apache project's files decode", async (decode) => {
   for (const path of apacheFiles().map((name) => `${APACHE_FOLDER}/${name}`)) {
     const table = await openTable(path, { types: new Map() });
@@ -190,7 +218,7 @@ testDecoder("the Apache project's files decode", async (decode) => {
     );
     if (
       nodes.length === 0 || table.footer.rows === 0 ||
-      /delta_byte|byte_array_decimal|binary_trunc|unknown-logical/.test(path)
+      /byte_array_decimal|binary_trunc|unknown-logical/.test(path)
     ) continue;
     const types = new Map(
       nodes.filter(({ type }) => type.name === "Binary").map((
@@ -296,6 +324,11 @@ testGpus(
     match(
       await scan.explain({ engine }),
       /host decodes "s", since the GPU cannot read Struct[^]*"y", since no page stores it/,
+    );
+    await Deno.writeFile(files.path("rare"), await duckFile("select 1e20::decimal(38, 1) d"));
+    match(
+      await (await scanParquet(files.path("rare"))).explain({ engine, analyze: true }),
+      /rare, the host decodes rows of "d", since they hold a rare value/,
     );
   },
 );

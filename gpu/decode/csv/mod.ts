@@ -56,7 +56,7 @@ export async function* decodeCsv(
   engine: DeviceEngine,
   runtime: Runtime,
   encoded: EncodedCsv,
-  { batchBytes, signal, onProgress }: DecodeOptions,
+  { batchBytes, signal, onProgress, onHostWork }: DecodeOptions,
 ): AsyncGenerator<DeviceTable> {
   const { files, columns, schema } = encoded, { capabilities, memory } = runtime;
   const most = rowsAtOnce(capabilities, batchBytes, columns.length);
@@ -80,6 +80,7 @@ export async function* decodeCsv(
   }
 
   async function* onHost(stretch: Stretch): AsyncGenerator<DeviceTable, number> {
+    onHostWork?.("reads the rows near a very long record, or a rare spelling");
     let reached = 0;
     for await (const { table, end } of encoded.onHost(stretch)) {
       yield await engine.hold(toStorage(scanNode({ kind: "host", table }, schema)), { signal });

@@ -17,11 +17,11 @@ import { inflate } from "./inflate.ts";
 import { type ColumnLayout, Layout } from "./layout.ts";
 import type { Listing } from "./listing.ts";
 import type { Limits } from "./loads.ts";
-import { FLAG, STATUS_WORDS, uploadPages } from "./records.ts";
+import { FLAG, STATUS, STATUS_WORDS, uploadPages } from "./records.ts";
 import { BIAS, writeRows } from "./rows.ts";
 import type { Staged } from "./stage.ts";
 import { findSums, type PageTables } from "./sums.ts";
-import { findTexts } from "./texts.ts";
+import { findTexts, type FoundTexts } from "./texts.ts";
 
 /** Starts decoding. The result waits for the columns, by number, and lacks those that were refused. */
 export function decodeLoad(
@@ -57,18 +57,24 @@ export function decodeLoad(
     pages,
     layout,
   );
-  const started = layout.columns.map((column) =>
-    decodeColumn(job, tables, column, storageOf(columns[column.index].type) as ScalarType)
-  );
+  const started = layout.columns.map((column) => {
+    const { index } = column, type = storageOf(columns[index].type) as ScalarType;
+    const texts = type === "string" && !column.listed
+      ? findTexts(job, tables, column, limits.mostBytes)
+      : undefined;
+    return { index, texts, finish: decodeColumn(job, tables, column, type, texts) };
+  });
   job.runtime.recorder.start();
 
   return async () => {
-    const words = await job.readWords(status), decoded = new Map<number, Stored>();
-    layout.columns.forEach(({ index }, i) => {
-      const report = words.subarray(STATUS_WORDS * index);
-      if ((report[0] & FLAG.refused) === 0) decoded.set(index, started[i](report));
-    });
-    return decoded;
+    let words = await job.readWords(status);
+    const reportOf = (index: number): Uint32Array => words.subarray(STATUS_WORDS * index);
+    const sound = (): typeof started =>
+      started.filter(({ index }) => (reportOf(index)[STATUS.flags] & FLAG.refused) === 0);
+    const prefixed = sound().filter(({ texts }) => texts?.expand);
+    for (const { index, texts } of prefixed) texts!.expand!(reportOf(index)[STATUS.size]);
+    if (prefixed.length > 0) words = await job.readWords(status);
+    return new Map(sound().map(({ index, finish }) => [index, finish(reportOf(index))]));
   };
 }
 
@@ -77,11 +83,11 @@ function decodeColumn(
   tables: PageTables,
   column: ColumnLayout,
   type: ScalarType,
+  texts: FoundTexts | undefined,
 ): (report: Uint32Array) => Stored {
   const { bounds, listed, rows } = column, measures = isInteger(type);
-  const texts = type === "string" && !listed ? findTexts(job, tables, column) : undefined;
   const dictionaryOf = (longest: number): Stored["dictionary"] | undefined =>
-    texts ? resident(textsOfChunks([{ ...texts, longest }])) : listed;
+    texts ? resident(textsOfChunks([{ ...texts.chunk, longest }])) : listed;
   const { width, signed } = encodingOf(type, { bounds, dictionary: dictionaryOf(0) });
   const { payload, selectors } = writeRows(job, tables, column, width, measures);
   return ([flags, greatest, least, longest]) => {

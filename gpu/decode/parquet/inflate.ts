@@ -12,11 +12,36 @@ import { KIND, search, type StreamRecord } from "./records.ts";
 /** After `n` rounds, each link leads `HOPS ** n` copies back, or to its literal. */
 const HOPS = 32;
 
-const INFLATE = /* wgsl */ `${CHAINS}
-${search("stream_at", "streams[i].place")}
+/** Phases 1 and 2 of a kernel whose phase 0 gives each byte of `full` a word of `links`. */
+export const FOLLOW: string = /* wgsl */ `
+// Marks a place in bytes. Any other link is to a byte of full.
 const LITERAL = 0x80000000u;
 // In the first link of a word that needed no decompressing.
 const WRITTEN = 0xffffffffu;
+
+// A link only ever changes to one further along, so the order of threads does not matter.
+fn follow(at: u32) -> u32 {
+  var source = atomicLoad(&links[at]);
+  for (var hop = 0u; hop < ${HOPS}u && source < LITERAL; hop++) {
+    source = atomicLoad(&links[source]);
+    atomicStore(&links[at], source);
+  }
+  return source;
+}
+
+fn follow_word(word: u32) {
+  if (atomicLoad(&links[4u * word]) == WRITTEN) { return; }
+  var value = 0u;
+  for (var i = 0u; i < 4u; i++) {
+    let source = follow(4u * word + i);
+    if (args.phase == 2u) { value |= bytes_byte(source & ~LITERAL) << (8u * i); }
+  }
+  if (args.phase == 2u) { full[word] = value; }
+}`;
+
+const INFLATE = /* wgsl */ `${CHAINS}
+${search("stream_at", "streams[i].place")}
+${FOLLOW}
 
 fn sequence_at(s: Stream, at: u32) -> Sequence {
   if (s.kind == KIND_SNAPPY) { return snappy_sequence(at); }
@@ -62,29 +87,16 @@ fn link(word: u32) {
   }
 }
 
-// A link only ever changes to one further along, so the order of threads does not matter.
-fn follow(at: u32) -> u32 {
-  var source = atomicLoad(&links[at]);
-  for (var hop = 0u; hop < ${HOPS}u && source < LITERAL; hop++) {
-    source = atomicLoad(&links[source]);
-    atomicStore(&links[at], source);
-  }
-  return source;
-}
-
 fn run(word: u32) {
-  if (args.phase == 0u) {
-    link(word);
-    return;
-  }
-  if (atomicLoad(&links[4u * word]) == WRITTEN) { return; }
-  var value = 0u;
-  for (var i = 0u; i < 4u; i++) {
-    let source = follow(4u * word + i);
-    if (args.phase == 2u) { value |= bytes_byte(source & ~LITERAL) << (8u * i); }
-  }
-  if (args.phase == 2u) { full[word] = value; }
+  if (args.phase == 0u) { link(word); } else { follow_word(word); }
 }`;
+
+/** Runs the phases of a kernel that has {@link FOLLOW}, whose links lead at most `longest` back. */
+export function followLinks(run: (label: string, phase: number) => void, longest: number): void {
+  run("link copied bytes", 0);
+  for (let reach = HOPS; reach < longest; reach *= HOPS) run("shorten links", 1);
+  if (longest > 0) run("gather bytes", 2);
+}
 
 export interface Inflation {
   readonly stored: Region;
@@ -121,8 +133,6 @@ export function inflate(
       params: { phase, stream_count: records.length },
       buffers,
     }, Math.ceil((last.place! + last.count!) / 4));
-  run("link copied bytes", 0);
-  for (let reach = HOPS; reach < longest; reach *= HOPS) run("shorten links", 1);
-  if (longest > 0) run("gather bytes", 2);
+  followLinks(run, longest);
   job.freeSince(mark);
 }

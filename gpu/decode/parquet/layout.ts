@@ -29,6 +29,8 @@ export interface ColumnLayout {
   readonly entries: number;
   readonly textStart: number;
   readonly textEnd: number;
+  /** Whether some of those are only suffixes. */
+  readonly prefixed: boolean;
 }
 
 export type Placed = Slot & StagedChunk;
@@ -62,12 +64,16 @@ export class Layout {
     const sorted = chunks.every(({ numbers }) => numbers) ? listing?.sorted : undefined;
     const holdsEntries = (page: Page): boolean =>
       listing !== undefined && !sorted && page.encoding !== ENCODING.dictionary;
-    let size = 0, entries = 0;
+    let size = 0, entries = 0, prefixed = false;
     for (const { node, pages } of chunks) {
       for (const page of pages) {
         if (!isReadable(page, node)) return;
         const deltas = kindOf(page, node.leaf!) === KIND.deltas ? 2 * page.count : 0;
         size += RECORD_BYTES + page.levelSizes[1] + page.fullSize + deltas + page.count / 16;
+        if (page.encoding === ENCODING.deltaBytes) {
+          size += RECORD_BYTES + deltas;
+          prefixed = true;
+        }
         if (holdsEntries(page)) entries += page.count;
       }
     }
@@ -135,6 +141,7 @@ export class Layout {
       entries,
       textStart,
       textEnd,
+      prefixed,
     });
   }
 
@@ -174,35 +181,38 @@ export class Layout {
         skipped = isData ? Math.max(0, piece.from - row) : 0;
       const kind = kindOf(page, node.leaf!)!,
         body = { column, start, end: start + page.fullSize, count, width: 1 };
-      this.pages.push({
-        ...shared,
-        encoding,
-        count,
-        skipped,
-        optional,
-        first_row: done.rows,
-        first_entry: done.entries,
-        first_word: this.words,
-        first_delta: this.deltas,
-      });
-      if (optional === 0) {
-        this.streams.push({ kind: KIND.plain }, { ...body, kind });
-      } else if (page.kind === "v1") {
-        this.streams.push({ ...body, kind: KIND.levels, levels: LEVELS.inside }, {
-          ...body,
-          kind,
-          levels: LEVELS.after,
-        });
-      } else {
+      const inside = optional > 0 && page.kind === "v1";
+      let levels: StreamRecord = { kind: KIND.plain };
+      if (inside) {
+        levels = { ...body, kind: KIND.levels, levels: LEVELS.inside };
+      } else if (optional > 0) {
         const size = page.levelSizes[1],
-          levels = this.#place(column, KIND.plain, at + page.levelsEnd - size, size, size);
-        this.streams.push({ ...body, kind: KIND.levels, start: levels, end: levels + size }, {
+          place = this.#place(column, KIND.plain, at + page.levelsEnd - size, size, size);
+        levels = { ...body, kind: KIND.levels, start: place, end: place + size };
+      }
+      const add = (levels: StreamRecord, half: number): void => {
+        this.pages.push({
+          ...shared,
+          encoding,
+          count,
+          skipped,
+          optional,
+          first_row: done.rows,
+          first_entry: done.entries,
+          first_word: this.words,
+          first_delta: this.deltas,
+        });
+        this.streams.push(levels, {
           ...body,
           kind,
+          half,
+          levels: inside ? LEVELS.after : LEVELS.none,
         });
-      }
+        if (kind === KIND.deltas) this.deltas += count;
+      };
+      if (encoding === ENCODING.deltaBytes) add({ kind: KIND.plain }, 1);
+      add(levels, encoding === ENCODING.deltaBytes ? 2 : 0);
       if (optional > 0) this.words += Math.ceil(count / 32);
-      if (kind === KIND.deltas) this.deltas += count;
       if (holdsEntries(page)) done.entries += count;
       if (isData) done.rows += Math.min(row += count, piece.to) - (row - count) - skipped;
     }

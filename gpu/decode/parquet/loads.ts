@@ -26,6 +26,8 @@ export interface Load {
   readonly slots: readonly Slot[];
   /** The columns that the host decodes. */
   readonly hosted: readonly number[];
+  /** Those of them that are only too large. */
+  readonly oversized: readonly number[];
   readonly endsBatch: boolean;
 }
 
@@ -63,11 +65,10 @@ export function isInflatedOnHost({ chunk }: Slot): boolean {
 function bytesOf(part: Part): number {
   if (part.kind !== "stored") return 0;
   const deltas = 1 << ENCODING.delta | 1 << ENCODING.deltaLengths;
-  return part.chunks.reduce(
-    (sum, { fullSize, count, encodings }) =>
-      sum + CHUNK_BYTES + fullSize + (encodings & deltas ? 2 * count : 0),
-    0,
-  );
+  return part.chunks.reduce((sum, { fullSize, count, encodings }) => {
+    const perValue = encodings >> ENCODING.deltaBytes & 1 ? 4 : encodings & deltas ? 2 : 0;
+    return sum + CHUNK_BYTES + fullSize + perValue * count;
+  }, 0);
 }
 
 export function loadsOf(encoded: EncodedParquet, limits: Limits): Load[] {
@@ -93,14 +94,13 @@ function loadsOfBatch(
   limits: Limits,
 ): Load[] {
   const rows = pieces.reduce((sum, { from, to }) => sum + to - from, 0);
-  const groups: Slot[][] = [[]], hosted: number[] = [];
+  const groups: Slot[][] = [[]], hosted: number[] = [], oversized: number[] = [];
   let bytes = 0;
   columns.forEach((wanted, column) => {
     const size = pieces.reduce((sum, { parts }) => sum + bytesOf(parts[column]), 0);
     const fits = size <= limits.mostBytes && pieces[0].rows <= limits.mostRows;
-    if (!fits || pieces.some(({ parts }) => hostReason(parts[column], wanted))) {
-      return hosted.push(column);
-    }
+    if (pieces.some(({ parts }) => hostReason(parts[column], wanted))) return hosted.push(column);
+    if (!fits) return [hosted, oversized].forEach((list) => list.push(column));
     if ((bytes += size) > limits.bytes && bytes > size) {
       groups.push([]);
       bytes = size;
@@ -112,7 +112,7 @@ function loadsOfBatch(
   });
   return groups.map((slots, i) => {
     const endsBatch = i === groups.length - 1;
-    return { pieces, rows, slots, hosted: endsBatch ? hosted : [], endsBatch };
+    return { pieces, rows, slots, hosted: endsBatch ? hosted : [], oversized, endsBatch };
   });
 }
 

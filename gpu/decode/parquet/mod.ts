@@ -7,6 +7,7 @@
 import type { ColumnData } from "../../../columns/column_data.ts";
 import { concatColumns } from "../../../columns/concat.ts";
 import { relabel, storageOf } from "../../../columns/logical.ts";
+import { quote } from "../../../columns/show_value.ts";
 import type { EncodedParquet } from "../../../io/parquet/encoded.ts";
 import { runTask } from "../../../io/parquet/tasks.ts";
 import {
@@ -24,13 +25,11 @@ import { decodeLoad } from "./columns.ts";
 import { hostStep, limitsOf, loadsOf } from "./loads.ts";
 import { type Staged, Stager } from "./stage.ts";
 
-/** `onRefusal` lets tests see what the host took over. */
 export async function* decodeParquet(
   engine: DeviceEngine,
   runtime: Runtime,
   encoded: EncodedParquet,
-  { batchBytes, signal, onProgress }: DecodeOptions,
-  onRefusal?: (name: string) => void,
+  { batchBytes, signal, onProgress, onHostWork }: DecodeOptions,
 ): AsyncGenerator<DeviceTable> {
   const { columns, total } = encoded,
     limits = limitsOf(runtime, batchBytes),
@@ -59,7 +58,12 @@ export async function* decodeParquet(
       const refused = [...new Set(load.slots.map(({ column }) => column))].filter((index) =>
         !decoded.has(index)
       );
-      for (const index of refused) onRefusal?.(columns[index].name);
+      const tell = (indexes: readonly number[], reason: string): void =>
+        indexes.forEach((i) =>
+          onHostWork?.(`decodes rows of ${quote(columns[i].name)}, since ${reason}`)
+        );
+      tell(refused, "they hold a rare value or page, or belie the file's statistics");
+      tell(load.oversized, "their row group is too large for the GPU");
       upload(
         refused,
         hostStep(encoded, load.pieces, refused).tasks().flatMap(runTask) as ColumnData[],

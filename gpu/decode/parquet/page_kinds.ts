@@ -19,10 +19,8 @@ export function kindOf({ encoding }: Page, { physical, width }: Leaf): number | 
   if (encoding === ENCODING.runs && isBool) return KIND.flags;
   if (encoding === ENCODING.split && width > 0 && !isBool) return KIND.split;
   const whole = physical === PHYSICAL.i32 || physical === PHYSICAL.i64;
-  if (encoding === ENCODING.delta && whole || encoding === ENCODING.deltaLengths && width === 0) {
-    return KIND.deltas;
-  }
-  return undefined;
+  const ofLengths = encoding === ENCODING.deltaLengths || encoding === ENCODING.deltaBytes;
+  return encoding === ENCODING.delta && whole || ofLengths && width === 0 ? KIND.deltas : undefined;
 }
 
 export function isReadable(page: Page, { leaf, definition }: Node): boolean {

@@ -40,9 +40,14 @@ const STREAM_FIELDS = [
   "parts",
   "stated",
   "head",
+  // 1 or 2, if it is the first or second of two streams of deltas that its bytes hold.
+  "half",
 ] as const;
 
-/** Page `i` has its levels in stream `2 * i`, and its values in the next. */
+/**
+ * Page `i` has its levels in stream `2 * i`, and its values in the next. DELTA_BYTE_ARRAY takes two
+ * records: one for the lengths of its prefixes, which has no rows, and one for its suffixes.
+ */
 const PAGE_FIELDS = [
   "column",
   "encoding",
@@ -76,8 +81,9 @@ const PAGE_FIELDS = [
 export type StreamRecord = Partial<Record<typeof STREAM_FIELDS[number], number>>;
 export type PageRecord = Partial<Record<typeof PAGE_FIELDS[number], number>>;
 
-/** A column's words of status: flags, then its greatest and least integer, and its longest text. */
-export const STATUS_WORDS = 4;
+/** A column's words of status: flags, the extremes of its integers, and the bytes of its texts. */
+export const STATUS = { flags: 0, greatest: 1, least: 2, longest: 3, size: 4 } as const;
+export const STATUS_WORDS = 5;
 /** `refused`: the host must decode the column, and will word the fault if there is one. */
 export const FLAG = { refused: 1, missing: 2, wide: 4 } as const;
 

@@ -6,7 +6,7 @@ import { runKernel } from "../../passes/kernel.ts";
 import type { Job } from "../../runtime/job.ts";
 import { allocateVector, type Vector, whole, type Width } from "../../storage/vector.ts";
 import type { ColumnLayout } from "./layout.ts";
-import { constants, type PageRecord, search } from "./records.ts";
+import { constants, type PageRecord, search, STATUS } from "./records.ts";
 import { PAGES, type PageTables } from "./sums.ts";
 
 const STEP = { none: 0, millis: 1, nanos: 2, exactNanos: 3, fraction: 4 } as const;
@@ -164,8 +164,8 @@ fn run(quad: u32) {
   if (args.width == 2u) { payload[2u * quad + 1u] = narrow.y; }
   if (args.sparse != 0u) { selectors[quad] = present; }
   if (args.measures != 0u) {
-    keep_greatest(args.column, 1u, extremes.x);
-    keep_greatest(args.column, 2u, extremes.y);
+    keep_greatest(args.column, ${STATUS.greatest}u, extremes.x);
+    keep_greatest(args.column, ${STATUS.least}u, extremes.y);
   }
   flags |= select(FLAG_REFUSED, 0u, sound);
   if (flags != 0u) { raise(args.column, flags); }

@@ -2,10 +2,12 @@
 
 import { runKernel } from "../../passes/kernel.ts";
 import type { Job } from "../../runtime/job.ts";
+import type { Region } from "../../runtime/memory.ts";
 import type { TextChunk } from "../../storage/device_texts.ts";
 import { CODE_POINTS } from "../../wgsl/bytes.ts";
 import type { ColumnLayout } from "./layout.ts";
-import { search } from "./records.ts";
+import { measurePrefixed } from "./prefixes.ts";
+import { search, STATUS } from "./records.ts";
 import { PAGES, type PageTables } from "./sums.ts";
 
 const TEXTS = /* wgsl */ `${PAGES}
@@ -39,7 +41,7 @@ fn find(entry: u32) {
       raise(page.column, FLAG_REFUSED);
       span = vec2u(s.end);
     }
-    keep_greatest(page.column, 3u, span.y - span.x);
+    keep_greatest(page.column, ${STATUS.longest}u, span.y - span.x);
   }
   spans[entry] = span;
 }
@@ -73,39 +75,52 @@ fn run(item: u32) {
   if (args.phase == 0u) { find(item); } else { check(item); }
 }`;
 
-/** The column's entries, over a copy of the pages that hold them. The status tells their longest. */
+/** A column's entries. The status tells their longest. */
+export interface FoundTexts {
+  chunk: Omit<TextChunk, "first" | "longest">;
+  /** For prefixed texts, whose size the status must tell first. It has to be read again after. */
+  expand?(size: number): void;
+}
+
+/** Unless they are prefixed, the entries are over a copy of the pages that hold them. */
 export function findTexts(
   job: Job,
   tables: PageTables,
   column: ColumnLayout,
-): Omit<TextChunk, "first" | "longest"> {
-  const { index, firstPage, endPage, entries, textStart, textEnd } = column;
-  const spans = job.allocate(8 * entries), bytes = job.allocate(textEnd - textStart + 8);
-  const buffers = {
-    ...tables.buffers,
-    spans: { region: spans, element: "vec2u", access: "write" },
-  } as const;
-  const params = {
-    ...tables.params,
-    column: index,
-    first_page: firstPage,
-    end_page: endPage,
-    entries,
-  };
-  runKernel(
-    job,
-    { label: "find texts", code: TEXTS, params: { ...params, phase: 0 }, buffers },
-    entries,
-  );
-  if (entries > 0) {
+  mostBytes: number,
+): FoundTexts {
+  const { index, firstPage, endPage, entries, textStart, textEnd, prefixed } = column;
+  const spans = job.allocate(8 * entries), pages = tables.buffers.bytes.region;
+  const params = { column: index, first_page: firstPage, end_page: endPage, entries };
+  const run = (label: string, phase: number, region: Region, to: number, from = 0): void =>
     runKernel(
       job,
-      { label: "check UTF-8", code: TEXTS, params: { ...params, phase: 1 }, buffers },
-      textEnd / 4,
-      textStart / 4,
+      {
+        label,
+        code: TEXTS,
+        params: { ...tables.params, ...params, phase },
+        buffers: {
+          ...tables.buffers,
+          bytes: { region },
+          spans: { region: spans, element: "vec2u", access: "write" },
+        },
+      },
+      to,
+      from,
     );
-    const pages = { ...tables.buffers.bytes.region, offset: textStart, bytes: textEnd - textStart };
-    job.runtime.recorder.copy(pages, bytes.block.buffer, 0);
+  run("find texts", 0, pages, entries);
+  const bytes = job.allocate((prefixed ? 0 : textEnd - textStart) + 8);
+  const found: FoundTexts = { chunk: { count: entries, bytes, spans, stride: 2, base: textStart } };
+  if (prefixed) {
+    const write = measurePrefixed(job, tables, column, spans, mostBytes);
+    found.expand = (size): void => {
+      found.chunk = { ...found.chunk, bytes: write(size), base: 0 };
+      run("check UTF-8", 1, found.chunk.bytes, Math.ceil(size / 4));
+    };
+  } else if (entries > 0) {
+    run("check UTF-8", 1, pages, textEnd / 4, textStart / 4);
+    const held = { ...pages, offset: textStart, bytes: textEnd - textStart };
+    job.runtime.recorder.copy(held, bytes.block.buffer, 0);
   }
-  return { count: entries, bytes, spans, stride: 2, base: textStart };
+  return found;
 }
