@@ -32,6 +32,11 @@ export function isMetal(adapter: GPUAdapter): boolean {
   return /\b(apple|metal)\b/i.test(namesOf(adapter)) || host.os === "darwin";
 }
 
+/** NVIDIA's own Linux driver has passed the tests of `f64`, and so is spared the time of a check. */
+export function hasExactFloats(adapter: GPUAdapter): boolean {
+  return host.os === "linux" && /nvidia(?!.*nvk)/i.test(namesOf(adapter));
+}
+
 export function sharesMemory(adapter: GPUAdapter): boolean {
   return isSoftware(adapter) || INTEGRATED.test(namesOf(adapter));
 }

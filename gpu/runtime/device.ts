@@ -1,6 +1,12 @@
 import { host } from "../../platform/host.ts";
 import type { NumberFeatures } from "../wgsl/numbers/mod.ts";
-import { defaultMemoryLimit, isMetal, isSoftware, sharesMemory } from "./adapters.ts";
+import {
+  defaultMemoryLimit,
+  hasExactFloats,
+  isMetal,
+  isSoftware,
+  sharesMemory,
+} from "./adapters.ts";
 
 export type Profile = "native" | "portable";
 
@@ -127,14 +133,18 @@ export async function openDevice(profile: Profile): Promise<OpenDevice> {
       limits.maxBufferSize,
       2 ** 31,
     );
-    const int64 = features.includes(INT64);
+    const f64 = features.includes(F64), int64 = features.includes(INT64);
+    const inexact = f64 && !hasExactFloats(adapter)
+      ? await (await import("./float_check.ts")).inexactFloats(device)
+      : undefined;
     const slowArrays = await compilesArraysSlowly(
       adapter,
       profile === "native" ? int64 : undefined,
     );
     const capabilities = {
-      f64: features.includes(F64),
+      f64,
       int64,
+      inexact,
       software: isSoftware(adapter),
       timestamps,
       bindingBytes: bindingBytes - bindingBytes % 4096,

@@ -1,5 +1,4 @@
 import type { Capabilities } from "./device.ts";
-import { dividesExactly } from "./division_check.ts";
 import type { Guard } from "./guards.ts";
 import { type Block, OutOfMemoryError, type Region, roundUp } from "./memory.ts";
 import { readRegions, type Request, type Room } from "./readback.ts";
@@ -19,9 +18,6 @@ export interface JobOptions {
 /** The error of one of several ways to fail. */
 export type Failure = (index: number) => Error | Promise<Error>;
 
-/** The job has relied on a division that turned out inexact, and must start again. */
-class InexactDivision extends Error {}
-
 /** The job has gone on without reading a flag, which then proved to be set. */
 class WrongAssumption extends Error {}
 
@@ -29,11 +25,6 @@ export interface Recording {
   readonly commands: Command[];
   readonly blocks: Block[];
   readonly guards: Guard[];
-}
-
-/** Whether {@link runJob} starts its work again after `error`. */
-export function isRetried(error: unknown): error is Error {
-  return error instanceof OutOfMemoryError || error instanceof InexactDivision;
 }
 
 /** One query's use of the device. It owns what it allocates, and frees that when it ends. */
@@ -176,10 +167,8 @@ export class Job {
     const { recorder, readbacks } = runtime, assumed = this.#assumed.splice(0);
     const checks = assumed.map(({ regions }) => regions);
     this.spareReads--;
-    let results: Uint8Array[], exact: boolean | undefined;
+    let results: Uint8Array[];
     try {
-      // A shader takes long to compile, so only a script that divides pays for this one.
-      if (recorder.pipelines.awaitsCheck) exact = await dividesExactly(runtime);
       results = await readRegions(recorder, readbacks.read, [...requests, status, ...checks], room);
     } catch (cause) {
       await this.#check();
@@ -187,8 +176,6 @@ export class Job {
       throw await runtime.loseAfter(cause as Error);
     }
     await this.#check();
-    if (exact !== undefined) recorder.pipelines.checked(exact);
-    if (exact === false) throw new InexactDivision("Cannot divide exactly on this GPU");
     const found = results.splice(requests.length + 1);
     if (!assumed.every(({ holds }, i) => holds(asWords(found[i])))) throw new WrongAssumption();
     const [complement = 0] = asWords(results.pop()!);
@@ -263,8 +250,8 @@ export async function runJob<T>(
     try {
       return await work(job);
     } catch (error) {
-      if (error instanceof WrongAssumption) options = { ...options, spareReads: Infinity };
-      else if (!(error instanceof InexactDivision)) throw error;
+      if (!(error instanceof WrongAssumption)) throw error;
+      options = { ...options, spareReads: Infinity };
     } finally {
       await job.end();
     }

@@ -1,4 +1,4 @@
-import { dividesNatively, link, type NumberFeatures } from "../wgsl/numbers/mod.ts";
+import { link, type NumberFeatures } from "../wgsl/numbers/mod.ts";
 
 export interface Pipeline {
   readonly pipeline: GPUComputePipeline;
@@ -12,24 +12,12 @@ const MOST_PIPELINES = 2048;
 /** Compiles each WGSL text once. Binding 0 is its parameters, and storage buffers follow. */
 export class Pipelines {
   readonly #known = new Map<string, Pipeline>();
-  #divides = false;
 
   constructor(
     readonly device: GPUDevice,
-    public features: NumberFeatures,
+    readonly features: NumberFeatures,
     readonly watch: (outcome: Promise<Error | undefined>) => void,
   ) {}
-
-  /** Whether a shader relies on the device's division, which has yet to be checked. */
-  get awaitsCheck(): boolean {
-    return this.#divides && this.features.inexactDivision === undefined;
-  }
-
-  /** Takes the result of that check. After a failure, shaders divide with integers. */
-  checked(exact: boolean): void {
-    this.features = { ...this.features, inexactDivision: !exact };
-    if (!exact) this.#known.clear();
-  }
 
   get(code: string, bindings: readonly { readonly writes: boolean }[]): Pipeline {
     let known = this.#known.get(code);
@@ -42,8 +30,7 @@ export class Pipelines {
   }
 
   #compile(code: string, bindings: readonly { readonly writes: boolean }[]): Pipeline {
-    const { device } = this, linked = link(code, this.features);
-    this.#divides ||= dividesNatively(linked);
+    const { device } = this;
     const types: GPUBufferBindingType[] = [
       "uniform",
       ...bindings.map(({ writes }) => writes ? "storage" as const : "read-only-storage" as const),
@@ -58,7 +45,7 @@ export class Pipelines {
     const pipeline = device.createComputePipeline({
       layout: device.createPipelineLayout({ bindGroupLayouts: [layout] }),
       compute: {
-        module: device.createShaderModule({ code: linked }),
+        module: device.createShaderModule({ code: link(code, this.features) }),
         entryPoint: "main",
       },
     });

@@ -69,7 +69,7 @@ export class Trace {
       lines.push(
         "",
         `// pass ${pass}`,
-        ...link(code, job.runtime.recorder.pipelines.features).split("\n"),
+        ...link(code, job.capabilities).split("\n"),
       );
     }
     return lines;

@@ -136,25 +136,31 @@ test("a device that shares the host's memory has a memoryLimit", async () => {
   }
 });
 
-test("division or sqrt that rounds wrongly gives way to the portable ones", async () => {
-  const checks = (shaders: string[]) => shaders.filter((code) => /pairs\[id/.test(code)).length;
-  const query = wide.derive((c) => ({ q: c.x0.div(c.x1), r: c.x0.sqrt() })).select("q", "r");
+test("f64 operations that give wrong results give way to the portable ones", async () => {
+  const info = { description: "Unknown", isFallbackAdapter: true };
+  const query = wide.select("x0", "x1").derive((c) => ({
+    q: c.x0.div(c.x1),
+    r: c.x0.sqrt(),
+    tiny: c.x0.mul(1e-320),
+  }));
+  const DIVISION = "native_left(a) / native_right(b)", PRODUCT = "native_left(a) * native_right(b)";
   const faults = [
-    [
-      "native_left(a) / native_right(b)",
-      "native_left(a) * native_left(native_bits(1.0lf / native_right(b)))",
-    ],
-    ["sqrt(native_left(a))", "native_left(a) / sqrt(native_right(a))"],
-  ];
-  for (const [right, wrong] of [...faults, ["", ""]]) {
-    const { engine, shaders } = await openAs({ compile: (code) => code.replace(right, wrong) });
+    ["", "", [DIVISION, PRODUCT]],
+    [DIVISION, "native_left(a) * native_left(native_bits(1.0lf / native_right(b)))", [PRODUCT]],
+    ["sqrt(native_left(a))", "native_left(a) / sqrt(native_right(a))", [PRODUCT]],
+    [PRODUCT, `select(${PRODUCT}, 0.0lf, abs(${PRODUCT}) < 2.2e-308lf)`, []],
+  ] as const;
+  for (const [right, wrong, kept] of faults) {
+    const compile = (code: string) => code.replace(right, wrong);
+    const { engine, shaders } = await openAs({ info, compile });
     using _ = engine;
-    await assertAgrees(engine, [wide.select("x0").filter((c) => c.x0.add(0.5).gt(9))]);
-    assert.equal(checks(shaders), 0);
-    await assertAgrees(engine, [query, query, query.derive((c) => ({ q: c.q.div(c.r) }))]);
-    assert.equal(checks(shaders), 1);
-    assert.equal(shaders.at(-1)!.includes(faults[0][0]), right === "");
+    assert.equal(shaders.splice(0).length, 1);
+    await assertAgrees(engine, [query]);
+    assert.deepEqual([DIVISION, PRODUCT].filter((it) => shaders.join().includes(it)), kept);
   }
+  const { engine, shaders } = await openAs({ info: { description: "NVIDIA H200" } });
+  using _ = engine;
+  assert.equal(shaders.length, Deno.build.os === "linux" ? 0 : 1);
 });
 
 test("no submit holds more than its bound of work, nor does a kept program's", async () => {

@@ -17,7 +17,8 @@ import {
   type DeviceTable,
 } from "../../../plan/engine.ts";
 import { ResidentColumn } from "../../resident_column.ts";
-import { isRetried, type Job, runJob } from "../../runtime/job.ts";
+import { type Job, runJob } from "../../runtime/job.ts";
+import { OutOfMemoryError } from "../../runtime/memory.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { blocksOf, type Stored } from "../../storage/stored.ts";
 import { uploadColumn } from "../../transfer/upload.ts";
@@ -87,7 +88,7 @@ export async function* decodeParquet(
       yield await runJob(runtime, { signal, inputs }, (job) =>
         decodeBatch(job).catch((error) => {
           // A job is run again after this error, but the bytes that it read are gone.
-          throw isRetried(error) ? new CapacityError(error.message) : error;
+          throw error instanceof OutOfMemoryError ? new CapacityError(error.message) : error;
         }));
       onProgress?.({ done: done += rows, total, unit: "rows" });
     }

@@ -27,8 +27,8 @@ import { WIDE_INTEGERS } from "./wide_integers.ts";
 export interface NumberFeatures {
   readonly f64: boolean;
   readonly int64: boolean;
-  /** Set if its own `f64` division or `sqrt` rounds wrongly. */
-  readonly inexactDivision?: boolean;
+  /** Its `f64` operations that give wrong results. `sqrt` goes with division. */
+  readonly inexact?: "division" | "all";
 }
 
 /** Indexes WGSL by name. A blank line before an unindented one separates two definitions. */
@@ -55,12 +55,11 @@ const PORTABLE = definitionsIn(
 );
 const WITH_INT64 = new Map([...PORTABLE, ...definitionsIn(NATIVE_INTEGERS)]);
 const WITH_F64 = new Map([...WITH_INT64, ...definitionsIn(NATIVE_FLOATS)]);
-const DIVIDING = definitionsIn(NATIVE_DIVISION);
-const WITH_DIVISION = new Map([...WITH_F64, ...DIVIDING]);
+const WITH_DIVISION = new Map([...WITH_F64, ...definitionsIn(NATIVE_DIVISION)]);
 
-/** Whether linked code leaves a division or a `sqrt` to the device. */
-export function dividesNatively(linked: string): boolean {
-  return DIVIDING.values().some((definition) => linked.includes(definition));
+function libraryFor({ f64, int64, inexact }: NumberFeatures): ReadonlyMap<string, string> {
+  if (!int64) return PORTABLE;
+  return !f64 || inexact === "all" ? WITH_INT64 : inexact ? WITH_F64 : WITH_DIVISION;
 }
 
 function namesIn(code: string): string[] {
@@ -69,8 +68,7 @@ function namesIn(code: string): string[] {
 
 /** Appends to `code` the library's definitions that it uses, directly or not. */
 export function link(code: string, features: NumberFeatures): string {
-  const withFloats = features.inexactDivision ? WITH_F64 : WITH_DIVISION;
-  const library = !features.int64 ? PORTABLE : features.f64 ? withFloats : WITH_INT64;
+  const library = libraryFor(features);
   const parts = [code];
   const names = new Set(namesIn(code));
   // Iterating over a set also visits what is added meanwhile.
