@@ -1,10 +1,12 @@
 import { quote } from "../columns/show_value.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { Expr as Node } from "../plan/expr.ts";
+import type { Named, Plan } from "../plan/plan.ts";
 import { aggregate } from "../plan/typing/aggregates.ts";
-import { aggregateRows } from "../plan/verbs/aggregate.ts";
-import { deriveColumns } from "../plan/verbs/columns.ts";
-import { filterRows, headRows, sliceRows, topRows } from "../plan/verbs/rows.ts";
+import { aggregateRows, checkOutputs } from "../plan/verbs/aggregate.ts";
+import { deriveColumns, dropColumns, selectColumns } from "../plan/verbs/columns.ts";
+import { filterRows, headRows, sliceRows, topRows, withListKeys } from "../plan/verbs/rows.ts";
 import { sampleRows } from "../plan/verbs/sample.ts";
+import { fieldOf, valueOf } from "../plan/verbs/schema.ts";
 import { checkOneTest, outputsOf, testOf } from "./callbacks.ts";
 import type { DataFrame } from "./data_frame.ts";
 import { describeSchema } from "./display/text.ts";
@@ -43,6 +45,9 @@ interface Makers extends Pick<Results, "onHost"> {
 export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
   readonly #input: Plan;
   readonly #keys: readonly string[];
+  /** The input with a scalar in the stead of each key that is a list, and those keys. */
+  readonly #rows: Plan;
+  readonly #by: readonly string[];
   readonly #ordered: boolean;
   readonly #make: Makers;
 
@@ -51,7 +56,26 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
     this.#make = make;
     this.#input = input;
     this.#keys = keys;
+    [this.#rows, this.#by] = withListKeys(input, keys);
     this.#ordered = ordered;
+  }
+
+  /** The query of a verb that keeps rows, without the scalars that stood for lists. */
+  #query<Result>(plan: Plan): Query<Result> {
+    const hidden = this.#by.filter((name, i) => name !== this.#keys[i]);
+    return this.#make.query(hidden.length > 0 ? dropColumns(plan, hidden) : plan);
+  }
+
+  #summary<Result>(outputs: readonly Named<Node>[]): Query<Result> {
+    const { schema } = this.#input, lists = this.#keys.filter((name, i) => name !== this.#by[i]);
+    checkOutputs(this.#keys, outputs);
+    const firsts = lists.map((name) => ({
+      name,
+      expr: aggregate("first", [valueOf(fieldOf(schema, name))]),
+    }));
+    const plan = aggregateRows(this.#rows, this.#by, [...firsts, ...outputs], this.#ordered);
+    const names = [...this.#keys, ...outputs.map(({ name }) => name)];
+    return this.#make.query(lists.length > 0 ? selectColumns(plan, names) : plan);
   }
 
   /** Lets `aggregate` give the groups in any order, which can be faster. */
@@ -64,26 +88,26 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
     columns: (c: Columns<Row>) => New,
   ): Query<Aggregated<Row, Keys, New>> {
     const outputs = outputsOf("aggregate", this.#input.schema, columns);
-    return this.#make.query(aggregateRows(this.#input, this.#keys, outputs, this.#ordered));
+    return this.#summary(outputs);
   }
 
   /** Adds or replaces columns, with aggregates and windows taken within each group. */
   derive<New extends Outputs>(columns: (c: Columns<Row>) => New): Query<Derived<Row, New>> {
     const outputs = outputsOf("derive", this.#input.schema, columns);
-    return this.#make.query(deriveColumns(this.#input, this.#keys, outputs));
+    return this.#query(deriveColumns(this.#rows, this.#by, outputs));
   }
 
   /** The rows where the test is true, with aggregates and windows taken within each group. */
   filter(test: Test<Row>): Query<Row> {
     checkOneTest(arguments.length);
-    return this.#make.query(filterRows(this.#input, this.#keys, testOf(this.#input.schema, test)));
+    return this.#query(filterRows(this.#rows, this.#by, testOf(this.#input.schema, test)));
   }
 
   /** The first `k` rows of each group in order of `keys`. Use `desc` for the greatest. */
   topK(k: number, ...keys: readonly OrderKey<Row>[]): Query<Row> {
-    const groups = this.#keys;
-    return this.#make.query(
-      orderedBy("use topK", this.#input, groups, keys, (rows, by) => topRows(rows, groups, k, by)),
+    const groups = this.#by;
+    return this.#query(
+      orderedBy("use topK", this.#rows, groups, keys, (rows, by) => topRows(rows, groups, k, by)),
     );
   }
 
@@ -105,7 +129,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
     let name = "n";
     while (this.#keys.includes(name)) name += "n";
     const size = { name, expr: aggregate("count", []) };
-    return this.#make.query(aggregateRows(this.#input, this.#keys, [size], this.#ordered));
+    return this.#summary([size]);
   }
 
   /**
@@ -120,7 +144,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
    * ```
    */
   head(n: number): Query<Row> {
-    return this.#make.query(headRows(this.#input, n, this.#keys));
+    return this.#query(headRows(this.#rows, n, this.#by));
   }
 
   /**
@@ -135,7 +159,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
    * ```
    */
   slice(start: number, end: number = Infinity): Query<Row> {
-    return this.#make.query(sliceRows(this.#input, start, end, this.#keys));
+    return this.#query(sliceRows(this.#rows, start, end, this.#by));
   }
 
   /**
@@ -150,7 +174,7 @@ export class Grouped<in out Row = AnyRow, in out Keys = AnyRow> {
    * ```
    */
   sample(n: number, options?: SampleOptions): Query<Row> {
-    return this.#make.query(sampleRows(this.#input, this.#keys, n, options));
+    return this.#query(sampleRows(this.#rows, this.#by, n, options));
   }
 
   /**

@@ -16,7 +16,7 @@ import { argumentError, checkOptions } from "../plan/typing/arguments.ts";
 import { safeCast } from "../plan/typing/build.ts";
 import { aggregateNode, projectNode } from "../plan/verbs/nodes.ts";
 import { dropMissingRows } from "../plan/verbs/rows.ts";
-import { fieldOf, namer, passThrough } from "../plan/verbs/schema.ts";
+import { checkKey, fieldOf, namer, passThrough } from "../plan/verbs/schema.ts";
 import { EXACT_SUM } from "../run/steps/partial_aggregates.ts";
 import { planBatches } from "./execute.ts";
 import { type CollectOptions, RUN_OPTIONS } from "./options.ts";
@@ -71,7 +71,12 @@ function modelOf({ schema }: Plan, keys: readonly string[], y: unknown, given: u
   }
   checkTerms(numbers.length);
   const categories = x.filter(isCategory);
-  return { keys: keys.map((key) => fieldOf(schema, key)), x, categories, numbers };
+  return {
+    keys: keys.map((key) => checkKey(fieldOf(schema, key), ACTION)),
+    x,
+    categories,
+    numbers,
+  };
 }
 
 function checkTerms(count: number): void {

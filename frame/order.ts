@@ -29,7 +29,9 @@ export interface Descending<Key = string> {
  * console.log(await data.sort((c) => [desc(c.x.abs())]).collect());
  * ```
  */
-export function desc<const Key extends string | Typed<Plain>>(key: Key): Descending<Key> {
+export function desc<const Key extends string | Typed<Plain | readonly unknown[]>>(
+  key: Key,
+): Descending<Key> {
   if (typeof key === "string" || key instanceof Expr) return Object.freeze({ descending: key });
   throw argumentError("use desc", "a column name or an expression", key);
 }

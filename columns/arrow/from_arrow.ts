@@ -88,6 +88,9 @@ function chooseDecoder(field: Field, asked: DataType | undefined, numbers: boole
       TypeError,
       `it holds ${nameOfArrowType(field.type)}, which reads as ${formatType(decoder.type)} and ` +
         `not as ${formatType(asked)}. Use cast once it is read`,
+      decoder.type === "duration" || decoder.type === "time"
+        ? [[decoder.type, "reads it beside a schema, which has no such type"]]
+        : [],
     );
   }
   try {

@@ -30,7 +30,7 @@ type Directed<Key> = Key | Descending<Key>;
 export type OrderKey<Row> = Directed<NameOf<Row>> | ComputedKeys<Row>;
 
 interface ComputedKeys<in out Row> {
-  (c: Columns<Row>): Several<Directed<NameOf<Row> | Typed<Plain>>>;
+  (c: Columns<Row>): Several<Directed<NameOf<Row> | Typed<Plain | readonly unknown[]>>>;
 }
 
 /**

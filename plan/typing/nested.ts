@@ -15,8 +15,10 @@ import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Named } from "../plan.ts";
 import { checkChoice, checkWhole } from "./arguments.ts";
 import { eachElement, ifElse, operandError, safeCast, test } from "./build.ts";
+import { bigOp, intOp } from "./clock.ts";
 import { convert, fieldExpr } from "./convert.ts";
-import { BLANK, isBlank } from "./literals.ts";
+import { BLANK, isBig, isBlank } from "./literals.ts";
+import { add, div, float, floatOp, floatTest, mul, sub } from "./numbers.ts";
 import { concatText, textCall } from "./text.ts";
 
 type Members = readonly (readonly [tag: string, type: DataType])[];
@@ -86,7 +88,7 @@ export function scalarParts(expr: Expr): Expr[] {
     const parts = Object.keys(type.union).flatMap((tag) => scalarParts(member("as", expr, tag)));
     return [tagOf(expr), ...parts];
   }
-  if (isVariableList(type)) return [listKey(expr, scalarParts)];
+  if (isVariableList(type)) return [listKey(expr)];
   if (!isStruct(type) && !isList(type)) return [expr];
   const parts = isStruct(type)
     ? Object.keys(type.struct).map((name) => fieldExpr(expr, name))
@@ -94,22 +96,62 @@ export function scalarParts(expr: Expr): Expr[] {
   return [callExpr("isMissing", "bool", [expr]), ...parts.flatMap(scalarParts)];
 }
 
-/** A scalar as text that says where it ends. */
-function delimited(scalar: Expr): Expr {
-  let value = safeCast(scalar, storageOf(scalar.type));
-  if (isFloat(value.type)) {
-    value = callExpr("add", "f64", [safeCast(value, "f64"), literalExpr(0, "f64")]);
-  }
-  const text = (of: string): Expr => literalExpr(of, "string");
-  const parts = value.type === "string" ? [textCall("length", [value]), text(":"), value] : [value];
-  return ifElse(test("isMissing", value), text("?"), concatText(text("<"), [...parts, text(">")]));
+const text = (of: string): Expr => literalExpr(of, "string");
+
+/** An `i64` that orders as a float does: its bits, with one zero and one NaN, which is greatest. */
+function placeOf(given: Expr): Expr {
+  const x = safeCast(given, "f64"), size = floatOp("abs", x);
+  const at = (condition: Expr, value: number, other: Expr): Expr =>
+    ifElse(condition, float(value), other);
+  const whole = (part: Expr): Expr => callExpr("cast", "i64", [part], { invalid: "missing" });
+  // The logarithm gives an exponent that may be one too high, and an exact comparison settles it.
+  const near = floatOp("round", mul(floatOp("log", size), Math.LOG2E));
+  const guess = at(
+    floatTest("gt", near, 1023),
+    1023,
+    at(floatTest("lt", near, -1021), -1021, near),
+  );
+  const twos = ifElse(floatTest("lt", size, floatOp("pow", 2, guess)), sub(guess, 1), guess);
+  const scaled = mul(div(size, floatOp("pow", 2, twos)), 2 ** 52);
+  const digits = at(
+    test("isNaN", x),
+    2 ** 53 + 2,
+    at(floatTest("eq", size, Infinity), 2 ** 53, scaled),
+  );
+  const bits = bigOp("add", whole(mul(add(twos, 1022), 2 ** 52)), whole(digits));
+  return ifElse(floatTest("lt", x, 0), callExpr("neg", "i64", [bits]), bits);
 }
 
-/** Text that is equal exactly when two lists are, given the scalars that say so of elements. */
-function listKey(list: Expr, scalarParts: (element: Expr) => Expr[]): Expr {
+/** An integer of at most 32 bits, with or without a sign, as eleven digits. Missing is greatest. */
+function spellWord(word: Expr): Expr {
+  const digits = ifElse(
+    test("isMissing", word),
+    literalExpr(9e10, "int"),
+    intOp("add", word, 2e10),
+  );
+  return callExpr("format", "string", [digits]);
+}
+
+/** A scalar as texts that, end to end, order as it does, missing last, and say where it ends. */
+function delimited(scalar: Expr): Expr[] {
+  const type = storageOf(scalar.type), value = safeCast(scalar, type);
+  if (type === "string") {
+    const escaped = textCall("replace", [value, text("\0"), text("\0\x01")]);
+    return [
+      ifElse(test("isMissing", value), text("?"), concatText(text("<"), [escaped, text("\0\0")])),
+    ];
+  }
+  if (!isFloat(type) && !isBig(type) && type !== "int") return [spellWord(value)];
+  const wide = isFloat(type) ? placeOf(value) : type === "u64" ? value : safeCast(value, "i64");
+  return (["intDiv", "mod"] as const)
+    .map((op) => spellWord(callExpr(op, wide.type, [wide, literalExpr(2n ** 32n, wide.type)])));
+}
+
+/** Text that compares as lists do, element by element. A list comes before those that it begins. */
+export function listKey(list: Expr): Expr {
   const keys = eachElement(list, (element) => {
-    const [first, ...rest] = scalarParts(element).map(delimited);
+    const [first, ...rest] = scalarParts(element).flatMap(delimited);
     return concatText(first, rest);
   });
-  return callExpr("joinText", "string", [keys, literalExpr("", "string")]);
+  return callExpr("joinText", "string", [keys, text("")]);
 }

@@ -15,7 +15,7 @@ import {
   withOperands,
 } from "../expr.ts";
 import type { Op } from "../operators.ts";
-import type { Named, Plan } from "../plan.ts";
+import type { Field, Named, Plan } from "../plan.ts";
 import { printExpr } from "../print_expr.ts";
 import { eachElement, ifElse, safeCast, test, TRUE } from "../typing/build.ts";
 import { intOp } from "../typing/clock.ts";
@@ -32,6 +32,14 @@ function perRowError(output: string, expr: Expr): TypeError {
   );
 }
 
+export function checkOutputs(keys: readonly string[], outputs: readonly Named<Expr>[]): void {
+  const clash = outputs.find(({ name }) => keys.includes(name));
+  if (clash === undefined) return;
+  throw new RangeError(
+    `Cannot aggregate: ${quote(clash.name)} is a group key. Give the result another name`,
+  );
+}
+
 /**
  * An aggregate node for the outermost aggregates of `outputs`, with window nodes beneath it for what
  * they contain, and a projection above it for arithmetic on them.
@@ -43,14 +51,10 @@ export function aggregateRows(
   ordered: boolean,
 ): Plan {
   checkExprs("aggregate", input.schema, outputs.map(({ expr }) => expr));
+  checkOutputs(keys, outputs);
   const keyNames = new Set(keys);
   const names = new Map<AggregateExpr, string>();
   for (const { name, expr } of outputs) {
-    if (keyNames.has(name)) {
-      throw new RangeError(
-        `Cannot aggregate: ${quote(name)} is a group key. Give the result another name`,
-      );
-    }
     if (expr.kind === "aggregate" && !names.has(expr)) names.set(expr, name);
   }
 
@@ -104,15 +108,16 @@ function isGathered(expr: Expr): boolean {
   return expr.kind === "aggregate" && expr.op === "list";
 }
 
-/** Join keys that are equal where group keys are, missing ones included. */
+/** Join keys under which a missing value matches itself. */
+export function matchingKeys(field: Field): Expr[] {
+  const { expr } = passThrough(field), type = storageOf(field.type);
+  const value = type === "string" ? expr : safeCast(expr, type), lacks = test("isMissing", expr);
+  const zero = type === "string" ? "" : type === "bool" ? false : isBig(type) ? 0n : 0;
+  return [lacks, ifElse(lacks, literalExpr(zero, value.type), value)];
+}
+
 function joinable({ schema }: Plan, keys: readonly string[]): Expr[] {
-  if (keys.length === 0) return [TRUE];
-  return keys.flatMap((name) => {
-    const { expr } = passThrough(fieldOf(schema, name)), type = storageOf(expr.type);
-    const any = type === "string" ? "" : type === "bool" ? false : isBig(type) ? 0n : 0;
-    const isMissing = test("isMissing", expr);
-    return [isMissing, ifElse(isMissing, literalExpr(any, type), safeCast(expr, type))];
-  });
+  return keys.length === 0 ? [TRUE] : keys.flatMap((name) => matchingKeys(fieldOf(schema, name)));
 }
 
 /**

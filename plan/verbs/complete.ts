@@ -1,19 +1,17 @@
 import { columnOfValues } from "../../columns/from_values.ts";
-import { storageOf } from "../../columns/logical.ts";
 import { isRecord, quote } from "../../columns/show_value.ts";
 import { isFactor } from "../../columns/types.ts";
-import { type Expr, literalExpr } from "../expr.ts";
+import type { Expr } from "../expr.ts";
 import type { Field, Named, Plan } from "../plan.ts";
 import { checkOptions, entriesOf } from "../typing/arguments.ts";
-import { ifElse, safeCast, test } from "../typing/build.ts";
-import { isBig, literalOf } from "../typing/literals.ts";
+import { literalOf } from "../typing/literals.ts";
 import { coalesced } from "../typing/logic.ts";
-import { aggregateRows } from "./aggregate.ts";
+import { aggregateRows, matchingKeys } from "./aggregate.ts";
 import { deriveColumns } from "./columns.ts";
 import { joinRows } from "./join.ts";
 import { keepFields, projectNode, scanNode } from "./nodes.ts";
 import { concatRows, groupKeys } from "./rows.ts";
-import { fieldOf, indexOf, namer, passThrough, valueOf } from "./schema.ts";
+import { checkKey, fieldOf, indexOf, namer, passThrough, valueOf } from "./schema.ts";
 
 const ACTION = "use complete";
 
@@ -27,14 +25,6 @@ function valuesOf(input: Plan, field: Field): Plan {
     parts.push(scanNode({ kind: "host", table }, [field]));
   }
   return aggregateRows(concatRows(parts), [name], [], true);
-}
-
-/** Join keys under which a missing value matches itself. */
-function matchingKeys(field: Field): Expr[] {
-  const { expr } = passThrough(field), type = storageOf(field.type);
-  const value = type === "string" ? expr : safeCast(expr, type), lacks = test("isMissing", expr);
-  const zero = type === "string" ? "" : type === "bool" ? false : isBig(type) ? 0n : 0;
-  return [lacks, ifElse(lacks, literalExpr(zero, value.type), value)];
 }
 
 function fillers(input: Plan, others: readonly Field[], fill: unknown): Named<Expr>[] {
@@ -52,7 +42,7 @@ export function completeRows(input: Plan, args: readonly unknown[]): Plan {
   const last = args.at(-1), hasOptions = isRecord(last);
   const { fill = null } = checkOptions(ACTION, hasOptions ? last : undefined, ["fill"]);
   const fields = groupKeys(input, hasOptions ? args.slice(0, -1) : args, ACTION)
-    .map((name) => fieldOf(input.schema, name));
+    .map((name) => checkKey(fieldOf(input.schema, name), ACTION));
   if (fields.length === 0) throw new TypeError(`Cannot ${ACTION}: no column was named`);
   const others = input.schema.filter((field) => !fields.includes(field));
 

@@ -1,5 +1,5 @@
 import { quote } from "../../columns/show_value.ts";
-import { type DataType, isFloat, isNumber } from "../../columns/types.ts";
+import { type DataType, isFloat, isList, isNumber } from "../../columns/types.ts";
 import { callExpr, columnExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Field, JoinKind, JoinNode, Named, Plan } from "../plan.ts";
 import { checkChoice, checkFlag, checkOptions, checkText, entriesOf } from "../typing/arguments.ts";
@@ -7,6 +7,7 @@ import { ifElse, safeCast, test, unless } from "../typing/build.ts";
 import { compare } from "../typing/compare.ts";
 import { convert, unifiedType, unify } from "../typing/convert.ts";
 import { isBig } from "../typing/literals.ts";
+import { listKey } from "../typing/nested.ts";
 import { joinWhere } from "./join_where.ts";
 import { projectNode } from "./nodes.ts";
 import { checkKey, fieldOf, indexOf, namer, passThrough, valueOf } from "./schema.ts";
@@ -27,8 +28,8 @@ export function keyPairs(left: Plan, right: Plan, on: unknown, option = "on"): K
     : entriesOf("join", `${option} as a name, an array of names or { left: "right" }`, on);
   if (names.length === 0) throw new TypeError(`Cannot join: ${option} names no column`);
   return names.map(([a, b]) => [
-    checkKey(fieldOf(left.schema, a, "join on the left frame"), "join"),
-    checkKey(fieldOf(right.schema, b, "join on the right frame"), "join"),
+    checkKey(fieldOf(left.schema, a, "join on the left frame"), "join", true),
+    checkKey(fieldOf(right.schema, b, "join on the right frame"), "join", true),
   ]);
 }
 
@@ -47,7 +48,7 @@ export function comparableKeys(pair: KeyPair): Expr[] {
   const keys = pair.map(valueOf);
   const big = keys.map(({ type }) => type).find(isBig);
   if (big && keys.every(({ type }) => isNumber(type))) return keys.map((key) => exactly(key, big));
-  return unify("join", keys);
+  return unify("join", keys).map((key) => isList(key.type) ? listKey(key) : key);
 }
 
 /** A key as `type`. One that this would round throws, since two keys could become one. */

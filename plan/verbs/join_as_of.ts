@@ -24,7 +24,7 @@ import { fill } from "../typing/windows.ts";
 import { comparableKeys, keyPairs, rightValues, widened } from "./join.ts";
 import { numbered, passing, type Side, stacked } from "./join_where.ts";
 import { aggregateNode, keepFields, projectNode } from "./nodes.ts";
-import { indexOf, namer, passThrough, valueOf } from "./schema.ts";
+import { checkKey, indexOf, namer, passThrough, valueOf } from "./schema.ts";
 
 // Both frames are put in one order, and the right rows' numbers are filled into the left rows.
 
@@ -78,6 +78,7 @@ export function joinRowsAsOf(left: Plan, right: Plan, given: unknown): Plan {
   const keepKeys = checkFlag(ACTION, "keepKeys", options.keepKeys ?? false);
   const [on, extra] = keyPairs(left, right, options.on);
   if (extra) throw new TypeError(`Cannot ${ACTION}: on takes one column. Give the others as by`);
+  on.forEach((field) => checkKey(field, ACTION));
   const pairs = Array.isArray(by) && by.length === 0 ? [] : keyPairs(left, right, by, "by");
   const { type } = unify(ACTION, on.map(valueOf))[0];
   const [at, rightAt] = on.map((field) => widened(valueOf(field), type, field.name));

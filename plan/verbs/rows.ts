@@ -11,7 +11,7 @@ import { convert, unifiedType } from "../typing/convert.ts";
 import { BOOLEAN } from "../typing/families.ts";
 import { BLANK, isBlank, literalOf } from "../typing/literals.ts";
 import { isPresent } from "../typing/logic.ts";
-import { scalarParts } from "../typing/nested.ts";
+import { listKey, scalarParts } from "../typing/nested.ts";
 import { rowNumber } from "../typing/windows.ts";
 import { liftGroups } from "./aggregate.ts";
 import { checkExprs, filterNode, keepFields, projectNode } from "./nodes.ts";
@@ -69,34 +69,62 @@ export function groupKeys(
   selectors: readonly unknown[],
   action: string = "group",
 ): string[] {
-  return someFields(input, selectors, action).map((field) => checkKey(field, action).name);
+  return someFields(input, selectors, action).map((field) => checkKey(field, action, true).name);
+}
+
+/** `input` with a hidden scalar for each of `names` that is a list, and the names to use instead. */
+export function withListKeys(input: Plan, names: readonly string[]): [Plan, string[]] {
+  const fresh = namer((name) => indexOf(input.schema).has(name)), hidden: Named<Expr>[] = [];
+  const keys = names.map((name) => {
+    const field = indexOf(input.schema).get(name)!;
+    if (!isList(field.type)) return name;
+    hidden.push({ name: fresh(`key of ${name}`), expr: listKey(valueOf(field)) });
+    return hidden.at(-1)!.name;
+  });
+  if (hidden.length === 0) return [input, keys];
+  return [projectNode(input, [...input.schema.map(passThrough), ...hidden]), keys];
 }
 
 /** A key that repeats an earlier one can break no tie, and is left out. */
-function checkOrder(input: Plan, by: readonly SortKey[], action: string): SortKey[] {
-  if (by.length === 0) throw new TypeError(`Cannot ${action}: no column to order by was given`);
+function ordered(
+  input: Plan,
+  given: readonly SortKey[],
+  action: string,
+  node: (input: Plan, by: SortKey[]) => Plan,
+): Plan {
+  if (given.length === 0) throw new TypeError(`Cannot ${action}: no column to order by was given`);
   const keys = new Map<string, SortKey>();
-  for (const key of by) {
-    checkKey(fieldOf(input.schema, key.name, action), action);
+  for (const key of given) {
+    checkKey(fieldOf(input.schema, key.name, action), action, true);
     if (!keys.has(key.name)) keys.set(key.name, key);
   }
-  return [...keys.values()];
+  const [keyed, names] = withListKeys(input, [...keys.keys()]);
+  const result = node(keyed, [...keys.values()].map((key, i) => ({ ...key, name: names[i] })));
+  return keyed === input ? result : keepFields(result, input.schema);
 }
 
-export function sortRows(input: Plan, order: readonly SortKey[]): Plan {
-  const by = checkOrder(input, order, "sort");
-  return Object.freeze({ kind: "sort", schema: input.schema, input, by });
+export function sortRows(rows: Plan, order: readonly SortKey[]): Plan {
+  return ordered(
+    rows,
+    order,
+    "sort",
+    (input, by) => Object.freeze({ kind: "sort", schema: input.schema, input, by }),
+  );
 }
 
 export function topRows(
-  input: Plan,
+  rows: Plan,
   keys: readonly string[],
   k: unknown,
   order: readonly SortKey[],
 ): Plan {
   const count = checkWhole("use topK", "k", k, 0, Number.MAX_SAFE_INTEGER);
-  const by = checkOrder(input, order, "use topK");
-  return Object.freeze({ kind: "topK", schema: input.schema, input, keys, by, count });
+  return ordered(
+    rows,
+    order,
+    "use topK",
+    (input, by) => Object.freeze({ kind: "topK", schema: input.schema, input, keys, by, count }),
+  );
 }
 
 /** Within each group of `keys` if there are any, and then with the groups in key order. */

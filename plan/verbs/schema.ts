@@ -1,7 +1,7 @@
 import { countMissing, isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { quote } from "../../columns/show_value.ts";
-import { formatType, isScalar } from "../../columns/types.ts";
+import { formatType, isList, isScalar } from "../../columns/types.ts";
 import type { DeviceTable } from "../engine.ts";
 import { columnExpr, type Expr } from "../expr.ts";
 import type { Field, Named, Schema } from "../plan.ts";
@@ -48,8 +48,8 @@ export function selectFields(
 }
 
 /** `field`, which is to be a key of a grouping, an order or a join. */
-export function checkKey(field: Field, action: string): Field {
-  if (isScalar(field.type)) return field;
+export function checkKey(field: Field, action: string, takesLists = false): Field {
+  if (isScalar(field.type) || takesLists && isList(field.type)) return field;
   throw new TypeError(
     `Cannot ${action}: ${quote(field.name)} is ${formatType(field.type)}, and a key has ` +
       `no parts. Derive one with tag, as, match, field or get`,

@@ -3,6 +3,7 @@ import {
   column,
   type Columns,
   type DataFrame,
+  type DataType,
   desc,
   fromColumns,
   fromRows,
@@ -138,4 +139,62 @@ Deno.test("a group's list serves filters and aggregates, whatever the keys", asy
     await values(grouped.derive((c) => ({ all: c.who.list().joinText("+") })), "all"),
     ["ann+bo", "ann+bo", "cy+di", "cy+di"],
   );
+});
+
+testEngines("lists are keys of sorts, groups and joins", async (engine) => {
+  const ascending: [type: DataType, lists: unknown[]][] = [
+    ["string", [
+      [],
+      [""],
+      ["", "z"],
+      ["a"],
+      ["a", "b"],
+      ["a", null],
+      ["a\0"],
+      ["ab"],
+      [null],
+      null,
+    ]],
+    ["i64", [[-(2n ** 63n)], [-10n], [-9n, 1n], [0n], [9n], [10n], [2n ** 63n - 1n], null]],
+    [
+      "f64",
+      [
+        ...[
+          -Infinity,
+          -Number.MAX_VALUE,
+          -2,
+          -1.5,
+          -5e-324,
+          0,
+          5e-324,
+          1e-323,
+          1.5e-323,
+          2 ** -1022,
+          2 ** -1021,
+          0.1,
+          1 - 2 ** -53,
+        ],
+        ...[1, 1 + 2 ** -52, 1.5, 2, Number.MAX_VALUE, Infinity, NaN, null],
+      ].map((x) => [x]),
+    ],
+    ["u64", [[0n], [2n ** 32n], [2n ** 64n - 1n], [null]]],
+    ["i32", [[-(2 ** 31)], [-1], [2], [2, 0], [10], [null]]],
+    [{ list: "bool" }, [[[]], [[], [true]], [[false]], [[false, true]], [[true]], [null]]],
+  ];
+  for (const [list, lists] of ascending.filter((_, i) => engine === "cpu" || i === 2)) {
+    const twice = [...lists, ...lists].reverse(), at = twice.map((of) => lists.indexOf(of));
+    const data: DataFrame = fromColumns({ l: column(twice as never[], { list }), at });
+    const groups = data.groupBy("l").aggregate((c) => ({ at: c.at.sum() }));
+    deepStrictEqual(
+      (await groups.collect({ engine })).toRows(),
+      lists.map((l, i) => ({ l, at: 2 * i })),
+    );
+    // To a GPU, the rest is the same text key again.
+    if (engine !== "cpu") continue;
+    const values = async (query: Query) => (await query.collect({ engine })).column("at").toArray();
+    deepStrictEqual(await values(data.sort("l")), at.toSorted((a, b) => a - b));
+    deepStrictEqual(await values(data.groupBy("l").head(1)), upTo(lists.length));
+    const joined = data.select("l").join(groups, { on: "l", how: "left" });
+    deepStrictEqual(await values(joined), at.map((i) => lists[i] === null ? null : 2 * i));
+  }
 });
