@@ -1,6 +1,7 @@
 import type { Table } from "../columns/column_data.ts";
 import type { Engine } from "../plan/engine.ts";
 import { nodesOf } from "../plan/expr.ts";
+import type { Op } from "../plan/operators.ts";
 import { expressionsOf, inputsOf, type Plan } from "../plan/plan.ts";
 import { graphOf } from "../plan/rules/walk.ts";
 import { demandsOf, namesOf } from "./demands.ts";
@@ -42,11 +43,13 @@ async function run(plan: Plan, options: TeamOptions): Promise<Table> {
   return await tableOf(team, results.get(plan)!, namesOf(plan));
 }
 
-/** Compiling a pattern pays only over many rows. */
+/** Compiling a pattern, or a search, pays only over many rows. */
 async function prepared(node: Plan, [input]: readonly Pipeline[], team: Team): Promise<Plan> {
-  const compiles = input?.rowCount > team.morselRows &&
-    [...nodesOf(expressionsOf(node))].some((expr) => expr.kind === "call" && expr.op === "matches");
-  return compiles ? await (await import("./text/automata.ts")).withAutomata(node) : node;
+  if (!(input?.rowCount > team.morselRows)) return node;
+  const calls = (op: Op): boolean =>
+    [...nodesOf(expressionsOf(node))].some((expr) => expr.kind === "call" && expr.op === op);
+  if (calls("contains")) await import("./text/simd_search.ts");
+  return calls("matches") ? await (await import("./text/automata.ts")).withAutomata(node) : node;
 }
 
 function refuseShaders(nodes: readonly Plan[]): void {

@@ -83,8 +83,6 @@ export function readNumbers(data: FixedData, room?: Float64Array): Numbers {
   const values = room?.subarray(0, length) ?? scratch(Float64Array, length);
   if (hasWords(type)) {
     widenPairs(wordsOf(data.values), values);
-  } else if (data.values instanceof Int32Array) {
-    widen(data.values, values);
   } else {
     values.set(data.values as NumberArray);
   }
@@ -93,10 +91,6 @@ export function readNumbers(data: FixedData, room?: Float64Array): Numbers {
 
 const widenPairs = hot((words: Int32Array, to: Float64Array): void => {
   for (let row = 0; row < to.length; row++) to[row] = integerAt(words, row);
-});
-
-const widen = hot((from: Int32Array, to: Float64Array): void => {
-  for (let row = 0; row < to.length; row++) to[row] = from[row];
 });
 
 /** Visits a column that is not {@link isWide} block by block. A block is valid during its visit. */

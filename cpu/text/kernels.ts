@@ -1,6 +1,7 @@
 import { packBitmap } from "../../columns/bitmap.ts";
 import type { Scalar, TextData } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
+import { sliceColumn } from "../../columns/take.ts";
 import { textColumn } from "../../columns/text/encodings.ts";
 import { textAt, type TextsBuilder, textsOf } from "../../columns/text/texts.ts";
 import { findSurrogate } from "../../columns/text/utf8.ts";
@@ -127,11 +128,11 @@ export const KERNELS: Partial<Record<Op, Kernel>> = {
   isIn,
   length: measure(countPoints),
   contains: (args, call) => {
-    const adjoin = (args[0] as TextData).codes === null;
-    return measure(
-      adjoin && call.args[1].kind === "literal" ? containsInRun : contains,
-      LONGEST_PART,
-    )(args, call);
+    const [text, part] = args as TextData[];
+    if (text.codes !== null || call.args[1].kind !== "literal" || part.validity !== null) {
+      return measure(contains, LONGEST_PART)(args, call);
+    }
+    return measure(containsInRun, LONGEST_PART)([text, sliceColumn(part, 0, 1)], call);
   },
   startsWith: measure(startsWith, Infinity),
   endsWith: measure(endsWith, Infinity),

@@ -3,6 +3,14 @@ import type { Spans } from "./spans.ts";
 
 // Tests of text, which write a number for each row.
 
+/** Gives where a part first lies from a place on, or -1. The places must ascend. */
+export type Finder = (from: number) => number;
+
+/** What `simd_search.ts` adds: a finder of 1 to 64 bytes in `text` up to `to`. Only one works at a time. */
+export const LOADED: {
+  finderOf?: (text: Uint8Array, to: number, part: Uint8Array) => Finder | undefined;
+} = {};
+
 /** Where `part[start, start + size)` first lies in `text[from, to)`, or -1. It is not empty. */
 export function find(
   text: DataView,
@@ -37,13 +45,14 @@ export function contains(out: Float64Array, { view, starts, ends }: Spans, part:
 }
 
 /** As {@link contains}, for one part and rows that lie end to end, which are searched as one. */
-export function containsInRun(out: Float64Array, { view, starts, ends }: Spans, part: Spans): void {
+export function containsInRun(out: Float64Array, text: Spans, part: Spans): void {
+  const { bytes, view, starts, ends } = text;
   const start = part.starts[0], size = part.ends[0] - start, end = ends[out.length - 1];
   out.fill(+(size === 0));
-  for (
-    let at = starts[0], row = 0;
-    size > 0 && (at = find(view, at, end, part.view, start, size)) >= 0;
-  ) {
+  if (size === 0) return;
+  const next = LOADED.finderOf?.(bytes, end, part.bytes.subarray(start, start + size)) ??
+    ((from: number): number => find(view, from, end, part.view, start, size));
+  for (let at = starts[0], row = 0; (at = next(at)) >= 0;) {
     while (ends[row] <= at) row++;
     // A later match in the row would run past its end too.
     out[row] = +(at + size <= ends[row]);

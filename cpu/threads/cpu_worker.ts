@@ -15,6 +15,7 @@ import type { Share } from "../scan/share.ts";
 import { replaceArrays } from "../scratch.ts";
 import { INTERLEAVE, PERFORM } from "../steps/by_parts.ts";
 import { SUMMARISE } from "../steps/describe.ts";
+import "../text/simd_search.ts";
 import { type Delivery, type Report, type Request, Shift } from "./shift.ts";
 import type { Kernel } from "./team.ts";
 

@@ -1,6 +1,6 @@
+import { assemble } from "../../../platform/assemble.ts";
 import type { Cells } from "../cells.ts";
 import { type Dialect, QUOTE } from "../split.ts";
-import { assemble } from "./assemble.ts";
 import * as kernels from "./kernels.ts";
 
 const { BOUNDS, BYTES, CACHE_BYTES, CACHE_COUNT, CACHES, CHUNK_ROWS, KEY_BYTES, VALUES } = kernels;

@@ -9,7 +9,7 @@ const VECTOR = 0xfd, EMPTY_BLOCK = 0x40, ELSE = 0x05, END = 0x0b;
 
 // deno-fmt-ignore
 const OPCODES: Record<string, number | number[]> = {
-  block: 0x02, loop: 0x03, if: 0x04, br: 0x0c, br_if: 0x0d, select: 0x1b,
+  block: 0x02, loop: 0x03, if: 0x04, br: 0x0c, br_if: 0x0d, return: 0x0f, select: 0x1b,
   "local.set": 0x21,
   load: 0x28, "i64.load": 0x29, load8_u: 0x2d, store: 0x36, "i64.store": 0x37, "f64.store": 0x39,
   "i64.const": 0x42,
@@ -20,7 +20,7 @@ const OPCODES: Record<string, number | number[]> = {
   "i64.or": 0x84, "i64.xor": 0x85, "i64.shl": 0x86, "i64.shr_u": 0x88,
   "f64.neg": 0x9a, "f64.div": 0xa3, wrap_i64: 0xa7, "i64.extend_i32_u": 0xad, "f64.convert_i64_s": 0xb9,
   "v128.load": [VECTOR, 0x00], "i8x16.splat": [VECTOR, 0x0f], "i8x16.eq": [VECTOR, 0x23],
-  "v128.or": [VECTOR, 0x50], "i8x16.bitmask": [VECTOR, 0x64],
+  "v128.and": [VECTOR, 0x4e], "v128.or": [VECTOR, 0x50], "i8x16.bitmask": [VECTOR, 0x64],
 };
 
 /** A module that exports every function of `source`, and a `memory` of `pages`. */
