@@ -40,8 +40,15 @@ export async function runStep(
       throw new TypeError(`Cannot run on the CPU: a ${node.source.kind} source is not in memory`);
     case "filter":
       return filtered(input, node.predicate);
-    case "project":
-      return projected(input, node.columns.filter(({ name }) => demand.columns.has(name)));
+    case "project": {
+      const columns = node.columns.filter(({ name }) => demand.columns.has(name));
+      const makesText = columns.some(({ expr }) =>
+        expr.kind !== "column" && expr.type === "string"
+      );
+      return makesText && input.rowCount > team.morselRows
+        ? (await import("./text/respell.ts")).projectedByEntries(input, columns)
+        : projected(input, columns);
+    }
     case "join":
       return await (await import("./join/mod.ts")).join(
         team,

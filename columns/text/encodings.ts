@@ -150,6 +150,21 @@ export function mapEntries<T>(
   return (row) => known[codes[row]] ??= compute(codes[row]);
 }
 
+/** Goes from `row` up to the first entry that is not `known`, and gives that row. */
+function translateKnown(
+  old: Int32Array,
+  known: Int32Array,
+  codes: Int32Array,
+  row: number,
+): number {
+  for (; row < codes.length; row++) {
+    const entry = old[row], code = entry >>> 0 < known.length ? known[entry] : 0;
+    if (code === 0) break;
+    codes[row] = code - 1;
+  }
+  return row;
+}
+
 /** Gives the text of many columns codes in one dictionary, which gains only what is in use. */
 export class Recoder {
   readonly #interner = new Interner();
@@ -165,7 +180,8 @@ export class Recoder {
       this.#known.set(texts, known = new Int32Array(textCount(texts)));
     }
     for (let row = 0; row < codes.length; row++) {
-      if (!isPresent(validity, row)) continue;
+      if (known !== undefined && old !== null) row = translateKnown(old, known, codes, row);
+      if (row === codes.length || !isPresent(validity, row)) continue;
       const entry = old === null ? row : old[row];
       codes[row] = known === undefined
         ? interner.codeOf(view, offsets[entry], offsets[entry + 1])

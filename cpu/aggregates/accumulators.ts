@@ -1,4 +1,4 @@
-import type { ColumnData, FixedData } from "../../columns/column_data.ts";
+import { ARRAY_OF, type ColumnData, type FixedData } from "../../columns/column_data.ts";
 import { type FixedType, isFloat } from "../../columns/types.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
 import { type MomentOp, MOMENTS } from "../../plan/semantics/moments.ts";
@@ -17,7 +17,18 @@ import { finishSums } from "../sums/finish.ts";
 import { GroupSums, type SumsState } from "../sums/group_sums.ts";
 import { encodeSums } from "../sums/limbs.ts";
 import { addProducts, termsOf } from "../sums/terms.ts";
-import { addFloats, addWholes, type Cells, countRows, lower, raise, readCells } from "./cells.ts";
+import {
+  addAt,
+  addFloats,
+  addWholes,
+  type Cells,
+  countRows,
+  lower,
+  mergeCounts,
+  raise,
+  readCells,
+  sumBatch,
+} from "./cells.ts";
 
 const EXTREMES: Partial<Record<AggregateOp, "least" | "greatest">> = {
   min: "least",
@@ -35,7 +46,7 @@ export function accumulates({ op, args }: AggregateExpr): boolean {
 
 /** One value for each group, over the rows that have all of the operands `mask`. */
 interface Term {
-  readonly kind: "missing" | "least" | "greatest" | "sum";
+  readonly kind: "least" | "greatest" | "sum";
   /** With two operands, a sum is that of their products. */
   readonly of: readonly number[];
   readonly mask: readonly number[];
@@ -53,6 +64,7 @@ export interface AccumulatorState {
   readonly cells: Float64Array;
   readonly firsts: Float64Array;
   readonly stride: number;
+  readonly missing: readonly Float64Array[];
   /** For each term; none where nothing has left its cells. */
   readonly sums: readonly (readonly SumsState[])[];
 }
@@ -62,7 +74,9 @@ export class Accumulators {
   /** For each group that has rows, the position of the first. */
   readonly firsts: Float64Array;
   readonly #terms = new Map<string, Term>();
-  /** For each aggregate, its count of missing rows and then its other terms. */
+  /** For each mask, how many rows of each group lack it. Few do, so it is kept out of the cells. */
+  readonly #missing = new Map<string, { mask: readonly number[]; counts: Float64Array }>();
+  /** The terms of each aggregate. */
   readonly #recipes: Term[][];
   readonly #cells: Float64Array;
   /** A group's first cell counts its rows. */
@@ -74,7 +88,7 @@ export class Accumulators {
    */
   constructor(
     readonly exprs: readonly AggregateExpr[],
-    operands: readonly (readonly number[])[],
+    readonly operands: readonly (readonly number[])[],
     readonly count: number,
     readonly lone: boolean,
     readonly allocate: (length: number) => Float64Array = (length) => new Float64Array(length),
@@ -82,16 +96,14 @@ export class Accumulators {
     this.#recipes = exprs.map(({ op, args }, i) => {
       const mask = operands[i], whole = args.every(({ type }) => !isFloat(type));
       if (mask.length === 0) return [];
-      const missing = this.#term("missing", [], mask, whole);
+      if (!this.#missing.has(`${mask}`)) {
+        this.#missing.set(`${mask}`, { mask, counts: allocate(count) });
+      }
+      if (op === "count") return [];
       const sums = op in MOMENTS
         ? MOMENTS[op as MomentOp].map((moment) => moment.map((at) => mask[at]))
         : [mask];
-      return [
-        missing,
-        ...op === "count"
-          ? []
-          : sums.map((of) => this.#term(EXTREMES[op] ?? "sum", of, mask, whole)),
-      ];
+      return sums.map((of) => this.#term(EXTREMES[op] ?? "sum", of, mask, whole));
     });
     this.firsts = allocate(count);
     const stride = this.#stride, cells = this.#cells = allocate(count * stride);
@@ -123,15 +135,14 @@ export class Accumulators {
     if (this.lone) this.#cells[0] += ids.length;
     else countRows(this.#at(0), ids, this.firsts, position);
     const absent = new Map<string, Int32Array>();
+    for (const [key, { mask, counts }] of this.#missing) {
+      const rows = absentRows(mask.map((at) => presentIn(vectors[at])).reduce(bothPresent));
+      for (let i = 0; i < rows.length; i++) counts[ids[rows[i]]]++;
+      absent.set(key, rows);
+    }
     for (
       const { kind, of, mask, whole, offset, width, sums: [sums, errors] } of this.#terms.values()
     ) {
-      if (kind === "missing") {
-        const rows = absentRows(mask.map((at) => presentIn(vectors[at])).reduce(bothPresent));
-        for (let i = 0; i < rows.length; i++) this.#cells[ids[rows[i]] * this.#stride + offset]++;
-        absent.set(`${mask}`, rows);
-        continue;
-      }
       const rows = absent.get(`${mask}`)!, vector = vectors[of[0]], cells = this.#at(offset);
       const read = ({ values }: Numbers | FixedData): Float64Array =>
         filled(values as Float64Array, rows, IDENTITY[kind]);
@@ -146,6 +157,8 @@ export class Accumulators {
           read(vectors[of[1]] as Numbers),
           whole,
         );
+      } else if (width === 1 && 8 * this.count <= ids.length && isNarrow(vector)) {
+        addWholes(cells, allRows(this.count), sumBatch(ids, read(vector), this.count), sums);
       } else {
         for (const term of vector.kind === "numbers" ? [vector] : termsOf(vector as FixedData)) {
           if (width === 0) sums.addAll(ids, read(term));
@@ -160,20 +173,15 @@ export class Accumulators {
       this.#terms.values(),
       ({ width, sums }) => sums.filter((own) => width === 0 || own.added).map((own) => own.state()),
     );
-    return { cells: this.#cells, firsts: this.firsts, stride: this.#stride, sums };
+    const missing = Array.from(this.#missing.values(), ({ counts }) => counts);
+    return { cells: this.#cells, firsts: this.firsts, stride: this.#stride, missing, sums };
   }
 
   /** Adds to each group the one of another state that `sources` gives it. */
-  merge({ cells, firsts, sums }: AccumulatorState, sources: Int32Array): void {
-    const groups = allRows(this.count), stride = this.#stride;
-    for (let group = 0; group < this.count; group++) {
-      const source = sources[group];
-      if (cells[source * stride] === 0) continue;
-      if (this.#cells[group * stride] === 0 || firsts[source] < this.firsts[group]) {
-        this.firsts[group] = firsts[source];
-      }
-      this.#cells[group * stride] += cells[source * stride];
-    }
+  merge({ cells, firsts, missing, sums }: AccumulatorState, sources: Int32Array): void {
+    const groups = allRows(this.count);
+    mergeCounts(this.#at(0), this.firsts, cells, firsts, sources);
+    [...this.#missing.values()].forEach(({ counts }, i) => addAt(counts, missing[i], sources, 1));
     [...this.#terms.values()].forEach(({ kind, offset, width, sums: own }, i) => {
       sums[i].forEach((state, j) => own[j].merge(state, sources));
       const add = kind === "least"
@@ -199,10 +207,9 @@ export class Accumulators {
       }
     }
     return this.exprs.map((expr, i) => {
-      const [missing, ...terms] = this.#recipes[i], counts = readCells(this.#at(0), groups);
-      for (let group = 0; missing && group < counts.length; group++) {
-        counts[group] -= this.#cells[group * this.#stride + missing.offset];
-      }
+      const terms = this.#recipes[i], counts = readCells(this.#at(0), groups);
+      const missing = this.#missing.get(`${this.operands[i]}`);
+      if (missing) addAt(counts, missing.counts, groups, -1);
       if (expr.op === "count") return storeNumbers(makeNumbers("int", counts, null));
       if (expr.op === "exactSum") return encodeSums(terms[0].sums[0]);
       if (!(expr.op in EXTREMES)) return finishSums(expr, counts, terms.map(({ sums }) => sums[0]));
@@ -215,6 +222,10 @@ export class Accumulators {
       return storeNumbers(makeNumbers(expr.type as FixedType, values, present));
     });
   }
+}
+
+function isNarrow(vector: Vector): vector is Numbers {
+  return vector.kind === "numbers" && ARRAY_OF[vector.type].BYTES_PER_ELEMENT <= 4;
 }
 
 /** What changes nothing. In place of missing values, it spares the loops a branch. */

@@ -1,6 +1,8 @@
-import { isPresent } from "../../columns/bitmap.ts";
+import { type Bitmap, isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
+import { isDictionary } from "../../columns/text/encodings.ts";
+import { textCount } from "../../columns/text/texts.ts";
 import { digitsOf } from "../keys/digits.ts";
 import { asRows, groupRows, type Groups, type Ids } from "../keys/groups.ts";
 import { presenceOf } from "../numbers.ts";
@@ -27,6 +29,12 @@ export function countPresent(
 /** How many distinct present values each group has. */
 export function countDistinct(data: ColumnData, { ids, count }: Groups): Float64Array {
   const { length, validity } = data, counts = new Float64Array(count);
+  if (data.kind === "text" && isDictionary(data) && count * textCount(data.texts) <= length) {
+    const size = textCount(data.texts), seen = new Uint8Array(count * size + 1);
+    markPairs(ids, data.codes, size, validity, seen);
+    for (let pair = 0; pair < count * size; pair++) counts[pair / size | 0] += seen[pair + 1];
+    return counts;
+  }
   const digits = count > length / SHORT_RUN ? digitsOf([data]) : [];
   if (
     digits.length === 1 && countInRuns(ids, digits[0].words, presenceOf(validity, length), counts)
@@ -45,6 +53,15 @@ export function countDistinct(data: ColumnData, { ids, count }: Groups): Float64
   }
   return counts;
 }
+
+/** A missing row marks the first place, and pairs come after it. */
+const markPairs = hot(
+  (ids: Ids, codes: Int32Array, size: number, validity: Bitmap | null, seen: Uint8Array): void => {
+    for (let row = 0; row < codes.length; row++) {
+      seen[Math.imul(ids[row], size) + codes[row] + 1 & 0 - +isPresent(validity, row)] = 1;
+    }
+  },
+);
 
 const SHORT_RUN = 16;
 

@@ -209,20 +209,29 @@ function keyColumn(
 }
 
 function idsOf(batch: Batch, keys: readonly DenseKey[]): Int32Array {
-  let ids: Int32Array = scratch(Int32Array, batch.length).fill(0);
-  for (const [k, { slot, least, size }] of keys.entries()) {
-    const data = batch.column(slot) as FixedData | TextData, next = scratch(Int32Array, ids.length);
+  let ids: Int32Array | undefined;
+  for (const { slot, least, size } of keys) {
+    const data = batch.column(slot) as FixedData | TextData, before = ids;
     const words = data.kind === "text" ? data.codes : data.values;
-    if (!(words instanceof Int32Array)) {
-      const { values } = readNumbers({ ...data as FixedData, validity: null });
-      appendNumbers(next, ids, size, values, least);
-    } else if (least === 0 && k === 0) next.set(words);
-    else appendWords(next, ids, size, words, least | 0);
     const missing = missingRows(data.validity, data.length);
-    for (let i = 0; i < missing.length; i++) next[missing[i]] = ids[missing[i]] * size + size - 1;
-    ids = next;
+    if (before === undefined && least === 0 && words instanceof Int32Array) {
+      if (missing.length === 0) ids = words;
+      else (ids = scratch(Int32Array, words.length)).set(words);
+    } else {
+      ids = scratch(Int32Array, data.length);
+      // The first key multiplies whatever is there by 0.
+      const [earlier, times] = before ? [before, size] : [ids, 0];
+      if (words instanceof Int32Array) appendWords(ids, earlier, times, words, least | 0);
+      else {
+        const { values } = readNumbers({ ...data as FixedData, validity: null });
+        appendNumbers(ids, earlier, times, values, least);
+      }
+    }
+    for (let i = 0; i < missing.length; i++) {
+      ids[missing[i]] = (before ? before[missing[i]] * size : 0) + size - 1;
+    }
   }
-  return ids;
+  return ids ?? scratch(Int32Array, batch.length).fill(0);
 }
 
 const appendWords = hot((
@@ -233,7 +242,7 @@ const appendWords = hot((
   least: number,
 ): void => {
   for (let row = 0; row < out.length; row++) {
-    out[row] = Math.imul(ids[row], size) + (words[row] - least | 0);
+    out[row] = Math.imul(ids[row], size) + (words[row] - least | 0) | 0;
   }
 });
 

@@ -1,8 +1,10 @@
 import { type Bitmap, isPresent } from "../../columns/bitmap.ts";
 import type { ColumnData, TextData } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
+import { rankTexts } from "../../columns/text/sort.ts";
 import { textComparison } from "../keys/best_rows.ts";
 import { comparable, isLess } from "../keys/comparable.ts";
-import type { Groups } from "../keys/groups.ts";
+import type { Groups, Ids } from "../keys/groups.ts";
 import { isCheapToRank } from "../keys/words.ts";
 import { forEachBlock } from "../numbers.ts";
 
@@ -35,6 +37,11 @@ export function extremeRows(data: ColumnData, groups: Groups, greatest: boolean)
     }
     return rows;
   }
+  if (data.kind === "text" && data.codes !== null) {
+    const ranks = rankTexts(data.texts).map((rank) => greatest ? ~rank : rank);
+    pickLeast(ids, data.codes, ranks, data.validity, rows);
+    return rows;
+  }
   const best = new Float64Array(count);
   forEachBlock(comparable(data), ({ values, present }, from) => {
     for (let i = 0; i < values.length; i++) {
@@ -47,3 +54,21 @@ export function extremeRows(data: ColumnData, groups: Groups, greatest: boolean)
   });
   return rows;
 }
+
+const pickLeast = hot((
+  ids: Ids,
+  codes: Int32Array,
+  ranks: Int32Array,
+  validity: Bitmap | null,
+  rows: Int32Array,
+): void => {
+  const best = new Int32Array(rows.length).fill(2 ** 31 - 1);
+  for (let row = 0; row < codes.length; row++) {
+    // Only a missing row has a code that is no entry's.
+    const code = codes[row], group = ids[row];
+    if (code >>> 0 >= ranks.length || ranks[code] >= best[group]) continue;
+    if (!isPresent(validity, row)) continue;
+    best[group] = ranks[code];
+    rows[group] = row;
+  }
+});

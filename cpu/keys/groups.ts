@@ -1,6 +1,7 @@
 import type { ColumnData } from "../../columns/column_data.ts";
-
 import { hot } from "../../columns/hot.ts";
+import { isDictionary } from "../../columns/text/encodings.ts";
+import { textCount } from "../../columns/text/texts.ts";
 import { scratch } from "../scratch.ts";
 import { type Digit, digitsOf } from "./digits.ts";
 import { groupHashed } from "./hash_table.ts";
@@ -23,13 +24,20 @@ export interface Runs {
 
 /** Groups rows by scalar keys, in order of first appearance. No keys make one group, even of no rows. */
 export function groupRows(keys: readonly ColumnData[], rowCount: number): Groups<Int32Array> {
+  const [key] = keys;
+  if (keys.length === 1 && key.kind === "text" && isDictionary(key) && key.validity === null) {
+    const size = textCount(key.texts);
+    if (size <= rowCount) {
+      return groupDense({ words: key.codes, size }, scratch(Int32Array, rowCount));
+    }
+  }
   const digits = digitsOf(keys);
   if (digits.length === 0) {
     const count = keys.length === 0 || rowCount > 0 ? 1 : 0;
     return { count, ids: new Int32Array(rowCount), firstRows: new Int32Array(count) };
   }
   if (digits.length === 1 && digits[0].size <= Math.min(4 * rowCount + 256, 2 ** 30)) {
-    return groupDense(digits[0]);
+    return groupDense(digits[0], digits[0].words);
   }
   const { table: { count, firstRows }, ids } = groupHashed(digits.map((digit) => digit.words));
   return { count, ids, firstRows };
@@ -40,26 +48,28 @@ export function asRows(ids: Ids): Int32Array {
   return ids instanceof Int32Array ? ids : new Int32Array(ids);
 }
 
-function groupDense({ words: ids, size }: Digit): Groups<Int32Array> {
+function groupDense({ words, size }: Digit, ids: Int32Array): Groups<Int32Array> {
   const slots = scratch(Int32Array, size).fill(0),
     firstRows = scratch(Int32Array, Math.min(size, ids.length));
-  const count = numberSlots(ids, slots, firstRows);
+  const count = numberSlots(words, ids, slots, firstRows);
   return { count, ids, firstRows: firstRows.subarray(0, count) };
 }
 
 /** Turns each slot number into its group. A slot holds its group plus one. */
-const numberSlots = hot((ids: Int32Array, slots: Int32Array, firstRows: Int32Array): number => {
-  let count = 0;
-  for (let row = 0; row < ids.length; row++) {
-    const slot = ids[row];
-    if (slots[slot] === 0) {
-      firstRows[count] = row;
-      slots[slot] = ++count;
+const numberSlots = hot(
+  (words: Int32Array, ids: Int32Array, slots: Int32Array, firstRows: Int32Array): number => {
+    let count = 0;
+    for (let row = 0; row < ids.length; row++) {
+      const slot = words[row];
+      if (slots[slot] === 0) {
+        firstRows[count] = row;
+        slots[slot] = ++count;
+      }
+      ids[row] = slots[slot] - 1;
     }
-    ids[row] = slots[slot] - 1;
-  }
-  return count;
-});
+    return count;
+  },
+);
 
 /** Where each group starts, and the last one ends, when rows are laid out by group. */
 export const startsOf = hot((ids: Ids, count: number): Int32Array => {

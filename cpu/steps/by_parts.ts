@@ -137,13 +137,8 @@ const interleave = hot(
 );
 
 /** Few groups fit in the cache as they are. Dealing them costs as much as several threads gain. */
-function suitsOneThread(
-  { threads, morselRows }: Team,
-  work: Work,
-  keys: readonly ColumnData[],
-): boolean {
-  const findsFirsts = work.kind === "aggregate" && work.exprs.length === 0;
-  if (work.kind === "sort" || threads > (findsFirsts ? 8 : 4)) return false;
+function suitsOneThread({ threads, morselRows }: Team, keys: readonly ColumnData[]): boolean {
+  if (threads > 4) return false;
   return denseKeys(keys.map((data) => ({ lane: 0, data })), morselRows, 0) !== undefined;
 }
 
@@ -159,8 +154,8 @@ export async function performByParts(
   // An exact sum's type depends on its values, so those of several parts would not join.
   const whole = work.kind === "aggregate" && work.exprs.some(({ op }) => op === "exactSum");
   const alone = keys.length === 0 || rowCount <= 2 * team.morselRows || whole;
-  if (!alone && work.kind !== "sort") await measureColumns(team, keys);
-  if (alone || suitsOneThread(team, work, keys)) return perform(work, keys, operands, rowCount);
+  if (!alone) await measureColumns(team, keys);
+  if (alone || suitsOneThread(team, keys)) return perform(work, keys, operands, rowCount);
   const partitions =
     await (work.kind === "sort"
       ? partitionByRange(team, keys[0], work.descending[0])

@@ -1,11 +1,14 @@
-import type { Table } from "../../columns/column_data.ts";
+import type { ColumnData, FixedData, Table } from "../../columns/column_data.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { callExpr, columnExpr, literalExpr } from "../../plan/expr.ts";
 import type { SortKey, TopKNode } from "../../plan/plan.ts";
+import { aggregateDense, denseKeys } from "../aggregates/dense.ts";
 import { comparable } from "../keys/comparable.ts";
 import { sortedRows } from "../keys/sort.ts";
+import { measureColumns } from "../keys/statistics.ts";
+import { readNumbers } from "../numbers.ts";
 import { collect } from "../pipeline/collect.ts";
 import { filtered, pipelineOf } from "../pipeline/pipeline.ts";
 import { takeTable } from "../pipeline/take.ts";
@@ -83,12 +86,22 @@ export async function distinct(
 ): Promise<Table> {
   const output = selectColumns(input, names);
   if (input.rowCount === 0) return output;
-  const { rows } = await performByParts(
-    team,
-    { kind: "aggregate", exprs: [] },
-    columnsNamed(input, keys),
-    [],
-    input.rowCount,
-  );
+  const rows = await firstRows(team, columnsNamed(input, keys), input.rowCount);
   return await takeTable(team, output, rows);
+}
+
+/** The first row of each group of `keys`, in order. */
+async function firstRows(
+  team: Team,
+  keys: readonly ColumnData[],
+  rowCount: number,
+): Promise<Int32Array> {
+  await measureColumns(team, keys);
+  const dense = rowCount > team.morselRows &&
+    denseKeys(keys.map((data) => ({ lane: 0, data })), rowCount, 0);
+  if (!dense) {
+    return (await performByParts(team, { kind: "aggregate", exprs: [] }, keys, [], rowCount)).rows;
+  }
+  const [firsts] = await aggregateDense(team, { rowCount, stages: [] }, dense, [], []);
+  return new Int32Array(readNumbers(firsts as FixedData).values).sort();
 }

@@ -1,7 +1,7 @@
 import { addExact, type Exact, EXACT_ZERO, exactOf } from "../../plan/semantics/exact.ts";
 import { finishMoments, type MomentOp } from "../../plan/semantics/moments.ts";
 import type { Ids } from "../keys/groups.ts";
-import { roundingError, RunningSum } from "./running_sum.ts";
+import { isExactSum, roundingError, RunningSum } from "./running_sum.ts";
 
 // Groups are finished one at a time, so they can all borrow the same one.
 const scratch = new RunningSum();
@@ -156,7 +156,7 @@ export function spreadOf(
 function addToPair(pairs: Float64Array, at: number, value: number): boolean {
   const high = pairs[at], low = pairs[at + 1];
   const sum = high + value, error = roundingError(high, value, sum), errors = low + error;
-  if (roundingError(low, error, errors) !== 0) return false;
+  if (!isExactSum(low, error, errors)) return false;
   pairs[at] = sum;
   pairs[at + 1] = errors;
   return true;
@@ -173,7 +173,7 @@ function addToOnePair(pairs: Float64Array, _ids: Ids, values: Float64Array, from
   let high = pairs[0], low = pairs[1];
   for (; from < values.length; from++) {
     const value = values[from], sum = high + value, error = roundingError(high, value, sum);
-    if (roundingError(low, error, low + error) !== 0) break;
+    if (!isExactSum(low, error, low + error)) break;
     high = sum;
     low += error;
   }

@@ -96,3 +96,8 @@ export function roundingError(a: number, b: number, sum: number): number {
   const fromB = sum - a;
   return (a - (sum - fromB)) + (b - fromB);
 }
+
+/** Whether `sum`, the rounded `a + b`, is exact. Taking the larger operand from it always is. */
+export function isExactSum(a: number, b: number, sum: number): boolean {
+  return sum - a === b && sum - b === a;
+}

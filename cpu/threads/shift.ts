@@ -58,7 +58,7 @@ export class Shift<Args, Result> {
   }
 
   deliver(places: object): void {
-    this.#job?.deliver!(places as never);
+    this.#job?.deliver?.(places as never);
   }
 
   report(): Report<Result> {

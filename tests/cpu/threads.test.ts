@@ -1,7 +1,7 @@
 import { deepStrictEqual, equal, match, rejects } from "node:assert/strict";
 import { cpuEngineWith } from "../../cpu/mod.ts";
 import { frameOfTable, planOf } from "../../frame/internal.ts";
-import { count, fromColumns, type Query } from "../../mod.ts";
+import { count, fromColumns, fromRows, type Query, when } from "../../mod.ts";
 import { optimise } from "../../plan/optimise_at_once.ts";
 import { toStorage, withTypes } from "../../plan/storage.ts";
 import { scratch } from "../io/files_support.ts";
@@ -202,3 +202,32 @@ Deno.test("files and queries share workers, which never keep the process alive",
   );
   equal(output, "45000 200000 1 true\n1");
 });
+
+testShared(
+  "text made from codes or small numbers is right, whether or not it keeps them",
+  async () => {
+    const random = new Random(SEED),
+      rows = Array.from({ length: 400 }, () => ({
+        s: random.pick(["a", "B", "b", "ß", null]),
+        t: random.pick(["x", "y", null]),
+        n: random.pick([3, 7, 20, null]),
+      }));
+    const query = fromRows(rows).derive((c) => ({
+      merged: c.s.upper(),
+      kept: c.t.upper(),
+      filled: c.t.fillMissing("z"),
+      lost: when(c.t.eq("x"), c.t).otherwise(null),
+      spelt: c.n.cast("string"),
+    }));
+    const expected = rows.map((row) => ({
+      ...row,
+      merged: row.s?.toUpperCase() ?? null,
+      kept: row.t?.toUpperCase() ?? null,
+      filled: row.t ?? "z",
+      lost: row.t === "x" ? "x" : null,
+      spelt: row.n?.toString() ?? null,
+    }));
+    deepStrictEqual((await collect(query, 2)).toRows(), expected);
+    equal((await collect(query.select("merged").distinct(), 2)).rowCount, 4);
+  },
+);
