@@ -114,7 +114,10 @@ async function toHost(
   if (settings.explain) {
     console.error(await question.lacuna(tables, 0).explain({ engine, analyze: true }));
   }
-  return { ...outcome, checksum: checksumOnHost(result!, question.order) };
+  const checksum = question.large
+    ? await checksumOnDevice(result!, question.sortedBy, "cpu")
+    : checksumOnHost(result!, question.order);
+  return { ...outcome, checksum };
 }
 
 async function toDevice(
