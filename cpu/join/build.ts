@@ -7,7 +7,6 @@ import { checkHashed, groupHashed, hashesOf, randomSeed } from "../keys/hash_tab
 import { listByPart, partCount, type Partitions, placesOfPart } from "../keys/partitions.ts";
 import { fillSet, type RankedSet, rankMembers, wordsForSet } from "../keys/ranked_set.ts";
 import { measureColumns, statisticsOf } from "../keys/statistics.ts";
-import { indexTexts } from "../keys/text_index.ts";
 import { rowsColumn } from "../pipeline/pieces.ts";
 import { pick } from "../rows.ts";
 import { keep, scratch, withScratch } from "../scratch.ts";
@@ -15,6 +14,7 @@ import { blank } from "../threads/memory.ts";
 import type { Kernel, Team } from "../threads/team.ts";
 import { filterShift, type HashedKeys, type JoinIndex } from "./index.ts";
 import { joinSpans, type KeyLayout, type KeySpan, layOut, packKeys, spanOf } from "./keys.ts";
+import { indexInParts } from "./texts.ts";
 
 // An index is built in parts: ranges of the keys if those are dense, and otherwise of their hashes.
 // Each part has its own stretch of every array, so threads share nothing that they write.
@@ -74,7 +74,8 @@ export async function buildIndex(
 ): Promise<JoinIndex> {
   const { length } = given[0];
   if (length === 0) return { layout: null, keys: null, rows: null, starts: null, longest: 1 };
-  const indexed = given.map((key) => key.kind === "text" ? indexTexts(key) : null);
+  const indexed: (Awaited<ReturnType<typeof indexInParts>> | null)[] = [];
+  for (const key of given) indexed.push(key.kind === "text" ? await indexInParts(team, key) : null);
   const columns = given.map((key, k) =>
     indexed[k] ? { ...rowsColumn(indexed[k].entries), validity: key.validity } : key
   );
@@ -87,7 +88,7 @@ export async function buildIndex(
   const shift = dense ? Math.max(5, Math.ceil(Math.log2(size / count))) : undefined;
   const split = { layout, count, shift, seed: randomSeed() };
   const parts = dense && await ascendingRuns(team, columns, split) ||
-    await deal(team, columns, split);
+    await dealKeys(team, columns, split);
 
   const firstRows = firstRowsOf(parts, count), usable = firstRows[count];
   const words = (): Int32Array => blank(Int32Array, wordsForSet(size));
@@ -160,7 +161,7 @@ async function ascendingRuns(
   return { count, rows: null, starts, digits: [] };
 }
 
-async function deal(team: Team, columns: readonly ColumnData[], split: Split): Promise<Dealt> {
+async function dealKeys(team: Team, columns: readonly ColumnData[], split: Split): Promise<Dealt> {
   const { length } = columns[0], count = split.count + 1;
   const parts = {
     count,

@@ -2,6 +2,7 @@ import type { ColumnData } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { hashesOf, sameDigits } from "../keys/hash_table.ts";
 import { type RankedSet, rankMembers, selectMembers } from "../keys/ranked_set.ts";
+import { regionOf } from "../keys/text_index.ts";
 import { keepPresent, pick } from "../rows.ts";
 import { scratch } from "../scratch.ts";
 import { type KeyLayout, packKeys } from "./keys.ts";
@@ -80,15 +81,15 @@ const search = hot((
   positions: Int32Array,
   ids: Int32Array,
 ): number => {
-  const size = slots.length >>> regionBits, mask = size - 2, shift = 31 - regionBits;
+  const size = slots.length >>> regionBits, mask = size - 2;
   // In so short a loop the processor waits for many slots at once.
   for (let i = 0; i < positions.length; i++) {
     const hash = hashes[positions[i]];
-    ids[i] = slots[Math.imul(hash >>> 1 >>> shift, size) + (hash << 1 & mask) + 1];
+    ids[i] = slots[regionOf(hash, regionBits, size) + (hash << 1 & mask) + 1];
   }
   let count = 0;
   for (let i = 0; i < positions.length; i++) {
-    const row = positions[i], hash = hashes[row], region = Math.imul(hash >>> 1 >>> shift, size);
+    const row = positions[i], hash = hashes[row], region = regionOf(hash, regionBits, size);
     for (let at = hash << 1 & mask, id = ids[i]; id !== 0; id = slots[region + at + 1]) {
       if (slots[region + at] === hash && sameDigits(own, row, later, id - 1)) {
         positions[count] = row;

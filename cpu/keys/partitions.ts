@@ -8,6 +8,7 @@ import {
 import { hot } from "../../columns/hot.ts";
 import { sliceColumn, takeColumn } from "../../columns/take.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
+import { hashBytes } from "../../columns/text/interner.ts";
 import { compareBytes } from "../../columns/text/utf8.ts";
 import type { Selection } from "../expressions/vector.ts";
 import { isWide, readNumbers } from "../numbers.ts";
@@ -35,6 +36,8 @@ interface Dealing extends Partitions {
   /** Ascending values of the one key, between the parts. Without them, keys are hashed. */
   readonly bounds?: ColumnData;
   readonly descending?: boolean;
+  /** With it, the one key is text, and goes by the top bits of the hash that its index will use. */
+  readonly seed?: number;
 }
 
 /** With more, a morsel would have too few rows for each part. */
@@ -44,9 +47,13 @@ export function partCount(team: Team, rowCount: number): number {
   return Math.min(MOST_PARTS, 2 ** Math.ceil(Math.log2(2 * rowCount / team.morselRows)));
 }
 
-async function deal(
+function dealingCost(key: ColumnData): number {
+  return key.kind === "text" && !isDictionary(key) ? 40 : 8;
+}
+
+export async function deal(
   team: Team,
-  rule: Pick<Dealing, "keys" | "bounds" | "descending">,
+  rule: Pick<Dealing, "keys" | "bounds" | "descending" | "seed">,
   count: number,
 ): Promise<Partitions> {
   const { length } = rule.keys[0], morsels = Math.ceil(length / team.morselRows);
@@ -56,7 +63,12 @@ async function deal(
     rows: blank(Int32Array, length),
     starts: blank(Int32Array, morsels * (count + 1)),
   };
-  await team.overRows(DEAL, args, length, 8 * rule.keys.length);
+  await team.overRows(
+    DEAL,
+    args,
+    length,
+    rule.keys.reduce((sum, key) => sum + dealingCost(key), 0),
+  );
   return { count, rows: args.rows, starts: args.starts };
 }
 
@@ -108,13 +120,15 @@ export function placesOfPart({ count, rows, starts }: Partitions, part: number):
 
 export const DEAL: Kernel<Dealing, void> = {
   name: "deal",
-  start: ({ keys, bounds, descending, count, rows, starts }) => ({
+  start: ({ keys, bounds, descending, seed, count, rows, starts }) => ({
     run: (from, to, morsel) =>
       withScratch(() => {
         const own = keys.map((key) => sliceColumn(key, from, to));
         const parts = bounds
           ? partsByRange(own[0], bounds, descending!, count)
-          : partsByHash(own, count);
+          : seed === undefined
+          ? partsByHash(own, count)
+          : partsByBytes(spansOf(own[0] as TextData), seed, count);
         listByPart(
           parts,
           from,
@@ -153,6 +167,16 @@ function partsByHash(keys: readonly ColumnData[], count: number): Int32Array {
   for (let row = 0; row < length; row++) hashes[row] &= count - 1;
   return hashes;
 }
+
+const partsByBytes = hot(
+  ({ view, starts, ends }: Spans, seed: number, count: number): Int32Array => {
+    const parts = scratch(Int32Array, starts.length), shift = Math.clz32(count) + 1;
+    for (let row = 0; row < parts.length; row++) {
+      parts[row] = hashBytes(view, starts[row], ends[row], seed) >>> shift;
+    }
+    return parts;
+  },
+);
 
 const foldWords = hot((pairs: Int32Array, words: Int32Array): void => {
   for (let row = 0; row < words.length; row++) {

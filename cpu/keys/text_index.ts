@@ -11,6 +11,8 @@ import { scratch } from "../scratch.ts";
 export interface TextIndex {
   readonly texts: Texts;
   readonly seed: number;
+  /** The top bits of a hash choose one of two to this many equal regions, to search within. */
+  readonly regionBits: number;
   /** Pairs of a hash and an entry plus one, by open addressing; at most half are in use. */
   slots: Int32Array;
   count: number;
@@ -21,14 +23,17 @@ const RUN = 256;
 const MOST_CACHED = 2 ** 15;
 
 /** Indexes the rows of `data`. Each present row gets an entry that equal rows share. */
-export function indexTexts(data: TextData): { index: TextIndex; entries: Int32Array } {
-  const seed = Math.random() * 2 ** 32 | 0, entries = new Int32Array(data.length);
+export function indexTexts(
+  data: TextData,
+  seed: number = Math.random() * 2 ** 32 | 0,
+): { index: TextIndex; entries: Int32Array } {
+  const entries = new Int32Array(data.length);
   const expected = Math.min(
     MOST_CACHED,
     Math.max(RUN, Math.min(data.length, textCount(data.texts))),
   );
   const slots = new Int32Array(4 * 2 ** Math.ceil(Math.log2(expected + RUN)));
-  const index = { texts: data.texts, seed, slots, count: 0 };
+  const index = { texts: data.texts, seed, regionBits: 0, slots, count: 0 };
   // Where rows share entries, each entry is looked up once.
   const shares = data.codes !== null && textCount(data.texts) <= data.length;
   lookUp(index, data, entries, shares ? new Int32Array(textCount(data.texts)) : null, true);
@@ -79,7 +84,7 @@ function lookUp(
     }
     if (codes !== null) prefetch(texts, entries, 0, count);
     hashEntries(texts, entries, count, index.seed, hashes);
-    prefetch(index.texts, others, 0, likelyEntries(index.slots, hashes, count, others));
+    prefetch(index.texts, others, 0, likelyEntries(index, hashes, count, others));
     resolve(index, texts, entries, hashes, count, adds, others);
     for (let i = 0; i < count; i++) {
       found[rows[i]] = others[i];
@@ -103,12 +108,18 @@ const hashEntries = hot(
   },
 );
 
+/** Where the region of a hash starts, when each has `size` words. */
+export function regionOf(hash: number, regionBits: number, size: number): number {
+  return Math.imul(hash >>> 1 >>> 31 - regionBits, size);
+}
+
 /** Lists the entries whose slots are the first tried for their hashes, and says how many. */
 const likelyEntries = hot(
-  (slots: Int32Array, hashes: Int32Array, count: number, entries: Int32Array): number => {
+  (index: TextIndex, hashes: Int32Array, count: number, entries: Int32Array): number => {
+    const { slots, regionBits } = index, size = slots.length >>> regionBits;
     let found = 0;
     for (let i = 0; i < count; i++) {
-      const at = hashes[i] << 1 & slots.length - 2;
+      const at = regionOf(hashes[i], regionBits, size) + (hashes[i] << 1 & size - 2);
       entries[found] = slots[at + 1] - 1;
       found += +(slots[at] === hashes[i]);
     }
@@ -126,14 +137,15 @@ const resolve = hot((
   found: Int32Array,
 ): void => {
   const view = viewOf(bytes), own = viewOf(index.texts.bytes), ownOffsets = index.texts.offsets;
-  const { slots } = index, mask = slots.length - 2;
+  const { slots, regionBits } = index, words = slots.length >>> regionBits, mask = words - 2;
   for (let i = 0; i < count; i++) {
     const hash = hashes[i],
       entry = entries[i],
       from = offsets[entry],
       size = offsets[entry + 1] - from;
-    let at = hash << 1 & mask, other = slots[at + 1] - 1;
-    for (; other >= 0; at = at + 2 & mask, other = slots[at + 1] - 1) {
+    const region = regionOf(hash, regionBits, words);
+    let at = region + (hash << 1 & mask), other = slots[at + 1] - 1;
+    for (; other >= 0; at = region + (at + 2 & mask), other = slots[at + 1] - 1) {
       if (slots[at] !== hash || ownOffsets[other + 1] - ownOffsets[other] !== size) continue;
       if (sameBytes(view, from, own, ownOffsets[other], size)) break;
     }

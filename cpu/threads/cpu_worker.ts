@@ -7,6 +7,7 @@
 import { serve } from "../../platform/serve.ts";
 import { FOLD, MERGE } from "../aggregates/dense.ts";
 import { DEAL_KEYS, INDEX, SPAN } from "../join/build.ts";
+import { INDEX_TEXTS } from "../join/texts.ts";
 import { DEAL } from "../keys/partitions.ts";
 import { MEASURE } from "../keys/statistics.ts";
 import { COLLECT } from "../pipeline/collect.ts";
@@ -25,6 +26,7 @@ const KERNELS: readonly Kernel<never, unknown>[] = [
   DEAL_KEYS,
   FOLD,
   INDEX,
+  INDEX_TEXTS,
   INTERLEAVE,
   MEASURE,
   MERGE,

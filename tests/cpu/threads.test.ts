@@ -69,9 +69,9 @@ testShared("the bits and the order of free answers do not depend on the threads"
 });
 
 testShared("an index that threads build in parts pairs the rows that a Map does", async () => {
-  const random = new Random(SEED), length = 700;
+  const random = new Random(SEED);
   const kinds = {
-    shuffled: (row: number) => row * 13 % length,
+    shuffled: (row: number) => row * 13 % 700,
     ascending: (row: number) => 3 * row - 50,
     runs: (row: number) => row >> 2,
     repeated: () => random.chance(0.1) ? null : random.between(-200, 200),
@@ -79,8 +79,11 @@ testShared("an index that threads build in parts pairs the rows that a Map does"
     wide: () => random.chance(0.1) ? null : random.between(0, 500) * 1e12,
     float: () => random.between(0, 500) / 7,
     text: () => random.chance(0.1) ? null : `key ${random.between(0, 900)}`,
+    plain: (row: number) => row % 9 === 0 ? null : `key ${random.between(0, 30_000)}`,
   };
   for (const [kind, make] of Object.entries(kinds)) {
+    // Fewer texts than this always get a dictionary.
+    const length = kind === "plain" ? 7000 : 700;
     const keys = (rows: number) => Array.from({ length: rows }, (_, row) => make(row));
     const [left, right] = [keys(2 * length), keys(length)];
     const rowsOf = Map.groupBy(right.keys(), (row) => right[row]);
