@@ -1,6 +1,8 @@
 // Runs single expressions of the WGSL number library on raw WebGPU, and compares their results.
 
 import assert from "node:assert/strict";
+import { hasExactFloats } from "../../gpu/runtime/adapters.ts";
+import { inexactFloats } from "../../gpu/runtime/float_check.ts";
 import { link, type NumberFeatures } from "../../gpu/wgsl/numbers/mod.ts";
 import { SEED } from "../support/random.ts";
 
@@ -85,7 +87,12 @@ async function open(wanted: NumberFeatures): Promise<[GPUDevice, NumberFeatures]
   const names = (["int64", "f64"] as const).filter((name) => wanted[name]);
   const requiredFeatures = names.map((name) => `wgpu-shader-${name}` as GPUFeatureName);
   try {
-    return [await adapter.requestDevice({ requiredFeatures }), wanted];
+    const device = await adapter.requestDevice({ requiredFeatures });
+    const inexact = wanted.f64 && !hasExactFloats(adapter)
+      ? await inexactFloats(device)
+      : undefined;
+    if (inexact) console.log(`The adapter's f64 is inexact: ${inexact}`);
+    return [device, { ...wanted, inexact }];
   } catch (error) {
     if (names.length === 0) throw error;
     console.log(`The adapter lacks ${names.at(-1)}`);
