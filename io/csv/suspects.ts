@@ -18,7 +18,13 @@ export const FEW_OTHERS = 2;
 /** Those labels that are seldom a value too. */
 const SURE_TOTAL =
   "(?:(?:grand )?totals?(?: result)?|summe|gesamt(?:summe|ergebnis)?|totaal|totale):?";
-const DATE_NAME = /(?<![a-z])(?:(?:birth|start|end)?date(?:time)?|datum|fecha|dob)(?![a-z])/i;
+const DATE_WORDS = "(?:birth|start|end)?date(?:time)?|datum|fecha|dob|birthday|deadline|expiry";
+/** These also label counts, as in `orders_created`, so they must be the whole name. */
+const EVENTS = "born|died|joined|hired|created|updated|modified|admitted|discharged";
+const DATE_NAME = new RegExp(
+  `(?<![a-z])(?:${DATE_WORDS})(?![a-z])|^(?:${EVENTS})(?:[ _](?:at|on))?$`,
+  "i",
+);
 /** The serial numbers of 1970 and 2100. R's and Stata's own numbers for days are below both. */
 const USUAL_SERIALS = [25_569, 73_051];
 

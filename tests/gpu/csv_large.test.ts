@@ -5,8 +5,10 @@ import type { TextData } from "../../columns/column_data.ts";
 import { dataOf } from "../../frame/column.ts";
 import { deviceOf, frameOfTable, queryOfSource } from "../../frame/internal.ts";
 import { surveyCsv } from "../../gpu/decode/csv/survey.ts";
+import { keepStaging } from "../../gpu/decode/upload.ts";
 import { openDevice } from "../../gpu/runtime/device.ts";
 import { openReadbacks } from "../../gpu/runtime/choose_readback.ts";
+import { runJob } from "../../gpu/runtime/job.ts";
 import { Runtime } from "../../gpu/runtime/runtime.ts";
 import { readTable } from "../../io/csv/read.ts";
 import { scanFiles } from "../../io/csv/scan.ts";
@@ -141,6 +143,32 @@ testShared(
     );
   },
 );
+
+testShared("a long upload keeps two small staging buffers, until memory is short", async () => {
+  const { device, capabilities } = await openDevice("portable"), create = device.createBuffer;
+  const live = new Set<GPUBuffer>();
+  device.createBuffer = (descriptor) => {
+    const buffer = create.call(device, descriptor), { destroy } = buffer;
+    if (descriptor.usage === GPUBufferUsage.MAP_WRITE) live.add(buffer);
+    buffer.destroy = () => (live.delete(buffer), destroy.call(buffer));
+    return buffer;
+  };
+  const runtime = new Runtime(device, { ...capabilities, software: false }, {
+    memoryLimit: 2 ** 20,
+    readbacks: await openReadbacks(device, "standard"),
+  });
+  await runJob(runtime, { inputs: [] }, async (job) => {
+    const sizes = [2 ** 20, 2 ** 30, 2 ** 30].map((bytes) => {
+      keepStaging(job, bytes);
+      return [...live].map(({ size }) => size);
+    });
+    assert.deepEqual(sizes, [[], [256, 256], [256, 256]]);
+    assert.throws(() => job.allocate(2 ** 21), /memoryLimit/);
+    await job.read([]);
+  });
+  assert.equal(live.size, 0);
+  runtime.dispose();
+});
 
 testShared("a survey that fills the device lets its windows go, and goes on", async () => {
   const { device, capabilities } = await openDevice("portable"), create = device.createBuffer;

@@ -183,6 +183,7 @@ const WARNINGS: [text: string, message: RegExp, options?: CsvOptions][] = [
   ["a,b\nx,5\ny,6\nTotal,11\n", /Line 4, "Total", looks like a total row/],
   ["a;b\nx;5\ny;6\nSumme;11\n", /Line 4, "Summe", looks like a total row/, { encoding: "latin1" }],
   ["orderDate\n45365\nNA\n45293\n", /"orderDate" .* numbers: line 2 has "45365".* serial number/],
+  ["id,joined\n1,45365\n2,45293\n", /"joined" .* numbers: line 2 has "45365".* serial number/],
   ["a\n14/03/2024\n45293\n", /"a" .* text: line 3 has "45293".* give types: \{ "a": "date"/, SHEET],
   ["a,b\nkg,m\n1,2\n3,4\n", /"a" .* line 2 has "kg".* units.*\n.*"b" .* "m"/, SHEET],
   ["a\n1\n2\nabout 3\n", /line 4 has "about 3".* missing: \{ "a": \["", "NA", "about 3"\] \}/],
@@ -240,7 +241,7 @@ Deno.test("a spreadsheet's serial numbers are the dates that a type asks for", a
   await rejects(dates("a\n45365.5\n", "date"), /ask for a timestamp/);
   await rejects(dates("a\n45365\n7\n", "date"), /line 3, column "a", has "7"/);
   await rejects(dates("a\n45365\n01/02/2024\n", "date"), /more than one date/);
-  deepStrictEqual(await warnings("date,candidates\n19797,45365\n"), []);
+  deepStrictEqual(await warnings("date,candidates,orders_created\n19797,45365,45365\n"), []);
 });
 
 Deno.test("Spark's CSV source refuses by name the options that it lacks", async () => {

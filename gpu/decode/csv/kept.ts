@@ -2,6 +2,7 @@ import type { CsvFile } from "../../../io/csv/layout.ts";
 import type { Job } from "../../runtime/job.ts";
 import { Lease } from "../../runtime/lease.ts";
 import type { Memory } from "../../runtime/memory.ts";
+import type { Records } from "./split.ts";
 import type { Loaded, Window } from "./windows.ts";
 
 const byFile = new WeakMap<CsvFile, KeptWindows>();
@@ -10,6 +11,7 @@ const byFile = new WeakMap<CsvFile, KeptWindows>();
 export class KeptWindows {
   readonly lease: Lease;
   readonly #loaded = new Map<Window, Loaded>();
+  readonly #records = new Map<Window, Records>();
   #room: number;
 
   /** With `once`, each window is let go when it has been used. */
@@ -41,10 +43,27 @@ export class KeptWindows {
 
   add(window: Loaded): void {
     const { block } = window.data;
-    if ((this.#room -= block.bytes) < 0 || this.#loaded.has(window.original)) return;
+    if (this.#loaded.has(window.original) || (this.#room -= block.bytes) < 0) return;
     block.retain();
     this.#loaded.set(window.original, window);
     this.lease.renew();
+  }
+
+  /** Keeps where the last records of a kept window end, so that queries need not find them again. */
+  addRecords(records: Records): void {
+    const { window: { original }, ends: { block } } = records;
+    if (!this.#loaded.has(original) || this.#records.has(original)) return;
+    if ((this.#room -= block.bytes) < 0) return;
+    block.retain();
+    this.#records.set(original, records);
+  }
+
+  /** Those from `start` on, if they are here and fewer than `most`. They last until `job` ends. */
+  lendRecords(job: Job, window: Window, start: number, most: number): Records | undefined {
+    const records = this.#records.get(window);
+    if (records?.start !== start || records.rows >= most) return undefined;
+    job.pin([records.ends.block]);
+    return records;
   }
 
   /** The window, if it is here. It lasts until `job` ends. */
@@ -60,5 +79,7 @@ export class KeptWindows {
   #remove(window: Window): void {
     this.#loaded.get(window)!.data.block.release();
     this.#loaded.delete(window);
+    this.#records.get(window)?.ends.block.release();
+    this.#records.delete(window);
   }
 }

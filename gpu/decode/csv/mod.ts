@@ -69,7 +69,11 @@ export async function* decodeCsv(
   await using loader = new WindowLoader(windows, kept);
 
   async function onDevice(job: Job, place: Place): Promise<[Records, DeviceTable?]> {
-    const records = await splitRecords(job, await loader.load(job, place.index), place.start, most);
+    const known = kept?.lendRecords(job, windows[place.index], place.start, most);
+    const window = await loader.load(job, place.index);
+    const records = known
+      ? { ...known, window }
+      : await splitRecords(job, window, place.start, most)();
     const stored = records.rows === 0 ? undefined : await convert(job, records, encoded);
     loader.hold(records.rows === most ? records.window : undefined);
     if (stored === undefined) return [records];

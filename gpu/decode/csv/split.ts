@@ -188,18 +188,18 @@ export interface Records {
   readonly ends: Region;
 }
 
-/** Up to `most` records from `start`, where one begins. */
-export async function splitRecords(
+/** Starts to find up to `most` records from `start`, where one begins. The result waits for them. */
+export function splitRecords(
   job: Job,
   window: Loaded,
   start: number,
   most: number,
-): Promise<Records> {
+): () => Promise<Records> {
   const { file, bytes, final, data } = window;
   // A newline is imagined after the file's last byte.
   const extent = bytes + +final, tiles = Math.ceil((extent - (start & ~15)) / TILE_BYTES);
   const ends = job.allocate(4 * Math.min(most, extent));
-  const mark = job.mark(), found = job.zeroed(12);
+  const found = job.zeroed(12), mark = job.mark();
   const written = [job.allocate(16 * 256 * tiles), job.allocate(16 * tiles), ends, found];
   for (const phase of [Phase.Summarise, Phase.ScanTiles, Phase.Mark]) {
     job.dispatch({
@@ -210,8 +210,11 @@ export async function splitRecords(
       groups: phase === Phase.ScanTiles ? 1 : tiles,
     });
   }
-  const [rows, end, unsure] = await job.readWords(found);
   job.freeSince(mark);
-  if (unsure) return { window, start, end: start, rows: 0, ends };
-  return { window, start, end: Math.max(start, end), rows, ends };
+  job.runtime.recorder.start();
+  return async () => {
+    const [rows, end, unsure] = await job.readWords(found);
+    if (unsure) return { window, start, end: start, rows: 0, ends };
+    return { window, start, end: Math.max(start, end), rows, ends };
+  };
 }

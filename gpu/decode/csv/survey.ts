@@ -58,27 +58,39 @@ export async function surveyCsv(
 
   async function pass(job: Job): Promise<number> {
     const cursor = done.cursor.copy();
-    let { rows } = done, window: Loaded | undefined, finish: (() => Promise<number>) | undefined;
+    let { rows } = done, finish: (() => Promise<number>) | undefined;
+    /** The window in use, and the next. */
+    let loaded: Loaded[] = [];
+    const load = async (index: number): Promise<Loaded> => {
+      const window = loaded.find(({ original }) => original === windows[index]) ??
+        await loader.load(job, index);
+      kept.add(window);
+      return window;
+    };
     for (let step; (step = cursor.next());) {
-      // The device works on one window while the next is sent.
-      if ("index" in step && window?.original !== windows[step.index]) {
-        job.freeSince(0);
-        window = await loader.load(job, step.index);
-        kept.add(window);
+      let split: (() => Promise<Records>) | undefined;
+      if ("index" in step) {
+        const wanted = windows.slice(step.index, step.index + 2);
+        loaded = loaded.filter(({ original }) => wanted.includes(original));
+        job.freeSince(0, loaded.map(({ data }) => data.block));
+        const window = await load(step.index);
+        split = splitRecords(job, window, step.start, most);
+        // The device ends the last window and splits this one while the next is sent.
+        loaded = step.index + 1 < windows.length ? [window, await load(step.index + 1)] : [window];
       }
       rows += await finish?.() ?? 0;
       finish = undefined;
       done = { cursor: cursor.copy(), rows };
       onProgress?.({ done: cursor.done, total: cursor.total, unit: "bytes" });
-      if ("index" in step) {
-        const mark = job.mark(), records = await splitRecords(job, window!, step.start, most);
+      if (split !== undefined) {
+        const records = await split();
         if (records.rows > 0) finish = begin(job, survey, records);
-        job.freeSince(mark);
+        if (records.rows > 0 && records.rows < most) kept.addRecords(records);
         cursor.passRecords(records);
       } else {
-        const [count, end] = await surveyOnHost(survey, step);
+        const [count, end] = await surveyOnHost(survey, step as Stretch);
         rows += count;
-        cursor.passStretch(step, end);
+        cursor.passStretch(step as Stretch, end);
       }
     }
     rows += await finish?.() ?? 0;

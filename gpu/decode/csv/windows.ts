@@ -6,7 +6,7 @@ import type { Capabilities } from "../../runtime/device.ts";
 import type { Job } from "../../runtime/job.ts";
 import type { Region } from "../../runtime/memory.ts";
 import { chunkLimits } from "../../storage/device_texts.ts";
-import { uploadRange } from "../upload.ts";
+import { keepStaging, uploadRange } from "../upload.ts";
 import type { KeptWindows } from "./kept.ts";
 
 /** Part of a file. It overlaps the next by enough to hold any record that the device can read. */
@@ -80,6 +80,7 @@ export class WindowLoader implements AsyncDisposable {
       await this.#reader?.[Symbol.asyncDispose]();
       this.#reader = new RangeReader(this.windows.slice(index));
     }
+    keepStaging(job, this.windows.length * window.bytes);
     // Kernels may read a little past the last byte.
     const data = job.allocate(window.bytes + 8);
     this.#next = -1;

@@ -14,9 +14,7 @@ import { type Stored, storedOf } from "../../storage/stored.ts";
 import { checkEntrySize } from "../../text/lay_out.ts";
 import { rankChains } from "./chains.ts";
 import { inflate } from "./inflate.ts";
-import { type ColumnLayout, Layout } from "./layout.ts";
-import type { Listing } from "./listing.ts";
-import type { Limits } from "./loads.ts";
+import type { ColumnLayout } from "./layout.ts";
 import { FLAG, STATUS, STATUS_WORDS, uploadPages } from "./records.ts";
 import { BIAS, writeRows } from "./rows.ts";
 import type { Staged } from "./stage.ts";
@@ -27,20 +25,8 @@ import { findTexts, type FoundTexts } from "./texts.ts";
 export function decodeLoad(
   job: Job,
   { columns }: EncodedParquet,
-  { load, stored, chunks }: Staged,
-  listings: readonly (Listing | undefined)[],
-  limits: Limits,
+  { stored, layout }: Staged,
 ): () => Promise<Map<number, Stored>> {
-  const layout = new Layout(limits);
-  if (stored.bytes <= limits.mostBytes + 64) {
-    for (const [column, slots] of Map.groupBy(load.slots, ({ column }) => column)) {
-      layout.add(
-        columns[column],
-        slots.map((slot) => ({ ...slot, ...chunks.get(slot)! })),
-        listings[column],
-      );
-    }
-  }
   if (layout.columns.length === 0) return () => Promise.resolve(new Map());
 
   const status = job.zeroed(4 * STATUS_WORDS * columns.length);
@@ -60,7 +46,7 @@ export function decodeLoad(
   const started = layout.columns.map((column) => {
     const { index } = column, type = storageOf(columns[index].type) as ScalarType;
     const texts = type === "string" && !column.listed
-      ? findTexts(job, tables, column, limits.mostBytes)
+      ? findTexts(job, tables, column, layout.limits.mostBytes)
       : undefined;
     return { index, texts, finish: decodeColumn(job, tables, column, type, texts) };
   });

@@ -35,7 +35,7 @@ export async function* decodeParquet(
   const { columns, total } = encoded,
     limits = limitsOf(runtime, batchBytes),
     loads = loadsOf(encoded, limits);
-  await using stager = new Stager(encoded, loads);
+  await using stager = new Stager(encoded, loads, limits);
   /** The load whose bytes went to the device while it decoded the one before. */
   let ahead: Staged | undefined;
 
@@ -48,7 +48,7 @@ export async function* decodeParquet(
       });
     for (;;) {
       const mark = job.mark(), staged = ahead ?? (await stager.stage(job))!, { load } = staged;
-      const finish = decodeLoad(job, encoded, staged, stager.listings, limits);
+      const finish = decodeLoad(job, encoded, staged);
       ahead?.stored.block.release();
       ahead = undefined;
       ahead = await stager.stage(job);

@@ -12,8 +12,10 @@ import { Threads, workersFor } from "../../../io/parquet/threads.ts";
 import { type FileRange, PIECE_BYTES, RangeReader } from "../../../io/ranges.ts";
 import type { Job } from "../../runtime/job.ts";
 import { type Region, roundUp } from "../../runtime/memory.ts";
+import { keepStaging } from "../upload.ts";
+import { Layout } from "./layout.ts";
 import { Listing } from "./listing.ts";
-import { isInflatedOnHost, type Load, type Slot, stepOf } from "./loads.ts";
+import { isInflatedOnHost, type Limits, type Load, type Slot, stepOf } from "./loads.ts";
 import { KIND } from "./records.ts";
 import { Writer } from "./writer.ts";
 
@@ -38,7 +40,7 @@ export interface StagedChunk {
 export interface Staged {
   readonly load: Load;
   readonly stored: Region;
-  readonly chunks: ReadonlyMap<Slot, StagedChunk>;
+  readonly layout: Layout;
   /** The results of the load's `hostStep`. */
   readonly hosted: readonly ColumnData[];
 }
@@ -74,7 +76,7 @@ function spansOf({ pieces, slots }: Load): Span[] {
 /** Stages loads in order. Files are read, and host threads work, ahead of it. */
 export class Stager implements AsyncDisposable {
   /** For each column of text. */
-  readonly listings: readonly (Listing | undefined)[];
+  readonly #listings: readonly (Listing | undefined)[];
   readonly #encoded: EncodedParquet;
   readonly #loads: readonly Load[];
   readonly #spans: readonly Span[][];
@@ -86,7 +88,7 @@ export class Stager implements AsyncDisposable {
   #whole = new Uint8Array(0);
   #next = 0;
 
-  constructor(encoded: EncodedParquet, loads: readonly Load[]) {
+  constructor(encoded: EncodedParquet, loads: readonly Load[], readonly limits: Limits) {
     const steps = loads.map((load) => stepOf(encoded, load));
     this.#encoded = encoded;
     this.#loads = loads;
@@ -94,7 +96,7 @@ export class Stager implements AsyncDisposable {
     this.#reader = new RangeReader(this.#spans.flat());
     this.#threads = new Threads(workersFor(steps));
     this.#results = this.#threads.run(steps);
-    this.listings = encoded.columns.map(({ type }) =>
+    this.#listings = encoded.columns.map(({ type }) =>
       type === "string" ? new Listing() : undefined
     );
   }
@@ -111,6 +113,7 @@ export class Stager implements AsyncDisposable {
       ...spans.map(({ bytes }) => bytes),
     ];
     const stored = job.allocate(sizes.reduce((sum, size) => sum + roundUp(size, 4), 16));
+    keepStaging(job, this.#loads.length * stored.bytes);
     const chunks = new Map<Slot, StagedChunk>();
     const writer = new Writer(job, stored, this.#small);
     inflated.forEach(({ bytes, pages }, i) => {
@@ -136,7 +139,13 @@ export class Stager implements AsyncDisposable {
     writer.flush();
     // Opening a file again throws if it is no longer the one whose footer was read.
     for (const file of new Set(load.pieces.map(({ file }) => file))) reopen(file)[Symbol.dispose]();
-    return { load, stored, chunks, hosted: results as ColumnData[] };
+    // The device is still at work on the load before.
+    const layout = new Layout(this.limits), fits = stored.bytes <= this.limits.mostBytes + 64;
+    for (const [column, slots] of Map.groupBy(fits ? load.slots : [], ({ column }) => column)) {
+      const placed = slots.map((slot) => ({ ...slot, ...chunks.get(slot)! }));
+      layout.add(this.#encoded.columns[column], placed, this.#listings[column]);
+    }
+    return { load, stored, layout, hosted: results as ColumnData[] };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -152,7 +161,7 @@ export class Stager implements AsyncDisposable {
   ): StagedChunk {
     try {
       const { pages, first } = pagesWithin(known ?? pagesOf(chunk, bytes), piece.from, piece.to);
-      const numbers = this.listings[column]?.add(pages, bytes);
+      const numbers = this.#listings[column]?.add(pages, bytes);
       return {
         at,
         pages: pages.map((page) => ({ ...page, sources: sourcesOf(page, bytes) })),
