@@ -35,22 +35,24 @@ const COSTS = {
   mostCores: 12,
   /** What each core after the first adds to a step, which waits on memory more than decoding does. */
   furtherCore: 0.5,
+  /** One thread moves a column to shared memory, the first time that workers read it. */
+  share: 1.5e6,
 };
 
-/** One core's nanoseconds for a row, and the GPU's shaders. */
+/** One core's nanoseconds for a row, as measured on the small machine, and the GPU's shaders. */
 type Cost = readonly [nanoseconds: number, shaders: number];
 
 const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
   scan: [0, 3],
-  filter: [15, 0],
+  filter: [8, 0],
   project: [0, 0],
-  aggregate: [2, 2],
-  window: [30, 12],
-  sort: [150, 9],
-  topK: [30, 10],
+  aggregate: [1, 2],
+  window: [15, 12],
+  sort: [140, 9],
+  topK: [45, 10],
   slice: [0, 0],
-  distinct: [35, 9],
-  join: [110, 11],
+  distinct: [30, 9],
+  join: [35, 11],
   pair: [60, 11],
   concat: [10, 2],
   unpivot: [30, 4],
@@ -58,20 +60,20 @@ const STEPS: Readonly<Record<Plan["kind"], Cost>> = {
   describe: [0, 6],
 };
 
-const KEY: Cost = [6, 1],
-  OPERATOR: Cost = [4, 0],
-  TEXT_OPERATOR: Cost = [40, 2],
-  WINDOW: Cost = [120, 6];
-const SIMPLE_AGGREGATE: Cost = [10, 0];
+const KEY: Cost = [4, 1],
+  OPERATOR: Cost = [3, 0],
+  TEXT_OPERATOR: Cost = [120, 2],
+  WINDOW: Cost = [150, 6];
+const SIMPLE_AGGREGATE: Cost = [8, 0];
 const AGGREGATES: Readonly<Partial<Record<AggregateOp, Cost>>> = {
-  count: [3, 0],
+  count: [1, 0],
   variance: [35, 1],
   sd: [35, 1],
-  cov: [70, 1],
-  corr: [100, 2],
+  cov: [40, 1],
+  corr: [85, 2],
   quantile: [35, 12],
   list: [35, 12],
-  countDistinct: [40, 9],
+  countDistinct: [30, 9],
 };
 
 function costOf(expr: Expr, hasPlainText: boolean): Cost {
@@ -171,11 +173,7 @@ export function loadingTimes(
 
 /** The time until a scan's rows are in each engine's memory. */
 function readingTimes(scan: ScanNode, { cores, decoded, folded }: Situation): Estimate {
-  const { source, schema } = scan;
-  let bytes = scanRows(scan) * bytesPerRow(schema);
-  if (source.kind === "host") {
-    for (const { name } of schema) bytes += textBytes(source.table.columns.get(name)!);
-  }
+  const { source, schema } = scan, bytes = hostBytes(scan);
   const upload = bytes / COSTS.upload;
   const file = source.kind === "stream" ? source.stream.fileSize?.(namesOf(schema)) : undefined;
   if (!file || !COSTS.formats[file.format]) return { cpuMs: 0, gpuMs: upload };
@@ -189,15 +187,21 @@ function readingTimes(scan: ScanNode, { cores, decoded, folded }: Situation): Es
   return { cpuMs, gpuMs };
 }
 
-/** The time for a step that takes one core `alone`. */
-function onCores(alone: number, cores: number): number {
-  return Math.min(alone, COSTS.startWorkers + alone / (1 + (cores - 1) * COSTS.furtherCore));
+function hostBytes(scan: ScanNode): number {
+  const { source, schema } = scan;
+  let bytes = scanRows(scan) * bytesPerRow(schema);
+  if (source.kind === "host") {
+    for (const { name } of schema) bytes += textBytes(source.table.columns.get(name)!);
+  }
+  return bytes;
 }
 
 /** The time that an optimised plan would take on each engine. */
 export function estimateTimes(plan: Plan, situation: Situation): Estimate {
   const rows = new Map<Plan, number>();
   let cpuMs = 0, gpuMs = situation.deviceIsOpen ? 0 : COSTS.openDevice, hasPlainText = false;
+  // The CPU's steps, on one core and on all. Workers start once for the whole plan.
+  let oneCore = 0, allCores = COSTS.startWorkers;
   for (const node of graphOf(plan).nodes) {
     const input = inputsOf(node).reduce((sum, from) => sum + rows.get(from)!, 0);
     rows.set(node, rowsAfter(node, input));
@@ -210,15 +214,19 @@ export function estimateTimes(plan: Plan, situation: Situation): Estimate {
     const alone = costs.reduce((sum, [nanoseconds]) => sum + input * nanoseconds / 1e6, 0);
     // The CPU describes each column on one thread.
     const tasks = node.kind === "describe" ? node.input.schema.length || 1 : Infinity;
-    cpuMs += situation.folded?.has(node)
-      ? alone / situation.cores
-      : onCores(alone, Math.min(tasks, situation.cores));
+    if (situation.folded?.has(node)) cpuMs += alone / situation.cores;
+    else {
+      oneCore += alone;
+      allCores += alone / (1 + (Math.min(tasks, situation.cores) - 1) * COSTS.furtherCore);
+    }
     gpuMs += costs.reduce((sum, [, shaders]) => sum + shaders * COSTS.shader, 0);
     if (node.kind !== "scan") continue;
     const reading = readingTimes(node, situation);
     cpuMs += reading.cpuMs;
     gpuMs += reading.gpuMs;
+    if (node.source.kind === "host") allCores += hostBytes(node) / COSTS.share;
     hasPlainText ||= readsPlainText(node);
   }
+  cpuMs += Math.min(oneCore, allCores);
   return { cpuMs, gpuMs: gpuMs + rows.get(plan)! * bytesPerRow(plan.schema) / COSTS.download };
 }

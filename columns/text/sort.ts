@@ -11,6 +11,8 @@ export interface TextOrder {
 /** A key has this many bytes of text, and then a count of the bytes left, up to one more. */
 const KEY_BYTES = 7;
 const FEW_TO_COMPARE = 4, FEW_TO_INSERT = 32;
+/** A common prefix is passed over this far at a time, which waits for each text's memory less often. */
+const LONGEST_SKIP = 256;
 
 /**
  * Sorts `entries` (all, by default), in place, by a radix sort from the first byte. The time is linear
@@ -92,7 +94,11 @@ class Sorter {
       high |= items[i] ^ items[first];
       low |= items[i + 1] ^ items[first + 1];
     }
-    if ((high | low) === 0) return this.#deepen(start, end, depth);
+    if ((high | low) === 0) {
+      const goesOn = (items[first + 1] & 255) > KEY_BYTES;
+      const skipped = goesOn ? this.#shared(start, end, depth + KEY_BYTES) : 0;
+      return this.#deepen(start, end, depth + skipped);
+    }
     const word = high === 0 ? 1 : 0, shift = Math.max(0, 24 - Math.clz32(high || low));
     counts.fill(0);
     for (let i = first; i < last; i += 3) counts[(items[i + word] >>> shift & 255) + 1]++;
@@ -138,6 +144,21 @@ class Sorter {
   #deepen(start: number, end: number, depth: number): void {
     if ((this.#items[3 * start + 1] & 255) <= KEY_BYTES) this.ties.fill(1, start + 1, end);
     else this.#pending.push(start, end, depth + KEY_BYTES);
+  }
+
+  /** How many bytes after `depth` a range has in common, up to a limit and rounded down to words. */
+  #shared(start: number, end: number, depth: number): number {
+    const items = this.#items, view = this.#view, { offsets } = this.texts;
+    const first = offsets[items[3 * start + 2]] + depth;
+    let shared = LONGEST_SKIP;
+    for (let i = start; i < end && shared > 0; i++) {
+      const entry = items[3 * i + 2], from = offsets[entry] + depth;
+      const most = Math.min(shared, offsets[entry + 1] - from) & ~3;
+      for (shared = 0; shared < most; shared += 4) {
+        if (view.getInt32(from + shared, true) !== view.getInt32(first + shared, true)) break;
+      }
+    }
+    return shared;
   }
 
   /** An insertion sort by all the bytes after `depth`. */

@@ -136,10 +136,21 @@ const interleave = hot(
   },
 );
 
-/** Few groups fit in the cache as they are. Dealing them costs as much as several threads gain. */
-function suitsOneThread({ threads, morselRows }: Team, keys: readonly ColumnData[]): boolean {
+/**
+ * Few groups fit in the cache as they are. Dealing them costs as much as several threads gain. Work
+ * that touches one word of a group for most rows can bear more groups, if no other thread would help.
+ */
+function suitsOneThread(
+  { threads, morselRows }: Team,
+  work: Work,
+  keys: readonly ColumnData[],
+): boolean {
   if (threads > 4) return false;
-  return denseKeys(keys.map((data) => ({ lane: 0, data })), morselRows, 0) !== undefined;
+  const light = work.kind === "best" || work.kind === "aggregate" && work.exprs.length === 0;
+  const rows = threads === 1 && light
+    ? Math.min(512 * morselRows, 32 * keys[0].length)
+    : morselRows;
+  return denseKeys(keys.map((data) => ({ lane: 0, data })), rows, 0) !== undefined;
 }
 
 /** Unless it sorts, the outcome's rows ascend if `inOrder`. */
@@ -155,7 +166,7 @@ export async function performByParts(
   const whole = work.kind === "aggregate" && work.exprs.some(({ op }) => op === "exactSum");
   const alone = keys.length === 0 || rowCount <= 2 * team.morselRows || whole;
   if (!alone) await measureColumns(team, keys);
-  if (alone || suitsOneThread(team, keys)) return perform(work, keys, operands, rowCount);
+  if (alone || suitsOneThread(team, work, keys)) return perform(work, keys, operands, rowCount);
   const partitions =
     await (work.kind === "sort"
       ? partitionByRange(team, keys[0], work.descending[0])
