@@ -66,14 +66,14 @@ export const ANALYSIS: readonly Question[] = [
     order: ["sensor"],
     lacuna: ({ x }) => x.select("sensor", "v", "w"),
     finish: (rows, options) => rows.groupBy("sensor").linearModel({ y: "w", x: ["v"], ...options }),
-    // The second way is quicker, though plain sums lose digits on data with a large offset.
+    // The first way is quicker, though plain sums lose digits on data with a large offset.
     sql: () =>
       [
-        `select sensor, count(*) as n, avg(v) as mean, avg(w) as height, regr_sxx(w, v) as sxx,
-          regr_sxy(w, v) as sxy, regr_syy(w, v) as syy from x group by sensor`,
         `select sensor, count(*) as n, sum(v) / n as mean, sum(w) / n as height,
           sum(v * v) - n * mean * mean as sxx, sum(v * w) - n * mean * height as sxy,
           sum(w * w) - n * height * height as syy from x group by sensor`,
+        `select sensor, count(*) as n, avg(v) as mean, avg(w) as height, regr_sxx(w, v) as sxx,
+          regr_sxy(w, v) as sxy, regr_syy(w, v) as syy from x group by sensor`,
       ].map((sums) =>
         `with fits as (select *, sxy / sxx as b, height - b * mean as a,
           (syy - b * sxy) / (n - 2) as s2 from (${sums}))

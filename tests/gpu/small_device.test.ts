@@ -112,3 +112,16 @@ testSmall("random queries over several chunks agree with DuckDB", async (engine)
     await checkQuery(query, (built) => built.collect({ engine }));
   }
 });
+
+for (const profile of ENGINE_NAMES.filter((name) => name !== "cpu")) {
+  testShared(
+    `groups that outgrow workgroup memory a few times take passes [${profile}]`,
+    async () => {
+      using engine = new Gpu(await openGpu({ profile, capabilities: { workgroupWords: 256 } }));
+      const query = sample(12_000).derive((c) => ({ key: c.key.mod(40) })).groupBy("key")
+        .aggregate((c) => ({ sd: c.x.sd(), mean: c.y.mean(), max: c.big.max(), n: c.x.count() }));
+      await assertLikeCpu(query, engine);
+      assert.doesNotMatch(await query.explain({ engine, analyze: true }), /in device memory/);
+    },
+  );
+}
