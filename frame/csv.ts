@@ -101,6 +101,10 @@ type Chosen<Row, Name extends string> = string extends Name ? Row
  *
  * const schema = z.object({ species: z.string(), mass: z.int32().positive().nullable() });
  * const masses: (number | null)[] = (await readCsv(bytes, { schema })).column("mass").toArray();
+ *
+ * const saved = new TextEncoder().encode('day,price\n01/02/2024,"1,072.25"\n03/02/2024,n/a\n');
+ * await readCsv(saved, { onWarning: (message) => console.log(message) });
+ * console.log(await readCsv(saved, { spreadsheet: true, dateFormat: "%d/%m/%Y" }));
  * ```
  */
 export function readCsv<
@@ -248,6 +252,9 @@ export interface WriteCsvOptions extends CollectOptions {
  * const path = `${await Deno.makeTempDir()}/codes.csv`;
  * await writeCsv(fromColumns({ country: ["Namibia", "Atlantis"], code: ["NA", null] }), path);
  * console.log(await readCsv(path));
+ *
+ * await writeCsv(fromColumns({ a: [1], b: [2] }), path, { delimiter: "|" });
+ * console.log(await readCsv(path, { delimiter: "|", quote: false }));
  * ```
  */
 export async function writeCsv<Row>(

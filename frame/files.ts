@@ -37,6 +37,7 @@ import type { AnyRow, ColumnTypes, RowSchema } from "./types/values.ts";
  * const path = await Deno.makeTempFile();
  * await writeParquet(fromColumns({ id: [1n, 2n], note: ["a", null] }), path);
  * console.log(await readParquet(path, { columns: ["id"], types: { id: "int" } }));
+ * console.log(await readParquet(path, { integers: "number" }));
  * await Deno.remove(path);
  * ```
  */

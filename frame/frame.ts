@@ -308,6 +308,7 @@ export abstract class Frame<in out Row = AnyRow> {
    *   how: "left",
    * });
    * console.log(await paid.collect(), await people.join(fares, { how: "cross" }).collect());
+   * console.log(await people.join(fares, { on: { age: "from" }, keepKeys: true }).collect());
    * ```
    */
   join<

@@ -121,7 +121,8 @@ export function least<A extends Extremes>(...values: A): Expr<Extreme<A>> {
  * ```ts
  * import { fromColumns, greatest } from "lacuna";
  *
- * console.log(await fromColumns({ x: [-1, 9] }).derive((c) => ({ y: greatest(c.x, 0) })).collect());
+ * const data = fromColumns({ x: [-1, null, 9] });
+ * console.log(await data.derive((c) => ({ y: greatest(c.x, 0, { skipMissing: true }) })).collect());
  * ```
  */
 export function greatest<A extends Extremes>(...values: A): Expr<Extreme<A>> {

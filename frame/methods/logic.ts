@@ -146,9 +146,27 @@ export class LogicMethods {
   /** Whether the number is NaN. */
   readonly isNaN: Unary<Numeric, boolean> = ofOperands(isNaN);
 
-  /** The value as another type. */
+  /**
+   * The value as another type.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const runs = fromColumns({ effort: ["high", "low"], start: ["7:30", "13:05"], ms: [9e4, 500] });
+   * const typed = runs.derive((c) => ({
+   *   effort: c.effort.cast({ factor: ["low", "high"] }),
+   *   start: c.start.cast("time"),
+   *   took: c.ms.cast("duration"),
+   *   bytes: c.effort.cast("binary"),
+   * }));
+   * console.log(await typed.sort("effort").collect());
+   * ```
+   */
   readonly cast: {
-    /** The value as another type. Text is parsed as CSV is, floats truncate, and binary is UTF-8. */
+    /**
+     * The value as another type. Text is parsed as CSV is, floats truncate, and binary is UTF-8.
+     */
     <A extends Plain, const T extends ScalarType, Invalid extends "throw" | "missing" = "throw">(
       this: Typed<A>,
       type: T,

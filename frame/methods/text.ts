@@ -237,7 +237,17 @@ export class TextMethods {
     },
   );
 
-  /** Part number `index` between separators, or missing if there is none. -1 is the last. */
+  /**
+   * Part number `index` between separators, or missing if there is none. -1 is the last.
+   *
+   * @example
+   * ```ts
+   * import { fromColumns } from "lacuna";
+   *
+   * const data = fromColumns({ path: ["2024/03/rain.csv"] });
+   * console.log(await data.derive((c) => ({ name: c.path.splitPart("/", -1) })).collect());
+   * ```
+   */
   readonly splitPart: (
     this: Typed<Text>,
     separator: Operand<string>,

@@ -25,6 +25,8 @@ const QUERIES: Record<string, Frame> = {
     c: c.y_1.splitPart("", c.at),
     d: c.y_1.slice(c.at, -1).padStart(4, "é-"),
     e: c.x_1.toFixed(2),
+    f: c.y_1.cast("binary").length(),
+    g: c.y_1.cast("binary").cast("string"),
   })),
   windows: rows.groupBy("g").derive((c) => ({
     a: c.x_1.ntile(2),
