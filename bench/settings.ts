@@ -5,7 +5,7 @@ export const USAGE = `Usage: deno task bench [SUITE...] [OPTIONS]
 
 Suites (all, if none is named):
   core groupby join sort text upload tpch files tpch-files
-  analysis unions skew spill scaling cold auto cpu load billion
+  analysis unions skew spill scaling cold auto auto-files cpu load billion
 
   --rows N          Rows of the main table: 1e8, but 3e7 for text and upload, 1e7 for cpu, and 1e9
                     for billion

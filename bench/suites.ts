@@ -131,6 +131,28 @@ function fileJobs(rows: number, { noGpu }: Settings): ScriptWorkload[] {
   });
 }
 
+/** From a file of about 10 KB, with a hundred times the rows at each step. */
+function autoFiles(rows: number): ScriptWorkload[] {
+  const sizes: number[] = [];
+  for (let size = 200; size < rows; size *= 100) sizes.push(size);
+  return [...sizes, rows].flatMap((size) =>
+    ["csv", "parquet"].map((format, i) => {
+      const files = { x: tableFile("groupby", groupTable(size, 0), format) };
+      const list = (["few", "many"] as const).map((job) => ({
+        name: `${format}-${job}`,
+        title: FILE_JOBS[job],
+        commands: {
+          auto: ["file_engine", "auto", job],
+          cpu: ["file_engine", "cpu", job],
+          gpu: ["file_engine", "gpu", job],
+          duckdb: ["file_duckdb", job],
+        },
+      }));
+      return scripts({ suite: "auto-files", rows: size, missing: 0, files, place: 10 * i }, list);
+    })
+  );
+}
+
 function tpchTables(scale: number): Pick<Workload, "rows" | "missing" | "size" | "files"> {
   return { rows: 6e6 * scale, missing: 0, size: `Scale ${scale}`, files: tpchFiles(scale) };
 }
@@ -207,6 +229,7 @@ export const SUITES: Readonly<Record<string, (settings: Settings) => Workload[]>
   cold: ({ rows = ROWS }) =>
     CORE.map((each) => workload("cold", rows, [each], ["cpu", ...WITH_DUCKDB])),
   auto: ({ rows = ROWS }) => auto(rows),
+  "auto-files": ({ rows = ROWS }) => autoFiles(rows),
   cpu: ({ rows = ROWS / 10, missing }) =>
     missing.map((share) =>
       workload("cpu", rows, GROUPBY.slice(0, 5), ["cpu", "duckdb", "arquero"], { missing: share })

@@ -74,6 +74,11 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
     ...(["scan", "read", "duckdb"] as const)
       .map((each) => mebibytes(`${NAMES[each]}, peak`, figure(each, "peakBytes"))),
   ];
+  const choices = [
+    ...(["auto", "cpu", "gpu"] as const).map((engine) => time(`"${engine}"`, ms(engine))),
+    time('"auto", first', fastest("firstMs", "auto")),
+    ratio("Auto ÷ the better", ms("auto"), fastest("ms", "cpu", "gpu")),
+  ];
   const speed = over(over(input, native), () => 1e6);
   const extra = figure("native", "extraBytes");
   const cold = (["startMs", "uploadMs", "firstMs"] as const).map((name) => figure("native", name));
@@ -136,12 +141,9 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
     },
     auto: {
       note: "One query in a fresh process, from host columns to a host result.",
-      columns: [
-        ...(["auto", "cpu", "gpu"] as const).map((engine) => time(`"${engine}"`, ms(engine))),
-        time('"auto", first', fastest("firstMs", "auto")),
-        ratio("Auto ÷ the better", ms("auto"), fastest("ms", "cpu", "gpu")),
-      ],
+      columns: choices,
     },
+    "auto-files": { note: process, columns: choices },
     cpu: { note: resident, columns: peers },
     load: {
       note: "The whole life of a process.",
