@@ -90,6 +90,10 @@ export async function* gather(
   if (whole || batches.rowCount > 0) yield { plan: batches.plan, whole };
 }
 
+export async function* plansOf(gathered: AsyncIterable<Gathered>): AsyncGenerator<Plan> {
+  for await (const { plan } of gathered) yield plan;
+}
+
 /** `small` of the gathered rows if they came as one piece, and otherwise `large` of them. */
 export async function* bySize(
   gathered: AsyncGenerator<Gathered>,

@@ -5,6 +5,9 @@ import { repeat, timed, type TimedRun } from "../timing.ts";
 import { checksumOfAnswer, checksumOfResult } from "./duckdb_checksum.ts";
 import type { Open } from "./mod.ts";
 
+/** With less memory for each thread, every query of the spill suite ran out. */
+const LEAST_PER_THREAD = 2 ** 24;
+
 export const open: Open = async ({ tables, files, memoryLimit }, settings) => {
   const db = files
     ? await loadFiles(pathsOf(files, settings.data!))
@@ -15,12 +18,23 @@ export const open: Open = async ({ tables, files, memoryLimit }, settings) => {
     // Until a checkpoint, the tables leave it too little memory to sort in.
     await db.run("drop table if exists block; checkpoint");
   }
-  return async ({ sql, checkSql, large, order, sortedBy }) => {
+  return async ({ name, sql, checkSql, large, order, sortedBy }) => {
     await db.run(`set preserve_insertion_order = ${sortedBy !== undefined}`);
     // Under a limit, writing a table would run out of memory. A result is outside it, as ours is.
     const limited = memoryLimit !== undefined;
     if (limited) await db.run(`drop table if exists answer; set memory_limit = '${memoryLimit}B'`);
-    let result: DuckDBResult | undefined;
+    let result: DuckDBResult | undefined, threads = limited ? mostThreads(memoryLimit) : undefined;
+    // Under a limit it gets as many threads as do not run out of memory. Failed tries are not timed.
+    const time = async (statement: string): Promise<number> => {
+      if (threads) await db.run(`set threads = ${threads}`);
+      try {
+        return (await timed(async () => result = await db.run(statement))).ms;
+      } catch (error) {
+        if (!threads || threads === 1 || !/Out of Memory/.test(`${error}`)) throw error;
+        threads >>= 1;
+        return await time(statement);
+      }
+    };
     const ways = [sql(0)].flat().map((_, way): TimedRun => async (run) => {
       const query = [sql(run)].flat()[way], last = run === settings.runs - 1;
       await db.run("drop table if exists answer");
@@ -28,15 +42,20 @@ export const open: Open = async ({ tables, files, memoryLimit }, settings) => {
       const statement = !limited && (large || last && !order)
         ? `create temp table answer as ${query}`
         : query;
-      return (await timed(async () => result = await db.run(statement))).ms;
+      return await time(statement);
     });
     const outcome = await repeat(ways, settings);
     if (limited) {
-      await db.run(`set memory_limit = '1TB'; create temp table answer as ${sql(0)}`);
+      await db.run(`set memory_limit = '1TB'; reset threads; create temp table answer as ${sql(0)}`);
     }
     const checksum = order
       ? await checksumOfResult(checkSql ? await db.run(checkSql) : result!, order)
       : await checksumOfAnswer(db);
-    return { ...outcome, checksum, engine: `DuckDB ${version()}` };
+    const on = threads ? ` (${name} on ${threads} thread${threads === 1 ? "" : "s"})` : "";
+    return { ...outcome, checksum, engine: `DuckDB ${version()}${on}` };
   };
 };
+
+function mostThreads(memoryLimit: number): number {
+  return Math.min(navigator.hardwareConcurrency, Math.floor(memoryLimit / LEAST_PER_THREAD));
+}

@@ -1,11 +1,12 @@
-import type { Scalar, Table } from "../../columns/column_data.ts";
+import type { ColumnData, Scalar, Table } from "../../columns/column_data.ts";
+import { hot } from "../../columns/hot.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { sliceTable } from "../../columns/take.ts";
 import { compareScalars } from "../../plan/semantics/logic.ts";
-import type { Schema, SortKey } from "../../plan/plan.ts";
+import type { Field, Schema, SortKey } from "../../plan/plan.ts";
 import { namesOf } from "../../plan/verbs/schema.ts";
 import { memoryPage, type Page } from "./pages.ts";
-import { countWhile } from "./spool.ts";
+import { countWhile, type Spool } from "./spool.ts";
 import type { Store } from "./store.ts";
 
 /** The values by which one row is sorted. */
@@ -27,6 +28,12 @@ export function compareKeys(by: readonly SortKey[], a: Key, b: Key): number {
   return 0;
 }
 
+const rowNumbers = hot((first: number, length: number): ColumnData => {
+  const values = new Uint32Array(length);
+  for (let row = 0; row < length; row++) values[row] = first + row;
+  return { kind: "fixed", type: "u32", length, validity: null, values };
+});
+
 /** Sorted rows that were set aside, and are taken from the front. Only the page at a cut is read. */
 export class Run {
   readonly pages: Page[] = [];
@@ -35,6 +42,25 @@ export class Run {
   #next = 0;
 
   constructor(readonly schema: Schema, readonly by: readonly SortKey[]) {}
+
+  /** `rows` where they lie, sorted by a column `row` that numbers them as they are read. */
+  static numbering(store: Store, rows: Spool, row: Field): Run {
+    const run = new Run([...rows.schema, row], [{ name: row.name, descending: false }]);
+    const size = rows.size + 4 * rows.rowCount, step = store.pageRows(rows.rowCount, size);
+    for (let from = 0; from < rows.rowCount; from += step) {
+      const rowCount = Math.min(step, rows.rowCount - from);
+      const read = (): Table => {
+        const numbers = [row.name, rowNumbers(from, rowCount)] as const;
+        return {
+          rowCount,
+          columns: new Map([...rows.read(from, from + rowCount).columns, numbers]),
+        };
+      };
+      run.pages.push({ rowCount, size: size * rowCount / rows.rowCount, read });
+      run.firsts.push([from]);
+    }
+    return run;
+  }
 
   /** Adds rows that sort after those so far. */
   append(store: Store, table: Table): void {

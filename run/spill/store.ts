@@ -38,11 +38,7 @@ export class Store {
       query.spilledBytes += size;
       this.#bytesInMemory += size;
     }
-    const pageSize = Math.max(
-      this.batch / PAGES_PER_BATCH,
-      Math.min(SMALLEST_PAGE, this.batch / 8),
-    );
-    const step = rowsWithin(pageSize, rowCount, size);
+    const step = this.pageRows(rowCount, size);
     for (let from = 0; from < rowCount; from += step) {
       const rows = sliceTable(table, from, Math.min(rowCount, from + step));
       const page = inMemory ? memoryPage : this.#filePage;
@@ -50,6 +46,12 @@ export class Store {
       onPage?.(rows);
     }
     return pages;
+  }
+
+  /** How many of `rowCount` rows, which take `size` in all, make a page. */
+  pageRows(rowCount: number, size: number): number {
+    const bytes = Math.max(this.batch / PAGES_PER_BATCH, Math.min(SMALLEST_PAGE, this.batch / 8));
+    return rowsWithin(bytes, rowCount, size);
   }
 
   /** The results of `pieces`, set aside. Given their `rowCount`, they lie end to end if they fit. */

@@ -79,7 +79,11 @@ const other = fromColumns({
 testEngines(
   "a join of two sides past memory keeps its order",
   (engine) =>
-    check(engine, (from) => from.select("k", "row").join(other, { on: "k", how: "full" })),
+    check(
+      engine,
+      (from) => from.select("k", "row").join(other, { on: "k", how: "full" }),
+      (from) => from.select("k", "row").join(other, { on: "k", how: "left" }),
+    ),
 );
 
 testInDepth("rows of every kind are sorted and picked past memory", false, (engine) =>
@@ -203,6 +207,14 @@ testInDepth("every join works with both sides past memory", false, async (engine
 
 Deno.test("one key may be past memory on both sides of a join", () =>
   check("cpu", (from) => from.select("k", "row").join(from.select("k", "x"), { on: "k" })));
+
+Deno.test("a partitioned join keeps the keys of both sides as they were", () =>
+  check(
+    "cpu",
+    (from) => from.select("k", "row").join(other, { on: "k", keepKeys: true }),
+    (from) =>
+      from.select("odd", "row").join(from.select("odd", "x"), { on: "odd", keepKeys: true }),
+  ));
 
 Deno.test("more runs than one merge takes are merged in turns", async () => {
   const query = frame.select("k", "row").sort("k");

@@ -61,6 +61,20 @@ testFiles("a full disk gets an error that says what to do", async () => {
   }
 });
 
+Deno.test("a folder that cannot be written gets an error that says what to do", async () => {
+  const make = Deno.makeTempFileSync;
+  Deno.makeTempFileSync = () => {
+    throw new Deno.errors.PermissionDenied("Permission denied (os error 13)");
+  };
+  try {
+    await rejects(frame.sort("x").collect(options), {
+      message: /^Cannot spill rows to disk: .*Permission denied.*set TMPDIR to a folder/,
+    });
+  } finally {
+    Deno.makeTempFileSync = make;
+  }
+});
+
 Deno.test("rows spill where the script may write, or the error names the flags", async () => {
   const cwd = await Deno.makeTempDir(), script = `${cwd}/sort.ts`;
   const config = fileURLToPath(new URL("../../deno.json", import.meta.url));
