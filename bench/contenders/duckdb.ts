@@ -2,11 +2,12 @@ import { type DuckDBResult, version } from "@duckdb/node-api";
 import { generateDatabase, loadFiles } from "../data/database.ts";
 import { pathsOf } from "../data/files.ts";
 import { repeat, timed, type TimedRun } from "../timing.ts";
+import type { Outcome } from "../workload.ts";
 import { checksumOfAnswer, checksumOfResult } from "./duckdb_checksum.ts";
 import type { Open } from "./mod.ts";
 
-/** With less memory for each thread, every query of the spill suite ran out. */
-const LEAST_PER_THREAD = 2 ** 24;
+/** The spill suite's sort and window finish with 36 MB for each thread, and run out with 18 MB. */
+const LEAST_PER_THREAD = 2 ** 25;
 
 export const open: Open = async ({ tables, files, memoryLimit }, settings) => {
   const db = files
@@ -44,9 +45,15 @@ export const open: Open = async ({ tables, files, memoryLimit }, settings) => {
         : query;
       return await time(statement);
     });
-    const outcome = await repeat(ways, settings);
+    // If it cannot finish under the limit, its answer without one still checks the others.
+    const outcome = await repeat(ways, settings).catch((error): Outcome => {
+      if (!limited) throw error;
+      return { error: String(error) };
+    });
     if (limited) {
-      await db.run(`set memory_limit = '1TB'; reset threads; create temp table answer as ${sql(0)}`);
+      await db.run(
+        `set memory_limit = '1TB'; reset threads; create temp table answer as ${sql(0)}`,
+      );
     }
     const checksum = order
       ? await checksumOfResult(checkSql ? await db.run(checkSql) : result!, order)

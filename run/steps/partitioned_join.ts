@@ -93,7 +93,10 @@ async function* byLeftKeys(
   const left = Spool.behind(node.left, store.batch)!,
     fields = [...left.schema, ...node.right.schema];
   const row = rowField(fields, left.rowCount), match = rowField([...fields, row], left.rowCount);
-  const keys = keepFields(node.left, left.schema.filter(({ name }) => node.leftKeys.includes(name)));
+  const keys = keepFields(
+    node.left,
+    left.schema.filter(({ name }) => node.leftKeys.includes(name)),
+  );
   const copies = repeatedKeys(node);
   const kept = onlyFilters(node.how)
     ? []

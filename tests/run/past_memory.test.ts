@@ -208,13 +208,15 @@ testInDepth("every join works with both sides past memory", false, async (engine
 Deno.test("one key may be past memory on both sides of a join", () =>
   check("cpu", (from) => from.select("k", "row").join(from.select("k", "x"), { on: "k" })));
 
-Deno.test("a partitioned join keeps the keys of both sides as they were", () =>
-  check(
+Deno.test("a partitioned join keeps the keys of both sides as they were", () => {
+  const keys = fromColumns({ z: Float64Array.from({ length: 200 }, (_, row) => -row) });
+  const zeroUp = (from: DataFrame | Query) => from.derive((c) => ({ z: c.row.cast("f64") }));
+  return check(
     "cpu",
     (from) => from.select("k", "row").join(other, { on: "k", keepKeys: true }),
-    (from) =>
-      from.select("odd", "row").join(from.select("odd", "x"), { on: "odd", keepKeys: true }),
-  ));
+    (from) => keys.join(zeroUp(from).select("z"), { on: "z", keepKeys: true }),
+  );
+});
 
 Deno.test("more runs than one merge takes are merged in turns", async () => {
   const query = frame.select("k", "row").sort("k");
