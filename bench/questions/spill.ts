@@ -15,18 +15,16 @@ export function spillTables(rows: number): TableSpecs {
 }
 
 export const SPILL: readonly Question[] = [
-  sortBy("sort", "Sort by an f64 key, with an i32 column", "v", "k"),
+  { ...sortBy("sort", "Sort by an f64 key, with an i32 column", "v", "k"), large: false },
   {
     name: "window",
     title: "Rank within N/100 groups",
-    large: true,
     lacuna: ({ z }) => z.groupBy("k").derive((c) => ({ r: c.v.rank() })),
     sql: () => "select k, v, rank() over (partition by k order by v) as r from z",
   },
   {
     name: "join",
     title: "Join two tables of N rows",
-    large: true,
     lacuna: ({ x, y }) => x.join(y, { on: { k: "id" } }),
     sql: () => "select k, v, w from x join y on k = id",
   },

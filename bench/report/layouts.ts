@@ -113,7 +113,8 @@ export function layoutsOf(bandwidth = NaN): Record<string, Layout> {
       note: "Each table is 4 times the memory limit, which is at least 64 MiB. Lacuna's limit is " +
         "the device's, and it spills to host memory; through files, the host has that limit too. " +
         "Lacuna's tables and results are in host memory, outside the limit, and keep row order. " +
-        "DuckDB's tables count towards its memory_limit, and its results do not.",
+        "DuckDB's tables count towards its memory_limit, and its results do not. It gets " +
+        "at most a thread for each 32 MiB of the limit, and half as many whenever it runs out.",
       columns: [...race("native", "portable", "streamed", "cpu"), mebibytes("Device peak", extra)],
     },
     scaling: {

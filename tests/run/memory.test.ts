@@ -46,6 +46,41 @@ testGpus("a frame larger than memoryLimit streams through the GPU", async (_, pr
   equal(engine.bytesInUse, 0);
 });
 
+testGpus("batches are downloaded into their places, however narrow", async (_, profile) => {
+  using engine = await gpu({ profile, memoryLimit: MEMORY_LIMIT });
+  const rows = await large().head(300_001).collect({ engine: "cpu" });
+  const narrow = rows.derive((c) => ({ n: c.k.mod(7).sub(3), x: c.x.neg() }));
+  const arraysOf = async (query: Query, on: typeof engine | "cpu") =>
+    (await query.collect({ engine: on }).then((of) => of.toArrow())).batches[0].data.children
+      .map(({ values }) => values);
+  const twice = narrow.derive((c) => ({ again: c.n }));
+  deepStrictEqual(await arraysOf(twice, engine), await arraysOf(twice, "cpu"));
+
+  // Room was made for every left row, and the few that match must not keep it.
+  const [keys] = await arraysOf(rows.join(fromColumns({ k: [3] }), { on: "k" }), engine);
+  equal(keys.length, 2970);
+  ok(keys.buffer.byteLength <= 2 * keys.byteLength);
+});
+
+testGpus("quantiles, distinct counts and many groups work past memoryLimit", async (_, profile) => {
+  const length = 20_000, memoryLimit = 300_000;
+  using engine = await gpu({ profile, memoryLimit });
+  const frame = fromColumns({
+    k: Int32Array.from({ length }, (_, row) => row * 7919 % 15_000),
+    x: Int32Array.from({ length }, (_, row) => row * 31 % 977),
+  });
+  for (
+    const query of [
+      frame.aggregate((c) => ({ q: c.k.quantile(0.3), n: c.k.countDistinct() })),
+      frame.groupBy("k").aggregate((c) => ({ x: c.x.max() })),
+    ]
+  ) {
+    match(await query.explain({ engine }), /(spill|partition by k), if/);
+    assertSameFrame(await query.collect({ engine }), await query.collect({ engine: "cpu" }));
+  }
+  equal(engine.bytesInUse, 0);
+});
+
 testGpus("a device that runs out unexpectedly gets smaller batches", async (_, profile) => {
   using engine = await gpu({ profile, memoryLimit: MEMORY_LIMIT / 2 });
   const device = deviceOf(engine);
