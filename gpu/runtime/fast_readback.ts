@@ -18,8 +18,9 @@ import {
 } from "./readback.ts";
 
 export const CHECKED_RELEASES: readonly string[] = [
-  ...["2.7.1", "2.7.14", "2.8.0", "2.8.2", "2.8.3"],
-  ...["2.9.0", "2.9.1", "2.9.2", "2.9.3", "2.9.4", "2.9.5", "2.9.6"],
+  ...[1, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14].map((patch) => `2.7.${patch}`),
+  ...[0, 1, 2, 3].map((patch) => `2.8.${patch}`),
+  ...[0, 1, 2, 3, 4, 5, 6].map((patch) => `2.9.${patch}`),
 ];
 
 interface Slot {
