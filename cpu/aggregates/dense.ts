@@ -4,12 +4,12 @@ import { isDictionary } from "../../columns/text/encodings.ts";
 import { textCount } from "../../columns/text/texts.ts";
 import type { FixedType } from "../../columns/types.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
-import { statisticsOf } from "../keys/statistics.ts";
+import { measureColumns, statisticsOf } from "../keys/statistics.ts";
 import { makeNumbers, readNumbers, storeNumbers } from "../numbers.ts";
 import type { Batch } from "../pipeline/batch.ts";
 import { drive } from "../pipeline/drive.ts";
 import { joinPieces, keepingPieces, type Piece } from "../pipeline/pieces.ts";
-import { type Flow, rowCost, type Slot } from "../pipeline/pipeline.ts";
+import { type Flow, keepsRows, rowCost, type Slot } from "../pipeline/pipeline.ts";
 import { markedRows, missingRows } from "../rows.ts";
 import { scratch, withScratch } from "../scratch.ts";
 import { blank } from "../threads/memory.ts";
@@ -81,6 +81,24 @@ export function denseKeys(
     if (groupCount(keys) > limit) return undefined;
   }
   return keys;
+}
+
+/**
+ * As {@link denseKeys}, if each thread has enough rows to repay having all the groups. A flow that
+ * may drop most of its rows must have more.
+ */
+export async function denseKeysFor(
+  team: Team,
+  flow: Flow,
+  slots: readonly Slot[],
+  exprs: readonly AggregateExpr[],
+): Promise<DenseKey[] | undefined> {
+  if (slots.some(({ data }) => typeof data === "number")) return undefined;
+  await measureColumns(team, slots.map(({ data }) => data as ColumnData));
+  // Other ways to an exact sum take one thread.
+  const threads = exprs.some(({ op }) => op === "exactSum") ? 1 : team.threads;
+  const share = keepsRows(flow) ? Math.max(1, threads / 4) : 2 * threads;
+  return denseKeys(slots, flow.rowCount / share, exprs.length);
 }
 
 function groupCount(keys: readonly KeyRange[]): number {

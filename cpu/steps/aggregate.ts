@@ -5,10 +5,9 @@ import { takeColumn } from "../../columns/take.ts";
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import type { AggregateNode, Named, WindowNode } from "../../plan/plan.ts";
 import { accumulates } from "../aggregates/accumulators.ts";
-import { aggregateDense, denseKeys } from "../aggregates/dense.ts";
+import { aggregateDense, denseKeysFor } from "../aggregates/dense.ts";
 import type { Groups } from "../keys/groups.ts";
 import { sortedRows } from "../keys/sort.ts";
-import { measureColumns } from "../keys/statistics.ts";
 import { withoutNegativeZero } from "../numbers.ts";
 import { collectSlots } from "../pipeline/collect.ts";
 import {
@@ -33,15 +32,10 @@ export async function aggregate(
 ): Promise<Table> {
   const exprs = node.columns.map(({ expr }) => expr), streams = exprs.every(accumulates);
   let [flow, operands] = withOperands(input, node.columns), keys = slotsNamed(input, node.keys);
-  const findDense = async (): Promise<ReturnType<typeof denseKeys>> => {
-    if (!streams || keys.some(({ data }) => typeof data === "number")) return undefined;
-    await measureColumns(team, dataOf(keys));
-    return denseKeys(keys, flow.rowCount, exprs.length);
-  };
-  let dense = await findDense();
+  let dense = streams && await denseKeysFor(team, flow, keys, exprs);
   if (!dense) {
     [flow, [keys, ...operands]] = await stored(team, flow, [keys, ...operands]);
-    dense = await findDense();
+    dense = streams && await denseKeysFor(team, flow, keys, exprs);
   }
   let rowCount = 1, columns: ColumnData[] = [];
   if (dense) {
@@ -88,10 +82,10 @@ async function orderedBy(
 
 /** With no keys to deal the rows by, they are dealt by the values themselves. */
 async function countValues(team: Team, data: ColumnData): Promise<ColumnData> {
-  await measureColumns(team, [data]);
-  const { length, validity } = data, dense = denseKeys([{ lane: 0, data }], length, 0);
+  const { length, validity } = data, flow = { rowCount: length, stages: [] };
+  const dense = await denseKeysFor(team, flow, [{ lane: 0, data }], []);
   const count = dense
-    ? (await aggregateDense(team, { rowCount: length, stages: [] }, dense, [], []))[0].length
+    ? (await aggregateDense(team, flow, dense, [], []))[0].length
     : (await (await byParts()).performByParts(
       team,
       { kind: "aggregate", exprs: [] },

@@ -4,10 +4,9 @@ import { takeColumn } from "../../columns/take.ts";
 import { isDictionary } from "../../columns/text/encodings.ts";
 import { callExpr, columnExpr, literalExpr } from "../../plan/expr.ts";
 import type { SortKey, TopKNode } from "../../plan/plan.ts";
-import { aggregateDense, denseKeys } from "../aggregates/dense.ts";
+import { aggregateDense, denseKeysFor } from "../aggregates/dense.ts";
 import { comparable } from "../keys/comparable.ts";
 import { sortedRows } from "../keys/sort.ts";
-import { measureColumns } from "../keys/statistics.ts";
 import { readNumbers } from "../numbers.ts";
 import { collect } from "../pipeline/collect.ts";
 import { filtered, pipelineOf } from "../pipeline/pipeline.ts";
@@ -96,12 +95,11 @@ async function firstRows(
   keys: readonly ColumnData[],
   rowCount: number,
 ): Promise<Int32Array> {
-  await measureColumns(team, keys);
-  const dense = rowCount > team.morselRows &&
-    denseKeys(keys.map((data) => ({ lane: 0, data })), rowCount, 0);
+  const flow = { rowCount, stages: [] }, slots = keys.map((data) => ({ lane: 0, data }));
+  const dense = rowCount > team.morselRows && await denseKeysFor(team, flow, slots, []);
   if (!dense) {
     return (await performByParts(team, { kind: "aggregate", exprs: [] }, keys, [], rowCount)).rows;
   }
-  const [firsts] = await aggregateDense(team, { rowCount, stages: [] }, dense, [], []);
+  const [firsts] = await aggregateDense(team, flow, dense, [], []);
   return new Int32Array(readNumbers(firsts as FixedData).values).sort();
 }
