@@ -1,12 +1,12 @@
 import type { ColumnData, FixedData } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { sliceColumn } from "../../columns/take.ts";
+import { isFloat } from "../../columns/types.ts";
 import { writeRows } from "../expressions/vector.ts";
 import { runsOf } from "../keys/groups.ts";
 import { checkHashed, groupHashed, hashesOf, randomSeed } from "../keys/hash_table.ts";
 import { listByPart, partCount, type Partitions, placesOfPart } from "../keys/partitions.ts";
 import { fillSet, type RankedSet, rankMembers, wordsForSet } from "../keys/ranked_set.ts";
-import { measureColumns, statisticsOf } from "../keys/statistics.ts";
 import { rowsColumn } from "../pipeline/pieces.ts";
 import { pick } from "../rows.ts";
 import { keep, scratch, withScratch } from "../scratch.ts";
@@ -79,16 +79,18 @@ export async function buildIndex(
   const columns = given.map((key, k) =>
     indexed[k] ? { ...rowsColumn(indexed[k].entries), validity: key.validity } : key
   );
-  const spans = (await team.overRows(SPAN, { columns }, length, 2 * columns.length)).flat();
-  const layout = layOut(columns.map((_, k) => spans.map((own) => own[k]).reduce(joinSpans)));
+  const morsels = (await team.overRows(SPAN, { columns }, length, 2 * columns.length)).flat();
+  const spans = columns.map((_, k) => morsels.map((own) => own[k]).reduce(joinSpans));
+  const layout = layOut(spans), [first] = columns;
 
   const [size] = layout.sizes, count = length > 2 * team.morselRows ? partCount(team, length) : 1;
   const affordable = Math.max(BITS_PER_ROW / 2 * length, Math.min(CACHED_RANGE, 16 * lookUps));
   const dense = layout.sizes.length === 1 && size <= Math.min(affordable, 2 ** 31 - 64);
   const shift = dense ? Math.max(5, Math.ceil(Math.log2(size / count))) : undefined;
   const split = { layout, count, shift, seed: randomSeed() };
-  const parts = dense && await ascendingRuns(team, columns, split) ||
-    await dealKeys(team, columns, split);
+  const inRuns = dense && columns.length === 1 && spans[0].ascending && first.validity === null &&
+    !isFloat(first.type);
+  const parts = inRuns ? runsOfRanges(first, split) : await dealKeys(team, columns, split);
 
   const firstRows = firstRowsOf(parts, count), usable = firstRows[count];
   const words = (): Int32Array => blank(Int32Array, wordsForSet(size));
@@ -120,7 +122,7 @@ export async function buildIndex(
   if (starts) starts[firstKeys[count]] = usable;
   return {
     layout: { ...layout, texts: indexed.map((own) => own && own.index) },
-    keys: hashed ?? args.set!,
+    keys: hashed ?? (firstKeys[count] === size ? "range" : args.set!),
     rows: args.rows ?? places.rows,
     starts,
     longest,
@@ -132,21 +134,17 @@ export const SPAN: Kernel<{ columns: readonly ColumnData[] }, KeySpan[][]> = {
   start({ columns }) {
     const spans: KeySpan[][] = [];
     return {
-      run: (from, to) =>
-        withScratch(() => spans.push(columns.map((key) => spanOf(sliceColumn(key, from, to))))),
+      run(from, to) {
+        // The row before shows whether the morsel goes on ascending.
+        const own = columns.map((key) => sliceColumn(key, Math.max(0, from - 1), to));
+        withScratch(() => spans.push(own.map(spanOf)));
+      },
       finish: () => spans,
     };
   },
 };
 
-async function ascendingRuns(
-  team: Team,
-  [key]: readonly ColumnData[],
-  { layout, count, shift }: Split,
-): Promise<Dealt | undefined> {
-  if (layout.places.length > 1 || key.validity !== null) return undefined;
-  await measureColumns(team, [key]);
-  if (!statisticsOf(key)?.ascending) return undefined;
+function runsOfRanges(key: ColumnData, { count, shift }: Split): Dealt {
   const { values } = key as FixedData;
   const starts = new Int32Array(count + 1).map((_, part) => {
     const bound = Number(values[0]) + part * 2 ** shift!;

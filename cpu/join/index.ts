@@ -3,6 +3,7 @@ import { hot } from "../../columns/hot.ts";
 import { hashesOf, sameDigits } from "../keys/hash_table.ts";
 import { type RankedSet, rankMembers, selectMembers } from "../keys/ranked_set.ts";
 import { regionOf } from "../keys/text_index.ts";
+import { selectWords } from "../pipeline/select.ts";
 import { keepPresent, pick } from "../rows.ts";
 import { scratch } from "../scratch.ts";
 import { type KeyLayout, packKeys } from "./keys.ts";
@@ -24,8 +25,8 @@ export interface HashedKeys {
 export interface JoinIndex {
   /** `null` if there are no rows. */
   readonly layout: KeyLayout | null;
-  /** Numbers the distinct keys. */
-  readonly keys: RankedSet | HashedKeys | null;
+  /** Numbers the distinct keys. Keys that fill their range number themselves. */
+  readonly keys: RankedSet | HashedKeys | "range" | null;
   /** The rows, by key and then in order; `null` if each row is the number of its key. */
   readonly rows: Int32Array | null;
   /** Where each key's rows start; `null` if no key repeats. */
@@ -43,6 +44,11 @@ export function matchKeys(
   const kept = scratch(Int32Array, columns[0].length), none = kept.subarray(0, 0);
   if (layout === null || keys === null) return [none, none];
   const { digits, base, usable } = packKeys(layout, columns);
+  if (keys === "range") {
+    const count = selectWords(digits[0], base, layout.sizes[0] - 1, kept);
+    const positions = keepPresent(kept, count, usable);
+    return [positions, numbered ? offsetsOf(digits[0], positions, base) : none];
+  }
   if ("bits" in keys) {
     const positions = keepPresent(kept, selectMembers(keys, digits[0], base, kept), usable);
     if (!numbered) return [positions, none];
@@ -56,6 +62,12 @@ export function matchKeys(
   const count = search(keys, hashes, digits.slice(1), positions, ids);
   return [positions.subarray(0, count), ids.subarray(0, count)];
 }
+
+const offsetsOf = hot((words: Int32Array, positions: Int32Array, base: number): Int32Array => {
+  const offsets = scratch(Int32Array, positions.length);
+  for (let i = 0; i < offsets.length; i++) offsets[i] = words[positions[i]] - base | 0;
+  return offsets;
+});
 
 /** How far a hash is shifted to give its bit of `filter`, whose length is a power of two. */
 export function filterShift(filter: Int32Array): number {

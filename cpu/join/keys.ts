@@ -51,11 +51,18 @@ export interface KeySpan {
   readonly ranges: readonly WordRange[];
   /** Whether it has 64 bits of which 32 are enough. */
   readonly narrow: boolean;
+  readonly ascending: boolean;
 }
+
+const ascends = hot((words: Int32Array): boolean => {
+  for (let row = 1; row < words.length; row++) if (words[row] < words[row - 1]) return false;
+  return true;
+});
 
 export function spanOf(key: ColumnData): KeySpan {
   const words = keyWords(key, false), narrow = hasTwoWords(key) && words.length === 1;
-  return { ranges: (hasTwoWords(key) ? halvesOf(key) : words).map((own) => rangeOf(own)), narrow };
+  const ranges = (hasTwoWords(key) ? halvesOf(key) : words).map((own) => rangeOf(own));
+  return { ranges, narrow, ascending: words.length === 1 && ascends(words[0]) };
 }
 
 export function joinSpans(a: KeySpan, b: KeySpan): KeySpan {
@@ -63,7 +70,7 @@ export function joinSpans(a: KeySpan, b: KeySpan): KeySpan {
     [least, greatest],
     i,
   ): WordRange => [Math.min(least, b.ranges[i][0]), Math.max(greatest, b.ranges[i][1])]);
-  return { ranges, narrow: a.narrow && b.narrow };
+  return { ranges, narrow: a.narrow && b.narrow, ascending: a.ascending && b.ascending };
 }
 
 /** The layout for keys that have `spans`, with any text given as the entries of its index. */

@@ -12,7 +12,7 @@ import {
   placesOfPart,
 } from "../keys/partitions.ts";
 import { sortedRows } from "../keys/sort.ts";
-import { measureColumns } from "../keys/statistics.ts";
+import { measureColumns, statisticsOf } from "../keys/statistics.ts";
 import { joinPieces, keepingPieces, type Piece, rowsColumn } from "../pipeline/pieces.ts";
 import { takeColumns } from "../pipeline/take.ts";
 import { allRows } from "../rows.ts";
@@ -166,6 +166,8 @@ export async function performByParts(
   const whole = work.kind === "aggregate" && work.exprs.some(({ op }) => op === "exactSum");
   const alone = keys.length === 0 || rowCount <= 2 * team.morselRows || whole;
   if (!alone) await measureColumns(team, keys);
+  const rising = !alone && work.kind === "sort" && keys.length === 1 && !work.descending[0];
+  if (rising && statisticsOf(keys[0])?.ascending) return { rows: allRows(rowCount), columns: [] };
   if (alone || suitsOneThread(team, work, keys)) return perform(work, keys, operands, rowCount);
   const partitions =
     await (work.kind === "sort"

@@ -16,7 +16,7 @@ import { bothPresent, makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 import { changeCase } from "./case.ts";
 import { concat, replace, splitPart, substring, trim } from "./edit.ts";
-import { type TestedCall, testPattern } from "./matches.ts";
+import { markCandidates, type TestedCall, testPattern } from "./matches.ts";
 import {
   compare,
   contains,
@@ -137,8 +137,11 @@ export const KERNELS: Partial<Record<Op, Kernel>> = {
   startsWith: measure(startsWith, Infinity),
   endsWith: measure(endsWith, Infinity),
   matches: (args, call: TestedCall) => {
-    const { tester } = call.options;
-    return tester && measure((out, text) => testPattern(out, text, tester))(args, call);
+    const { tester, required } = call.options, adjoin = (args[0] as TextData).codes === null;
+    return tester && measure((out, text) => {
+      markCandidates(out, text, adjoin ? required! : []);
+      testPattern(out, text, tester);
+    })(args, call);
   },
   lower: edit((out, [text]) => changeCase(out, text, false)),
   upper: edit((out, [text]) => changeCase(out, text, true)),

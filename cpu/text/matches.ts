@@ -1,9 +1,16 @@
+import { textColumn } from "../../columns/text/encodings.ts";
+import { textsOf } from "../../columns/text/texts.ts";
 import type { CallExpr } from "../../plan/expr.ts";
 import { BRANCH, DONE, END, type Tester } from "../../plan/pattern/tables.ts";
-import type { Spans } from "./spans.ts";
+import { LOOPS, runLoop } from "../expressions/loops.ts";
+import { scratch } from "../scratch.ts";
+import { containsInRun } from "./search.ts";
+import { type Spans, spansOf } from "./spans.ts";
 
 /** A `matches` whose pattern has been compiled. */
-export type TestedCall = CallExpr & { readonly options: { readonly tester?: Tester } };
+export type TestedCall = CallExpr & {
+  readonly options: { readonly tester?: Tester; readonly required?: readonly string[] };
+};
 
 const tables = new WeakMap<Tester, Int32Array>();
 
@@ -22,7 +29,17 @@ function movesOf(tester: Tester): Int32Array {
   return tables.get(tester)!;
 }
 
-/** Whether each text holds a match, in one step for each byte. */
+/** 1 for each of some adjoining texts that holds all of `required`, and so may match. */
+export function markCandidates(out: Float64Array, text: Spans, required: readonly string[]): void {
+  const holds = scratch(Float64Array, out.length);
+  out.fill(1);
+  for (const part of required) {
+    containsInRun(holds, text, spansOf(textColumn(textsOf([part]), null, null)));
+    runLoop(LOOPS.mul, out, out, holds, holds);
+  }
+}
+
+/** Whether each text that `out` marks holds a match, in one step for each byte. */
 export function testPattern(
   out: Float64Array,
   { bytes, starts, ends }: Spans,
@@ -32,6 +49,7 @@ export function testPattern(
   const step = (state: number, input: number): number =>
     words[scan.at + (state >> 8) * scan.width + input] << 8;
   for (let row = 0; row < out.length; row++) {
+    if (out[row] === 0) continue;
     const end = ends[row];
     let at = starts[row], state = scan.start << 8;
     while (at < end && state > DONE << 8) {

@@ -234,3 +234,27 @@ testShared(
     equal((await collect(query.select("merged").distinct(), 2)).rowCount, 4);
   },
 );
+
+testShared("a search for the text that a pattern needs drops no match", async () => {
+  const random = new Random(SEED), parts = ["abc", "ab", "c", "ABC", "def", "é", "\n", "."];
+  const texts = Array.from(
+    { length: 6000 },
+    (_, row) => `${Array.from({ length: 4 }, () => random.pick(parts)).join("")}${row}`,
+  );
+  const patterns = [
+    /abc.*def/,
+    /abc?def/,
+    /abc|def/,
+    /abc/i,
+    /^abc\.é/,
+    /def(?:abc)?\d/,
+    /abc{0}def/,
+  ];
+  const query = fromColumns({ texts }).derive((c) =>
+    Object.fromEntries(patterns.map((pattern, i) => [`m${i}`, c.texts.matches(pattern)]))
+  );
+  const result = await collect(query, 2, 1024);
+  patterns.forEach((pattern, i) =>
+    deepStrictEqual(result.column(`m${i}`).toArray(), texts.map((text) => pattern.test(text)))
+  );
+});
