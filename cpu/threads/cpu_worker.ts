@@ -17,6 +17,7 @@ import { replaceArrays } from "../scratch.ts";
 import { INTERLEAVE, PERFORM } from "../steps/by_parts.ts";
 import { SUMMARISE } from "../steps/describe.ts";
 import "../text/simd_search.ts";
+import { ballastFor } from "./memory.ts";
 import { type Delivery, type Report, type Request, Shift } from "./shift.ts";
 import type { Kernel } from "./team.ts";
 
@@ -36,16 +37,13 @@ const KERNELS: readonly Kernel<never, unknown>[] = [
   TAKE,
 ];
 /** Smaller buffers are copied, which is no slower than moving them. */
-const LEAST_MOVED = 2 ** 12, MOST_BALLAST = 2 ** 30;
-let sharedBytes = 0;
+const LEAST_MOVED = 2 ** 12;
 
 serve("the query", () => {
   let shift: Shift<never, unknown> | undefined;
   return (request: Request | Delivery, transfer): Report<unknown> => {
     // Shared memory is freed only when every thread has collected it; see `memory.ts`.
-    const ballast = new ArrayBuffer(Math.min(MOST_BALLAST, request.sharedBytes - sharedBytes));
-    sharedBytes = request.sharedBytes;
-    Object.assign(request, { ballast });
+    Object.assign(request, { ballast: ballastFor(request.sharedBytes) });
     if ("places" in request) {
       shift?.deliver(request.places);
       shift = undefined;

@@ -8,10 +8,21 @@ export interface ArrayType<T> {
 
 // The collector does not count shared memory, and would let dead columns pile up. An ordinary
 // buffer of the same size makes it count, and costs nothing while it is never touched.
-const ballast = new WeakMap<ArrayBufferLike, ArrayBuffer>();
-const blanks = new WeakSet<ArrayBufferView>(), asked = new WeakSet<ArrayBufferView>();
+const ballast = new WeakMap<ArrayBufferLike, ArrayBuffer | undefined>();
+/** The allocator would clear a smaller buffer, where it maps this one untouched. */
+const LEAST_BALLAST = 2 ** 25 + 2 ** 20, MOST_BALLAST = 2 ** 30;
+/** The length that each blank array is to have. */
+const blanks = new WeakMap<ArrayBufferView, number>(), asked = new WeakSet<ArrayBufferView>();
 const copies = new WeakMap<ArrayBufferView, ArrayBufferView>();
-let allocated = 0;
+let allocated = 0, counted = 0;
+
+/** Ballast for the shared memory that this thread has yet to count, when `total` has been made. */
+export function ballastFor(total: number): ArrayBuffer | undefined {
+  if (total - counted < LEAST_BALLAST) return undefined;
+  const size = Math.min(MOST_BALLAST, total - counted);
+  counted = total;
+  return new ArrayBuffer(size);
+}
 
 /** The bytes of shared memory made so far, by which workers know when to collect theirs. */
 export function sharedBytes(): number {
@@ -20,24 +31,26 @@ export function sharedBytes(): number {
 
 export function sharedArray<T>(Type: ArrayType<T>, length: number): T {
   const buffer = new SharedArrayBuffer(length * Type.BYTES_PER_ELEMENT);
-  ballast.set(buffer, new ArrayBuffer(buffer.byteLength));
-  allocated += buffer.byteLength;
+  ballast.set(buffer, ballastFor(allocated += buffer.byteLength));
   return new Type(buffer);
 }
 
-/** Room for what a job writes. Sharing the job's arguments replaces it, so read it from them. */
+/** Room for what a job writes. The job's start replaces it, so read it from the arguments. */
 export function blank<T extends ArrayBufferView>(
   Type: new (length: number) => T,
   length: number,
 ): T {
-  const array = new Type(length);
-  blanks.add(array);
+  const array = new Type(0);
+  blanks.set(array, length);
   return array;
 }
 
-/** Notes that a job has written to the blank arrays among its arguments. */
-export function markWritten(args: object): void {
-  replaceArrays(args, (array) => (blanks.delete(array), array));
+/** Gives memory to the blank arrays under `args`, for a job that no worker shares. */
+export function fillBlanks(args: object): void {
+  replaceArrays(args, (array) => {
+    const Type = array.constructor as Uint8ArrayConstructor;
+    return blanks.has(array) ? new Type(blanks.get(array)!) : array;
+  });
 }
 
 /** How many bytes {@link share} would copy: of arrays first asked about now, and of the others. */
@@ -57,8 +70,9 @@ export function share(args: object): void {
   replaceArrays(args, (array) => {
     if (!(array.buffer instanceof ArrayBuffer)) return array;
     if (!copies.has(array)) {
-      const copy = sharedArray(array.constructor as unknown as ArrayType<Uint8Array>, array.length);
-      if (!blanks.has(array)) copy.set(array);
+      const Type = array.constructor as unknown as ArrayType<Uint8Array>;
+      const copy = sharedArray(Type, blanks.get(array) ?? array.length);
+      copy.set(array);
       copies.set(array, copy);
     }
     return copies.get(array)!;

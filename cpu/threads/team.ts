@@ -1,6 +1,6 @@
 import { host } from "../../platform/host.ts";
 import type { Crew } from "./crew.ts";
-import { type ArrayType, markWritten, sharedArray } from "./memory.ts";
+import { type ArrayType, fillBlanks, sharedArray } from "./memory.ts";
 
 /** One thread's share of a job. It is given tasks in ascending order. */
 export interface Job<Result> {
@@ -111,7 +111,7 @@ export class Team implements Disposable {
       this.#deliver = done.deliver;
       return done.results;
     }
-    markWritten(args);
+    fillBlanks(args);
     const job = kernel.start(args), start = performance.now();
     for (let from = 0, task = 0; from < count; from += step) {
       job.run(from, Math.min(count, from + step), task++);
@@ -119,7 +119,7 @@ export class Team implements Disposable {
     }
     crew?.noteWorkAlone(performance.now() - start, threads);
     if (job.deliver) {
-      this.#deliver = (places) => (markWritten(places), job.deliver!(places as never));
+      this.#deliver = (places) => (fillBlanks(places), job.deliver!(places as never));
     }
     return [job.finish()];
   }
