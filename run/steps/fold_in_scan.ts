@@ -14,6 +14,8 @@ import { merges } from "./partial_aggregates.ts";
 
 /** One thread merges what all the others give, so a share must shrink to about this many rows. */
 const FEW_GROUPS = 2 ** 15;
+/** Shares do not shrink to suit a lower `hostMemoryLimit`, as batches do. */
+const ROOM = 2 ** 30;
 /** About what a scan of two narrow columns has a use for. */
 const ROWS_PER_WORKER = 2 ** 23, MOST_EARLY = 32;
 
@@ -56,12 +58,13 @@ export async function prepareFolds(
 
 /** The results of `partial` over each share of the scan in order, or if there is only one, of `node`. */
 export async function foldInScan(
-  { engine, query: { signal, threads, progress, observer } }: Scheduler,
+  { engine, budget, query: { signal, threads, progress, observer } }: Scheduler,
   node: AggregateNode,
   partial: Plan,
 ): Promise<{ whole: boolean; tables: AsyncIterable<Table> } | undefined> {
   // An observer times each step on its own.
-  const scan = engine.kind === "cpu" && !observer ? foldedScan(node) : undefined,
+  const may = engine.kind === "cpu" && !observer && (budget.hostMemoryLimit ?? Infinity) >= ROOM;
+  const scan = may ? foldedScan(node) : undefined,
     filters: Expr[] = [];
   if (scan === undefined) return undefined;
   for (const step of graphOf(node).nodes.slice(1)) {
