@@ -8,8 +8,8 @@ import { bytesPerRow } from "../plan/size.ts";
 import { namesOf } from "../plan/verbs/schema.ts";
 import { scanRows, textBytes } from "./sizes.ts";
 
-// What `"auto"` expects each engine to take on data that is not yet on the GPU. The figures are first
-// runs on the GPU host of docs/performance.md, which `bench/main.ts auto files` checks.
+// What `"auto"` expects each engine to take on data that is not yet on the GPU. The figures are
+// estimates from the machines of docs/performance.md, which `bench/main.ts auto auto-files` checks.
 
 /** Times are in milliseconds, and speeds in bytes a millisecond. */
 const COSTS = {
