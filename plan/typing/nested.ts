@@ -13,6 +13,7 @@ import {
 } from "../../columns/types.ts";
 import { callExpr, type Expr, literalExpr } from "../expr.ts";
 import type { Named } from "../plan.ts";
+import { printExpr } from "../print_expr.ts";
 import { checkChoice, checkWhole } from "./arguments.ts";
 import { eachElement, ifElse, operandError, safeCast, test } from "./build.ts";
 import { bigOp, intOp } from "./clock.ts";
@@ -153,5 +154,6 @@ export function listKey(list: Expr): Expr {
     const [first, ...rest] = scalarParts(element).flatMap(delimited);
     return concatText(first, rest);
   });
-  return callExpr("joinText", "string", [keys, text("")]);
+  const key = callExpr("joinText", "string", [keys, text("")]);
+  return Object.freeze({ ...key, written: `${printExpr(list)} as a key` });
 }

@@ -3,7 +3,6 @@ import type { AggregateOp, WindowOp } from "../../plan/operators.ts";
 import type { WindowNode } from "../../plan/plan.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { REDUCERS } from "./aggregates.ts";
-import { Unsupported } from "./context.ts";
 import { Scope } from "./expressions.ts";
 import { type Ordering, over, reversed } from "./relations.ts";
 import type { OrderedRelation } from "./rows.ts";
@@ -37,9 +36,14 @@ function ranking(name: string): WindowRule {
   };
 }
 
+/** A window needs all its rows, so it cannot be left to run on the result. */
+function refusal(name: string): TypeError {
+  return new TypeError(`Cannot run ${name} on Spark. Call collect() or toGpu() before it`);
+}
+
 function rolling(op: AggregateOp): WindowRule {
   return ([x, by, after], site) => {
-    if (after) throw new Unsupported("rolling({ by, span })");
+    if (after) throw refusal("rolling({ by, span })");
     const { size = Infinity, ahead = 0 } = site.expr;
     const order = rowOrder(site, by), preceding = size - 1 - ahead;
     const reduce = (call: Term): Term =>
@@ -73,7 +77,7 @@ const RULES: Record<WindowOp, WindowRule> = {
   rollingMax: rolling("max"),
   rollingSd: rolling("sd"),
   decayedSum: () => {
-    throw new Unsupported("ewm");
+    throw refusal("ewm");
   },
 };
 

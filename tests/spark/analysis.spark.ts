@@ -52,7 +52,7 @@ for (const [label, query] of Object.entries(QUERIES)) {
 
 testCluster("windows that Spark lacks are refused by name", async (engine) => {
   const bySpan = rows.derive((c) => ({ y: c.x_1.rolling({ by: c.t, span: 2 }).sum() }));
-  await assert.rejects(bySpan.collect({ engine }), /rolling\(\{ by, span \}\)/);
+  await assert.rejects(bySpan.collect({ engine }), /Cannot run rolling\(\{ by, span \}\) on Spark/);
   const decaying = rows.derive((c) => ({ y: c.x_1.ewm({ alpha: 0.5 }) }));
-  await assert.rejects(decaying.collect({ engine }), /ewm/);
+  await assert.rejects(decaying.collect({ engine }), /Cannot run ewm on Spark/);
 });
