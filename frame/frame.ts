@@ -440,7 +440,7 @@ export abstract class Frame<in out Row = AnyRow> {
     );
   }
 
-  /** The optimised plan, and where it runs and why. */
+  /** The optimised plan, where it runs and why, and its physical steps. */
   explain(options?: ExplainOptions): Promise<string> {
     return whileInUse(this.#plan, async () => (await execute()).explain(this.#plan, options));
   }

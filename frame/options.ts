@@ -65,7 +65,7 @@ export interface ExplainOptions {
   readonly engine?: EngineChoice;
   /** Adds the shaders. */
   readonly wgsl?: boolean;
-  /** Runs the query, and adds each pass's time and bytes. */
+  /** Runs the query, and adds each step's rows and time, and on a GPU each pass's time and bytes. */
   readonly analyze?: boolean;
 }
 
