@@ -38,7 +38,16 @@ export function countRows(
 }
 
 const tally = hot((ids: Int32Array, counts: Int32Array): void => {
-  for (let row = 0; row < ids.length; row++) counts[ids[row]] = counts[ids[row]] + 1 | 0;
+  let row = 0;
+  // V8 checks for interrupts on every turn of a loop, which here is much of the work.
+  for (; row + 4 <= ids.length; row += 4) {
+    const a = ids[row], b = ids[row + 1], c = ids[row + 2], d = ids[row + 3];
+    counts[a]++;
+    counts[b]++;
+    counts[c]++;
+    counts[d]++;
+  }
+  for (; row < ids.length; row++) counts[ids[row]]++;
 });
 
 /** Does nothing, and says so, if a group is new. */

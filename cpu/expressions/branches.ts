@@ -1,17 +1,31 @@
-import { isPresent } from "../../columns/bitmap.ts";
-import type { UnionData } from "../../columns/column_data.ts";
+import { isPresent, packBitmap } from "../../columns/bitmap.ts";
+import type { TextData, UnionData } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
 import { hot } from "../../columns/hot.ts";
 import { takeColumn } from "../../columns/take.ts";
+import { isDictionary, Recoder, textColumn } from "../../columns/text/encodings.ts";
+import { NO_TEXTS, textCount, type Texts } from "../../columns/text/texts.ts";
 import type { MatchExpr } from "../../plan/expr.ts";
 import { makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
-import { columnOf, type Faults, mergeFaults, type Value, type Vector, vectorOf } from "./vector.ts";
+import {
+  columnOf,
+  type Faults,
+  mergeFaults,
+  presentIn,
+  type Value,
+  type Vector,
+  vectorOf,
+} from "./vector.ts";
 
 // Every branch is computed for every row. Only the faults on a row's own path are kept.
 
 /** A case, from its operands: each test and its value, then the value otherwise. */
-export function evaluateCase(operands: readonly Value[], out: Float64Array): Value {
+export function evaluateCase(
+  operands: readonly Value[],
+  out: Float64Array,
+  shared: SharedEntries,
+): Value {
   const { length } = out,
     last = (operands.length - 1) / 2,
     choices = scratch(Int32Array, length).fill(last);
@@ -23,7 +37,7 @@ export function evaluateCase(operands: readonly Value[], out: Float64Array): Val
     faults = mergeFaults(test.faults, faults);
   }
   const values = operands.filter((_, i) => i % 2 === 1 || i === 2 * last);
-  return choose(values, choices, out, faults);
+  return choose(values, choices, out, faults, shared);
 }
 
 const takeBranch = hot(
@@ -56,6 +70,7 @@ function choose(
   choices: Int32Array,
   out: Float64Array,
   earlier?: Faults,
+  shared?: SharedEntries,
 ): Value {
   const faults = values.some((value) => value.faults !== undefined)
     ? Array.from(choices, (choice, row) => values[choice]?.faults?.[row])
@@ -63,7 +78,7 @@ function choose(
   const vectors = values.map((value) => value.vector);
   const vector = vectors.every((vector) => vector.kind === "numbers")
     ? chooseNumbers(vectors, choices, out)
-    : chooseRows(vectors, choices);
+    : shared?.choose(vectors, choices) ?? chooseRows(vectors, choices);
   return { vector, faults: mergeFaults(earlier, faults) };
 }
 
@@ -105,3 +120,48 @@ function chooseRows(vectors: readonly Vector[], choices: Int32Array): Vector {
   }
   return vectorOf(takeColumn(concatColumns(vectors.map(columnOf)), rows));
 }
+
+const MOST_SHARED = 4096;
+
+/** One dictionary for the branches of a case, for as long as their own small ones stay the same. */
+export class SharedEntries {
+  #own: readonly Texts[] = [];
+  /** For each branch, the shared code of each of its entries. */
+  #tables: Int32Array[] = [];
+  #texts = NO_TEXTS;
+
+  choose(vectors: readonly Vector[], choices: Int32Array): TextData | undefined {
+    if (!vectors.every((vector) => vector.kind === "text" && isDictionary(vector))) {
+      return undefined;
+    }
+    const branches = vectors as readonly TextData[], own = branches.map(({ texts }) => texts);
+    if (own.some((texts, i) => texts !== this.#own[i])) {
+      if (own.reduce((sum, texts) => sum + textCount(texts), 0) > MOST_SHARED) return undefined;
+      const recoder = new Recoder();
+      const coded = own.map((texts) => recoder.recode(textColumn(texts, null, null)));
+      [this.#own, this.#texts] = [own, coded.at(-1)!.texts];
+      this.#tables = coded.map(({ codes }) => codes);
+    }
+    const { length } = choices, rows = scratch(Int32Array, length);
+    const codes = scratch(Int32Array, length), present = scratch(Uint8Array, length);
+    branches.forEach((branch, choice) => {
+      const chosen = rows.subarray(0, rowsChoosing(choices, choice, rows));
+      copyCodes(branch.codes!, presentIn(branch), this.#tables[choice], chosen, codes, present);
+    });
+    return textColumn(this.#texts, codes, packBitmap(present));
+  }
+}
+
+const copyCodes = hot((
+  from: Int32Array,
+  present: Uint8Array | null,
+  table: Int32Array,
+  rows: Int32Array,
+  codes: Int32Array,
+  marks: Uint8Array,
+): void => {
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i], mark = marks[row] = present === null ? 1 : present[row];
+    codes[row] = mark === 1 ? table[from[row]] : 0;
+  }
+});

@@ -6,7 +6,7 @@ import { failureOf, isScalarOp, isTextOp } from "../../plan/semantics/mod.ts";
 import { makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 import { TextCall } from "../text/call.ts";
-import { evaluateCase, evaluateMatch } from "./branches.ts";
+import { evaluateCase, evaluateMatch, SharedEntries } from "./branches.ts";
 import { LIST_CALLS } from "./lists.ts";
 import { NESTED } from "./nested.ts";
 import { callOnNumbers } from "./on_numbers.ts";
@@ -32,6 +32,7 @@ export class Evaluator {
   readonly #roots: readonly number[];
   readonly #literals: Vector[] = [];
   readonly #textCalls: TextCall[] = [];
+  readonly #entries: SharedEntries[] = [];
   /** Those of the expressions over elements of lists. */
   readonly #inner: Evaluator[] = [];
 
@@ -62,7 +63,10 @@ export class Evaluator {
 
   #compute(at: number, operands: readonly Value[], length: number): Value {
     const node = this.#nodes[at];
-    if (node.kind === "case") return evaluateCase(operands, scratch(Float64Array, length));
+    if (node.kind === "case") {
+      const shared = this.#entries[at] ??= new SharedEntries();
+      return evaluateCase(operands, scratch(Float64Array, length), shared);
+    }
     if (node.kind === "match") return evaluateMatch(node, operands, scratch(Float64Array, length));
     const { vector, faults } = this.#call(at, operands.map(({ vector }) => vector), length);
     const inherited = operands.reduce<Faults | undefined>(
