@@ -99,9 +99,18 @@ export function nodesIn({ stages }: Flow): Set<Expr> {
 
 /** Roughly the nanoseconds that a source row takes. */
 export function rowCost(flow: Flow): number {
-  let cost = 4 * flow.stages.filter((stage) => stage.kind === "probe").length;
+  let cost = 0;
+  for (const stage of flow.stages) if (stage.kind === "probe") cost += probeCost(stage);
   for (const node of nodesIn(flow)) {
     cost += node.kind === "literal" ? 0 : node.type === "string" ? 15 : 1;
   }
   return cost;
+}
+
+function probeCost({ keys, index }: ProbeStage): number {
+  const hashesText = keys.some(({ data }, k) =>
+    index.layout?.texts[k] && !(typeof data === "object" && "codes" in data && data.texts.distinct)
+  );
+  if (hashesText) return 80;
+  return index.keys instanceof Object && "slots" in index.keys ? 15 : 5;
 }
