@@ -13,6 +13,8 @@ import {
   when,
 } from "../../mod.ts";
 import { assertColumns } from "./support.ts";
+// The errors that the compiler must report.
+import type {} from "./typed_script.ts";
 
 // Scripts run unchecked under `deno run`, so these calls ignore the static types.
 // deno-lint-ignore no-explicit-any

@@ -1,4 +1,4 @@
-// Compiled by `deno task check:source`, never run. Each marked line must fail, and no other.
+// Compiled with the tests, and never run. Each marked line must fail, and no other.
 import { z } from "zod";
 import {
   column,
