@@ -97,7 +97,8 @@ for (const kind of ["fast", "canvas"] as const) {
       assert.deepEqual((await query.collect({ engine })).toRows(), expected.toRows());
 
       const device = deviceOf(engine), plan = planOf(frame.head(5000));
-      const { columns } = await device.defer(await device.hold(plan), plan.schema);
+      const origin = { column: () => assert.fail("the device has the column"), close() {} };
+      const { columns } = await device.defer(await device.hold(plan), plan.schema, origin);
       const { values } = columns.get("x") as { values: Float64Array };
       assert.deepEqual([...values], frame.column("x").toArray());
     },
