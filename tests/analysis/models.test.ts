@@ -5,6 +5,9 @@ import { assertSameFrame, streamOf } from "../run/support.ts";
 import { testEngines, testShared } from "../support/engines.ts";
 import { Random } from "../support/random.ts";
 import { nearest, scaled } from "../support/reference.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("native");
 
 function determinant(rows: bigint[][]): bigint {
   // By minors, each worked out once.

@@ -3,6 +3,9 @@ import { column, desc, type Frame, fromColumns, fromRows } from "../../mod.ts";
 import { assertColumns, columnsOf } from "../frame/support.ts";
 import { assertSameFrame, streamOf } from "../run/support.ts";
 import { testEngines } from "../support/engines.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("portable");
 
 const N = null;
 const pets = fromColumns({

@@ -5,6 +5,9 @@ import { column, fromColumns, makeTimestamp, range } from "../../mod.ts";
 import { testEngines } from "../support/engines.ts";
 import { Random, SEED } from "../support/random.ts";
 import { assertColumns } from "./support.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("native");
 
 type Zoned = Temporal.ZonedDateTime;
 

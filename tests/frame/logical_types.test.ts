@@ -10,6 +10,9 @@ import { cpuEngine } from "../../run/choose_engine.ts";
 import { testEngines, testGpus } from "../support/engines.ts";
 import { LEVELS, LOGICAL, logicalFrame } from "../support/logical_columns.ts";
 import { assertColumns } from "./support.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("portable");
 
 const frame = logicalFrame();
 

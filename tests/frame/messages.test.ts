@@ -2,6 +2,9 @@ import { deepStrictEqual, doesNotMatch, match, ok, rejects, throws } from "node:
 import { column, count, fromColumns, readCsv, readJson, when } from "../../mod.ts";
 import { testEngines } from "../support/engines.ts";
 import { assertColumns } from "./support.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("native");
 
 // deno-lint-ignore no-explicit-any
 type Unchecked = any;

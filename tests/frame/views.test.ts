@@ -4,6 +4,9 @@ import { Column, column, count, fromColumns, GpuColumn, GpuFrame } from "../../m
 import { arbitraryColumn, arbitraryType, seeded } from "../support/arbitrary_columns.ts";
 import { testGpus } from "../support/engines.ts";
 import { assertColumns } from "./support.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("native");
 
 const N = null;
 

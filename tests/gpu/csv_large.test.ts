@@ -27,6 +27,9 @@ import type { Progress } from "../../plan/engine.ts";
 import { readOn } from "../../run/large_csv.ts";
 import { scratch } from "../io/files_support.ts";
 import { testGpus, testShared } from "../support/engines.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("native");
 
 const ROWS = 3000;
 const TEXT = "key,note,n,x,ok,day,none\n" +

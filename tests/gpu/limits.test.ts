@@ -3,6 +3,9 @@
 import assert from "node:assert/strict";
 import { column, fromColumns, type Gpu, type Query, wgsl, when } from "../../mod.ts";
 import { testGpus } from "../support/engines.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("portable");
 
 const small = fromColumns({ x: [3, null, -2, 7], s: ["a", "b", null, "a"] });
 

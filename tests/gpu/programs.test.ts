@@ -2,6 +2,9 @@ import { deepStrictEqual, match, ok, rejects } from "node:assert/strict";
 import { Job } from "../../gpu/runtime/job.ts";
 import { count, desc, type Frame, fromColumns, type Gpu, gpu, type Query } from "../../mod.ts";
 import { testGpus } from "../support/engines.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("portable");
 
 /** How often `work` calls a method. */
 async function callsOf(owner: object, name: string, work: () => Promise<unknown>): Promise<number> {

@@ -7,6 +7,9 @@ import { openReadbacks, usualReadback } from "../../gpu/runtime/choose_readback.
 import { Runtime } from "../../gpu/runtime/runtime.ts";
 import { count, fromColumns, gpu, type GpuFrame } from "../../mod.ts";
 import { gpuOf, testGpus, testShared } from "../support/engines.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("native");
 
 const frame = fromColumns({
   key: Array.from({ length: 300 }, (_, i) => i % 3),

@@ -1,4 +1,5 @@
 import { deepStrictEqual, equal, rejects } from "node:assert/strict";
+import { existsSync } from "node:fs";
 import * as arrow from "apache-arrow";
 import { z } from "zod";
 import {
@@ -112,10 +113,17 @@ Deno.test("other programs read our logical types, and we theirs", async () => {
     nanos: ["duration", [-0.001, 0, null]],
     fixed: ["binary", [Uint8Array.of(200), Uint8Array.of(1), null]],
   });
-  deepStrictEqual(contents(await readParquet(shared("ordered.parquet"))), {
-    x: [{ factor: LEVELS }, ["high", "low", "mid"]],
-  });
 });
+
+Deno.test(
+  "another writer's ordered dictionary is a factor",
+  { ignore: !existsSync(shared("")) },
+  async () => {
+    deepStrictEqual(contents(await readParquet(shared("ordered.parquet"))), {
+      x: [{ factor: LEVELS }, ["high", "low", "mid"]],
+    });
+  },
+);
 
 Deno.test("files whose levels differ are scanned as text", async () => {
   using files = scratch();

@@ -18,6 +18,9 @@ import { arbitraryType, arbitraryValue, seeded } from "../support/arbitrary_colu
 import { testEngines } from "../support/engines.ts";
 import { duck, scratch } from "./files_support.ts";
 import { duckFile, fixture, withFooter } from "./parquet_support.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("portable");
 
 // deno-lint-ignore no-explicit-any
 type Test = (c: any) => Expr<boolean | null>;

@@ -1,4 +1,5 @@
 import { deepStrictEqual, equal, match, ok, rejects } from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { tableFromIPC } from "apache-arrow";
 import {
@@ -86,20 +87,24 @@ Deno.test("every gzip member is read, and what is not one is refused", async () 
   }
 });
 
-Deno.test("Arrow's byte order, old framing and end marker", async () => {
-  await rejects(readArrow(shared("big_endian.arrow")), /byte order/);
-  const warnings: string[] = [], onWarning = (message: string) => warnings.push(message);
-  const old = await Deno.readFile(shared("old_framing.arrows"));
-  const whole = await readArrow(old, { onWarning });
-  deepStrictEqual(whole.toRows(), tableFromIPC(old).toArray().map((row) => row.toJSON()));
-  const stream = await written((to) => writeArrow(whole, to, { format: "stream" }));
-  await readArrow(stream, { onWarning });
-  equal(warnings.length, 0);
-  for (const unended of [old.subarray(0, -4), stream.subarray(0, -8)]) {
-    deepStrictEqual(contents(await readArrow(unended, { onWarning })), contents(whole));
-    match(warnings.pop()!, /no end marker/);
-  }
-});
+Deno.test(
+  "Arrow's byte order, old framing and end marker",
+  { ignore: !existsSync(shared("")) },
+  async () => {
+    await rejects(readArrow(shared("big_endian.arrow")), /byte order/);
+    const warnings: string[] = [], onWarning = (message: string) => warnings.push(message);
+    const old = await Deno.readFile(shared("old_framing.arrows"));
+    const whole = await readArrow(old, { onWarning });
+    deepStrictEqual(whole.toRows(), tableFromIPC(old).toArray().map((row) => row.toJSON()));
+    const stream = await written((to) => writeArrow(whole, to, { format: "stream" }));
+    await readArrow(stream, { onWarning });
+    equal(warnings.length, 0);
+    for (const unended of [old.subarray(0, -4), stream.subarray(0, -8)]) {
+      deepStrictEqual(contents(await readArrow(unended, { onWarning })), contents(whole));
+      match(warnings.pop()!, /no end marker/);
+    }
+  },
+);
 
 Deno.test("a name that begins with a BOM is unchanged", async () => {
   const marked = fromColumns({ "\ufeffid": ["\ufeffa"], id: [{ "\ufeffk": 1, k: 2 }] });

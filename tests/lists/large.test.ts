@@ -3,6 +3,9 @@ import { Gpu } from "../../frame/gpu.ts";
 import { openGpu } from "../../gpu/mod.ts";
 import { type DataFrame, fromColumns } from "../../mod.ts";
 import { testGpus } from "../support/engines.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("portable");
 
 const texts = (length: number) =>
   Array.from({ length }, (_, i) => {

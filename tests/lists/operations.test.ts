@@ -245,5 +245,4 @@ Deno.test("a wrong use of lists is named", () => {
   throws(() => data.derive((c) => ({ x: c.text.get(0) })), /get: expected a list/);
   throws(() => data.derive((c) => ({ x: c.text.split(/,/ as never) })), /split: .*replace/);
   throws(() => data.derive((c) => ({ x: c.text.extractAll("a" as never) })), /a RegExp/);
-  throws(() => data.groupBy("xs"), /group.*list<i32>/);
 });

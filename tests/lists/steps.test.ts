@@ -10,6 +10,9 @@ import {
   type Query,
 } from "../../mod.ts";
 import { testEngines, testGpus } from "../support/engines.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("native");
 
 const types = {
   tags: { list: "string" },

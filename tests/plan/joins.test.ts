@@ -7,6 +7,9 @@ import { printPlan } from "../../plan/print_plan.ts";
 import { testEngines } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { checkSchemas } from "./check_schema.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("native");
 
 const numbers = (length: number, value: (row: number) => number) =>
   Int32Array.from({ length }, (_, row) => value(row));

@@ -12,6 +12,9 @@ import {
 } from "../../mod.ts";
 import { type TestEngine, testEngines, testGpus } from "../support/engines.ts";
 import type { Value } from "./edges.ts";
+import { brieflyOn } from "./depth.ts";
+
+brieflyOn("native");
 
 // Inputs of the kind that data-frame, CSV and GPU libraries have been reported to get wrong.
 

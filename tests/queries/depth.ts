@@ -11,6 +11,15 @@ export function byDepth<T>(engine: TestEngine, full: T, brief: T): T {
   return engine === "cpu" || THOROUGH ? full : brief;
 }
 
+/**
+ * For a file that only combines operators, each of which other files test on both profiles: a
+ * software adapter runs its tests on `profile` alone. Call it before declaring them.
+ */
+export function brieflyOn(profile: "native" | "portable"): void {
+  const other = ENGINE_NAMES.indexOf(profile === "native" ? "portable" : "native");
+  if (!THOROUGH && other >= 0 && ENGINE_NAMES.includes(profile)) ENGINE_NAMES.splice(other, 1);
+}
+
 /** As `testEngines`, but a software adapter runs the test only if it is `essential`. */
 export function testInDepth(
   title: string,

@@ -2,8 +2,10 @@ import { column, count, desc, fromColumns, type Query, rowNumber } from "../../m
 import { assertColumns, type ExpectedColumn } from "../support/compare.ts";
 import { Random, SEED } from "../support/random.ts";
 import { order } from "../support/reference.ts";
-import { testInDepth } from "./depth.ts";
+import { brieflyOn, testInDepth } from "./depth.ts";
 import type { Value } from "./edges.ts";
+
+brieflyOn("native");
 
 // Enough rows for many workgroups and levels of a scan, and enough keys to fill a hash table.
 

@@ -8,7 +8,9 @@ import {
   VERB_NAMES,
   type VerbName,
 } from "../support/random_query/mod.ts";
-import { byDepth, testInDepth } from "./depth.ts";
+import { brieflyOn, byDepth, testInDepth } from "./depth.ts";
+
+brieflyOn("portable");
 
 // Every engine must give DuckDB's answer bit for bit, and so agrees with the others.
 // To repeat one failure: LACUNA_SEED=<its seed> LACUNA_RUNS=1, with --filter and the test's name.

@@ -13,6 +13,9 @@ import {
   readDataset,
 } from "../support/rdatasets.ts";
 import { NUMBERS, type Value } from "./edges.ts";
+import { brieflyOn } from "./depth.ts";
+
+brieflyOn("native");
 
 if (Object.keys(DATASETS).length === 0) {
   Deno.test.ignore("left out: the Rdatasets files were not found; set LACUNA_RDATASETS", () => {});

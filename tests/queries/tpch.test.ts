@@ -10,6 +10,9 @@ import { tpchFiles } from "../../bench/tpch/tables.ts";
 import type { Tables } from "../../bench/workload.ts";
 import { readParquet } from "../../mod.ts";
 import { testEngines } from "../support/engines.ts";
+import { brieflyOn } from "./depth.ts";
+
+brieflyOn("native");
 
 /** A small one at which every query has an answer. */
 const SCALE = 0.04;

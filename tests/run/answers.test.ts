@@ -10,11 +10,13 @@ import {
   type Query,
 } from "../../mod.ts";
 import { randomDouble } from "../cpu/support.ts";
-import { testInDepth } from "../queries/depth.ts";
+import { brieflyOn, testInDepth } from "../queries/depth.ts";
 import { type TestEngine, testEngines } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { checkQuery, randomQuery } from "../support/random_query/mod.ts";
 import { assertSameFrame, streamOf } from "./support.ts";
+
+brieflyOn("portable");
 
 const SIZES = [13, 0, 1, 50];
 /** Too little to load these streams whole. */

@@ -5,6 +5,9 @@ import { CapacityError, type DeviceEngine } from "../../plan/engine.ts";
 import { collectOn } from "../../run/query.ts";
 import { testGpus } from "../support/engines.ts";
 import { assertSameFrame, streamOf } from "./support.ts";
+import { brieflyOn } from "../queries/depth.ts";
+
+brieflyOn("portable");
 
 const MEMORY_LIMIT = 4 * 2 ** 20, ROWS = 600_001;
 

@@ -11,10 +11,12 @@ import {
   rowNumber,
 } from "../../mod.ts";
 import { randomDouble } from "../cpu/support.ts";
-import { byDepth, testInDepth } from "../queries/depth.ts";
+import { brieflyOn, byDepth, testInDepth } from "../queries/depth.ts";
 import { type TestEngine, testEngines, testGpus } from "../support/engines.ts";
 import { Random, SEED } from "../support/random.ts";
 import { assertSameFrame, streamOf } from "./support.ts";
+
+brieflyOn("portable");
 
 const ROWS = 400;
 /** A batch holds about 60 rows, and host memory about 200, so the rest go to a file. */

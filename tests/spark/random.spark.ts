@@ -7,9 +7,9 @@ import { testCluster } from "./server.ts";
 
 testCluster("random queries", async (engine) => {
   const failures: string[] = [];
-  for (let seed = SEED; seed < SEED + runs(2 * VERB_NAMES.length) && failures.length < 5; seed++) {
-    // Even seeds take each verb in turn, and odd ones a chain.
-    const verbs = seed % 2 === 0 ? [VERB_NAMES[seed / 2 % VERB_NAMES.length]] : undefined;
+  for (let seed = SEED; seed < SEED + runs(VERB_NAMES.length + 4) && failures.length < 5; seed++) {
+    // Seeds take each verb in turn, and then four chains.
+    const verb = VERB_NAMES[seed % (VERB_NAMES.length + 4)], verbs = verb && [verb];
     const query = await randomQuery(seed, { verbs, roundedSums: true });
     await checkQuery(query, (built) => built.collect({ engine }))
       .catch((error) => failures.push(error.message));

@@ -9,7 +9,7 @@ export type EngineName = typeof ALL[number];
 export type TestEngine = "cpu" | Gpu;
 
 /** The engines under test: all three, or those that `LACUNA_ENGINES` lists, such as `cpu,native`. */
-export const ENGINE_NAMES: readonly EngineName[] = (Deno.env.get("LACUNA_ENGINES") || ALL.join())
+export const ENGINE_NAMES: EngineName[] = (Deno.env.get("LACUNA_ENGINES") || ALL.join())
   .split(",").map((name) => {
     const known = ALL.find((candidate) => candidate === name);
     if (known === undefined) throw new RangeError(`Cannot test on ${name}: engines are ${ALL}`);
