@@ -51,8 +51,8 @@ export async function groupRows(
 ): Promise<Groups> {
   const keysOf = ({ columns }: Rows): Expr[] => names.map((name) => columns.get(name)!);
   const codes = await keyCodes(job, rows, keysOf(rows).map((expr) => ({ expr })));
-  // Filters may leave far too few rows to be worth a large table.
   const filtered = rows.filters.length > 0;
+  // Filters may leave far too few rows to be worth a large table, or hashing them all.
   if (tupleCount(codes) > LARGE_TABLE || !isDense(job, codes, rows.count)) {
     rows = await compact(job, rows);
   }

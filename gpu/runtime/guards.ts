@@ -21,7 +21,7 @@ export interface Size {
 }
 
 /** Room for a later run, with other constants, to keep a few more rows. */
-function roomFor(count: number): number {
+function withSpare(count: number): number {
   return count + (count >> 2) + 32;
 }
 
@@ -44,7 +44,7 @@ export async function readSize(
   suits: (rows: number) => boolean,
 ): Promise<Size> {
   const regions = [region], words = await job.readAside(regions);
-  const rows = Math.min(roomFor(words[0]), most);
+  const rows = Math.min(withSpare(words[0]), most);
   const loose = job.repeats && suits(rows);
   job.guard(loose ? { regions, holds: ([count]) => count <= rows } : exactly(regions, words));
   return { rows: loose ? rows : words[0], loose };

@@ -32,7 +32,7 @@ export class Job {
   readonly capabilities: Capabilities;
   /** What to throw if the device has refused memory by the next read. WebGPU gives no warning. */
   shortage?: Error;
-  /** What it has done since {@link record}. A read ends that, since what follows may depend on it. */
+  /** What it has done since {@link record}. A read with no guard ends that. */
   recording?: Recording;
   /** Whether its query may be kept as a program, by this run or a later one. */
   repeats = false;
@@ -92,12 +92,18 @@ export class Job {
   /** The guard over words that no later pass overwrites. */
   #copyOf(guard: Guard): Guard {
     const regions = guard.regions.map((region) => {
-      const copy = this.allocate(region.bytes);
-      this.#pinned.push(this.#owned.pop()!);
+      const copy = this.#lasting(region.bytes);
       this.runtime.recorder.copy(region, copy.block.buffer, 0);
       return { ...copy, bytes: region.bytes };
     });
     return { ...guard, regions };
+  }
+
+  /** A region that {@link freeSince} leaves alone. */
+  #lasting(bytes: number): Region {
+    const region = this.allocate(bytes);
+    this.#pinned.push(this.#owned.pop()!);
+    return region;
   }
 
   zeroed(bytes: number): Region {
@@ -147,8 +153,8 @@ export class Job {
   /** The word in which passes keep the complement of the lowest fault that a row met. */
   get status(): Region {
     if (this.#status === undefined) {
-      this.#status = this.zeroed(4);
-      this.#pinned.push(this.#owned.pop()!);
+      this.#status = this.#lasting(4);
+      this.runtime.recorder.clear(this.#status);
     }
     return this.#status;
   }
