@@ -54,6 +54,17 @@ plans(
 );
 
 plans(
+  "look-ups change places under the first table, whose order they keep",
+  bought.filter((c) => c.town.eq(3)),
+  `join inner on sale = sale, right unique
+    scan sale, n (900 rows)
+    join inner on buyer = buyer, right unique, unordered
+      scan sale, buyer (100 rows)
+      filter town.eq(3)
+        scan buyer, town (20 rows)`,
+);
+
+plans(
   "an order that nothing sees is not made",
   items.sort("sale").groupBy("n").aggregate(() => ({ rows: count() })).sort(desc("rows"), "n"),
   `sort by desc(rows), n
@@ -132,11 +143,14 @@ function randomJoins(random: Random): Query {
     ])();
   };
   let query = table("a");
-  const name = (of = query) => random.pick(of.columnNames);
+  // A table's first column repeats no value, or seldom.
+  const looksUp = random.pick([false, false, true]),
+    name = (of = query) => random.pick(of.columnNames);
   for (const letter of "bcd".slice(random.pick([0, 0, 1]))) {
     const right = random.pick([1, 2, 3, 4, 5, 6]) === 1 ? query.distinct(name()) : table(letter);
     const on = Object.fromEntries(
-      random.pick([[0], [0], [0], [0, 1]]).map(() => [name(), name(right)]),
+      random.pick([[0], [0], [0], [0, 1]])
+        .map(() => [name(), looksUp ? right.columnNames[0] : name(right)]),
     );
     const how = random.pick([..."iiiiiisalrf"]);
     const kinds = { i: "inner", s: "semi", a: "anti", l: "left", r: "right", f: "full" } as const;
@@ -157,6 +171,7 @@ function randomJoins(random: Random): Query {
     grouped.sort(desc("n"), ...keys.toReversed()),
     grouped.sort(desc("n")).head(4),
     query.sort(keys[0]),
+    query,
   ]);
 }
 

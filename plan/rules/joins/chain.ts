@@ -5,13 +5,16 @@ import { projectNode } from "../../verbs/nodes.ts";
 import { namer } from "../../verbs/schema.ts";
 import { type Condition, conditionsOf, renamed } from "../conditions.ts";
 import { copiesOf } from "../walk.ts";
+import { type FactsOf, isUniqueBy } from "./facts.ts";
 
 /** A semi or an anti join, which can be applied wherever its left keys are. */
 export interface Test extends Pick<JoinNode, "how" | "leftKeys" | "rightKeys" | "right"> {}
 
-/** Inner joins whose order nothing sees, taken apart. No two tables have a name in common. */
+/** Movable joins, taken apart. No two tables have a name in common. */
 export interface Chain {
   readonly tables: Plan[];
+  /** Whether the rows must come in the order of the first table, whose rows each give one at most. */
+  readonly ordered: boolean;
   /** Sets of columns that must all be equal, each from another table. */
   readonly equal: string[][];
   readonly conditions: Condition[];
@@ -20,18 +23,21 @@ export interface Chain {
   readonly outputs: ReadonlyMap<string, string>;
 }
 
-/** Whether a join may change places with others. */
-export function isMovable(node: Plan): node is JoinNode {
-  return node.kind === "join" && node.ordered === false && node.relationship === undefined &&
-    (node.how === "inner" || node.how === "semi" || node.how === "anti");
+/** Whether a join may change places with others: nothing sees its order, or it repeats no left row. */
+export function isMovable(node: Plan, factsOf: FactsOf): node is JoinNode {
+  if (node.kind !== "join" || node.relationship !== undefined) return false;
+  if (node.how !== "inner") return node.how === "semi" || node.how === "anti";
+  return node.ordered === false || isUniqueBy(factsOf(node.right), node.rightKeys);
 }
 
 /** Whether `node` is a movable join, under steps that only rename its columns or filter safely. */
-function leadsToJoin(node: Plan, shared: ReadonlySet<Plan>): boolean {
+function leadsToJoin(node: Plan, shared: ReadonlySet<Plan>, factsOf: FactsOf): boolean {
   for (; !shared.has(node); node = node.input) {
     if (node.kind === "project") {
       if (node.columns.some(({ expr }) => expr.kind !== "column")) return false;
-    } else if (node.kind !== "filter" || conditionsOf(node) === undefined) return isMovable(node);
+    } else if (node.kind !== "filter" || conditionsOf(node) === undefined) {
+      return isMovable(node, factsOf);
+    }
   }
   return false;
 }
@@ -43,6 +49,7 @@ function leadsToJoin(node: Plan, shared: ReadonlySet<Plan>): boolean {
 export function chainOf(
   root: JoinNode,
   shared: ReadonlySet<Plan>,
+  factsOf: FactsOf,
   rewrite: (input: Plan) => Plan,
 ): Chain | undefined {
   const tables: Plan[] = [], conditions: Condition[] = [], tests: Test[] = [];
@@ -59,7 +66,10 @@ export function chainOf(
     for (const name of names.values()) owners.set(name, table);
     return names;
   };
-  const visit = (node: Plan, isInside = leadsToJoin(node, shared)): Map<string, string> => {
+  const visit = (
+    node: Plan,
+    isInside = leadsToJoin(node, shared, factsOf),
+  ): Map<string, string> => {
     if (!isInside) return addTable(node);
     if (node.kind === "project") {
       const names = visit(node.input, true);
@@ -90,5 +100,6 @@ export function chainOf(
   const isPlain = equal.every((set) =>
     new Set(set.map((name) => owners.get(name))).size === set.length
   );
-  return isPlain && !hasFloat ? { tables, equal, conditions, tests, outputs } : undefined;
+  const ordered = root.ordered !== false;
+  return isPlain && !hasFloat ? { tables, ordered, equal, conditions, tests, outputs } : undefined;
 }

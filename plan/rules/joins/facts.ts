@@ -21,6 +21,8 @@ export interface Facts {
   readonly determined: ReadonlyMap<string, readonly string[]>;
 }
 
+export type FactsOf = (plan: Plan) => Facts;
+
 type Keys = Pick<JoinNode, "leftKeys" | "rightKeys">;
 
 const MOST_KEYS = 8;
@@ -59,7 +61,7 @@ export function joinedRows(left: Facts, right: Facts, how: JoinNode["how"], on: 
 }
 
 /** Gives the facts of any node, each worked out once. */
-export function factFinder(): (plan: Plan) => Facts {
+export function factFinder(): FactsOf {
   const found = new Map<Plan, Facts>();
   return function factsOf(plan: Plan): Facts {
     let facts = found.get(plan);

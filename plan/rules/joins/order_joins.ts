@@ -6,10 +6,9 @@ import { indexOf } from "../../verbs/schema.ts";
 import { filtered } from "../conditions.ts";
 import { graphOf } from "../walk.ts";
 import { type Chain, chainOf, isMovable, type Test } from "./chain.ts";
-import { type Facts, isUniqueBy, joinedRows } from "./facts.ts";
+import { type FactsOf, isUniqueBy, joinedRows } from "./facts.ts";
 
-type FactsOf = (plan: Plan) => Facts;
-type Join = Pick<JoinNode, "left" | "right" | "how" | "leftKeys" | "rightKeys">;
+type Join = Pick<JoinNode, "left" | "right" | "how" | "leftKeys" | "rightKeys" | "ordered">;
 
 /** Ordering takes time in the cube of a chain's length, so a plan of more joins stays as written. */
 const MOST_JOINS = 40;
@@ -17,9 +16,10 @@ const MOST_JOINS = 40;
 const REPEATS_COST = 2;
 
 /**
- * Orders each chain of inner joins whose row order nothing sees: the join with the smallest
- * estimated result comes first, over and over. The side with the larger scan goes on the left, which
- * is the one that streams. A grouping is joined last, so that `skipGroups` has the fewest keys to keep.
+ * Orders each chain of movable joins: the join with the smallest estimated result comes first, over
+ * and over. The side with the larger scan goes on the left, which is the one that streams, but where
+ * the order of rows shows, the first table stays there. A grouping is joined last, so that
+ * `skipGroups` has the fewest keys to keep.
  *
  * ```text
  * join on buyer = id                     join on sale = id
@@ -32,10 +32,10 @@ const REPEATS_COST = 2;
  */
 export function orderJoins(plan: Plan, factsOf: FactsOf): Plan {
   const { nodes, shared } = graphOf(plan), done = new Map<Plan, Plan>();
-  if (nodes.filter(isMovable).length > MOST_JOINS) return plan;
+  if (nodes.filter((node) => isMovable(node, factsOf)).length > MOST_JOINS) return plan;
   return function visit(node: Plan): Plan {
     if (done.has(node)) return done.get(node)!;
-    const chain = isMovable(node) ? chainOf(node, shared, visit) : undefined;
+    const chain = isMovable(node, factsOf) ? chainOf(node, shared, factsOf, visit) : undefined;
     const result = chain === undefined ? withInputs(node, inputsOf(node).map(visit)) : projectNode(
       assemble(chain, factsOf),
       node.schema.map(({ name, type }) => ({
@@ -53,7 +53,7 @@ function isGrouping(part: Plan): boolean {
   return part.kind === "aggregate";
 }
 
-function assemble({ tables, equal, conditions, tests }: Chain, factsOf: FactsOf): Plan {
+function assemble({ tables, ordered, equal, conditions, tests }: Chain, factsOf: FactsOf): Plan {
   const withConditions = (part: Plan): Plan => {
     const names = indexOf(part.schema);
     const ready = conditions.filter(({ reads }) => reads.every((name) => names.has(name)));
@@ -64,6 +64,7 @@ function assemble({ tables, equal, conditions, tests }: Chain, factsOf: FactsOf)
     set.find((name) => indexOf(part.schema).has(name));
   const setOf = (name: string): string[] => equal.find((set) => set.includes(name)) ?? [name];
 
+  // A join takes the place of its left side, so the first table is always in the first part.
   let parts = tables.map(withConditions);
   while (parts.length > 1 || tests.length > 0) {
     let best: { join: Join; test?: Test; rank: number; cost: number } | undefined;
@@ -78,10 +79,11 @@ function assemble({ tables, equal, conditions, tests }: Chain, factsOf: FactsOf)
       }
     };
     parts.forEach((a, i) => {
+      const keepsOrder = ordered && i === 0;
       for (const test of tests) {
         const leftKeys = test.leftKeys.map((key) => memberOf(a, setOf(key)));
         if (leftKeys.every((key) => key !== undefined)) {
-          consider({ ...test, left: a, leftKeys }, test);
+          consider({ ...test, left: a, leftKeys, ordered: keepsOrder }, test);
         }
       }
       for (const b of parts.slice(i + 1)) {
@@ -89,11 +91,12 @@ function assemble({ tables, equal, conditions, tests }: Chain, factsOf: FactsOf)
           [a, b].every((part) => memberOf(part, set) !== undefined)
         );
         if (sets.length === 0) continue;
-        const [left, right] = factsOf(b).scanned > factsOf(a).scanned ? [b, a] : [a, b];
+        const swaps = !keepsOrder && factsOf(b).scanned > factsOf(a).scanned;
+        const [left, right] = swaps ? [b, a] : [a, b];
         const [leftKeys, rightKeys] = [left, right].map((part) =>
           sets.map((set) => memberOf(part, set)!)
         );
-        consider({ left, right, how: "inner", leftKeys, rightKeys });
+        consider({ left, right, how: "inner", leftKeys, rightKeys, ordered: keepsOrder });
       }
     });
     const { join, test } = best!, next = withConditions(joinNode(join, factsOf));
@@ -109,7 +112,7 @@ function assemble({ tables, equal, conditions, tests }: Chain, factsOf: FactsOf)
 function joinNode(join: Join, factsOf: FactsOf): Plan {
   const { left, right, how, leftKeys, rightKeys } = join;
   const schema = how === "inner" ? left.schema.concat(right.schema) : left.schema;
-  const node: JoinNode = Object.freeze({ kind: "join", schema, ...join, ordered: false });
+  const node: JoinNode = Object.freeze({ kind: "join", schema, ...join });
   const alone = rightKeys.findIndex((key) => isUniqueBy(factsOf(right), [key]));
   if (how !== "inner" || rightKeys.length === 1 || alone < 0) return node;
   const column = (name: string): Expr => columnExpr(name, indexOf(schema).get(name)!.type);

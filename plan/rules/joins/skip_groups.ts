@@ -1,6 +1,6 @@
 import { inputsOf, type JoinNode, type Plan, withInputs } from "../../plan.ts";
 import { copiesOf, foldGraph, graphOf, readsOtherRows } from "../walk.ts";
-import { domainOf, type Facts } from "./facts.ts";
+import { domainOf, type FactsOf } from "./facts.ts";
 
 /** The rewrite is made where it is expected to leave at most this share of the groups. */
 const MOST_KEPT = 0.25;
@@ -20,7 +20,7 @@ const MOST_KEPT = 0.25;
  * Whole groups go, and only those that the join would drop. The small side is then read twice, so it
  * must not come from a file, and the grouping must have no other reader.
  */
-export function skipGroups(plan: Plan, factsOf: (plan: Plan) => Facts): Plan {
+export function skipGroups(plan: Plan, factsOf: FactsOf): Plan {
   const graph = graphOf(plan), shared = new Set<Plan>();
 
   /** `side` with the rows of a grouping within it tested against `keys` of `other`. */

@@ -4,7 +4,7 @@ import { aggregateExpr } from "../../typing/aggregates.ts";
 import { aggregateNode, keepFields } from "../../verbs/nodes.ts";
 import { indexOf } from "../../verbs/schema.ts";
 import { foldGraph, graphOf } from "../walk.ts";
-import { type Facts, isUniqueBy } from "./facts.ts";
+import { type Facts, type FactsOf, isUniqueBy } from "./facts.ts";
 
 /**
  * Tells each join which of its sides repeats no key, and groups by no key that others determine.
@@ -17,7 +17,7 @@ import { type Facts, isUniqueBy } from "./facts.ts";
  *
  * Where groups must come in order, a key goes only if one before it determines it.
  */
-export function useKeys(plan: Plan, factsOf: (plan: Plan) => Facts): Plan {
+export function useKeys(plan: Plan, factsOf: FactsOf): Plan {
   return foldGraph<Plan>(graphOf(plan), (original, resultOf) => {
     const node = withInputs(original, inputsOf(original).map(resultOf));
     if (node.kind === "aggregate") return withFewerKeys(node, factsOf(inputsOf(original)[0]));
