@@ -8,6 +8,7 @@ import { bytesPerRow, MAX_JOIN_BYTES, MAX_ROWS } from "../../plan/size.ts";
 import { collect } from "../pipeline/collect.ts";
 import { drive } from "../pipeline/drive.ts";
 import {
+  keepsRows,
   type Pipeline,
   pipelineOf,
   type ProbeStage,
@@ -56,9 +57,11 @@ export async function join(
 
   const pairs = how !== "semi" && how !== "anti", keepsRight = how === "right" || how === "full";
   let [streamed, indexed] = [left, right];
-  if (
-    relationship === undefined && !keepsRight && left.pipeline.rowCount < right.pipeline.rowCount
-  ) {
+  // A filter may leave few rows of a left side that starts a little larger.
+  const mayBeSmaller = async ({ pipeline }: Side): Promise<boolean> =>
+    pipeline.rowCount < right.pipeline.rowCount ||
+    !keepsRows(pipeline) && pipeline.rowCount < 2 * (await store(right)).rowCount;
+  if (relationship === undefined && !keepsRight && await mayBeSmaller(left)) {
     const { rowCount } = await store(left), others = right.pipeline.rowCount;
     if (how === "inner" && !ordered && rowCount < others) [streamed, indexed] = [right, left];
     else if (4 * rowCount < others && (how !== "left" || 16 * rowCount < others)) {
