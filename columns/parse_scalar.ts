@@ -114,15 +114,22 @@ function compareMagnitude(text: string, double: number): number {
   return digits === exact ? 0 : digits < exact ? -1 : 1;
 }
 
-/** Days from 1970 in the proleptic Gregorian calendar; `undefined` if there is no such day. */
+function daysIn(year: number, month: number): number {
+  if (month !== 2) return 30 + (month + (month >> 3) & 1);
+  return year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0) ? 29 : 28;
+}
+
+/**
+ * Days from 1970 in the proleptic Gregorian calendar; `undefined` if there is no such day. The year
+ * has at most seven digits.
+ */
 export function daysOfDate(year: number, month: number, day: number): number | undefined {
-  const leap = year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
-  const monthLength = month === 2 ? 28 + +leap : 30 + (month + (month >> 3) & 1);
-  if (month < 1 || month > 12 || day < 1 || day > monthLength) return undefined;
-  // Years that start in March end with their leap day.
-  const years = month > 2 ? year : year - 1;
-  const leapDays = Math.floor(years / 4) - Math.floor(years / 100) + Math.floor(years / 400);
-  return years * 365 + leapDays + Math.floor((153 * ((month + 9) % 12) + 2) / 5) + day - 719469;
+  if (month < 1 || month > 12 || day < 1 || day > 28 && day > daysIn(year, month)) return undefined;
+  // Years that start in March end with their leap day. Masks choose, as months come in any order.
+  const early = month - 3 >> 31, years = year + early;
+  const centuries = ((years + 1e7 | 0) / 100 | 0) - 1e5;
+  const leapDays = (years >> 2) - centuries + (centuries >> 2);
+  return years * 365 + leapDays + ((153 * (month - 3 + (12 & early)) + 2) / 5 | 0) + day - 719469;
 }
 
 function parseDate(text: string): number | undefined {

@@ -125,11 +125,19 @@ export function plainBoolean(view: DataView, start: number, end: number): number
   return (word === 0x46616c73 || word === 0x66616c73) && last === 0x65 ? 0 : NaN;
 }
 
+/** Negative unless both are digits. A NaN would keep the callers from working in integers. */
+function twoDigits(bytes: Uint8Array, at: number): number {
+  const tens = bytes[at] - ZERO | 0, ones = bytes[at + 1] - ZERO | 0;
+  return 10 * tens + ones | (tens | ones | 9 - tens | 9 - ones) >> 31;
+}
+
 /** `YYYY-MM-DD` as days. */
 export function plainDate(bytes: Uint8Array, start: number, end: number): number {
   if (end - start !== 10 || bytes[start + 4] !== MINUS || bytes[start + 7] !== MINUS) return NaN;
-  const year = digitsAt(bytes, start, 4), month = digitsAt(bytes, start + 5, 2);
-  return daysOfDate(year, month, digitsAt(bytes, start + 8, 2)) ?? NaN;
+  const century = twoDigits(bytes, start), year = twoDigits(bytes, start + 2);
+  if ((century | year) < 0) return NaN;
+  const month = twoDigits(bytes, start + 5), day = twoDigits(bytes, start + 8);
+  return daysOfDate(100 * century + year, month, day) ?? NaN;
 }
 
 /** `YYYY-MM-DD[ HH:MM[:SS[.ffffff][Z or +HH:MM]]]` as microseconds, if a number holds them. */
@@ -141,8 +149,8 @@ export function plainTimestamp(bytes: Uint8Array, start: number, end: number): n
     seconds += clockAt(bytes, start + 11);
   }
   if (end > start + 16) {
-    const second = digitsAt(bytes, start + 17, 2);
-    if (end < start + 19 || bytes[start + 16] !== COLON || second > 59) return NaN;
+    const second = twoDigits(bytes, start + 17);
+    if (end < start + 19 || bytes[start + 16] !== COLON || second >>> 0 > 59) return NaN;
     seconds += second;
     if (bytes[end - 1] === 0x5a) end--;
     else if (end >= start + 25 && (bytes[end - 6] === PLUS || bytes[end - 6] === MINUS)) {
@@ -160,6 +168,6 @@ export function plainTimestamp(bytes: Uint8Array, start: number, end: number): n
 
 /** `HH:MM` as seconds. */
 function clockAt(bytes: Uint8Array, at: number): number {
-  const hour = digitsAt(bytes, at, 2), minute = digitsAt(bytes, at + 3, 2);
+  const hour = twoDigits(bytes, at) >>> 0, minute = twoDigits(bytes, at + 3) >>> 0;
   return bytes[at + 2] === COLON && hour < 24 && minute < 60 ? hour * 3600 + minute * 60 : NaN;
 }

@@ -102,7 +102,7 @@ export function splitRecords(
   let rows = 0, end = start, faulty = false, nextTry = 0;
   while (end < limit) {
     if (bounds === kernels?.bounds && rows >= nextTry && !skipEmpty) {
-      const [count, next] = kernels.split(end, limit, size, dialect, width, rows);
+      const [count, next] = kernels.split(end, limit, size, dialect, width, rows, escaped);
       rows += count;
       end = next;
       // Where no record is regular, the kernel would only start each in vain.

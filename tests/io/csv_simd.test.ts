@@ -18,7 +18,8 @@ const MAKERS = [
   (random: Random) =>
     `${sign(random)}${random.pick(["0", digits(random, 12)])}.0${digits(random, 16)}`,
   (random: Random) => "é".repeat(random.between(0, 14)) + random.pick(["a", "b", "\0", ""]),
-  (random: Random) => `"${random.pick(["a", "a,;b", "a\nb", 'a""', "NA", "", "a\r"])}"`,
+  (random: Random) =>
+    `"${random.pick(["a", "a,;b", "a\nb", 'a""', '""', '"",""a', "NA", "", "a\r"])}"`,
 ];
 // deno-fmt-ignore
 const ODD = [
@@ -67,11 +68,13 @@ Deno.test("the kernels give the values and errors of the JavaScript parser", asy
 
 Deno.test("the kernels take the usual records and values themselves", () => {
   const kernels = new Kernels(),
-    text = bytesOf('-12,0.25,"a,b"\r\n1234567890,7,"a,b"\nNA,1e5,c\n1,2\n');
+    text = bytesOf('-12,0.25,"a,b"\r\n1234567890,7,"a,b"\nNA,1e5,"c"""\n"""",2\n');
   const dialect = { delimiter: 0x2c, newline: 0x0a, trim: true, quote: true, skipEmpty: false };
   kernels.bytes.set(text);
   const data = seal(kernels.bytes, text.length, true, 0x0a);
-  deepStrictEqual(kernels.split(0, text.length, text.length, dialect, 3, 0), [3, text.length - 4]);
+  const escaped = [], { length } = text;
+  deepStrictEqual(kernels.split(0, length, length, dialect, 3, 0, escaped), [3, length - 7]);
+  deepStrictEqual(escaped, [42, 46]);
   const records = splitRecords(data, 0, text.length, dialect, 3, kernels.bounds, kernels);
   const cells = (index: number) => new Cells(data, records, index, 4, new Markers([]), dialect);
   const words = new Int32Array(3), floats = new Float64Array(3), cache = kernels.takeCache()!;

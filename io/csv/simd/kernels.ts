@@ -10,13 +10,15 @@ export const CACHE_BYTES = ENTRY_BYTES * (2 ** CACHE_BITS + PROBES), CACHE_COUNT
 export const MOST_BYTES = 5 * 2 ** 20, MOST_BOUNDS = 2 ** 21;
 
 // Addresses.
-/** Where the first record that `split` left begins. */
-export const END = 0;
+/** Where the first record that `split` left begins, and how many words it wrote at `ESCAPED`. */
+export const END = 0, ESCAPED_WORDS = 4;
 /** `KEY_BYTES` of ones and as many of zeros, then the powers of ten as `i64`. */
 export const MASKS = 16, POWERS = 64;
 /** A value for each row of a chunk; the rows that were left; for those of text, where a code goes. */
 export const VALUES = 256, LEFT = VALUES + 8 * CHUNK_ROWS, HOMES = LEFT + 4 * CHUNK_ROWS;
-export const BYTES = HOMES + 4 * CHUNK_ROWS + 64, BOUNDS = BYTES + MOST_BYTES + 128;
+/** The places of both quotes of each field that has doubled quotes between them. */
+export const ESCAPED = HOMES + 4 * CHUNK_ROWS;
+export const BYTES = ESCAPED + 8 * CHUNK_ROWS + 64, BOUNDS = BYTES + MOST_BYTES + 128;
 export const CACHES = BOUNDS + 4 * MOST_BOUNDS + 64 - BOUNDS % 64;
 
 const CR = 0x0d, MINUS = 0x2d, ZERO = 0x30;
@@ -40,12 +42,13 @@ const markQuarter = (quarter: number): string => `
 /** As `splitRecords`, until a record is ragged or has a quote that does not enclose a field. */
 const SPLIT = `
 (func $split (param $end $limit $size $width $slot $delimiter $newline $quote i32) (result i32)
-  (local $base $at $byte $field $last $quoted $rows i32) (local $mask i64)
+  (local $base $at $byte $field $last $quoted $open $escaped $rows i32) (local $mask i64)
   (local $text $delimiters $newlines $quotes v128)
   (local.set $delimiters (i8x16.splat $delimiter))
   (local.set $newlines (i8x16.splat $newline))
   (local.set $quotes (i8x16.splat (select $newline $quote (lt_s $quote 0))))
   (local.set $base $end)
+  (local.set $open -1)
   (local.set $field $end)
   (local.set $last (add $slot (shl $width 2)))
   (block $done
@@ -62,9 +65,20 @@ const SPLIT = `
           (if $quoted
             (then
               (local.set $byte ${byteAt("$at", 1)})
-              (br_if $done (eqz (or (or (eq $byte $delimiter) (eq $byte $newline))
-                (and (eq $byte ${CR}) (eq ${byteAt("$at", 2)} $newline))))))
-            (else (br_if $done (ne $at $field))))
+              (if (eq $byte $quote)
+                (then (local.set $open (add $at 1)))
+                (else
+                  (br_if $done (eqz (or (or (eq $byte $delimiter) (eq $byte $newline))
+                    (and (eq $byte ${CR}) (eq ${byteAt("$at", 2)} $newline)))))
+                  (if (ne $open $field) (then
+                    (br_if $done (eq $escaped ${2 * CHUNK_ROWS}))
+                    (store offset=${ESCAPED} (shl $escaped 2) $field)
+                    (store offset=${ESCAPED + 4} (shl $escaped 2) $at)
+                    ${step("$escaped", 2)})))))
+            (else
+              ;; The second of a doubled quote opens the field again.
+              (if (eq $at $field) (then (local.set $open $at)))
+              (br_if $done (ne $at $open))))
           (local.set $quoted (eqz $quoted))
           (br $marks)))
         (br_if $marks $quoted)
@@ -89,6 +103,7 @@ const SPLIT = `
       ${step("$base", 64)}
       (br_if $chunks (lt_u $base $size))))
   (store offset=${END} 0 $end)
+  (store offset=${ESCAPED_WORDS} 0 $escaped)
   $rows)`;
 
 /** Sets `$into` to the number of `count` digits at `at`, from 1 to 8, or leaves the row. */

@@ -43,7 +43,10 @@ export class Kernels {
     );
   }
 
-  /** Splits regular records from `start`, after `rows` others. Returns how many, and where they end. */
+  /**
+   * Splits regular records from `start`, after `rows` others. Returns how many, and where they end.
+   * It adds to `escaped` as `skipQuoted` does.
+   */
   split(
     start: number,
     limit: number,
@@ -51,6 +54,7 @@ export class Kernels {
     dialect: Dialect,
     width: number,
     rows: number,
+    escaped: number[],
   ): [rows: number, end: number] {
     const { delimiter, newline, quote } = dialect, slot = 4 * rows * (width + 1);
     const count = this.#exports.split(
@@ -63,7 +67,12 @@ export class Kernels {
       newline,
       quote ? QUOTE : -1,
     );
-    return [count, this.#words[kernels.END / 4]];
+    const words = this.#words, end = words[kernels.END / 4];
+    const first = kernels.ESCAPED / 4, last = first + words[kernels.ESCAPED_WORDS / 4];
+    for (let at = first; at < last && words[at] < end; at += 2) {
+      escaped.push(words[at], words[at + 1]);
+    }
+    return [count, end];
   }
 
   integers(
