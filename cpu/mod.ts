@@ -43,13 +43,19 @@ async function run(plan: Plan, options: TeamOptions): Promise<Table> {
   return await tableOf(team, results.get(plan)!, namesOf(plan));
 }
 
+/** The rows that this process has searched, which a scan brings in many small batches. */
+let searched = 0;
+
 /** Compiling a pattern, or a search, pays only over many rows. */
 async function prepared(node: Plan, [input]: readonly Pipeline[], team: Team): Promise<Plan> {
-  if (!(input?.rowCount > team.morselRows)) return node;
+  const rows = input?.rowCount ?? 0;
   const calls = (op: Op): boolean =>
     [...nodesOf(expressionsOf(node))].some((expr) => expr.kind === "call" && expr.op === op);
-  if (calls("contains")) await import("./text/simd_search.ts");
-  return calls("matches") ? await (await import("./text/automata.ts")).withAutomata(node) : node;
+  if (searched <= team.morselRows && calls("contains") && (searched += rows) > team.morselRows) {
+    await import("./text/simd_search.ts");
+  }
+  if (rows <= team.morselRows || !calls("matches")) return node;
+  return await (await import("./text/automata.ts")).withAutomata(node);
 }
 
 function refuseShaders(nodes: readonly Plan[]): void {
