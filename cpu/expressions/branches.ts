@@ -4,10 +4,11 @@ import { concatColumns } from "../../columns/concat.ts";
 import { hot } from "../../columns/hot.ts";
 import { takeColumn } from "../../columns/take.ts";
 import { isDictionary, Recoder, textColumn } from "../../columns/text/encodings.ts";
-import { NO_TEXTS, textCount, type Texts } from "../../columns/text/texts.ts";
+import { NO_TEXTS, textCount, type Texts, type TextsBuilder } from "../../columns/text/texts.ts";
 import type { MatchExpr } from "../../plan/expr.ts";
 import { makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
+import { builderFor, type Spans, spansOf } from "../text/spans.ts";
 import {
   columnOf,
   type Faults,
@@ -113,7 +114,25 @@ const copyRows = hot(
   },
 );
 
+const copySpans = hot((out: TextsBuilder, spans: readonly Spans[], choices: Int32Array): void => {
+  for (let row = 0; row < choices.length; row++) {
+    const chosen = spans[Math.max(0, choices[row])], start = chosen.starts[row];
+    out.add(chosen.view, start, choices[row] < 0 ? start : chosen.ends[row]);
+  }
+});
+
+function chooseTexts(vectors: readonly TextData[], choices: Int32Array): TextData {
+  const spans = vectors.map(spansOf), out = builderFor(...spans);
+  const presents = vectors.map(presentIn), present = scratch(Uint8Array, choices.length);
+  for (let row = 0; row < present.length; row++) {
+    present[row] = choices[row] < 0 ? 0 : presents[choices[row]]?.[row] ?? 1;
+  }
+  copySpans(out, spans, choices);
+  return textColumn(out.snapshot(), null, packBitmap(present));
+}
+
 function chooseRows(vectors: readonly Vector[], choices: Int32Array): Vector {
+  if (vectors.every((vector) => vector.kind === "text")) return chooseTexts(vectors, choices);
   const rows = new Int32Array(choices.length);
   for (let row = 0; row < rows.length; row++) {
     rows[row] = choices[row] < 0 ? -1 : choices[row] * rows.length + row;

@@ -14,8 +14,15 @@ import { bothPresent, makeNumbers, type Numbers, presenceOf } from "../numbers.t
 import { LOOPS } from "./loops.ts";
 import { columnOf, type Faults, type Value, type Vector, vectorOf } from "./vector.ts";
 
-// Preparing a rule may compile a pattern or fill a set, which is not worth repeating for each block.
-const attempts = new WeakMap<CallExpr, (...args: (Scalar | null)[]) => Outcome>();
+type Attempt = (...args: (Scalar | null)[]) => Outcome;
+
+const attempts = new WeakMap<CallExpr, Attempt>();
+
+/** Preparing a rule may compile a pattern or fill a set, which is not worth repeating for each block. */
+export function attemptFor(call: CallExpr): Attempt {
+  if (!attempts.has(call)) attempts.set(call, attemptOf(call));
+  return attempts.get(call)!;
+}
 
 /** A call that takes or gives an integer that no double holds. */
 export function callOnWide(call: CallExpr, args: readonly Vector[]): Value {
@@ -28,9 +35,7 @@ export function callOnWide(call: CallExpr, args: readonly Vector[]): Value {
 
 /** A call by its scalar rule, row after row. */
 export function callOnRows(call: CallExpr, columns: readonly ColumnData[]): Value {
-  const { length } = columns[0], reads = columns.map(scalarReader);
-  const attempt = attempts.get(call) ?? attemptOf(call);
-  attempts.set(call, attempt);
+  const { length } = columns[0], reads = columns.map(scalarReader), attempt = attemptFor(call);
   const results = new Array<Scalar | null>(length).fill(null);
   const operands = new Array<Scalar | null>(columns.length);
   let faults: Faults | undefined;

@@ -15,6 +15,7 @@ import { findTexts, indexTexts, type TextIndex } from "../keys/text_index.ts";
 import { bothPresent, makeNumbers, type Numbers } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 import { changeCase } from "./case.ts";
+import { format, parse } from "./convert.ts";
 import { concat, replace, splitPart, substring, trim } from "./edit.ts";
 import { markCandidates, type TestedCall, testPattern } from "./matches.ts";
 import {
@@ -159,4 +160,8 @@ export const KERNELS: Partial<Record<Op, Kernel>> = {
   extractAll: (args, call) => partsOfStrings(call, args as TextData[]),
   concat: joining(edit((out, [a, b]) => concat(out, a, b))),
   replace: (args, call) => call.options.pattern ? undefined : replaceText(args, call),
+  parse,
+  parseDate: parse,
+  parseTimestamp: parse,
+  format,
 };

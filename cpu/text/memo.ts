@@ -17,6 +17,8 @@ interface Domain {
 }
 
 const MOST_PLACES = 2 ** 20;
+/** If this many tuples have come and hardly any twice, remembering them only adds work. */
+const TELLING_TUPLES = 2 ** 17;
 const UNKNOWN = 0, MISSING = -1;
 
 /**
@@ -29,12 +31,15 @@ export class TextMemo {
   #domains: readonly Domain[] = [];
   /** For each tuple, one more than the code of its text. The last place is for missing operands. */
   #places = new Int32Array(0);
+  #rows = 0;
+  #tuples = 0;
 
   /** `undefined` if there are too many tuples. `compute` gets the rows whose tuples are new. */
   run(
     operands: readonly Vector[],
     compute: (pick: (of: Vector) => Vector) => TextData,
   ): TextData | undefined {
+    if (this.#tuples > TELLING_TUPLES && this.#tuples > 0.9 * this.#rows) return undefined;
     const domains = operands.map((operand, i) => domainOf(operand, this.#domains[i]));
     const count = domains.reduce((product, domain) => product * (domain?.size ?? Infinity), 1);
     const { length } = operands[0],
@@ -59,6 +64,8 @@ export class TextMemo {
     });
     for (const row of absentRows(operands.map(presentIn).reduce(bothPresent))) at[row] = count;
     const list = claimPlaces(at, places);
+    this.#rows += length;
+    this.#tuples += list.length;
     if (list.length > 0) {
       const fresh = this.#recoder.recode(
         compute((of) => gatherVector(of, { from: 0, length: list.length, list })),

@@ -113,10 +113,14 @@ function momentOf(fields: Fields): Moment | undefined {
   return { days, micros: seconds * 1e6 + fields.micros };
 }
 
+/** The directives of a format, its runs of spaces, and each other character. */
+export function tokensOf(format: string): string[] {
+  return (format.match(/%.?|\s+|./gs) ?? []).flatMap((token) => SHORTHANDS.get(token) ?? token);
+}
+
 /** What trimmed text in a `strptime` format matches, and the directive of each of its groups. */
 export function datePattern(format: string): { pattern: RegExp; directives: string[] } {
-  const directives: string[] = [];
-  const tokens = (format.match(/%.?|\s+|./gs) ?? []).flatMap((t) => SHORTHANDS.get(t) ?? t);
+  const directives: string[] = [], tokens = tokensOf(format);
   const pieces = tokens.map((token, i) => {
     if (token[0] !== "%") return token.trim() === "" ? "\\s+" : RegExp.escape(token);
     const directive = DIRECTIVES.get(token);

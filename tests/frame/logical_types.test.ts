@@ -46,7 +46,7 @@ testEngines("engines see storage types alone", async (engine) => {
 
 Deno.test("no engine names a logical type, but to read or write its text", () => {
   const naming = new RegExp(`"(${Object.keys(STORAGE_OF).join("|")})"|isFactor`);
-  const spelling = /^gpu\/(decode|wgsl\/parse|text\/convert|runtime\/trace)/;
+  const spelling = /^(gpu\/(decode|wgsl\/parse|runtime\/trace)|[cg]pu\/text\/convert)/;
   const filesIn = (folder: string): string[] =>
     [...Deno.readDirSync(new URL(`../../${folder}`, import.meta.url))].flatMap((entry) =>
       entry.isDirectory ? filesIn(`${folder}/${entry.name}`) : `${folder}/${entry.name}`
