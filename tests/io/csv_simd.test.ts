@@ -72,7 +72,7 @@ Deno.test("the kernels take the usual records and values themselves", () => {
   const dialect = { delimiter: 0x2c, newline: 0x0a, trim: true, quote: true, skipEmpty: false };
   kernels.bytes.set(text);
   const data = seal(kernels.bytes, text.length, true, 0x0a);
-  const escaped = [], { length } = text;
+  const escaped: number[] = [], { length } = text;
   deepStrictEqual(kernels.split(0, length, length, dialect, 3, 0, escaped), [3, length - 7]);
   deepStrictEqual(escaped, [42, 46]);
   const records = splitRecords(data, 0, text.length, dialect, 3, kernels.bounds, kernels);
