@@ -1,5 +1,5 @@
+import { civilOf } from "../../columns/format_scalar.ts";
 import { daysOf } from "../../columns/parse_scalar.ts";
-import { civilOf } from "../../plan/semantics/dates.ts";
 import { farTangent, floatIntDiv, floatMod, roundAway } from "../../plan/semantics/numbers.ts";
 import type { BitOp, CompareOp, DateOp, NumberOp } from "../../plan/operators.ts";
 

@@ -4,7 +4,7 @@ import { formatScalar } from "../../columns/format_scalar.ts";
 import { listStart } from "../../columns/lists.ts";
 import { compactUnion } from "../../columns/take.ts";
 import { mapEntries } from "../../columns/text/encodings.ts";
-import { textAt } from "../../columns/text/texts.ts";
+import { entryReader } from "../../columns/text/texts.ts";
 import { isFloat, partsOf } from "../../columns/types.ts";
 import { regroup } from "../regroup.ts";
 
@@ -57,11 +57,10 @@ function presentPrinter(data: ColumnData): Printer {
   switch (data.kind) {
     case "fixed":
       return fixedPrinter(data);
-    case "text":
-      return mapEntries(
-        data,
-        (entry) => JSON.stringify(formatScalar(textAt(data.texts, entry), data.type)),
-      );
+    case "text": {
+      const read = entryReader(data.texts);
+      return mapEntries(data, (entry) => JSON.stringify(formatScalar(read(entry), data.type)));
+    }
     case "struct":
       return objectPrinter(Object.keys(data.type.struct), data.fields);
     case "union": {
