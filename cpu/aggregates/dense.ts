@@ -53,14 +53,17 @@ interface Merging extends Aggregates {
 
 const FEW_GROUPS = 1024, MOST_CELLS = 2 ** 23;
 
+export function mostGroups(rowCount: number, aggregates: number): number {
+  return Math.max(FEW_GROUPS, Math.min(MOST_CELLS / (aggregates + 1), rowCount / 8));
+}
+
 /** `undefined` unless the keys are stored columns that allow few groups, beside the source's rows. */
 export function denseKeys(
   slots: readonly Slot[],
   rowCount: number,
   aggregates: number,
 ): DenseKey[] | undefined {
-  const limit = Math.max(FEW_GROUPS, Math.min(MOST_CELLS / (aggregates + 1), rowCount / 8)),
-    keys: DenseKey[] = [];
+  const limit = mostGroups(rowCount, aggregates), keys: DenseKey[] = [];
   for (const slot of slots) {
     const { data } = slot;
     if (typeof data === "number") return undefined;

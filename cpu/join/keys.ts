@@ -1,13 +1,8 @@
-import {
-  type ColumnData,
-  type FixedData,
-  type TextData,
-  wordsOf,
-} from "../../columns/column_data.ts";
+import { type ColumnData, type TextData, wordsOf } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { rangeOf } from "../keys/digits.ts";
 import { findTexts, type TextIndex } from "../keys/text_index.ts";
-import { keyWords } from "../keys/words.ts";
+import { halvesOf, hasTwoWords, keyWords } from "../keys/words.ts";
 import { bothPresent, presenceOf } from "../numbers.ts";
 import { scratch } from "../scratch.ts";
 
@@ -38,10 +33,6 @@ export interface PackedKeys {
 }
 
 const WORD = 2 ** 32;
-
-function hasTwoWords(key: ColumnData): key is FixedData {
-  return key.kind === "fixed" && typeof key.values[0] === "bigint";
-}
 
 /** The least and the greatest value of a word. */
 type WordRange = readonly [least: number, greatest: number];
@@ -103,17 +94,6 @@ export function packKeys(layout: KeyLayout, keys: readonly ColumnData[]): Packed
 function presentInAll(keys: readonly ColumnData[]): Uint8Array | null {
   return keys.map(({ validity, length }) => presenceOf(validity, length)).reduce(bothPresent);
 }
-
-const halvesOf = hot(({ values, length }: FixedData): Int32Array[] => {
-  const words = wordsOf(values),
-    high = scratch(Int32Array, length),
-    low = scratch(Int32Array, length);
-  for (let row = 0; row < length; row++) {
-    low[row] = words[2 * row];
-    high[row] = words[2 * row + 1];
-  }
-  return [high, low];
-});
 
 /** Says whether all fit. */
 const narrowWords = hot((words: Int32Array, low: Int32Array, fits: Uint8Array): boolean => {

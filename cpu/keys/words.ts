@@ -31,6 +31,22 @@ export function keyWords(data: ColumnData, ordered: boolean): Int32Array[] {
   return [new Int32Array(values as NumberArray)];
 }
 
+export function hasTwoWords(key: ColumnData): key is FixedData {
+  return key.kind === "fixed" && typeof key.values[0] === "bigint";
+}
+
+/** Both words of each value, however small the values are. */
+export const halvesOf = hot(({ values, length }: FixedData): Int32Array[] => {
+  const words = wordsOf(values),
+    high = scratch(Int32Array, length),
+    low = scratch(Int32Array, length);
+  for (let row = 0; row < length; row++) {
+    low[row] = words[2 * row];
+    high[row] = words[2 * row + 1];
+  }
+  return [high, low];
+});
+
 /** Whether ordering all of a column's values takes little beside a look at each row. */
 export function isCheapToRank(data: ColumnData): boolean {
   return data.kind !== "text" || 16 * textCount(data.texts) <= data.length;

@@ -1,14 +1,14 @@
 import { countMissing } from "../../columns/bitmap.ts";
-import type { ColumnData, Table } from "../../columns/column_data.ts";
+import type { ColumnData, FixedData, Table } from "../../columns/column_data.ts";
 import { columnOfScalars } from "../../columns/scalars.ts";
 import { takeColumn } from "../../columns/take.ts";
 import type { AggregateExpr, WindowExpr } from "../../plan/expr.ts";
 import type { AggregateNode, Named, WindowNode } from "../../plan/plan.ts";
 import { accumulates } from "../aggregates/accumulators.ts";
-import { aggregateDense, denseKeysFor } from "../aggregates/dense.ts";
+import { aggregateDense, denseKeysFor, mostGroups } from "../aggregates/dense.ts";
 import type { Groups } from "../keys/groups.ts";
 import { sortedRows } from "../keys/sort.ts";
-import { withoutNegativeZero } from "../numbers.ts";
+import { readNumbers, withoutNegativeZero } from "../numbers.ts";
 import { collectSlots } from "../pipeline/collect.ts";
 import {
   computing,
@@ -20,6 +20,7 @@ import {
 import { takeColumns } from "../pipeline/take.ts";
 import { columnsNamed, takeRows } from "../rows.ts";
 import type { Team } from "../threads/team.ts";
+import type { Outcome } from "./by_parts.ts";
 
 const byParts = (): Promise<typeof import("./by_parts.ts")> => import("./by_parts.ts");
 
@@ -54,20 +55,45 @@ export async function aggregate(
     }
   } else {
     const work = { kind: "aggregate", exprs } as const;
-    const groups = await (await byParts()).performByParts(
-      team,
-      work,
-      dataOf(keys),
-      operands.map(dataOf),
-      flow.rowCount,
-      inOrder,
-    );
+    const groups = streams && await foldRepeatedKeys(team, flow, keys, exprs, operands, inOrder) ||
+      await (await byParts()).performByParts(
+        team,
+        work,
+        dataOf(keys),
+        operands.map(dataOf),
+        flow.rowCount,
+        inOrder,
+      );
     const keyColumns = await takeColumns(team, dataOf(keys), groups.rows);
     rowCount = groups.rows.length;
     columns = [...keyColumns.map(withoutNegativeZero), ...groups.columns];
   }
   const names = [...node.keys, ...node.columns.map(({ name }) => name)];
   return { rowCount, columns: new Map(names.map((name, i) => [name, columns[i]])) };
+}
+
+/** Over stored columns. `undefined` unless there are many rows, in few groups. */
+async function foldRepeatedKeys(
+  team: Team,
+  flow: Flow,
+  keys: readonly Slot[],
+  exprs: readonly AggregateExpr[],
+  operands: readonly Slot[][],
+  inOrder: boolean,
+): Promise<Outcome | undefined> {
+  const { morselRows, threads } = team;
+  if (flow.rowCount <= 2 * morselRows) return undefined;
+  // One thread merges the groups of all, and a table that outgrows the cache is slower than parts.
+  const expected = Math.min(4 * morselRows, mostGroups(flow.rowCount / threads, exprs.length) / 2);
+  const { numberRepeatedKeys } = await import("../keys/repeated_keys.ts");
+  const numbered = await numberRepeatedKeys(team, dataOf(keys), expected);
+  if (numbered === undefined) return undefined;
+  const { ids: data, count: size } = numbered;
+  const key = { slot: { lane: 0, data }, least: 0, size, nullable: false };
+  let found = await aggregateDense(team, flow, [key], exprs, operands);
+  if (inOrder) found = await orderedBy(team, found[0], found);
+  const [firsts, _ids, ...columns] = found;
+  return { rows: new Int32Array(readNumbers(firsts as FixedData).values), columns };
 }
 
 async function orderedBy(

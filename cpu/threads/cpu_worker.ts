@@ -9,6 +9,7 @@ import { FOLD, MERGE } from "../aggregates/dense.ts";
 import { DEAL_KEYS, INDEX, SPAN } from "../join/build.ts";
 import { INDEX_TEXTS } from "../join/texts.ts";
 import { DEAL } from "../keys/partitions.ts";
+import { NUMBER } from "../keys/repeated_keys.ts";
 import { MEASURE } from "../keys/statistics.ts";
 import { COLLECT } from "../pipeline/collect.ts";
 import { TAKE } from "../pipeline/take.ts";
@@ -31,6 +32,7 @@ const KERNELS: readonly Kernel<never, unknown>[] = [
   INTERLEAVE,
   MEASURE,
   MERGE,
+  NUMBER,
   PERFORM,
   SPAN,
   SUMMARISE,

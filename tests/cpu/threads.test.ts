@@ -31,6 +31,8 @@ function sample(length: number) {
     many: each(() => `text ${random.between(0, 4 * length)}`),
     key: each(() => random.between(0, 400)),
     sparse: each(() => random.between(0, 900) * 1e9),
+    wide: each(() => random.pick([null, 0n, -1n, 2n ** 32n, 2n ** 62n, 2n ** 62n + 1n, 5n])),
+    float: each(() => random.pick([null, 0, -0, NaN, 0.5, -0.5, 2 ** 32, Infinity])),
     sorted: each((row) => 1000 * (row >> 2)),
     x: each(() => random.between(-1e6, 1e6) * 10 ** random.between(-40, 40)),
   });
@@ -39,7 +41,7 @@ function sample(length: number) {
 testShared("the bits and the order of free answers do not depend on the threads", async () => {
   const frame = sample(6000), right = sample(9000).select("sparse", "few").rename({ few: "other" });
   const queries = [
-    ...(["few", "many", "key", "sparse", "sorted"] as const).flatMap((key) => [
+    ...(["few", "many", "key", "sparse", "wide", "sorted"] as const).flatMap((key) => [
       frame.groupBy(key).unordered().aggregate((c) => ({
         n: count(),
         sum: c.x.sum(),
@@ -51,6 +53,8 @@ testShared("the bits and the order of free answers do not depend on the threads"
         least: c.many.min(),
       })),
     ]),
+    frame.groupBy("wide", "float", "few").unordered().aggregate((c) => ({ sum: c.x.sum() })),
+    frame.groupBy("float").aggregate((c) => ({ sum: c.x.sum() })),
     frame.derive((c) => ({ end: c.many.substring(7) })).groupBy("end").unordered().aggregate(
       () => ({ n: count() }),
     ),
