@@ -7,7 +7,7 @@ import { graphOf } from "../plan/rules/walk.ts";
 import { demandsOf, namesOf } from "./demands.ts";
 import { type Pipeline, pipelineOf } from "./pipeline/pipeline.ts";
 import { runStep, tableOf } from "./run_step.ts";
-import { Team, type TeamOptions, yieldToTimers } from "./threads/team.ts";
+import { Team, type TeamOptions } from "./threads/team.ts";
 
 /** A longer pipeline is cut, which keeps its calls within the stack. */
 const MOST_STAGES = 32;
@@ -38,7 +38,8 @@ async function run(plan: Plan, options: TeamOptions): Promise<Table> {
     }
     results.set(node, result);
     for (const input of inputs) if (--demands.get(input)!.readers === 0) results.delete(input);
-    if (signal !== undefined) await yieldToTimers(signal);
+    if (signal !== undefined) await team.yieldToTimers();
+    signal?.throwIfAborted();
   }
   return await tableOf(team, results.get(plan)!, namesOf(plan));
 }

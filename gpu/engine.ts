@@ -1,4 +1,5 @@
 import type { Table } from "../columns/column_data.ts";
+import { holdsVariableList } from "../columns/types.ts";
 import type { CsvSurvey } from "../io/csv/encoded.ts";
 import type {
   ColumnStatistics,
@@ -29,7 +30,7 @@ import { summarise } from "./steps/describe.ts";
 import { lower } from "./steps/mod.ts";
 import type { Residents } from "./steps/scan.ts";
 import { blocksOf, type Stored } from "./storage/stored.ts";
-import { compacted } from "./text/columns.ts";
+import { leanText } from "./text/columns.ts";
 import type { Origin } from "./transfer/deferred.ts";
 import { listFewTexts } from "./transfer/few_rows.ts";
 
@@ -89,7 +90,12 @@ export class GpuEngine implements DeviceEngine {
     return this.#run(plan, { signal }, async (job, residents) => {
       const rows = await lower(job, plan, residents, true);
       const { count, columns: stored } = await storeRows(job, rows), columns = new Map(stored);
-      for (const [name, column] of stored) columns.set(name, await compacted(job, column));
+      for (const [name, column] of stored) {
+        const lean = holdsVariableList(column.type)
+          ? (await import("./lists/pack.ts")).leanLists
+          : leanText;
+        columns.set(name, await lean(job, column));
+      }
       await listFewTexts(job, columns);
       await job.read([]);
       const resident = plan.schema.map(({ name, blank = false }) => {

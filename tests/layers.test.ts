@@ -86,15 +86,14 @@ Deno.test("only platform/ knows the runtime", () => {
   deepStrictEqual(runtimeWords("io/x.ts", source).length, 3);
 });
 
-/** Circles among the imports of values, those by `import()` included but in engines and formats. */
+/** Circles among the imports of values, those by `import()` included. */
 function circlesIn(files: readonly string[], sources: Record<string, string> = {}): string[] {
   const done = new Set<string>(), circles: string[] = [];
   const visit = (path: string, trail: readonly string[]): void => {
     if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" > "));
     else if (!done.has(path)) {
-      for (const { target, own, eager, value } of importsOf(path, sources[path])) {
-        const counts = eager || value && !/^(cpu|gpu|io)\//.test(path);
-        if (own && counts && target.endsWith(".ts")) visit(target, [...trail, path]);
+      for (const { target, own, value } of importsOf(path, sources[path])) {
+        if (own && value && target.endsWith(".ts")) visit(target, [...trail, path]);
       }
       done.add(path);
     }
@@ -113,7 +112,7 @@ Deno.test("no values are imported in a circle", () => {
   deepStrictEqual(circlesIn(["a.ts"], sources), ["a.ts > b.ts > c.ts > a.ts"]);
 });
 
-Deno.test("importing mod.ts loads one small package, and nothing that runs a query", () => {
+Deno.test("importing mod.ts loads no package, and nothing that runs a query", () => {
   const loaded = new Set(["mod.ts"]), heavy: string[] = [];
   for (const path of loaded) {
     for (const { target, own, eager } of importsOf(path)) {

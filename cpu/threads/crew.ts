@@ -3,7 +3,7 @@ import { Pool } from "../../platform/pool.ts";
 import { workerCount } from "../../platform/workers.ts";
 import { share, sharedBytes, unsharedBytes } from "./memory.ts";
 import { type Delivery, type Report, type Request, Shift, stop } from "./shift.ts";
-import { type Done, type Kernel, type Tasks, type TeamOptions, yieldToTimers } from "./team.ts";
+import type { Done, Kernel, Tasks, Team } from "./team.ts";
 
 // How a query shares its jobs with the workers.
 
@@ -50,8 +50,9 @@ export async function runTogether<Args extends object, Result>(
   args: Args,
   tasks: Tasks,
   threads: number,
-  { signal, eager }: TeamOptions,
+  team: Team,
 ): Promise<Done<Result>> {
+  const { signal, eager } = team.options;
   share(args);
   const control = new Int32Array(new SharedArrayBuffer(4 * (threads + 1)));
   const request = {
@@ -74,7 +75,7 @@ export async function runTogether<Args extends object, Result>(
   signal?.addEventListener("abort", cancel);
   // New workers start once this turn ends.
   await (eager && Promise.race(replies));
-  while (shift.step()) if (signal !== undefined) await yieldToTimers();
+  while (shift.step()) if (signal !== undefined) await team.yieldToTimers();
   // A worker that has not begun by now will find no task.
   const begun = replies.map((_, i) => Atomics.load(control, i + 2) === 1);
   const reports = [shift.report(), ...await Promise.all(replies.filter((_, i) => begun[i]))];

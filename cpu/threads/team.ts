@@ -41,6 +41,9 @@ export interface Done<Result> {
 
 /** Under this, a job ends before a worker could wake. */
 const LEAST_NANOSECONDS = 1e6;
+/** Work goes on for this long before timers, which may cancel it, get a turn. */
+const TURN_MILLISECONDS = 10;
+let lastTurn = 0;
 
 /** The threads that one query may use. */
 export class Team implements Disposable {
@@ -88,6 +91,12 @@ export class Team implements Disposable {
     await deliver(places);
   }
 
+  async yieldToTimers(): Promise<void> {
+    if (performance.now() - lastTurn <= TURN_MILLISECONDS) return;
+    await new Promise((resolve) => setTimeout(resolve));
+    lastTurn = performance.now();
+  }
+
   [Symbol.dispose](): void {
     this.#crew?.[Symbol.dispose]();
   }
@@ -107,7 +116,7 @@ export class Team implements Disposable {
       : undefined;
     if (crew?.enlists(args, threads, eager ? Infinity : nanoseconds / 1e6)) {
       this.#crew ??= crew.hire(this.threads - 1);
-      const done = await crew.runTogether(this.#crew, kernel, args, tasks, threads, this.options);
+      const done = await crew.runTogether(this.#crew, kernel, args, tasks, threads, this);
       this.#deliver = done.deliver;
       return done.results;
     }
@@ -115,7 +124,8 @@ export class Team implements Disposable {
     const job = kernel.start(args), start = performance.now();
     for (let from = 0, task = 0; from < count; from += step) {
       job.run(from, Math.min(count, from + step), task++);
-      if (signal !== undefined) await yieldToTimers(signal);
+      if (signal !== undefined) await this.yieldToTimers();
+      signal?.throwIfAborted();
     }
     crew?.noteWorkAlone(performance.now() - start, threads);
     if (job.deliver) {
@@ -123,16 +133,4 @@ export class Team implements Disposable {
     }
     return [job.finish()];
   }
-}
-
-/** Work goes on for this long before timers, which may cancel it, get a turn. */
-const TURN_MILLISECONDS = 10;
-let lastTurn = 0;
-
-export async function yieldToTimers(signal?: AbortSignal): Promise<void> {
-  if (performance.now() - lastTurn > TURN_MILLISECONDS) {
-    await new Promise((resolve) => setTimeout(resolve));
-    lastTurn = performance.now();
-  }
-  signal?.throwIfAborted();
 }

@@ -23,9 +23,9 @@ import { concatColumns, missingColumn } from "../primitives/concat.ts";
 import { gatherColumn, picksOf } from "../primitives/gather.ts";
 import { storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
-import { bindNested } from "../steps/bind.ts";
+import { bindNested } from "../steps/bind_nested.ts";
 import { blocksOf, leaf, type Stored } from "../storage/stored.ts";
-import { LIST_CALLS } from "./calls.ts";
+import { type Binder, LIST_CALLS } from "./calls.ts";
 
 /** An operand as a value, and the expressions that may fail on the way to it. */
 function apart(expr: Expr): { value: Expr; fallible: readonly Expr[] } {
@@ -57,7 +57,7 @@ function choose(job: Job, count: number, expr: CaseExpr): { result: Stored; choi
 }
 
 /** A call or a case over leaves of `count` rows, as a leaf that may carry failures. */
-export async function bindLists(job: Job, count: number, expr: Expr): Promise<Expr> {
+export async function bindLists(job: Job, count: number, expr: Expr, bind: Binder): Promise<Expr> {
   const mark = job.mark(), operands = operandsOf(expr).map(apart);
   let result: Stored, fallible = operands.flatMap((operand) => operand.fallible);
   if (expr.kind === "case") {
@@ -70,7 +70,7 @@ export async function bindLists(job: Job, count: number, expr: Expr): Promise<Ex
       call.args.some((arg) => arg.kind === "literal" && arg.value === null);
     result = isMissing || count === 0
       ? missingColumn(job, call.type, count)
-      : await LIST_CALLS[call.op](job, count, call);
+      : await LIST_CALLS[call.op](job, count, call, bind);
   }
   job.freeSince(mark, blocksOf([result]));
   return carrying(leaf(result), fallible);

@@ -10,24 +10,31 @@ import { allOf, isTrue } from "../expressions/value.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { computeVector, runPass } from "../passes/run_pass.ts";
 import { gatherColumn, picksOf } from "../primitives/gather.ts";
-import { rowsOf, storeColumns } from "../primitives/rows.ts";
+import { type Rows, rowsOf, storeColumns } from "../primitives/rows.ts";
 import { Selection } from "../primitives/selection.ts";
 import type { Job } from "../runtime/job.ts";
-import { bind } from "../steps/bind.ts";
 import { NO_ROW } from "../storage/vector.ts";
 import { presenceOf, type Stored, storedOf } from "../storage/stored.ts";
 import { packLists } from "./pack.ts";
 import { elementsOf, ownersOf, runsOf, spanOf } from "./spans.ts";
 
+/** Binds the expression over elements, which may itself hold lists. */
+export type Binder = (job: Job, rows: Rows, exprs: readonly Expr[]) => Promise<{ exprs: Expr[] }>;
+
 /** Computes a call whose operands are over leaves of `count` rows. */
-type ListCall = (job: Job, count: number, call: CallExpr) => Stored | Promise<Stored>;
+type ListCall = (job: Job, count: number, call: CallExpr, bind: Binder) => Stored | Promise<Stored>;
 
 /** An operand that fails here may lie in a branch not taken. The call still carries its fault. */
 function onColumns(
-  compute: (job: Job, args: readonly Stored[], call: CallExpr) => Stored | Promise<Stored>,
+  compute: (
+    job: Job,
+    args: readonly Stored[],
+    call: CallExpr,
+    bind: Binder,
+  ) => Stored | Promise<Stored>,
 ): ListCall {
-  return (job, count, call) =>
-    compute(job, storeColumns(job, count, call.args, { quiet: true }), call);
+  return (job, count, call, bind) =>
+    compute(job, storeColumns(job, count, call.args, { quiet: true }), call, bind);
 }
 
 function scalarOf(
@@ -88,7 +95,7 @@ export const LIST_CALLS: Record<ListOp, ListCall> = {
     }, 8);
     return storedOf(type, length, { payload: [spans], selectors, elements });
   }),
-  eachElement: onColumns(async (job, [given, ...others], { type, options }) => {
+  eachElement: onColumns(async (job, [given, ...others], { type, options }, bind) => {
     const changed = async (operands: readonly Stored[]): Promise<Stored> => {
       const { length } = operands[0];
       const rows = rowsOf(length, operands.map((column, i) => [ELEMENT_NAMES[i], column]));
@@ -112,6 +119,6 @@ export const LIST_CALLS: Record<ListOp, ListCall> = {
   joinText: onColumns(async (job, [lists, separators]) =>
     (await import("./join_text.ts")).joinText(job, lists, separators)
   ),
-  split: async (...args) => (await import("./text_parts.ts")).textParts(...args),
+  split: async (job, count, call) => (await import("./text_parts.ts")).textParts(job, count, call),
   extractAll: (...args) => LIST_CALLS.split(...args),
 };

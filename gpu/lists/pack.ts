@@ -4,7 +4,7 @@ import { holdsVariableList } from "../../columns/types.ts";
 import { gatherColumn, picksOf } from "../primitives/gather.ts";
 import type { Job } from "../runtime/job.ts";
 import { blocksOf, type Stored } from "../storage/stored.ts";
-import { compacted } from "../text/columns.ts";
+import { leanText } from "../text/columns.ts";
 import { forDownload } from "../transfer/dictionaries.ts";
 import {
   elementsAt,
@@ -55,6 +55,6 @@ export function listsForDownload(job: Job, column: Stored): Promise<Stored> {
 export function leanLists(job: Job, column: Stored): Promise<Stored> {
   return mapLists(column, async (given) => {
     const lists = await packLists(job, given, given.elements!.length / 2);
-    return { ...lists, elements: await compacted(job, lists.elements!) };
+    return { ...lists, elements: await leanText(job, await leanLists(job, lists.elements!)) };
   });
 }

@@ -1,14 +1,7 @@
 /** Turns a plan's expressions into expressions over leaves, which a pass can compute row by row. */
 
-import { holdsList, isStruct, type ListType } from "../../columns/types.ts";
-import {
-  type CallExpr,
-  type Expr,
-  nodesOf,
-  operandsOf,
-  type UserExpr,
-  withOperands,
-} from "../../plan/expr.ts";
+import { holdsList } from "../../columns/types.ts";
+import { type Expr, nodesOf, operandsOf, type UserExpr, withOperands } from "../../plan/expr.ts";
 import type { Need } from "../../plan/physical.ts";
 import { isListOp } from "../../plan/semantics/lists.ts";
 import { isTextOp } from "../../plan/semantics/mod.ts";
@@ -16,14 +9,14 @@ import type { AggregateOp, WindowOp } from "../../plan/operators.ts";
 import { printExpr } from "../../plan/print_expr.ts";
 import { originOf } from "../expressions/evaluator.ts";
 import { isPrecomputed } from "../expressions/precomputed.ts";
-import { missingColumn, sharingDictionary } from "../primitives/concat.ts";
-import { everyNth, gatherColumn } from "../primitives/gather.ts";
+import { missingColumn } from "../primitives/concat.ts";
 import { applyFilters, materialise, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
-import { isLeaf, leaf, presenceOf, storedOf } from "../storage/stored.ts";
+import { isLeaf, leaf } from "../storage/stored.ts";
 import { bindText, readsBytes } from "../text/call.ts";
 import { followsDictionary } from "../text/cases.ts";
 import { asKey, lacks } from "../text/keys.ts";
+import { bindNested } from "./bind_nested.ts";
 
 /** Past this many nodes, pending work is stored rather than fused further. */
 const MOST_FUSED_NODES = 200;
@@ -76,21 +69,6 @@ function bindUser(job: Job, count: number, call: UserExpr): Expr {
   return leaf(storeColumns(job, count, [{ ...call, args }])[0]);
 }
 
-/** Passes cannot hold a list, so whatever touches one works on whole columns. */
-export function bindNested(job: Job, count: number, call: CallExpr): Expr {
-  const { op, type, args: [first], options: { index = 0 } } = call;
-  if (op === "struct" && holdsList(type)) {
-    return leaf(storedOf(type, count, sharingDictionary(job, storeColumns(job, count, call.args))));
-  }
-  if (first === undefined || !isLeaf(first)) return call;
-  const { stored } = first;
-  if (op === "field" && isStruct(stored.type)) return leaf(stored.children[index]);
-  if (op === "isMissing") return { ...call, args: [presenceOf(stored)] };
-  if (op !== "get") return call;
-  const picks = everyNth(count, index, (stored.type as ListType).size!);
-  return leaf(gatherColumn(job, stored.children[0], picks));
-}
-
 const lists = (): Promise<typeof import("../lists/bind.ts")> => import("../lists/bind.ts");
 
 /** Whether `expr` is lists that carry the failures of their operands. */
@@ -136,7 +114,7 @@ export async function bind(
       const need = needOf(node);
       if (need) {
         expr = withOperands(expr, operands.with(0, await asKey(job, count, operands[0], need)));
-      } else if (onLists) expr = await (await lists()).bindLists(job, count, expr);
+      } else if (onLists) expr = await (await lists()).bindLists(job, count, expr, bind);
       else if (expr.kind === "user") expr = bindUser(job, count, expr);
       else if (expr.kind === "call" && readsBytes(expr)) expr = await bindText(job, count, expr);
       else if (expr.kind === "call") expr = bindNested(job, count, expr);

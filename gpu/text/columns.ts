@@ -1,6 +1,5 @@
 /** Text columns over other dictionaries, with the same values. */
 
-import { holdsVariableList } from "../../columns/types.ts";
 import { loadValue } from "../expressions/load.ts";
 import { storeValue } from "../expressions/store.ts";
 import { RowPass } from "../passes/row_pass.ts";
@@ -129,10 +128,7 @@ export async function withOwnBytes(job: Job, column: Stored, packed = false): Pr
 }
 
 /** A column that will stay: it keeps alive little more than its rows use, in few chunks. */
-export async function compacted(job: Job, given: Stored): Promise<Stored> {
-  if (holdsVariableList(given.type)) {
-    return (await import("../lists/pack.ts")).leanLists(job, given);
-  }
+export async function leanText(job: Job, given: Stored): Promise<Stored> {
   if (given.type !== "string" || given.dictionary.kind === "listed") return given;
   const column = await withoutUnusedEntries(job, given), { dictionary } = column;
   const isLean = dictionary.kind === "picked" && dictionary.source.kind === "resident" &&

@@ -1,13 +1,11 @@
 import { showValue } from "../../columns/show_value.ts";
-import { chunksOf, ForwardReader, type Input, savedChunks } from "./input.ts";
+import { GIVE_ENCODING } from "./encoding_error.ts";
+import { chunksOf, ForwardReader, type Input } from "./input.ts";
 import type { CsvFile } from "./layout.ts";
 import { MAX_COLUMNS, MAX_RECORD_BYTES } from "./limits.ts";
 import type { Sighting } from "./parse_block.ts";
 import { lenient, type LooseRecord, readRecord, textOf } from "./record.ts";
-import { CR, type Dialect, LF, PADDING, seal } from "./split.ts";
-
-const GIVE_ENCODING =
-  'If it is text, give its encoding, such as encoding: "windows-1252" or "utf-16le"';
+import { type Dialect, PADDING, seal } from "./split.ts";
 
 // Lines are counted only once something is wrong, by reading the file again up to that place.
 
@@ -20,37 +18,6 @@ export async function lineAt(input: Input, offset: number, { newline }: Dialect)
     if ((offset -= end) === 0) break;
   }
   return line;
-}
-
-/** The first line that the input's decoder refuses, if there is one. */
-export async function encodingError(input: Input): Promise<SyntaxError | undefined> {
-  const decoder = new TextDecoder(input.encoding, { fatal: true });
-  let line = 1, afterReturn = false;
-  const count = (text: string): void => {
-    for (let at = 0; at < text.length; at++) {
-      const unit = text.charCodeAt(at);
-      if (unit === CR || (unit === LF && !afterReturn)) line++;
-      afterReturn = unit === CR;
-    }
-  };
-  try {
-    for await (const chunk of savedChunks(input)) {
-      // Each piece ends with a line, so the lines before a refused piece have all been counted.
-      for (let from = 0, at = 0; from < chunk.length; from = at) {
-        while (at < chunk.length && chunk[at] !== LF && chunk[at] !== CR) at++;
-        at += chunk[at + 1] === 0 ? 2 : 1;
-        count(decoder.decode(chunk.subarray(from, at), { stream: true }));
-      }
-    }
-    decoder.decode();
-  } catch (cause) {
-    if (!(cause instanceof TypeError)) throw cause;
-    return new SyntaxError(
-      `Cannot read ${input.label}: line ${line} is not valid ${input.encoding.toUpperCase()}. ` +
-        GIVE_ENCODING,
-      { cause },
-    );
-  }
 }
 
 /** Says that the named column's field at `offset` is not UTF-8. */

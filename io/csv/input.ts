@@ -69,7 +69,7 @@ export function textSize({ size, source, encoding }: Input): number | undefined 
 }
 
 /** The input's bytes as they were saved, in pieces of a bounded size. */
-export async function* savedChunks({ source }: Input): AsyncGenerator<Uint8Array> {
+async function* savedChunks({ source }: Input): AsyncGenerator<Uint8Array> {
   for await (const chunk of source instanceof Uint8Array ? [source] : await openStream(source)) {
     for (let at = 0; at < chunk.length; at += WHOLE_BYTES) {
       yield chunk.subarray(at, at + WHOLE_BYTES);
@@ -121,7 +121,8 @@ export async function decoding<T>(input: Input, decode: () => T): Promise<T> {
     return decode();
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
-    throw await (await import("./faults.ts")).encodingError(input) ?? error;
+    const { encodingError } = await import("./encoding_error.ts");
+    throw await encodingError(input, savedChunks(input)) ?? error;
   }
 }
 

@@ -1,7 +1,10 @@
 import { type Cells, PRESENT } from "./cells.ts";
 import { type Decimal, kindsOf, PHONE, typeOfKinds } from "./kinds.ts";
+import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";
 import { plainFloat, plainInteger, plainTimestamp } from "./plain_values.ts";
+import { textOf } from "./record.ts";
+import type { Selected } from "./selection.ts";
 import {
   DATE_STYLES,
   meansNoValue,
@@ -41,6 +44,17 @@ export interface Survey<Place extends Sighting = Sighting> {
 const HOPELESS = 64;
 const MOST_REMEMBERED = 2 ** 14;
 const POINT = 0x2e;
+/** A units row and a total row are not values. */
+export const FEW_OTHERS = 2;
+const DATE_WORDS = "(?:birth|start|end)?date(?:time)?|datum|fecha|dob|birthday|deadline|expiry";
+/** These also label counts, as in `orders_created`, so they must be the whole name. */
+const EVENTS = "born|died|joined|hired|created|updated|modified|admitted|discharged";
+const DATE_NAME = new RegExp(
+  `(?<![a-z])(?:${DATE_WORDS})(?![a-z])|^(?:${EVENTS})(?:[ _](?:at|on))?$`,
+  "i",
+);
+/** The serial numbers of 1970 and 2100. R's and Stata's own numbers for days are below both. */
+const USUAL_SERIALS = [25_569, 73_051];
 
 export function emptySurvey<Place extends Sighting>(): Survey<Place> {
   const kinds = new Array<number>(STYLE_COUNT).fill(0);
@@ -142,4 +156,22 @@ function isText({ first }: Survey): boolean {
     if (!first.has(`misfit ${style}`)) return false;
   }
   return true;
+}
+
+/** Whether a column of numbers is named as dates are, and begins with serial numbers of days. */
+export function holdsSerials(file: CsvFile, { name, missing }: Selected): boolean {
+  if (!DATE_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, " "))) return false;
+  const index = file.names.indexOf(name);
+  const texts = file.sample.flatMap(({ fields }) =>
+    fields[index] ? textOf(fields[index], file.dialect) : []
+  )
+    .filter((text) => text !== "" && !missing.includes(text));
+  const latest = Math.max(...texts.map((text) => parseInt(text)));
+  return texts.every((text) => SERIAL.test(text)) && latest >= USUAL_SERIALS[0] &&
+    latest < USUAL_SERIALS[1];
+}
+
+/** Whether the cells so far are mostly words, or include an identifier such as `02134`. */
+export function isClearlyText({ numbers, dates, others, kinds }: Survey): boolean {
+  return others > FEW_OTHERS + numbers + dates || typeOfKinds(kinds[Style.Point]) === "string";
 }

@@ -1,32 +1,18 @@
 import { isNumber } from "../../columns/types.ts";
 import { markAt } from "../signature.ts";
 import { tailOf } from "./input.ts";
-import { COMMA, GROUPING_POINT, PHONE, POINT, ROW_NAMES, typeOfKinds } from "./kinds.ts";
+import { COMMA, GROUPING_POINT, PHONE, POINT, ROW_NAMES } from "./kinds.ts";
 import type { CsvFile } from "./layout.ts";
 import type { Sighting } from "./parse_block.ts";
 import { textOf } from "./record.ts";
 import { parsedTypeOf, type Selected } from "./selection.ts";
 import type { Settings } from "./settings.ts";
-import { SERIAL, Speller, Style } from "./spellings.ts";
-import { emptySurvey, noteCell, type Survey } from "./survey.ts";
+import { Speller } from "./spellings.ts";
+import { emptySurvey, holdsSerials, isClearlyText, noteCell } from "./survey.ts";
 
-/** What labels a row of sums. */
-export const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)\b/i;
-
-/** A units row and a total row are not values. */
-export const FEW_OTHERS = 2;
-/** Those labels that are seldom a value too. */
+/** The labels of a row of sums that are seldom a value too. */
 const SURE_TOTAL =
   "(?:(?:grand )?totals?(?: result)?|summe|gesamt(?:summe|ergebnis)?|totaal|totale):?";
-const DATE_WORDS = "(?:birth|start|end)?date(?:time)?|datum|fecha|dob|birthday|deadline|expiry";
-/** These also label counts, as in `orders_created`, so they must be the whole name. */
-const EVENTS = "born|died|joined|hired|created|updated|modified|admitted|discharged";
-const DATE_NAME = new RegExp(
-  `(?<![a-z])(?:${DATE_WORDS})(?![a-z])|^(?:${EVENTS})(?:[ _](?:at|on))?$`,
-  "i",
-);
-/** The serial numbers of 1970 and 2100. R's and Stata's own numbers for days are below both. */
-const USUAL_SERIALS = [25_569, 73_051];
 
 /**
  * Gives the one warning for columns that were read otherwise than they look. Call it once their
@@ -91,24 +77,6 @@ function totalRowOf(file: CsvFile, columns: readonly Selected[]): Sighting | und
   const column = columns.find(({ name }) => name === names[last[1].length]);
   const isOpen = column?.type === undefined || stated?.has(column.name);
   return isOpen ? { offset: from + last.index, text: last[2] } : undefined;
-}
-
-/** Whether a column of numbers is named as dates are, and begins with serial numbers of days. */
-export function holdsSerials(file: CsvFile, { name, missing }: Selected): boolean {
-  if (!DATE_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, " "))) return false;
-  const index = file.names.indexOf(name);
-  const texts = file.sample.flatMap(({ fields }) =>
-    fields[index] ? textOf(fields[index], file.dialect) : []
-  )
-    .filter((text) => text !== "" && !missing.includes(text));
-  const latest = Math.max(...texts.map((text) => parseInt(text)));
-  return texts.every((text) => SERIAL.test(text)) && latest >= USUAL_SERIALS[0] &&
-    latest < USUAL_SERIALS[1];
-}
-
-/** Whether the cells so far are mostly words, or include an identifier such as `02134`. */
-export function isClearlyText({ numbers, dates, others, kinds }: Survey): boolean {
-  return others > FEW_OTHERS + numbers + dates || typeOfKinds(kinds[Style.Point]) === "string";
 }
 
 function mayBeValues(file: CsvFile, index: number, column: Selected, speller: Speller): boolean {

@@ -8,8 +8,7 @@ import { parsedTypeOf, type Selected } from "./selection.ts";
 import type { Settings } from "./settings.ts";
 import { type Cell, doubtAdvice, surveyFiles } from "./infer_styles.ts";
 import { DATE_STYLES, NUMBER_STYLES, Style } from "./spellings.ts";
-import type { Survey } from "./survey.ts";
-import { FEW_OTHERS, holdsSerials, isClearlyText, TOTAL } from "./suspects.ts";
+import { FEW_OTHERS, holdsSerials, isClearlyText, type Survey } from "./survey.ts";
 
 /** What a warning says of one column. */
 interface Remark {
@@ -18,6 +17,8 @@ interface Remark {
   readonly advice: string;
 }
 
+/** What labels a row of sums. */
+const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale)\b/i;
 /** So many cells show what a column looks like. */
 const TELLING_CELLS = 100, MOST_PLACES = 50;
 /** So many of a long column's cells may be other than values. */
