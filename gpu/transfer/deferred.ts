@@ -83,6 +83,8 @@ class Copy implements DeviceCopy {
     const part = (name: "values" | "texts" | "codes" | "validity"): PropertyDescriptor => ({
       enumerable: true,
       get: () => Reflect.get(this.#fetch(values), name),
+      // The CPU engine moves an array to memory that its threads share.
+      set: (moved) => void Reflect.set(this.#fetch(values), name, moved),
     });
     const parts: PropertyDescriptorMap = type === "string"
       ? { texts: part("texts"), codes: part("codes") }

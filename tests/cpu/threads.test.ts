@@ -1,20 +1,10 @@
 import { deepStrictEqual, equal, match, rejects } from "node:assert/strict";
-import { cpuEngineWith } from "../../cpu/mod.ts";
-import { frameOfTable, planOf } from "../../frame/internal.ts";
 import { count, fromColumns, fromRows, type Query, when } from "../../mod.ts";
-import { optimise } from "../../plan/optimise_at_once.ts";
-import { toStorage, withTypes } from "../../plan/storage.ts";
 import { scratch } from "../io/files_support.ts";
 import { testShared } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
 import { checkQuery, randomQuery } from "../support/random_query/mod.ts";
-
-/** Tiny morsels take small frames down the paths of large ones. */
-async function collect(query: Query, threads: number, morselRows = 16, signal?: AbortSignal) {
-  const engine = cpuEngineWith({ threads, morselRows, eager: true });
-  const plan = planOf(query), stored = await engine.collect(optimise(toStorage(plan)), { signal });
-  return frameOfTable(withTypes(stored, plan.schema));
-}
+import { collect } from "../support/threads.ts";
 
 testShared("random queries give DuckDB's answers on 1, 2 and 7 threads", async () => {
   for (let seed = SEED; seed < SEED + runs(45); seed++) {

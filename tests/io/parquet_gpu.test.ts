@@ -15,10 +15,19 @@ import type { EncodedParquet } from "../../io/parquet/encoded.ts";
 import { openTable, readParquetTable } from "../../io/parquet/read.ts";
 import { parquetSource } from "../../io/parquet/scan.ts";
 import type { Selection } from "../../io/selection.ts";
-import { column, fromColumns, gpu, readParquet, scanParquet, writeParquet } from "../../mod.ts";
+import {
+  column,
+  fromColumns,
+  gpu,
+  type Query,
+  readParquet,
+  scanParquet,
+  writeParquet,
+} from "../../mod.ts";
 import { readOn } from "../../run/large_parquet.ts";
 import { ENGINE_NAMES, testGpus, testShared } from "../support/engines.ts";
 import { Random, runs, SEED } from "../support/random.ts";
+import { collect } from "../support/threads.ts";
 import { contents, scratch } from "./files_support.ts";
 import {
   APACHE_FOLDER,
@@ -342,6 +351,27 @@ testGpus("a file that the device read gives its values to queries and to the hos
     (await frame.distinct("few").collect({ engine: gpu })).toRows(),
     (await expected.distinct("few").collect()).toRows(),
   );
+  deepStrictEqual(contents(frame), contents(expected));
+});
+
+testShared("the CPU's threads share the columns of a file that the device read", async () => {
+  using files = scratch(), device = await gpu();
+  const path = files.path("x");
+  const query = `select i::int i, if(i % 5 = 0, null, i / 8) x, 'k' || i % 7 few,
+    'text ' || i many, date '2024-01-01' + i::int % 90 as day from range(3000) t(i)`;
+  await Deno.writeFile(path, await duckFile(query));
+  const stream = await parquetSource([path], { types: new Map() });
+  const frame = frameOfTable((await readOn(deviceOf(device) as GpuEngine, path, stream))!);
+  const expected = await readParquet(path);
+  const queries = (x: Query) => [
+    x.groupBy("few", "day").aggregate((c) => ({ i: c.i.sum(), x: c.x.mean() })),
+    x.filter((c) => c.many.contains("12")).sort("x", "i"),
+    x.join(x.select("many", "day").rename({ day: "again" }), { on: "many" }),
+  ];
+  for (const [i, query] of queries(frame).entries()) {
+    const rows = (await queries(expected)[i].collect()).toRows();
+    deepStrictEqual((await collect(query, 2, 64)).toRows(), rows);
+  }
   deepStrictEqual(contents(frame), contents(expected));
 });
 
