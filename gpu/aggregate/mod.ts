@@ -5,12 +5,12 @@ import { isCopy, mayBeMissing } from "../expressions/gathered.ts";
 import type { RowPass } from "../passes/row_pass.ts";
 import { computeVector } from "../passes/run_pass.ts";
 import { gatherVector, picksOf } from "../primitives/gather.ts";
-import { matchRows } from "../primitives/hash.ts";
 import { pickRows, type Rows, storeColumns } from "../primitives/rows.ts";
 import type { Job } from "../runtime/job.ts";
 import { blocksOfVectors, type Vector } from "../storage/vector.ts";
-import { isLeaf, type Leaf, leaf, presenceOf, type Stored, storedOf } from "../storage/stored.ts";
-import { groupRows, type Groups, packWithin, slotVector } from "./groups.ts";
+import { isLeaf, type Leaf, leaf, presenceOf, type Stored } from "../storage/stored.ts";
+import { countDistinct } from "./distinct.ts";
+import { groupRows, type Groups, slotVector } from "./groups.ts";
 import { quantiles } from "./quantile.ts";
 import { reduceInTables } from "./table.ts";
 
@@ -49,30 +49,6 @@ export async function markFirstRows(
   return marks;
 }
 
-/** A test that is true for exactly one of the rows that share a slot and a value of `arg`. */
-async function oneRowOfEach(job: Job, groups: Groups, arg: Expr): Promise<Expr> {
-  const { count } = groups.rows,
-    mark = job.mark(),
-    packed = await packWithin(job, groups, [{ expr: arg }]);
-  let test: (pass: RowPass) => string;
-  if (2 ** packed.bits <= Math.min(2 ** 16 + 64 * count, 2 ** 30, job.capabilities.bindingBytes)) {
-    const bitmap = job.zeroed(4 + 2 ** packed.bits / 8);
-    test = (pass) => {
-      if (packed.valid) pass.skipIf(`${pass.read(packed.valid)} == 0u`);
-      const key = pass.read(packed.words[0]), bit = pass.let(`1u << (${key} & 31u)`);
-      const cell = `&${pass.array(bitmap, "atomic")}[${key} >> 5u]`;
-      pass.skipIf(`(atomicLoad(${cell}) & ${bit}) != 0u`);
-      return pass.let(`u32((atomicOr(${cell}, ${bit}) & ${bit}) == 0u)`);
-    };
-  } else {
-    const [matches] = matchRows(job, packed);
-    test = (pass) => `u32(${pass.read(matches)} == row)`;
-  }
-  const marks = computeVector(job, "mark one row of each value", count, test, 1);
-  job.freeSince(mark, blocksOfVectors([marks]));
-  return leaf(storedOf("bool", count, { payload: [marks] }));
-}
-
 /** As `reduceInTables`, for any aggregates. What `first` and `last` pick is not yet gathered. */
 export async function aggregateGroups(
   job: Job,
@@ -96,9 +72,9 @@ export async function aggregateGroups(
       const columns = await listGroups(job, groups, alike.map(({ args }) => args[0]));
       alike.forEach((other, i) => results.set(other, leaf(columns[i])));
     } else if (op === "countDistinct") {
-      const { type } = arg, branches = [{ test: await oneRowOfEach(job, groups, arg), value: arg }];
-      const once: Expr = { kind: "case", type, branches, otherwise: literalExpr(null, type) };
-      inTables.set(expr, aggregateExpr("count", "int", [once]));
+      const found = await countDistinct(job, groups, arg);
+      if ("counts" in found) results.set(expr, leaf(found.counts));
+      else inTables.set(expr, aggregateExpr("count", "int", [found.once]));
     } else if (op === "first" || op === "last") {
       const source = isCopy(arg) ? arg : leaf(storeColumns(job, rows.count, [arg], rows)[0]);
       sources.set(expr, source);
