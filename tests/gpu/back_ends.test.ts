@@ -181,8 +181,8 @@ test("no submit holds more than its bound of work, nor does a kept program's", a
       groups = [0];
       const next = await held.derive((c) => ({ x: c.x.add(step) })).collect();
       assert.ok(next.column("x").toArray().every((x, row) => x === row + step));
-      // A workgroup takes 1,024 rows.
-      assert.equal(Math.max(...groups), 16);
+      // Of so few rows, a software adapter's threads take four each.
+      assert.equal(Math.max(...groups) * (engine.info.software ? 1024 : 256), 2 ** 14);
     }
   } finally {
     prototype.dispatchWorkgroups = dispatchWorkgroups;
