@@ -65,6 +65,8 @@ export interface DecodeOptions extends RunOptions {
 export interface FileSize {
   readonly format: string;
   readonly bytes: number;
+  /** The bytes of text that they unpack to, if the file says. */
+  readonly textBytes?: number;
   /** The share of those bytes that is converted, where others are only passed over. */
   readonly converted?: number;
   /** Whether a device has been sent them, and so may still have them. */

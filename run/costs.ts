@@ -27,7 +27,10 @@ const COSTS = {
   /** The passes over a CSV field that converting it is worth, and a device's speed on bytes that it has. */
   converting: 2.4,
   kept: 15e6,
-  /** Parquet can hold a value in a few bits. Each core expands so much, and one thread gathers it. */
+  /**
+   * Parquet can hold a value in a few bits. Each core expands so much, but more cores gather it into
+   * fresh memory no faster than one.
+   */
   expand: 1e6,
   gather: 0.5e6,
   /** Workers take a while to start, and then share the memory bus. */
@@ -168,14 +171,15 @@ export function loadingTimes(
 ): Estimate {
   const { cpuMs, gpuMs } = decodingTimes(file, cores);
   const setUp = (deviceIsOpen ? 0 : COSTS.openDevice) + 10 * COSTS.shader;
-  return { cpuMs: cpuMs + bytes / COSTS.upload, gpuMs: setUp + gpuMs };
+  const onHost = Math.max(cpuMs, bytes / COSTS.gather) + bytes / COSTS.upload;
+  return { cpuMs: onHost, gpuMs: setUp + gpuMs };
 }
 
 /** The time until a scan's rows are in each engine's memory. */
 function readingTimes(scan: ScanNode, { cores, decoded, folded }: Situation): Estimate {
-  const { source, schema } = scan, bytes = hostBytes(scan);
-  const upload = bytes / COSTS.upload;
+  const { source, schema } = scan;
   const file = source.kind === "stream" ? source.stream.fileSize?.(namesOf(schema)) : undefined;
+  const bytes = hostBytes(scan) + (file?.textBytes ?? 0), upload = bytes / COSTS.upload;
   if (!file || !COSTS.formats[file.format]) return { cpuMs: 0, gpuMs: upload };
   const { cpuMs: decoding, gpuMs: onDevice } = decodingTimes(file, cores);
   const cpuMs = file.format !== "parquet" ? decoding : Math.max(

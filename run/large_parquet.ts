@@ -26,13 +26,9 @@ export async function readLarge(
     stream = sourceOf(data),
     { schema, estimatedRows } = stream;
   if (!schema.every(({ type }) => isFixed(type) || type === "string")) return undefined;
-  const decoded = estimatedRows * bytesPerRow(schema);
-  const { cpuMs, gpuMs } = loadingTimes(
-    stream.fileSize!(namesOf(schema)),
-    decoded,
-    deviceIsOpen(),
-    host.cores(),
-  );
+  const file = stream.fileSize!(namesOf(schema));
+  const decoded = estimatedRows * bytesPerRow(schema) + file.textBytes!;
+  const { cpuMs, gpuMs } = loadingTimes(file, decoded, deviceIsOpen(), host.cores());
   const engine = gpuMs < cpuMs ? await hardwareDevice() as GpuEngine | undefined : undefined;
   return engine && decoded < new Budget(engine).load
     ? await readOn(engine, data.files[0].path as string | URL, stream)

@@ -1,6 +1,6 @@
 import type { ColumnData, Table } from "../../columns/column_data.ts";
 import { sliceTable } from "../../columns/take.ts";
-import type { BatchRequest, BatchSource } from "../../plan/engine.ts";
+import type { BatchRequest, BatchSource, FileSize } from "../../plan/engine.ts";
 import type { Selection } from "../selection.ts";
 import { labelOf, type Rereadable } from "../source.ts";
 import { DataSet } from "./data_set.ts";
@@ -66,7 +66,7 @@ export function sourceOf(data: DataSet, workers?: number): BatchSource {
     label: labelOf(files[0].path) + others,
     schema,
     estimatedRows: total,
-    fileSize: (names) => ({ format: "parquet", bytes: storedBytes(data, names) }),
+    fileSize: (names) => sizeOf(data, names),
     valuesPerBatch(name): number | undefined {
       if (!counted.has(name)) counted.set(name, onDisk ? valuesPerGroup(data, name) : undefined);
       return counted.get(name);
@@ -81,12 +81,16 @@ export function sourceOf(data: DataSet, workers?: number): BatchSource {
   };
 }
 
-function storedBytes(data: DataSet, names: readonly string[]): number {
-  let bytes = 0;
+function sizeOf(data: DataSet, names: readonly string[]): FileSize {
+  let bytes = 0, textBytes = 0;
   for (const table of data.opened) {
     for (const { leaf } of names.flatMap((name) => table.nodeOf(name) ?? []).flatMap(leavesOf)) {
-      for (const { chunks } of table.footer.groups) bytes += chunks[leaf!.index].size;
+      for (const { chunks } of table.footer.groups) {
+        const { size, fullSize } = chunks[leaf!.index];
+        bytes += size;
+        if (leaf!.width === 0) textBytes += fullSize;
+      }
     }
   }
-  return bytes;
+  return { format: "parquet", bytes, textBytes };
 }

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { estimateTimes } from "../../run/costs.ts";
+import { parquetSource } from "../../io/parquet/scan.ts";
+import { estimateTimes, loadingTimes } from "../../run/costs.ts";
 import { planOf, queryOfSource } from "../../frame/internal.ts";
-import { column, count, fromColumns, gpu, wgsl } from "../../mod.ts";
+import { column, count, fromColumns, gpu, wgsl, writeParquet } from "../../mod.ts";
 import { gpuOf, testEngines, testShared } from "../support/engines.ts";
 import { assertColumns } from "../frame/support.ts";
+import { scratch } from "../io/files_support.ts";
 
 const COLD = { deviceIsOpen: false, cores: 16, decoded: new Set<never>() };
 const frame = fromColumns({ k: [1, 2, 3], x: [0.5, null, 2], unused: ["a", "b", "c"] });
@@ -52,6 +54,22 @@ Deno.test("a file goes to the GPU when decoding it there repays the start-up", (
   };
   assert.deepEqual([1e4, 1e8, 5e9].map((bytes) => gpuWins(bytes, 16, true)), [false, false, true]);
   assert.deepEqual([gpuWins(5e8, 2, true), gpuWins(2e9, 2, false)], [true, false]);
+});
+
+Deno.test("Parquet is weighed by the text that it unpacks to, however well that packs", async () => {
+  using files = scratch();
+  const note = Array.from({ length: 1000 }, (_, row) => `${row} ${"so on ".repeat(100)}`);
+  await writeParquet(fromColumns({ note, n: note.map((_, row) => row) }), files.path("x"));
+  const source = await parquetSource([files.path("x")], { types: new Map() });
+  const { bytes, textBytes } = source.fileSize!(["note", "n"]);
+  assert.ok(bytes < 1e5 && textBytes! > 6e5 && textBytes! < 7e5);
+  assert.equal(source.fileSize!(["n"]).textBytes, 0);
+
+  const gpuWins = (decoded: number): boolean => {
+    const { cpuMs, gpuMs } = loadingTimes({ format: "parquet", bytes: 1e8 }, decoded, false, 16);
+    return gpuMs < cpuMs;
+  };
+  assert.deepEqual([gpuWins(1e8), gpuWins(1e9)], [false, true]);
 });
 
 Deno.test("describe goes to the GPU only for long columns", () => {
