@@ -157,6 +157,28 @@ export function compareBytes(
 
 const strict = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 const CHUNK_BYTES = 2 ** 16;
+let kept: Int32Array | undefined;
+
+/**
+ * A chunk without the middles of its runs of ASCII, which cannot make it invalid. The decoder is quick
+ * on ASCII alone, and one other character slows it down for the whole chunk.
+ */
+function withoutAsciiRuns(chunk: Uint8Array): Uint8Array {
+  const words = kept ??= new Int32Array(CHUNK_BYTES / 4 + 4), view = viewOf(chunk);
+  const whole = chunk.length & ~7;
+  let count = 0;
+  for (let at = 0, before = 0; at < whole; at += 8) {
+    const low = view.getInt32(at, true), high = view.getInt32(at + 4, true);
+    if ((before | low | high) & 0x80808080) {
+      words[count++] = low;
+      words[count++] = high;
+    }
+    before = high;
+  }
+  const bytes = new Uint8Array(words.buffer, 0, 4 * count + chunk.length - whole);
+  bytes.set(chunk.subarray(whole), 4 * count);
+  return bytes;
+}
 
 /** Whether every entry is UTF-8 with no lone surrogate, as text from outside must be. */
 export function isUtf8({ bytes, offsets }: Pick<Texts, "bytes" | "offsets">): boolean {
@@ -167,7 +189,9 @@ export function isUtf8({ bytes, offsets }: Pick<Texts, "bytes" | "offsets">): bo
     for (let from = offsets[0], to; from < end; from = to) {
       to = Math.min(end, from + CHUNK_BYTES);
       for (let i = 0; i < 3 && splits(to); i++) to++;
-      if (strict.decode(host.decodable(bytes.subarray(from, to))).length < to - from) ascii = false;
+      const whole = bytes.subarray(from, to);
+      const chunk: Uint8Array = ascii ? host.decodable(whole) : withoutAsciiRuns(whole);
+      if (strict.decode(chunk).length < chunk.length) ascii = false;
     }
   } catch (error) {
     if (error instanceof TypeError) return false;

@@ -49,6 +49,30 @@ Deno.test("text sorts stably by code point", () => {
   );
 });
 
+Deno.test("a stray byte is found wherever it lies in a long text", () => {
+  const start = new TextEncoder().encode("é".padEnd(2 ** 16, "a")), strict = { fatal: true };
+  const piece = fc.oneof(
+    fc.nat(20).map((length) => Array(length).fill(0x61)),
+    fc.constantFrom([0xc3, 0xa9], [0xe2, 0x82, 0xac], [0xf0, 0x9f, 0x98, 0x80]),
+    fc.constantFrom([0xc3], [0xa9], [0xe2, 0x82], []),
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 6 }), (pieces) => {
+      const end = Uint8Array.from(pieces.flat()), bytes = new Uint8Array(start.length + end.length);
+      bytes.set(start);
+      bytes.set(end, start.length);
+      let valid = true;
+      try {
+        new TextDecoder("utf-8", strict).decode(end);
+      } catch {
+        valid = false;
+      }
+      equal(isUtf8({ bytes, offsets: Int32Array.of(0, bytes.length) }), valid);
+    }),
+    seeded(2000),
+  );
+});
+
 Deno.test("a character split between two entries is not UTF-8", () => {
   const bytes = new TextEncoder().encode("aé".repeat(50_000));
   equal(isUtf8({ bytes, offsets: Int32Array.of(0, 3, bytes.length) }), true);
