@@ -60,24 +60,47 @@ export function joinTexts(
     return { texts: interner.finish(), codes, tasks: tasks.filter(changes) };
   }
 
-  const Memory = codes.buffer.constructor as ArrayBufferConstructor;
-  const size = parts.reduce((sum, { texts }) => sum + textSize(texts), 0);
-  const kind = size < 2 ** 31 ? Int32Array : Float64Array;
-  const bytes = new Uint8Array(new Memory(size)),
-    offsets = new kind(new Memory(kind.BYTES_PER_ELEMENT * (count + 1)));
+  const room = new TextRoom(
+    codes,
+    count,
+    parts.reduce((sum, { texts }) => sum + textSize(texts), 0),
+  );
   const plain = parts.every((part) => part.codes === null);
-  let start = 0, first = 0;
   const tasks = parts.map((part): PlaceTask => {
-    const { texts } = part, recoding = first;
-    const copy = {
-      texts,
-      start,
-      bytes: bytes.subarray(start, start += textSize(texts)),
-      ends: offsets.subarray(first + 1, (first += textCount(texts)) + 1),
-    };
+    const recoding = room.count, copy = room.add(part.texts);
     return { copy, codes: plain ? undefined : rowsOf(part), coded: part.codes !== null, recoding };
   });
-  return { texts: { bytes, offsets, distinct: false }, codes: plain ? null : codes, tasks };
+  return { texts: room.texts, codes: plain ? null : codes, tasks };
+}
+
+/** Memory for up to `count` entries of `size` bytes in all. It is shared if `like` is. */
+export class TextRoom {
+  readonly #bytes: Uint8Array;
+  readonly #offsets: Offsets;
+  count = 0;
+  end = 0;
+
+  constructor(like: ArrayBufferView, count: number, size: number) {
+    const Memory = like.buffer.constructor as ArrayBufferConstructor;
+    const kind = size < 2 ** 31 ? Int32Array : Float64Array;
+    this.#bytes = new Uint8Array(new Memory(size));
+    this.#offsets = new kind(new Memory(kind.BYTES_PER_ELEMENT * (count + 1)));
+  }
+
+  /** The entries that have been given a place. */
+  get texts(): Texts {
+    const offsets = this.#offsets.subarray(0, this.count + 1);
+    return { bytes: this.#bytes.subarray(0, this.end), offsets, distinct: false };
+  }
+
+  /** Gives `texts` the next place, for a task to copy them to. */
+  add(texts: Texts): PlaceTask["copy"] {
+    const { count, end: start } = this;
+    this.count += textCount(texts);
+    this.end += textSize(texts);
+    const ends = this.#offsets.subarray(count + 1, this.count + 1);
+    return { texts, start, bytes: this.#bytes.subarray(start, this.end), ends };
+  }
 }
 
 /** Gives the coded batches of a scan's column one dictionary, so that joining them needs no hashing. */

@@ -8,6 +8,7 @@ import type { Source } from "../source.ts";
 import { openSource, type ParquetFile } from "./input.ts";
 import { HeadStart, joinTexts } from "./join_texts.ts";
 import type { Piece } from "./pieces.ts";
+import { PlainStart } from "./plain_start.ts";
 import { TableFile } from "./table_file.ts";
 import { joinRows, targetOf } from "./tasks.ts";
 import { runsOf, Threads, workersFor } from "./threads.ts";
@@ -53,15 +54,21 @@ export async function readParquetTable(
   );
   const parts = columns.map((): ColumnData[] => []), whole = new Map<string, ColumnData>();
   const starts = columns.map(({ type }) => type === "string" ? new HeadStart() : undefined);
+  const plains = columns.map(({ type }, i) => {
+    if (type !== "string" || runs.length < 2) return undefined;
+    const own = runs.flatMap(({ pieces }) => pieces.map(({ parts }) => parts[i]));
+    return new PlainStart(threads, targets[i] as Int32Array, own);
+  });
   for await (const run of threads.decode(columns, runs, targets)) {
     run.columns.forEach((data, i) => {
-      parts[i].push(data);
       if (workers > 0) starts[i]?.add(data as TextData);
+      if (!plains[i]?.take(data as TextData)) parts[i].push(data);
     });
   }
   for (const [i, { name, type }] of columns.entries()) {
     // Each column's parts are let go as soon as it is whole.
-    const data = await join(threads, parts[i].splice(0), targets[i], starts[i]);
+    const own = [...await plains[i]?.parts() ?? [], ...parts[i].splice(0)];
+    const data = await join(threads, own, targets[i], starts[i]);
     whole.set(name, data ?? missingColumn(type, 0));
   }
   return { rowCount: rows, columns: whole };

@@ -28,7 +28,7 @@ const TASK_WORK = 8 * MiB;
 export const WORK_PER_WORKER = 64 * MiB;
 /** How much may wait decoded for a slow reader, for each thread and for all. */
 const AHEAD_PER_THREAD = 16 * MiB, MOST_AHEAD = 384 * MiB;
-const MOST_WORKERS = 32;
+const MANY_WORKERS = 4, MOST_WORKERS = 32;
 /** Opening a file and finding a chunk take as long as decoding this much. */
 const CHUNK_WORK = 2 ** 14;
 
@@ -73,7 +73,7 @@ export class Threads implements Disposable {
   readonly #pool: Pool<Task, Result[]> | undefined;
   readonly #mostAhead: number;
 
-  constructor(workers: number) {
+  constructor(readonly workers: number) {
     const work = { url: WORKER_URL, name: "Parquet", local: runTask };
     this.#pool = workers > 0 ? new Pool(work, workers) : undefined;
     this.#mostAhead = Math.min(MOST_AHEAD, (workers + 1) * AHEAD_PER_THREAD);
@@ -125,6 +125,16 @@ export class Threads implements Disposable {
       ahead -= step.work;
       yield results.flat();
     }
+  }
+
+  /** Runs a short task before those that wait. A few workers are better kept on long ones. */
+  runSoon(task: Task): Promise<Result[]> {
+    const reply = this.workers < MANY_WORKERS
+      ? Promise.try(runTask, task)
+      : this.#pool!.run(task, [...buffersOf(task)], true);
+    // A failure is thrown when the reply is awaited, if it ever is.
+    reply.catch(() => {});
+    return reply;
   }
 
   [Symbol.dispose](): void {

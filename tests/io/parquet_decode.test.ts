@@ -133,6 +133,28 @@ Deno.test("workers give the rows that one thread does, and its errors", async ()
   );
 });
 
+Deno.test("text that is plain in only its first row groups, or unpacks far, reads whole", async () => {
+  using files = scratch();
+  const path = files.path("x.parquet"),
+    columns = {
+      plain: "if(i % 11 = 0, null, 'é' || i)",
+      early: "if(i % 7 = 0, null, 'e' || if(i < 140000, i, i % 9))",
+      late: "'l' || if(i < 140000, i % 9, i)",
+      packed: "if(i < 140000, '', repeat('ab', 150)) || i",
+    };
+  const selected = Object.entries(columns).map(([name, sql]) => `${sql} as ${name}`);
+  await duck(
+    `copy (select i::int i, ${selected} from range(280000) t(i)) to '${path}'
+      (row_group_size 70000, compression zstd)`,
+  );
+  const expected = await duck(`from '${path}' where i % 997 = 0 or i % 70000 < 2`);
+  for (const workerCount of [0, 1, 4]) {
+    const frame = frameOfTable(await readParquetTable(path, ALL, { workerCount }));
+    const rows = frame.filter((c) => c.i.mod(997).eq(0).or(c.i.mod(70000).lt(2)));
+    deepStrictEqual((await rows.collect()).toRows(), expected);
+  }
+});
+
 Deno.test("pandas' range index and periods read as pandas shows them", async () => {
   const years = {
     v: contents(await readParquet(fixture("range_index.parquet"))).v,
