@@ -1,7 +1,14 @@
 /** Lists of texts between the host and the device. */
 
 import { bytesOf } from "../../columns/column_data.ts";
-import { concatTexts, NO_TEXTS, textCount, type Texts } from "../../columns/text/texts.ts";
+import { hot } from "../../columns/hot.ts";
+import {
+  concatTexts,
+  NO_TEXTS,
+  type Offsets,
+  textCount,
+  type Texts,
+} from "../../columns/text/texts.ts";
 import { asWords, type Job } from "../runtime/job.ts";
 import type { Request } from "../runtime/readback.ts";
 import {
@@ -15,18 +22,35 @@ import { checkEntrySize } from "../text/lay_out.ts";
 /** Asks for some regions. The result gives their bytes, once all has been read. */
 export type Fetch = (request: Request) => () => Uint8Array;
 
+/** How many of the first entries fit in `bytes`. The first always counts. */
+function entriesWithin(offsets: Offsets, bytes: number): number {
+  let low = 1;
+  for (let high = offsets.length - 1; low < high;) {
+    const middle = low + high + 1 >>> 1;
+    if (offsets[middle] - offsets[0] <= bytes) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+const longestIn = hot((offsets: Offsets): number => {
+  let longest = 0;
+  for (let i = 1; i < offsets.length; i++) {
+    const size = offsets[i] - offsets[i - 1];
+    if (size > longest) longest = size;
+  }
+  return longest;
+});
+
 export function uploadTexts(job: Job, texts: Texts): DeviceTexts {
   const { offsets } = texts, count = textCount(texts), { recorder } = job.runtime;
   const limits = chunkLimits(job.capabilities.bindingBytes),
     chunks: Omit<TextChunk, "first">[] = [];
   for (let first = 0, end = 0; first < count; first = end) {
-    const base = offsets[first], last = Math.min(count, first + limits.count);
-    let longest = 0;
-    for (; end < last && (end === first || offsets[end + 1] - base <= limits.bytes); end++) {
-      longest = Math.max(longest, offsets[end + 1] - offsets[end]);
-    }
+    const base = offsets[first];
+    end = first + entriesWithin(offsets.subarray(first, first + limits.count + 1), limits.bytes);
+    const own = offsets.subarray(first, end + 1), longest = longestIn(own);
     checkEntrySize(job, longest);
-    const own = offsets.subarray(first, end + 1);
     const bytes = job.allocate(offsets[end] - base + 8), spans = job.allocate(4 * own.length);
     recorder.write(bytes, texts.bytes.subarray(base, offsets[end]));
     recorder.write(spans, bytesOf(own instanceof Int32Array ? own : new Uint32Array(own)));
