@@ -78,7 +78,7 @@ export class AggregateFold {
     const { keys } = this, given = this.#parts, { rows } = this.#partials;
     const filled = given.filter((part) => !rows || scalarAt(part.columns.get(rows)!, 0) !== 0);
     const parts = filled.length > 0 ? filled : given;
-    const all = concatTables(parts.map((part) => selectColumns(part, keys)));
+    const all = concatTables(parts.map((part) => keysOver(part, keys, given.at(-1)!)));
     const groups = groupRows(columnsNamed(all, keys), all.rowCount);
     const columns = keysOfGroups(all, keys, groups), aggregator = new Aggregator(groups);
     for (const { name, expr } of this.#partials.columns) {
@@ -119,6 +119,15 @@ export class AggregateFold {
     const table = { rowCount: merged.rowCount, columns };
     return this.node.ordered ? inKeyOrder(table, this.keys) : table;
   }
+}
+
+/** The keys of `part` over the dictionaries of `latest`, which begin with its own and so need no merging. */
+function keysOver(part: Table, keys: readonly string[], latest: Table): Table {
+  const columns = keys.map((key) => {
+    const data = part.columns.get(key)!, last = latest.columns.get(key)!;
+    return [key, last.kind === "text" ? { ...data, texts: last.texts } : data] as const;
+  });
+  return { rowCount: part.rowCount, columns: new Map(columns) };
 }
 
 /** Narrows an `int` that was merged as `i64`. */
