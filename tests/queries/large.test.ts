@@ -104,3 +104,34 @@ for (const [title, [type, make]] of Object.entries(KEYS)) {
     );
   });
 }
+
+testInDepth(
+  "distinct values are counted in a small, a wide and a vast range",
+  true,
+  async (engine) => {
+    const random = new Random(SEED), steps = { small: 1, wide: 20, vast: 2 ** 21 };
+    const rows = Array.from({ length: 9000 }, (_, id) => (
+      { id, k: random.between(0, 4), n: random.chance(0.1) ? null : random.between(-400, 400) }
+    ));
+    const scaled = Object.entries(steps).map(([name, step]) =>
+      [name, column(rows.map(({ n }) => n && n * step), "i32")] as const
+    );
+    const frame: Value = fromColumns({
+      id: rows.map(({ id }) => id),
+      k: rows.map(({ k }) => k),
+      ...Object.fromEntries(scaled),
+    });
+    const counts = await frame.filter((c: Value) => c.id.lt(5000)).groupBy("k").aggregate((
+      c: Value,
+    ) => Object.fromEntries(scaled.map(([name]) => [name, c[name].countDistinct()]))).collect({
+      engine,
+    });
+    const values = [0, 1, 2, 3, 4].map((group) =>
+      new Set(rows.flatMap(({ id, k, n }) => id < 5000 && k === group ? n ?? [] : [])).size
+    );
+    assertColumns(counts, [
+      { name: "k", values: [0, 1, 2, 3, 4] },
+      ...scaled.map(([name]) => ({ name, values })),
+    ]);
+  },
+);
