@@ -28,7 +28,8 @@ export class PlainStart {
   /** Whether it has taken `part`. Once it refuses one, it refuses all. */
   take(part: TextData): boolean {
     const { codes, threads } = this, end = (this.#room?.end ?? 0) + textSize(part.texts);
-    if (this.#ended ||= part.codes !== null || end > this.#size) return false;
+    this.#ended ||= part.codes !== null || end > this.#size;
+    if (this.#ended) return false;
     this.#room ??= new TextRoom(codes, codes.length, this.#size);
     const task: PlaceTask = { copy: this.#room.add(part.texts), coded: false, recoding: 0 };
     this.#placed.push({ ...part, texts: this.#room.texts });
