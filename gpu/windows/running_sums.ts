@@ -100,13 +100,13 @@ function loadLimbs(pass: RowPass, limbs: readonly Vector[]): void {
 
 export async function runningSum(frame: Frame, expr: WindowExpr, column: Stored): Promise<Stored> {
   const { job, count } = frame.partition;
-  const [bounds] = await boundsFor(
+  const given = await boundsFor(
     job,
     { count, filters: [] },
     [leaf(column)],
     (b) => isNarrow(b, count),
   );
-  const scale = scaleOf([bounds], frame.size), limbs = sumInFrame(frame, scale, column);
+  const scale = scaleOf(given, frame.size), limbs = sumInFrame(frame, scale, column);
   const infinities = (scale.special ? [1, 2] : []).map((bit) =>
     countInFrame(frame, (pass) => {
       const { present, special } = termAt(pass, scale, column);
@@ -123,13 +123,16 @@ export async function runningSum(frame: Frame, expr: WindowExpr, column: Stored)
     first: "0u",
     special: scale.special ? pass.let(bits.join(" | ")) : undefined,
   };
-  const value = expr.op === "rollingMean" ? meanValue(pass, total, pass.read(counts!)) : sumValue(
+  const isMean = expr.op === "rollingMean";
+  const value = isMean ? meanValue(pass, total, pass.read(counts!)) : sumValue(
     pass,
     expr,
     total,
     counts ? `(${pass.read(counts)} != 0u)` : loadValue(pass, column).present,
   );
-  const result = storeValue(pass, expr.type, value, { bounds: totalBounds(scale, expr.type) });
+  // A mean has lower bits than its sum, and a later sum would drop what the bounds leave out.
+  const bounds = isMean ? undefined : totalBounds(scale, expr.type);
+  const result = storeValue(pass, expr.type, value, { bounds });
   runPass(pass);
   return result;
 }

@@ -180,3 +180,24 @@ testEngines("windows past memory give the same rows", async (engine, where) => {
     await frame.derive(build).select(wanted).collect(),
   );
 });
+
+testEngines("a later sum keeps every bit of a window's result", async (engine) => {
+  // Whole numbers and eighths have few bits, and what is made of them has more.
+  const query = frame.derive((c) => ({
+    ofRows: c.x.rolling(3).mean(),
+    ofWholes: c.g.rolling(7, { min: 1 }).mean(),
+    ofTime: c.x.rolling({ by: c.t, span: [2, "day"] }).mean(),
+    total: c.x.rolling(3).sum(),
+  })).select("ofRows", "ofWholes", "ofTime", "total");
+  const rows = await query.collect({ engine: "cpu" }), names = [...query.columnNames];
+  const sums = query.aggregate((c) =>
+    Object.fromEntries(names.map((name) => [name, c[name].sum()]))
+  );
+  assertColumns(
+    await sums.collect({ engine }),
+    names.map((name) => ({
+      name,
+      values: [exactSum(rows.column(name).toArray().filter((value) => value !== null))],
+    })),
+  );
+});
