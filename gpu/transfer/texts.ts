@@ -9,6 +9,7 @@ import {
   textCount,
   type Texts,
 } from "../../columns/text/texts.ts";
+import { countReached } from "../../plan/semantics/tables.ts";
 import { asWords, type Job } from "../runtime/job.ts";
 import type { Request } from "../runtime/readback.ts";
 import {
@@ -21,17 +22,6 @@ import { checkEntrySize } from "../text/lay_out.ts";
 
 /** Asks for some regions. The result gives their bytes, once all has been read. */
 export type Fetch = (request: Request) => () => Uint8Array;
-
-/** How many of the first entries fit in `bytes`. The first always counts. */
-function entriesWithin(offsets: Offsets, bytes: number): number {
-  let low = 1;
-  for (let high = offsets.length - 1; low < high;) {
-    const middle = low + high + 1 >>> 1;
-    if (offsets[middle] - offsets[0] <= bytes) low = middle;
-    else high = middle - 1;
-  }
-  return low;
-}
 
 const longestIn = hot((offsets: Offsets): number => {
   let longest = 0;
@@ -47,8 +37,8 @@ export function uploadTexts(job: Job, texts: Texts): DeviceTexts {
   const limits = chunkLimits(job.capabilities.bindingBytes),
     chunks: Omit<TextChunk, "first">[] = [];
   for (let first = 0, end = 0; first < count; first = end) {
-    const base = offsets[first];
-    end = first + entriesWithin(offsets.subarray(first, first + limits.count + 1), limits.bytes);
+    const base = offsets[first], fitting = countReached(offsets, base + limits.bytes) - 1;
+    end = Math.max(first + 1, Math.min(fitting, first + limits.count));
     const own = offsets.subarray(first, end + 1), longest = longestIn(own);
     checkEntrySize(job, longest);
     const bytes = job.allocate(offsets[end] - base + 8), spans = job.allocate(4 * own.length);
