@@ -14,16 +14,19 @@ import { scanRows, textBytes } from "./sizes.ts";
 /** Times are in milliseconds, and speeds in bytes a millisecond. */
 const COSTS = {
   /** Loading the engine's code, opening the device, and closing it as the process ends. */
-  openDevice: 450,
+  openDevice: 350,
   /** About 30 with an empty driver cache and 6 after, so a wrong guess costs little either way. */
   shader: 12,
   upload: 5e6,
   download: 1e6,
-  /** How fast the host decodes a file's bytes on each core, and the device reads and decodes them. */
+  /**
+   * How fast the host decodes a file's bytes on each core, how fast one thread takes in what the
+   * others have decoded, and how fast the device reads and decodes them.
+   */
   formats: {
-    csv: { core: 280e3, device: 2.7e6, shaders: 10 },
-    parquet: { core: 120e3, device: 2.2e6, shaders: 6 },
-  } as Readonly<Record<string, { core: number; device: number; shaders: number }>>,
+    csv: { core: 280e3, joining: 2e6, device: 2.7e6, shaders: 10 },
+    parquet: { core: 120e3, joining: Infinity, device: 2.2e6, shaders: 6 },
+  } as Readonly<Record<string, Record<"core" | "joining" | "device" | "shaders", number>>>,
   /** The passes over a CSV field that converting it is worth, and a device's speed on bytes that it has. */
   converting: 2.4,
   kept: 15e6,
@@ -141,8 +144,9 @@ function decodingTimes(
 ): Estimate {
   const speeds = COSTS.formats[format];
   const alone = bytes * (1 + converted * COSTS.converting) / speeds.core;
+  const together = alone / Math.min(cores, COSTS.mostCores) + bytes / speeds.joining;
   return {
-    cpuMs: Math.min(alone, COSTS.startWorkers + alone / Math.min(cores, COSTS.mostCores)),
+    cpuMs: Math.min(alone, COSTS.startWorkers + together),
     gpuMs: bytes / (sent ? COSTS.kept : speeds.device) + speeds.shaders * COSTS.shader,
   };
 }

@@ -57,12 +57,16 @@ export interface Gathered {
   readonly whole: boolean;
 }
 
-/** The rows of `input` in at least one piece, each computed already and of about `bytes`. */
+/**
+ * The rows of `input` in at least one piece, each computed already and of about `bytes`. Once the
+ * caller says that it has had `enough` of that, pieces come as they are.
+ */
 export async function* gather(
   scheduler: Scheduler,
   input: Plan,
   bytes: number,
   demand?: Demand,
+  enough: () => boolean = () => false,
 ): AsyncGenerator<Gathered> {
   const { engine } = scheduler, mayWait = readsStream(input) ? MOST_WAITING : Infinity;
   const inUse = (): number => isDevice(engine) ? engine.bytesInUse : 0;
@@ -82,6 +86,10 @@ export async function* gather(
   }
   for await (const piece of scheduler.pieces(input, demand)) {
     if (size() > bytes / 2 && size() + inputSize(piece) > bytes) yield* flush();
+    if (batches.rowCount === 0 && enough()) {
+      yield { plan: piece, whole };
+      continue;
+    }
     for await (const batch of scheduler.results([piece], keep)) {
       batches.add(batch);
       if (size() > 1.5 * bytes) yield* flush();

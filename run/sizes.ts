@@ -53,6 +53,10 @@ export function scanSize(scan: ScanNode): number {
   return scanRows(scan) * (bytesPerRow(schema) + WORK_PER_ROW + unseen);
 }
 
+export function inputRows(plan: Plan): number {
+  return scansOf(plan).reduce((sum, scan) => sum + scanRows(scan), 0);
+}
+
 /** The size of all that `plan` reads. */
 export function inputSize(plan: Plan): number {
   return scansOf(plan).reduce((sum, scan) => sum + scanSize(scan), 0);

@@ -1,6 +1,6 @@
 import { type Bitmap, isPresent } from "../bitmap.ts";
 import type { TextData } from "../column_data.ts";
-import { Interner } from "./interner.ts";
+import { Interner, lineageOf } from "./interner.ts";
 import { entryReader, takeTexts, textCount, type Texts, textSize, textsOf } from "./texts.ts";
 import { viewOf } from "./utf8.ts";
 
@@ -169,16 +169,12 @@ function translateKnown(
 export class Recoder {
   readonly #interner = new Interner();
   /** For each list of texts, 1 more than the new code of each entry met so far. */
-  readonly #known = new WeakMap<Texts, Int32Array>();
+  readonly #known = new WeakMap<object, Int32Array>();
 
   /** Its dictionary is that of all the columns so far. */
   recode(data: TextData, codes: Int32Array = new Int32Array(data.length)): DictionaryData {
     const { texts, validity, codes: old } = data, { offsets } = texts, view = viewOf(texts.bytes);
-    const interner = this.#interner;
-    let known = this.#known.get(texts);
-    if (known === undefined && old !== null && textCount(texts) <= 16 * data.length) {
-      this.#known.set(texts, known = new Int32Array(textCount(texts)));
-    }
+    const interner = this.#interner, known = old === null ? undefined : this.#knownOf(data);
     for (let row = 0; row < codes.length; row++) {
       if (known !== undefined && old !== null) row = translateKnown(old, known, codes, row);
       if (row === codes.length || !isPresent(validity, row)) continue;
@@ -188,5 +184,14 @@ export class Recoder {
         : (known[entry] ||= interner.codeOf(view, offsets[entry], offsets[entry + 1]) + 1) - 1;
     }
     return { ...data, codes, texts: interner.snapshot() };
+  }
+
+  #knownOf({ texts, length }: TextData): Int32Array | undefined {
+    const lineage = lineageOf(texts), count = textCount(texts), before = this.#known.get(lineage);
+    if (before ? before.length >= count : count > 16 * length) return before;
+    const known = new Int32Array(Math.max(count, 2 * (before?.length ?? 0)));
+    if (before) known.set(before);
+    this.#known.set(lineage, known);
+    return known;
   }
 }

@@ -28,9 +28,17 @@ export function hashBytes(source: DataView, from: number, to: number, seed: numb
   return hash ^ hash >>> 16;
 }
 
+const lineages = new WeakMap<Texts, object>();
+
+/** The same object for all snapshots of one growing dictionary, whose codes agree. */
+export function lineageOf(texts: Texts): object {
+  return lineages.get(texts) ?? texts;
+}
+
 /** Gives each distinct run of bytes a code, in order of first appearance. */
 export class Interner {
   readonly #builder = new TextsBuilder();
+  readonly #lineage = {};
   /** Pairs of a hash and a code plus one, by open addressing; at most half are in use. */
   #slots: Int32Array = new Int32Array(32);
   #snapshot: Texts | undefined;
@@ -67,7 +75,8 @@ export class Interner {
   /** The dictionary so far, with no copy. It is the same object until a text is added. */
   snapshot(): Texts {
     if (this.#snapshot && textCount(this.#snapshot) === this.count) return this.#snapshot;
-    return this.#snapshot = this.#builder.snapshot(true);
+    lineages.set(this.#snapshot = this.#builder.snapshot(true), this.#lineage);
+    return this.#snapshot;
   }
 
   /** The dictionary, with little room to spare. */

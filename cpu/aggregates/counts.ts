@@ -26,6 +26,16 @@ export function countPresent(
   return counts;
 }
 
+/** Adds each row's own count to that of its group. */
+export const addCounts = hot((counts: Float64Array, ids: Ids, own: Float64Array): void => {
+  for (let row = 0; row < ids.length; row++) counts[ids[row]] += own[row];
+});
+
+/** Adds each present row to the count of its group. */
+export const addPresent = hot((counts: Float64Array, ids: Ids, validity: Bitmap | null): void => {
+  for (let row = 0; row < ids.length; row++) counts[ids[row]] += +isPresent(validity, row);
+});
+
 /** How many distinct present values each group has. */
 export function countDistinct(data: ColumnData, { ids, count }: Groups): Float64Array {
   const { length, validity } = data, counts = new Float64Array(count);

@@ -1,11 +1,11 @@
-import { type FixedData, wordsOf } from "../../columns/column_data.ts";
+import { type ColumnData, type FixedData, wordsOf } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
 import { sliceColumn } from "../../columns/take.ts";
 import { isFloat } from "../../columns/types.ts";
 import { exactOf, multiplyExact } from "../../plan/semantics/exact.ts";
 import type { Groups, Ids } from "../keys/groups.ts";
 import { BLOCK_ROWS, bothPresent, filled, forEachBlock, isWide, readNumbers } from "../numbers.ts";
-import { absentRows } from "../rows.ts";
+import { absentRows, missingRows } from "../rows.ts";
 import { scratch, withScratch } from "../scratch.ts";
 import { GroupSums } from "./group_sums.ts";
 
@@ -29,8 +29,18 @@ export function sumValues(data: FixedData, missing: Int32Array, { ids, count }: 
     addWords(ids, values, lows, sums.pairs);
     for (let group = 0; group < count; group++) sums.add(group, lows[group]);
     for (let i = 0; i < missing.length; i++) sums.add(ids[missing[i]], -values[missing[i]]);
-    return sums;
-  }
+  } else addValues(sums, ids, data, missing);
+  return sums;
+}
+
+/** Adds a column, or the products of two, to sums that are under way. Its time is that of the rows. */
+export function addRows(sums: GroupSums, ids: Ids, factors: readonly ColumnData[]): void {
+  const [a, b] = factors as FixedData[];
+  if (b !== undefined) addPairs(sums, sums, ids, a, b);
+  else addValues(sums, ids, a, missingRows(a.validity, a.length));
+}
+
+function addValues(sums: GroupSums, ids: Ids, data: FixedData, missing: Int32Array): void {
   const room = scratch(Float64Array, Math.min(BLOCK_ROWS, data.length));
   for (const term of termsOf(data)) {
     let next = 0;
@@ -46,7 +56,6 @@ export function sumValues(data: FixedData, missing: Int32Array, { ids, count }: 
       sums.addAll(ids.subarray(from), values, !isFloat(data.type));
     });
   }
-  return sums;
 }
 
 /** Adds every row, missing or not, in 32 bits. What overflows goes to the first of a pair. */
@@ -63,7 +72,14 @@ const addWords = hot(
 /** Each group's sum of the exact products of the complete pairs of `a` and `b`. */
 export function sumProducts(a: FixedData, b: FixedData, { ids, count }: Groups): GroupSums {
   // The products' rounding errors lie far below them, so they need a pair of doubles of their own.
-  const sums = new GroupSums(count), errors = new GroupSums(count), others = termsOf(b);
+  const sums = new GroupSums(count), errors = new GroupSums(count);
+  addPairs(sums, errors, ids, a, b);
+  sums.merge(errors.state());
+  return sums;
+}
+
+function addPairs(sums: GroupSums, errors: GroupSums, ids: Ids, a: FixedData, b: FixedData): void {
+  const others = termsOf(b);
   for (const term of termsOf(a)) {
     for (const other of others) {
       forEachBlock(term, (x, from) => {
@@ -85,8 +101,6 @@ export function sumProducts(a: FixedData, b: FixedData, { ids, count }: Groups):
       });
     }
   }
-  sums.merge(errors.state());
-  return sums;
 }
 
 const SPLITTER = 2 ** 27 + 1;

@@ -24,11 +24,11 @@ import { test } from "../../plan/typing/build.ts";
 import { aggregateNode, filterNode, keepFields, projectNode } from "../../plan/verbs/nodes.ts";
 import { namesOf, schemaOfTable } from "../../plan/verbs/schema.ts";
 import { host } from "../../platform/host.ts";
-import { scanOf } from "../batches.ts";
+import { type Batch, scanOf } from "../batches.ts";
 import { isDevice } from "../budget.ts";
 import { bySize, gather, wholeOr } from "../gather.ts";
 import type { Demand, Pieces, Scheduler } from "../scheduler.ts";
-import { readsStream, tableSize } from "../sizes.ts";
+import { inputRows, readsStream, tableSize } from "../sizes.ts";
 import {
   ascending,
   byGroups,
@@ -48,6 +48,8 @@ import { merges } from "./partial_aggregates.ts";
 const MANY_GROUPS = 2 ** 18;
 /** A file's readers use every core already, and each further worker takes tens of megabytes. */
 const THREADS_BESIDE_READERS = 3;
+/** Writing and reading a group's partial result takes the host as long as merging so many rows. */
+const ROWS_PER_GROUP = 16;
 
 /** The fields of `schema` that are among `keys` or that `exprs` read. */
 export function fieldsUsed(
@@ -106,7 +108,7 @@ async function* fold(
   // A file's batches are small. Joining many first leaves far fewer partial results to merge.
   yield* early ? merged(early.tables) : readsStream(node.input)
     ? bySize(
-      gather(scheduler, node.input, Math.min(batch, load / 2), demand),
+      gather(scheduler, node.input, Math.min(batch, load / 2), demand, () => folded.takesRows),
       (rows) => [withInputs(node, [rows])],
       ofPieces,
     )
@@ -128,8 +130,15 @@ async function* partialResults(
   const threads = readsStream(folded.node)
     ? Math.min(THREADS_BESIDE_READERS, host.cores())
     : undefined;
+  const isScanOnHost = keys.length > 0 && threads !== undefined && !isDevice(scheduler.engine);
   let run: Scheduler["keep"] = (partial) => scheduler.compute(partial, threads);
-  for await (const partial of scheduler.results(pieces, (piece) => run(folded.partial(piece)))) {
+  const partialOf = async (piece: Plan): Promise<Batch> => {
+    if (folded.takesRows) return await scheduler.collect(folded.rows(piece));
+    const partial = await run(folded.partial(piece));
+    folded.takesRows = isScanOnHost && partial.rowCount * ROWS_PER_GROUP > inputRows(piece);
+    return partial;
+  };
+  for await (const partial of scheduler.results(pieces, partialOf)) {
     if ("engine" in partial) {
       await onDevice.add(partial);
       if (onDevice.mergedSize > batch / 2) yield* onDevice.drain();

@@ -3,28 +3,32 @@ import { concatColumns, concatTables } from "../../columns/concat.ts";
 import { scalarAt } from "../../columns/scalars.ts";
 import { Recoder } from "../../columns/text/encodings.ts";
 import { firstUnsafeRow } from "../../columns/views.ts";
+import { addCounts, addPresent } from "../../cpu/aggregates/counts.ts";
 import { Aggregator } from "../../cpu/aggregates/mod.ts";
 import { groupRows } from "../../cpu/keys/groups.ts";
-import { readNumbers } from "../../cpu/numbers.ts";
+import { makeNumbers, readNumbers, storeNumbers } from "../../cpu/numbers.ts";
 import { columnsNamed, selectColumns } from "../../cpu/rows.ts";
 import { inKeyOrder, keysOfGroups } from "../../cpu/steps/aggregate.ts";
 import { finishSums } from "../../cpu/sums/finish.ts";
 import { GroupSums } from "../../cpu/sums/group_sums.ts";
 import { addEncoded, encodeSums } from "../../cpu/sums/limbs.ts";
+import { addRows } from "../../cpu/sums/terms.ts";
 import { overflowError } from "../../plan/errors.ts";
 import type { AggregateExpr } from "../../plan/expr.ts";
-import type { AggregateOp } from "../../plan/operators.ts";
 import type { AggregateNode, Plan } from "../../plan/plan.ts";
-import { aggregateNode } from "../../plan/verbs/nodes.ts";
+import { aggregateNode, projectNode } from "../../plan/verbs/nodes.ts";
+import { passThrough } from "../../plan/verbs/schema.ts";
 import { detach } from "../batches.ts";
 import { textBytes } from "../sizes.ts";
-import { MERGES, type Partials, partialsOf } from "./partial_aggregates.ts";
+import { type Partials, partialsOf } from "./partial_aggregates.ts";
 
 const BYTES_PER_VALUE = 12;
 
 /** Merges partial aggregates. A group keeps its row in the merged table as others join it. */
 export class AggregateFold {
   readonly keys: readonly string[];
+  /** Whether it is now given {@link rows} in place of partial results. */
+  takesRows = false;
   readonly #partials: Partials;
   /** The exact sums so far, which merged tables leave out. */
   readonly #sums = new Map<string, GroupSums>();
@@ -53,6 +57,12 @@ export class AggregateFold {
     return aggregateNode(input, this.keys, this.#partials.columns, false);
   }
 
+  /** As {@link partial}, with no grouping, for where that would hardly shorten `input`. */
+  rows(input: Plan): Plan {
+    const keys = input.schema.filter(({ name }) => this.keys.includes(name)).map(passThrough);
+    return projectNode(input, [...keys, ...this.#partials.ofRow]);
+  }
+
   /** About the memory that the groups merged so far take. A single group is never too much. */
   get size(): number {
     const [{ rowCount, columns }] = this.#parts;
@@ -69,35 +79,37 @@ export class AggregateFold {
       if (data.kind === "text") shared.set(key, recoder.recode(data));
     }
     this.#parts.push(detach({ rowCount, columns: shared }, this.keys));
-    if ((this.#excess += rowCount) < 0) return;
+    if ((this.#excess += this.takesRows ? rowCount / 2 : rowCount) < 0) return;
     this.#parts = [detach(this.#merge(), this.keys)];
     this.#excess = -this.#parts[0].rowCount;
   }
 
   #merge(): Table {
-    const { keys } = this, given = this.#parts, { rows } = this.#partials;
+    const { keys } = this, given = this.#parts, { rows, operandsOf } = this.#partials;
     const filled = given.filter((part) => !rows || scalarAt(part.columns.get(rows)!, 0) !== 0);
     const parts = filled.length > 0 ? filled : given;
     const all = concatTables(parts.map((part) => keysOver(part, keys, given.at(-1)!)));
     const groups = groupRows(columnsNamed(all, keys), all.rowCount);
     const columns = keysOfGroups(all, keys, groups), aggregator = new Aggregator(groups);
+    let end = 0;
+    const idsOf = parts.map(({ rowCount }) => groups.ids.subarray(end, end += rowCount));
     for (const { name, expr } of this.#partials.columns) {
-      const sums = this.#sums.get(name);
-      if (sums === undefined) {
+      const names = operandsOf.get(name), sums = this.#sums.get(name);
+      if (names === undefined) {
         const values = concatColumns(parts.map((part) => part.columns.get(name)!));
-        columns.set(
-          name,
-          aggregator.run({ ...expr, op: MERGES[expr.op] as AggregateOp }, [values]),
-        );
+        columns.set(name, aggregator.run(expr, [values]));
         continue;
       }
-      sums.extend(groups.count);
-      let from = 0;
-      for (const part of parts) {
-        const encoded = part.columns.get(name);
-        if (encoded !== undefined) addEncoded(sums, groups.ids.subarray(from), encoded);
-        from += part.rowCount;
-      }
+      const counts = new Float64Array(sums ? 0 : groups.count);
+      sums?.extend(groups.count);
+      parts.forEach((part, i) => {
+        const partial = part.columns.get(name), ids = idsOf[i];
+        if (partial && sums) addEncoded(sums, ids, partial);
+        else if (partial) addCounts(counts, ids, readNumbers(partial as FixedData).values);
+        else if (!sums) addPresent(counts, ids, columnsNamed(part, names)[0]?.validity ?? null);
+        else if (part.columns.has(names[0])) addRows(sums, ids, columnsNamed(part, names));
+      });
+      if (!sums) columns.set(name, storeNumbers(makeNumbers("int", counts, null)));
     }
     return { rowCount: groups.count, columns };
   }

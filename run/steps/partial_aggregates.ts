@@ -53,6 +53,10 @@ export interface Partials {
   readonly recipes: readonly Recipe[];
   /** The count of rows, if a batch that has none must be told apart. */
   readonly rows?: string;
+  /** What stands for `columns` where each row is its own partial result. */
+  readonly ofRow: readonly Named<Expr>[];
+  /** A count or an exact sum is not among those, but its operands are. These are their names. */
+  readonly operandsOf: ReadonlyMap<string, readonly string[]>;
 }
 
 /** An engine widens this with as many limbs as its sums need. */
@@ -95,7 +99,13 @@ export function partialsOf(node: AggregateNode): Partials {
   });
   const takesAnyRow = node.keys.length === 0 && node.columns.some(({ expr }) => expr.keepMissing);
   const rows = takesAnyRow ? add(aggregateExpr("count", "int", [])) : undefined;
-  return { columns, recipes, rows };
+  const operandsOf = new Map<string, string[]>();
+  const ofRow = columns.flatMap(({ name, expr }) => {
+    if (expr.op !== "exactSum" && expr.op !== "count") return { name, expr: expr.args[0] };
+    operandsOf.set(name, expr.args.map(() => fresh("operand")));
+    return expr.args.map((arg, i) => ({ name: operandsOf.get(name)![i], expr: arg }));
+  });
+  return { columns, recipes, rows, ofRow, operandsOf };
 }
 
 /** `value`, but missing where `other` is. */

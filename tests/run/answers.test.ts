@@ -101,6 +101,27 @@ for (const keys of [[], ["k"], ["i"]]) {
   );
 }
 
+Deno.test("a stream whose groups are few at first, and then many, gives the bits of one pass", async () => {
+  const rows = 6000, key = (row: number) => random.between(0, row < rows / 2 ? 3 : 120);
+  const mixed = fromColumns({
+    t: some(rows, (row) => `é${key(row)}`),
+    x: some(rows, () => randomDouble(random, -30, 30)),
+    i: some(rows, () => random.between(-9, 9)),
+  });
+  const build = (from: DataFrame | Query) =>
+    from.groupBy("t").aggregate((c) => ({
+      n: count(),
+      present: c.i.count(),
+      mean: c.x.mean(),
+      corr: corr(c.x, c.i),
+      last: c.i.last({ skipMissing: false }),
+    }));
+  const { query, log } = streamOf(mixed, [300, 7]);
+  const found = await build(query).collect({ engine: "cpu", hostMemoryLimit: 150_000 });
+  assertSameFrame(found, await build(mixed).collect({ engine: "cpu" }));
+  deepStrictEqual(log.requests.length, 1);
+});
+
 testEngines("a stream with no rows still gives its one row of aggregates", async (engine) => {
   const empty = await frame.head(0).collect();
   await check(engine, (from) => from.aggregate((c) => ({ n: count(), x: c.x.sum() })), empty);
