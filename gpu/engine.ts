@@ -66,11 +66,11 @@ export class GpuEngine implements DeviceEngine {
   }
 
   collect(plan: Plan, { signal, place }: RunOptions = {}): Promise<Table> {
-    return this.#run(plan, { signal }, async (job, residents, nodes) => {
+    return this.#run(plan, { signal }, async (job, residents) => {
       if (plan.kind === "describe") {
         return summarise(job, plan, await lower(job, plan.input, residents, false));
       }
-      const shape = shapeOf(nodes), mark = job.mark();
+      const shape = shapeOf(plan), mark = job.mark();
       const again = shape && await runKept(job, shape);
       if (again) return again;
       job.freeSince(mark);
@@ -157,7 +157,7 @@ export class GpuEngine implements DeviceEngine {
   async #run<T>(
     plan: Plan,
     options: JobOptions,
-    work: (job: Job, residents: Residents, nodes: readonly Plan[]) => Promise<T>,
+    work: (job: Job, residents: Residents) => Promise<T>,
   ): Promise<T> {
     const residents = new Map<ScanNode, Stored[]>(), { nodes } = graphOf(plan);
     for (const node of nodes) {
@@ -175,7 +175,7 @@ export class GpuEngine implements DeviceEngine {
     return await runJob(
       this.#runtime,
       { ...options, inputs, spareReads: spareReadsOf(plan) },
-      (job) => work(job, residents, nodes),
+      (job) => work(job, residents),
     );
   }
 }

@@ -1,6 +1,8 @@
+import type { DataType } from "../columns/types.ts";
 import { type Expr, type LiteralExpr, operandsOf } from "./expr.ts";
 import { inputsOf, type Plan } from "./plan.ts";
 import { settingsOf } from "./rules/share_expressions.ts";
+import { graphOf } from "./rules/walk.ts";
 
 /** All of a plan over resident columns but the numbers that it compares values with. */
 export interface Shape {
@@ -13,7 +15,7 @@ export interface Shape {
 const COMPARISONS: ReadonlySet<string> = new Set(["eq", "ne", "lt", "le", "gt", "ge"]);
 /** The parts of a node that are not its settings. */
 const PARTS: ReadonlySet<string> = new Set(
-  ["schema", "input", "inputs", "left", "right", "source", "predicate", "columns"],
+  ["schema", "input", "inputs", "left", "right", "source", "predicate", "where", "columns"],
 );
 /** How many shapes are kept for one column. */
 const MOST_SHAPES = 32;
@@ -31,8 +33,19 @@ function isNumeric(expr: Expr): expr is LiteralExpr {
     (typeof expr.value === "number" || typeof expr.value === "bigint");
 }
 
-/** The shape of the plan whose nodes are `nodes`, inputs first, if it reads only resident columns. */
-export function shapeOf(nodes: readonly Plan[]): Shape | undefined {
+const shapes = new WeakMap<Plan, Shape | undefined>();
+
+/** `undefined` unless `plan` reads only resident columns. */
+export function shapeOf(plan: Plan): Shape | undefined {
+  if (!shapes.has(plan)) shapes.set(plan, describeNodes(graphOf(plan).nodes));
+  return shapes.get(plan);
+}
+
+function typeText(type: DataType): string {
+  return typeof type === "string" ? type : JSON.stringify(type);
+}
+
+function describeNodes(nodes: readonly Plan[]): Shape | undefined {
   if (nodes.some((node) => node.kind === "scan" && node.source.kind !== "device")) return undefined;
   const ids = new Map<Plan | Expr, number>(),
     written = new Set<Expr>(),
@@ -48,9 +61,7 @@ export function shapeOf(nodes: readonly Plan[]): Shape | undefined {
     if (written.has(expr)) return void (key += ")");
     written.add(expr);
     const { kind, type } = expr, settings = settingsOf(expr, serialOf);
-    key += ` ${kind} ${
-      typeof type === "string" ? type : JSON.stringify(type)
-    } ${settings.length} ${settings}`;
+    key += ` ${kind} ${typeText(type)} ${settings.length} ${settings}`;
     const compares = kind === "call" && COMPARISONS.has(expr.op);
     for (const operand of operandsOf(expr)) {
       if (!compares || !isNumeric(operand)) {
@@ -59,7 +70,7 @@ export function shapeOf(nodes: readonly Plan[]): Shape | undefined {
       }
       // A comparison is cheaper with a float that is finite and not negative.
       const value = Number(operand.value);
-      key += `(${idOf(operand)} ? ${operand.type} ${value >= 0 && value < Infinity})`;
+      key += `(${idOf(operand)} ? ${typeText(operand.type)} ${value >= 0 && value < Infinity})`;
       constants.push(operand);
     }
     key += ")";
@@ -68,9 +79,13 @@ export function shapeOf(nodes: readonly Plan[]): Shape | undefined {
   for (const node of nodes) {
     key += `\n${idOf(node)} of ${inputsOf(node).map(idOf)}`;
     for (const part in node) {
-      if (!PARTS.has(part)) key += ` ${part} ${JSON.stringify(node[part as keyof Plan])}`;
+      if (PARTS.has(part)) continue;
+      // JSON has one spelling for both infinities.
+      const setting: unknown = node[part as keyof Plan];
+      key += ` ${part} ${typeof setting === "number" ? setting : JSON.stringify(setting)}`;
     }
     if (node.kind === "filter") write(node.predicate);
+    if (node.kind === "pair" && node.where) write(node.where);
     for (const { name, expr } of "columns" in node ? node.columns : []) {
       key += `${name.length} ${name}`;
       write(expr);
@@ -78,8 +93,8 @@ export function shapeOf(nodes: readonly Plan[]): Shape | undefined {
     if (node.kind !== "scan" || node.source.kind !== "device") continue;
     const { rowCount, columns } = node.source.table;
     key += ` ${rowCount}`;
-    for (const { name } of node.schema) {
-      key += ` ${name.length} ${name} ${serialOf(columns.get(name))}`;
+    for (const { name, type } of node.schema) {
+      key += ` ${name.length} ${name} ${typeText(type)} ${serialOf(columns.get(name))}`;
       owner ??= columns.get(name);
     }
   }

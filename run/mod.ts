@@ -43,6 +43,15 @@ export async function clusterOf(
   return { cluster, choice };
 }
 
+const repeated = lazy(() => import("../plan/repeated.ts"));
+
+/** A device runs most queries on its own columns in about the time that planning them takes. */
+async function prepared(plan: Plan): Promise<Plan> {
+  const prepare = (given: Plan): Promise<Plan> => optimiseLocally(toStorage(given));
+  const isResident = scansOf(plan).every(({ source }) => source.kind === "device");
+  return await (isResident ? (await repeated()).prepareOnce(plan, prepare) : prepare(plan));
+}
+
 /** The optimised plan that is left for this machine, once a cluster has run its part. */
 async function localPart(
   plan: Plan,
@@ -51,7 +60,7 @@ async function localPart(
   keepsResult = false,
 ): Promise<[rest: Plan, choice: LocalChoice]> {
   const { cluster, choice } = await clusterOf(plan, request, keepsResult);
-  if (cluster === undefined) return [await optimiseLocally(toStorage(plan)), choice];
+  if (cluster === undefined) return [await prepared(plan), choice];
   const collectInput = (input: Plan): Promise<Table> => collectPlan(input, "auto", options);
   const rest = await (await sparkSplit()).bringHome(plan, cluster, collectInput, options);
   return [toStorage(rest), choice];

@@ -182,3 +182,35 @@ testGpus(
     deepStrictEqual(await run(100), 1);
   },
 );
+
+testGpus("a kept plan or program serves only the same query", async (engine) => {
+  const host = fromColumns({ n: [1n, 5n, 9n], x: [0.5, NaN, -Infinity], t: ["ß", "a", "A"] });
+  using held = await host.toGpu({ engine });
+  const queries: ((from: Frame) => Query)[] = [
+    ...[1n, 5n, 1n].map((gap) => (from: Frame) =>
+      from.select("n").join(from.select("n").rename({ n: "m" }), {
+        where: (a, b) => a.n.lt(b.m).and(b.m.sub(a.n).ne(gap + 3n)),
+      })
+    ),
+    ...[Infinity, -Infinity, NaN].map((limit) => (from: Frame) =>
+      from.select("n", "x").join(from.select("n", "x").rename({ n: "m", x: "y" }), {
+        where: (a, b) => a.n.le(b.m).and(a.x.add(b.y).lt(limit)),
+      })
+    ),
+    ...[2, 2, 6].map((least) => (from: Frame) => from.filter((c) => c.n.gt(least).and(c.n.lt(6)))),
+    ...[Infinity, -Infinity].map((end) => (from: Frame) =>
+      from.filter((c) => c.n.gt(0)).slice(0, end)
+    ),
+    (from) => from.groupBy("t").aggregate(() => ({ n: count() })),
+    (from) =>
+      from.derive((c) => ({ t: c.t.upper() })).groupBy("t").aggregate(() => ({ n: count() })),
+    (from) =>
+      from.derive((c) => ({ t: c.t.lower() })).groupBy("t").aggregate(() => ({ n: count() })),
+  ];
+  for (const build of [...queries, ...queries]) {
+    deepStrictEqual(
+      (await build(held).collect({ engine })).toRows(),
+      (await build(host).collect({ engine: "cpu" })).toRows(),
+    );
+  }
+});

@@ -2,7 +2,7 @@ import { type Expr, type LiteralExpr, rewriter } from "../../expr.ts";
 import type { Plan } from "../../plan.ts";
 import { ShapeCache, shapeOf } from "../../shape.ts";
 import { pruneColumns } from "../prune_columns.ts";
-import { graphOf, mapExpressions, rewritePlan } from "../walk.ts";
+import { mapExpressions, rewritePlan } from "../walk.ts";
 import { factFinder } from "./facts.ts";
 import { orderJoins } from "./order_joins.ts";
 import { skipGroups } from "./skip_groups.ts";
@@ -17,7 +17,7 @@ const planned = new ShapeCache<{ plan: Plan; constants: readonly LiteralExpr[] }
  * later queries of its shape. No rule here may depend on a constant's value for more than an estimate.
  */
 export async function planJoins(given: Plan, arrange: (plan: Plan) => Plan): Promise<Plan> {
-  const shape = shapeOf(graphOf(given).nodes), known = shape && planned.get(shape);
+  const shape = shapeOf(given), known = shape && planned.get(shape);
   if (known) {
     const changes = known.constants.map((old, i) => [old, shape.constants[i]] as const)
       .filter(([old, now]) => !Object.is(old.value, now.value));
