@@ -44,13 +44,17 @@ export type Command =
 const MOST_PARAMS = 16_384;
 const MOST_GROUPS = 65_535;
 const MOST_BIND_GROUPS = 256;
-const ARENA_WORDS = 4 * MOST_PARAMS;
+const ARENA_WORDS = 16 * MOST_PARAMS;
 /** Writes in pieces of this size ran three times as fast as one large write. */
 const PIECE_BYTES = 8 * 2 ** 20;
 /** A write up to this size travels with the parameters, and needs no submit of its own. */
 const SMALL_BYTES = 2 ** 14;
+/** So does a larger one of a program, whose later runs find it there already. */
+const SMALL_IN_PROGRAM = 2 ** 18;
 /** A program keeps writes up to this size: its look-up tables. */
 const KEPT_BYTES = 2 ** 20;
+/** So much work outlasts a submit, so the device does it while the rest is being recorded. */
+const HEAD_START = 5e7;
 
 /** Records the device's commands in order, and submits them when asked. */
 export class Recorder {
@@ -87,7 +91,7 @@ export class Recorder {
 
   #dispatch(dispatch: Dispatch, timestampWrites?: GPUComputePassTimestampWrites): void {
     const { code, params, bindings, groups, work = 8 * 256 * groups } = dispatch;
-    if (this.#work + work > this.submitWork) this.start();
+    if (this.#work >= HEAD_START || this.#work + work > this.submitWork) this.start();
     const words = roundUp(params.length, 64);
     if (this.#used + words > ARENA_WORDS) this.flush();
     const pipeline = this.pipelines.get(code, bindings);
@@ -113,7 +117,7 @@ export class Recorder {
   }
 
   write(region: Region, data: Uint8Array): void {
-    if (data.length <= SMALL_BYTES) {
+    if (data.length <= (this.log ? SMALL_IN_PROGRAM : SMALL_BYTES)) {
       const words = new Uint32Array(Math.ceil(data.length / 4));
       new Uint8Array(words.buffer).set(data);
       return this.add({ kind: "write", region, words });
