@@ -1,3 +1,4 @@
+import { host } from "../../platform/host.ts";
 import { replaceArrays } from "../scratch.ts";
 
 export interface ArrayType<T> {
@@ -11,6 +12,8 @@ export interface ArrayType<T> {
 const ballast = new WeakMap<ArrayBufferLike, ArrayBuffer | undefined>();
 /** The allocator would clear a smaller buffer, where it maps this one untouched. */
 const LEAST_BALLAST = 2 ** 25 + 2 ** 20, MOST_BALLAST = 2 ** 30;
+/** Each ballast has every thread collect while the others wait, so more cores take it more seldom. */
+const BALLAST_PER_CORE = 2 ** 24;
 /** The length that each blank array is to have. */
 const blanks = new WeakMap<ArrayBufferView, number>(), asked = new WeakSet<ArrayBufferView>();
 const copies = new WeakMap<ArrayBufferView, ArrayBufferView>();
@@ -18,7 +21,7 @@ let allocated = 0, counted = 0;
 
 /** Ballast for the shared memory that this thread has yet to count, when `total` has been made. */
 export function ballastFor(total: number): ArrayBuffer | undefined {
-  if (total - counted < LEAST_BALLAST) return undefined;
+  if (total - counted < Math.max(LEAST_BALLAST, BALLAST_PER_CORE * host.cores())) return undefined;
   const size = Math.min(MOST_BALLAST, total - counted);
   counted = total;
   return new ArrayBuffer(size);
