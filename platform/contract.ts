@@ -115,7 +115,6 @@ export interface Host {
   /** Where a worker's module is. `base` is the URL of a module in its folder. */
   workerUrl(name: WorkerName, base: string): URL;
   mayLoad(worker: URL): boolean;
-  /** Workers that are started together may fail together, and must be ended together. */
   startWorker<Message>(url: URL, listener: ThreadListener<Message>): Thread;
   workerScope(): WorkerScope;
 

@@ -4,79 +4,31 @@ function isGranted(permission: Deno.PermissionDescriptor): boolean {
   return Deno.permissions.querySync(permission).state === "granted";
 }
 
-// `new Worker` holds up its caller for about 18 ms. So this thread starts one, and each worker starts
-// another for half of the rest. Their errors rise to the first, and each has a port to this thread.
-const LAUNCHER = `data:text/javascript,${
-  encodeURIComponent(`onmessage = async ({ data: { url, ports } }) => {
-    while (ports.length > 1) {
-      const half = ports.splice(ports.length + 1 >> 1);
-      new Worker(import.meta.url, { type: "module" }).postMessage({ url, ports: half }, half);
-    }
-    globalThis.port = ports[0];
-    await import(url);
-  }`)
-}`;
-
-/** Workers that start together, once this turn has asked for all that it wants. */
-class Launch {
-  static open: Launch | undefined;
-  readonly worker = new Worker(LAUNCHER, { type: "module" });
-  readonly channels: MessageChannel[] = [];
-  #holds = true;
-  #timer: ReturnType<typeof setTimeout> | undefined;
-
-  constructor(url: URL, onError: (message: string) => void) {
-    this.worker.onerror = (event): void => {
-      event.preventDefault();
-      onError(event.message);
-    };
-    queueMicrotask(() => {
-      Launch.open = undefined;
-      const ports = this.channels.map(({ port2 }) => port2);
-      this.worker.postMessage({ url: url.href, ports }, ports);
-    });
-  }
-
-  /** A worker's `ref` is under a symbol with no name, and a port forgets `unref` at each message. */
-  hold(holds: boolean): void {
-    if (holds !== this.#holds) namelessMethod(this.worker).call(this.worker, this.#holds = holds);
-    this.#timer ??= holds ? undefined : setTimeout(() => {
-      this.#timer = undefined;
-      for (const { port1 } of this.channels as unknown as { port1: Referenced }[]) {
-        port1.ref();
-        port1.unref();
-      }
-    });
-  }
-
-  end(): void {
-    clearTimeout(this.#timer);
-    this.worker.terminate();
-  }
-}
-
-/** A script may have put a subclass in the place of `Worker`. */
+/** A worker's `ref` is under a symbol with no name. A script may have put a subclass in its place. */
 function namelessMethod(object: object): (holds: boolean) => void {
   const prototype = Object.getPrototypeOf(object);
   const key = Object.getOwnPropertySymbols(prototype).find((it) => !it.description);
   return key ? prototype[key] : namelessMethod(prototype);
 }
 
-type Referenced = Record<"ref" | "unref", () => void>;
-
+// This holds up its caller for about 20 ms. Workers must not start each other, though: Deno has such
+// a worker wait a second for a debugger.
 function startWorker<Message>(url: URL, { onMessage, onError }: ThreadListener<Message>): Thread {
-  const launch = Launch.open ??= new Launch(url, onError), channel = new MessageChannel();
-  const { port1 } = channel;
-  launch.channels.push(channel);
-  port1.onmessage = ({ data }): void => onMessage(data);
+  const worker = new Worker(url, { type: "module" });
+  worker.onmessage = ({ data }): void => onMessage(data);
+  worker.onerror = (event): void => {
+    event.preventDefault();
+    onError(event.message);
+  };
+  let holding = true;
+  const hold = (holds: boolean): void => {
+    if (holds !== holding) namelessMethod(worker).call(worker, holding = holds);
+  };
   return {
-    postMessage: (message, transfer) => port1.postMessage(message, transfer),
-    // Neither means is documented. To add a version, run tests/cpu/threads.test.ts on it.
-    hold: Deno.version.deno.startsWith("2.9.") ? (holds) => launch.hold(holds) : undefined,
-    terminate(): void {
-      port1.close();
-      launch.end();
-    },
+    postMessage: (message, transfer) => worker.postMessage(message, transfer),
+    // That method is not documented. To add a version, run tests/cpu/threads.test.ts on it.
+    hold: Deno.version.deno.startsWith("2.9.") ? hold : undefined,
+    terminate: () => worker.terminate(),
   };
 }
 
@@ -110,7 +62,7 @@ export const host: Host = {
       url.protocol === "file:" ? { name: "read", path: url } : { name: "import", host: url.host },
     ),
   startWorker,
-  workerScope: () => (globalThis as { port?: WorkerScope }).port ?? { onmessage(): void {} },
+  workerScope: () => globalThis as unknown as WorkerScope,
 
   // Before 2.7, `popErrorScope` may give no promise.
   gpu: () =>

@@ -1,4 +1,4 @@
-import { lease, leave, type Member, type Outcome, update } from "./workers.ts";
+import { lease, leave, type Member, type Outcome, update, workerCount } from "./workers.ts";
 
 /** What a pool's threads do. Requests and replies are plain data. */
 export interface Work<Request, Reply> {
@@ -29,24 +29,20 @@ let sessions = 0;
 export class Pool<Request, Reply> implements Disposable {
   readonly #work: Work<Request, Reply>;
   readonly #session = sessions++;
-  readonly #members: Member[];
+  readonly #members: Member[] = [];
+  /** The most workers that it may yet have. */
+  #most: number;
   readonly #used = new Set<Member>();
   readonly #waiting: Job<Request, Reply>[] = [];
   #sent = 0;
+  #growing = false;
   #failure: Error | undefined;
 
-  /** It uses the workers numbered from 1 to `count`, and starts those that are not there. */
-  constructor(work: Work<Request, Reply>, count: number) {
-    const { name, url } = this.#work = work;
-    this.#members = unloadable.has(name) ? [] : lease(this, url, count);
-    for (const member of this.#members) {
-      if (member.loaded.has(name)) continue;
-      member.loaded.set(name, false);
-      member.send({ name, url: url.href }, [], (outcome) => {
-        if ("reply" in outcome) member.loaded.set(name, true);
-        else if ("unloadable" in outcome) this.#warn(outcome.unloadable);
-      });
-    }
+  /** It uses the workers numbered from 1 to `most`. Any but the first starts only once a job waits. */
+  constructor(work: Work<Request, Reply>, most: number) {
+    this.#work = work;
+    this.#most = unloadable.has(work.name) ? 0 : most;
+    this.#enrol(1);
     update();
   }
 
@@ -64,8 +60,10 @@ export class Pool<Request, Reply> implements Disposable {
   runOnEach(requests: readonly Request[]): Promise<Reply>[] {
     const replies = requests.map((request, i) => {
       const job = { request, transfer: [], result: Promise.withResolvers<Reply>() };
+      this.#enrol(i + 1);
       if (unloadable.has(this.#work.name)) this.#runHere(job);
-      else this.#send(this.#members[i], job);
+      // Only a pool whose workers have ended has too few, and the first then says why.
+      else this.#send(this.#members[i] ?? this.#members[0], job);
       return job.result.promise;
     });
     update();
@@ -79,7 +77,8 @@ export class Pool<Request, Reply> implements Disposable {
     reply.then(settle, settle);
     await undefined;
     while (!settled && this.#waiting.length > 0) {
-      this.#runHere(this.#waiting.shift()!);
+      // A worker that starts sooner does more than this thread could meanwhile.
+      if (!this.#mayGrow) this.#runHere(this.#waiting.shift()!);
       // Workers get their next jobs only when this thread takes their messages.
       await nextTask();
     }
@@ -106,11 +105,42 @@ export class Pool<Request, Reply> implements Disposable {
         this.#send(member, waiting.shift()!);
       }
     }
+    if (this.#mayGrow && !this.#growing) this.#growSoon();
+  }
+
+  get #mayGrow(): boolean {
+    return this.#members.length < this.#most && !this.#members[0]?.end;
+  }
+
+  /** Starting a worker may hold up this thread, so those that are up get jobs between two starts. */
+  async #growSoon(): Promise<void> {
+    this.#growing = true;
+    await nextTask();
+    this.#growing = false;
+    if (this.#waiting.length === 0) return;
+    this.#enrol(this.#members.length + 1);
+    update();
+  }
+
+  /** Takes at least `count` workers, and any others that are there, and has them load the work. */
+  #enrol(count: number): void {
+    if (!this.#mayGrow) return;
+    const { name, url } = this.#work;
+    const members = lease(this, url, Math.min(this.#most, Math.max(count, workerCount())));
+    for (const member of members.slice(this.#members.length)) {
+      this.#members.push(member);
+      if (member.loaded.has(name)) continue;
+      member.loaded.set(name, false);
+      member.send({ name, url: url.href }, [], (outcome) => {
+        if ("reply" in outcome) member.loaded.set(name, true);
+        else if ("unloadable" in outcome) this.#warn(outcome.unloadable);
+      });
+    }
   }
 
   /** Drops the jobs that wait. Those that workers have been sent are done, and no one hears of it. */
   [Symbol.dispose](): void {
-    this.#waiting.length = 0;
+    this.#most = this.#waiting.length = 0;
     for (const { thread, end } of this.#used) {
       if (!end) thread.postMessage({ close: this.#session }, []);
     }
@@ -144,6 +174,7 @@ export class Pool<Request, Reply> implements Disposable {
 
   #warn(cause: string): void {
     const { name, verb = "read", url } = this.#work;
+    this.#most = 0;
     if (unloadable.has(name)) return;
     unloadable.add(name);
     console.warn(`Lacuna ${verb}s ${name} on one core, since it cannot load ${url}: ${cause}`);

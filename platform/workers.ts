@@ -89,7 +89,7 @@ export function update(): void {
   for (const { thread } of members) thread.hold?.(waits);
 }
 
-/** Ends them all, since one may have started the others. */
+/** Ends them all, so that their numbers have no gap. */
 function dismiss(end: Outcome): void {
   for (const member of members.splice(0)) {
     member.end = end;

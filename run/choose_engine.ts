@@ -111,7 +111,7 @@ async function decodedAmong(scans: readonly ScanNode[]): Promise<Set<Plan>> {
   return decoded;
 }
 
-async function fasterEngine(plan: Plan, threads?: number): Promise<Placement> {
+async function fasterEngine(plan: Plan): Promise<Placement> {
   const scans = scansOf(plan),
     engine = scans.map(copyOf).find((copy) => copy !== undefined)?.engine;
   if (engine) return { engine, reason: "its input was decoded on that device", optional: true };
@@ -119,10 +119,9 @@ async function fasterEngine(plan: Plan, threads?: number): Promise<Placement> {
   // Asking a file costs a little, so first see whether its best answer would matter.
   let { cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded: new Set(scans) });
   if (gpuMs < cpuMs && readsStream(plan)) {
-    const { foldedSteps, prepareFolds } = await import("./steps/fold_in_scan.ts");
+    const { foldedSteps } = await import("./steps/fold_in_scan.ts");
     const folded = foldedSteps(plan), decoded = await decodedAmong(scans);
     ({ cpuMs, gpuMs } = estimateTimes(plan, { ...known, decoded, folded }));
-    if (cpuMs <= gpuMs) await prepareFolds(folded, threads);
   }
   const times = `it should take ${Math.ceil(cpuMs)} ms on the CPU and ${Math.ceil(gpuMs)} ms on ` +
     `a GPU, with start-up, decoding and transfers`;
@@ -139,18 +138,17 @@ async function fasterEngine(plan: Plan, threads?: number): Promise<Placement> {
   }
 }
 
-/** The engine for an optimised plan that reads no cluster. It may start the query's `threads`. */
+/** The engine for an optimised plan that reads no cluster. */
 export async function chooseEngine(
   plan: Plan,
   choice: LocalChoice,
-  threads?: number,
 ): Promise<Placement> {
   if (choice !== "auto" && choice !== "cpu") return await chooseDevice(plan, choice);
   const home = choice === "auto" && homeOf(plan);
   if (home) return home;
   const [call] = userCalls(plan);
   if (choice === "auto") {
-    if (call === undefined) return await fasterEngine(plan, threads);
+    if (call === undefined) return await fasterEngine(plan);
     return { engine: await sharedDevice(), reason: "WGSL runs nowhere else" };
   }
   if (call === undefined) return { engine: await cpuEngine(), reason: "it was asked for" };

@@ -80,7 +80,7 @@ export async function explain(
   if (cluster) return (await (await sparkSplit()).explainSplit(given, cluster)).join("\n");
 
   const plan = await optimiseLocally(toStorage(given));
-  const { engine, reason } = await chooseEngine(plan, choice, 1);
+  const { engine, reason } = await chooseEngine(plan, choice);
   const reachable = await withinReach(plan, engine), scheduler = schedulerFor(reachable, engine);
   const physical = await physicalPlanOf(scheduler, reachable);
   const analysis = options.analyze ? new Analysis(reachable) : undefined;

@@ -76,7 +76,7 @@ async function collectLocal(
   choice: LocalChoice,
   options: QueryOptions,
 ): Promise<Table> {
-  const placement = await chooseEngine(plan, choice, options.threads), { engine } = placement;
+  const placement = await chooseEngine(plan, choice), { engine } = placement;
   try {
     return await collectOn(engine, await withinReach(plan, engine, options.signal), options);
   } catch (error) {
@@ -117,7 +117,7 @@ export async function* planBatches(
   options: QueryOptions,
 ): AsyncGenerator<Table> {
   const [rest, choice] = await localPart(plan, request, options);
-  const placement = await chooseEngine(rest, choice, options.threads), { engine } = placement;
+  const placement = await chooseEngine(rest, choice), { engine } = placement;
   let given = 0;
   try {
     const reachable = await withinReach(rest, engine, options.signal);

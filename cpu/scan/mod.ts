@@ -8,8 +8,8 @@ import type { Plan } from "../../plan/plan.ts";
 import { rewritePlan } from "../../plan/rules/walk.ts";
 import { host } from "../../platform/host.ts";
 import { JOBS_PER_THREAD, Pool } from "../../platform/pool.ts";
+import { WORKER_URL } from "../threads/crew.ts";
 import { type Share, shareRunner } from "./share.ts";
-import { SCAN } from "./workers.ts";
 
 export interface ShareOptions extends RunOptions {
   /** The most threads, this one included. */
@@ -35,8 +35,8 @@ export async function* overShares(
 ): AsyncGenerator<Table> {
   const { columns, pieces, total } = encoded;
   const runs = runsOf(pieces, isOneShare(encoded) ? ONE_SHARE : SHARE);
-  const workers = Math.min(workersFor(runs, SCAN.url), threads - 1, runs.length - 1);
-  const work = { ...SCAN, local: shareRunner() };
+  const workers = Math.min(workersFor(runs, WORKER_URL), threads - 1, runs.length - 1);
+  const work = { url: WORKER_URL, name: "the scan", verb: "run", local: shareRunner() };
   using pool = new Pool<Share, Table>(work, workers);
   const bare = rewritePlan(
     plan,

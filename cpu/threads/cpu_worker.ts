@@ -62,9 +62,7 @@ serve("the query", () => {
   };
 });
 
-// A request with no share only has the code loaded.
 serve("the scan", () => {
   const runner = import("../scan/share.ts").then(({ shareRunner }) => shareRunner());
-  return async (share: Share | undefined, transfer) =>
-    share && await (await runner)(share, transfer);
+  return async (share: Share, transfer) => await (await runner)(share, transfer);
 });

@@ -14,8 +14,8 @@ const WORK = {
   name: "the query",
   local: () => ({ results: [] }),
 };
-/** What starting the workers costs this thread. */
-const START_MS = 40;
+/** What starting the first worker costs this thread, and each further one. */
+const FIRST_MS = 40, FURTHER_MS = 20;
 /** Moving an array to shared memory. One that a job has read before is likely to serve many more. */
 const SHARE_MS_PER_BYTE = 5e-7, LIKELY_USES = 8;
 
@@ -24,19 +24,24 @@ export type Crew = Pool<Request | Delivery, Report<unknown>>;
 /** The milliseconds that workers would have saved so far, which pay for starting them. */
 let forgone = 0;
 
-/** Whether a job that takes one thread `milliseconds` is worth sharing. */
-export function enlists(args: object, threads: number, milliseconds: number): boolean {
+/** How many of `threads` are worth having for a job that takes one of them `milliseconds`. */
+export function enlist(args: object, threads: number, milliseconds: number): number {
   const [fresh, again] = unsharedBytes(args);
   const gain = milliseconds * (1 - 1 / threads) - fresh * SHARE_MS_PER_BYTE;
-  const shortfall = (workerCount() > 0 ? 0 : START_MS) + again * SHARE_MS_PER_BYTE / LIKELY_USES -
+  const shortfall = (workerCount() > 0 ? 0 : FIRST_MS) + again * SHARE_MS_PER_BYTE / LIKELY_USES -
     gain;
-  if (gain <= 0 || shortfall > forgone || !host.mayLoad(WORK.url)) return false;
+  if (gain <= 0 || shortfall > forgone || !host.mayLoad(WORK.url)) return 1;
   forgone -= Math.max(0, shortfall);
-  return true;
+  const present = Math.min(threads, Math.max(workerCount(), 1) + 1);
+  const furtherGain = milliseconds * (threads - present) / (threads * present) || 0;
+  const further = Math.min(threads - present, Math.floor((forgone + furtherGain) / FURTHER_MS));
+  forgone -= Math.max(0, further * FURTHER_MS - furtherGain);
+  return present + further;
 }
 
-export function noteWorkAlone(milliseconds: number, threads: number): void {
-  forgone += milliseconds * (1 - 1 / threads);
+/** Tells of a job that took `milliseconds` on `used` of the `threads` that it had work for. */
+export function noteWork(milliseconds: number, used: number, threads: number): void {
+  forgone += milliseconds * (1 - used / threads);
 }
 
 export function hire(workers: number): Crew {
@@ -73,7 +78,6 @@ export async function runTogether<Args extends object, Result>(
   let lost: Report<Result> | undefined;
   const cancel = (): void => stop(request), shift = new Shift(kernel, request);
   signal?.addEventListener("abort", cancel);
-  // New workers start once this turn ends.
   await (eager && Promise.race(replies));
   while (shift.step()) if (signal !== undefined) await team.yieldToTimers();
   // A worker that has not begun by now will find no task.

@@ -114,20 +114,23 @@ export class Team implements Disposable {
     const crew = threads > 1 && (eager || nanoseconds >= LEAST_NANOSECONDS)
       ? await import("./crew.ts")
       : undefined;
-    if (crew?.enlists(args, threads, eager ? Infinity : nanoseconds / 1e6)) {
+    const used = crew?.enlist(args, threads, eager ? Infinity : nanoseconds / 1e6) ?? 1;
+    const start = performance.now();
+    if (crew && used > 1) {
       this.#crew ??= crew.hire(this.threads - 1);
-      const done = await crew.runTogether(this.#crew, kernel, args, tasks, threads, this);
+      const done = await crew.runTogether(this.#crew, kernel, args, tasks, used, this);
+      crew.noteWork(performance.now() - start, used, threads);
       this.#deliver = done.deliver;
       return done.results;
     }
     fillBlanks(args);
-    const job = kernel.start(args), start = performance.now();
+    const job = kernel.start(args);
     for (let from = 0, task = 0; from < count; from += step) {
       job.run(from, Math.min(count, from + step), task++);
       if (signal !== undefined) await this.yieldToTimers();
       signal?.throwIfAborted();
     }
-    crew?.noteWorkAlone(performance.now() - start, threads);
+    crew?.noteWork(performance.now() - start, 1, threads);
     if (job.deliver) {
       this.#deliver = (places) => (fillBlanks(places), job.deliver!(places as never));
     }

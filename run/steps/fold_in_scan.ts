@@ -7,17 +7,13 @@ import { columnsOf, type Expr } from "../../plan/expr.ts";
 import type { AggregateNode, Plan, ScanNode } from "../../plan/plan.ts";
 import { graphOf } from "../../plan/rules/walk.ts";
 import { namesOf } from "../../plan/verbs/schema.ts";
-import { host } from "../../platform/host.ts";
 import type { Scheduler } from "../scheduler.ts";
-import { scanRows } from "../sizes.ts";
 import { merges } from "./partial_aggregates.ts";
 
 /** One thread merges what all the others give, so a share must shrink to about this many rows. */
 const FEW_GROUPS = 2 ** 15;
 /** Shares do not shrink to suit a lower `hostMemoryLimit`, as batches do. */
 const ROOM = 2 ** 30;
-/** About what a scan of two narrow columns has a use for. */
-const ROWS_PER_WORKER = 2 ** 23, MOST_EARLY = 32;
 
 type StreamScan = ScanNode & { readonly source: { readonly stream: BatchSource } };
 
@@ -40,20 +36,6 @@ function foldedScan({ keys, columns, input }: AggregateNode): StreamScan | undef
 export function foldedSteps(plan: Plan): Set<Plan> {
   const folds = graphOf(plan).nodes.filter((node) => node.kind === "aggregate" && foldedScan(node));
   return new Set(folds.flatMap((node) => graphOf(node).nodes));
-}
-
-/** Starts the workers that the CPU will want for those `steps`, before it has loaded itself. */
-export async function prepareFolds(
-  steps: ReadonlySet<Plan>,
-  threads = host.cores(),
-): Promise<void> {
-  const rows = steps.values().map((step) => step.kind === "scan" ? scanRows(step) : 0);
-  const count = Math.min(
-    threads - 1,
-    Math.floor(Math.max(0, ...rows) / ROWS_PER_WORKER),
-    MOST_EARLY,
-  );
-  if (count > 0) (await import("../../cpu/scan/workers.ts")).startEarly(count);
 }
 
 /** The results of `partial` over each share of the scan in order, or if there is only one, of `node`. */

@@ -158,13 +158,31 @@ Deno.test("workers start only for large work that is allowed them, and let the p
   equal(await script(both, "--allow-read", `--deny-read=${worker}`), "200000 0 200000 0");
 });
 
+Deno.test("this thread starts every worker, and a pool only those that its jobs wait for", async () => {
+  const output = await script(
+    `import { Pool } from "${import.meta.resolve("../../platform/pool.ts")}";
+    let started = 0;
+    globalThis.Worker = new Proxy(Worker, { construct: (Type, args) => (started++, new Type(...args)) });
+    const url = new URL("${import.meta.resolve("../../io/parquet/parquet_worker.ts")}");
+    const pool = new Pool({ url, name: "Parquet" }, 3);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    console.log(started);
+    await Promise.all(Array.from({ length: 5000 }, () => pool.run({ chunks: [] })));
+    console.log(started, workerCount());
+    pool[Symbol.dispose]();
+    console.log(await sum({ threads: 5, eager: true, morselRows: 1024 }), started);`,
+    "--allow-read",
+  );
+  equal(output, "1\n3 3\n200000 4");
+});
+
 Deno.test("a worker that stops rejects its query, and the next query works", async () => {
   const output = await script(
     `const options = { threads: 2, eager: true };
     await sum(options);
-    const { postMessage } = MessagePort.prototype;
-    MessagePort.prototype.postMessage = () => {
-      MessagePort.prototype.postMessage = postMessage;
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = () => {
+      Worker.prototype.postMessage = postMessage;
       setTimeout(() => worker.onerror({ message: "boom", preventDefault() {} }));
     };
     console.log(await sum(options).catch(String), await sum(options));`,

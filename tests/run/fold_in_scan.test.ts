@@ -1,5 +1,4 @@
 import { deepStrictEqual, equal, ok, rejects } from "node:assert/strict";
-import { startEarly } from "../../cpu/scan/workers.ts";
 import { planOf } from "../../frame/internal.ts";
 import { count, type Frame, type Query, readParquet, scanParquet } from "../../mod.ts";
 import { optimiseLocally } from "../../plan/optimise.ts";
@@ -35,7 +34,6 @@ Deno.test("few groups of a Parquet scan are found where it is decoded", async (t
     "no rows": (x) => x.filter((c) => c.y.eq(0.5)).aggregate((c) => ({ x: c.x.sum() })),
   };
   // The first query finds a worker that is still loading.
-  startEarly(1);
   for (const [name, query] of Object.entries(queries)) {
     await t.step(name, async () => {
       ok(foldedSteps(await optimised(query(scan))).size > 0);
