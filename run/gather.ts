@@ -58,15 +58,15 @@ export interface Gathered {
 }
 
 /**
- * The rows of `input` in at least one piece, each computed already and of about `bytes`. Once the
- * caller says that it has had `enough` of that, pieces come as they are.
+ * The rows of `input` in at least one piece, each computed already and of about `bytes`. After each,
+ * `later` may ask for another size. At 0, pieces come as they are.
  */
 export async function* gather(
   scheduler: Scheduler,
   input: Plan,
   bytes: number,
   demand?: Demand,
-  enough: () => boolean = () => false,
+  later?: () => number,
 ): AsyncGenerator<Gathered> {
   const { engine } = scheduler, mayWait = readsStream(input) ? MOST_WAITING : Infinity;
   const inUse = (): number => isDevice(engine) ? engine.bytesInUse : 0;
@@ -83,10 +83,11 @@ export async function* gather(
     yield { plan: batches.plan, whole: whole = false };
     batches.clear();
     taken = 0;
+    bytes = later?.() ?? bytes;
   }
   for await (const piece of scheduler.pieces(input, demand)) {
     if (size() > bytes / 2 && size() + inputSize(piece) > bytes) yield* flush();
-    if (batches.rowCount === 0 && enough()) {
+    if (bytes === 0) {
       yield { plan: piece, whole };
       continue;
     }

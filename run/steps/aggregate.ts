@@ -50,6 +50,8 @@ const MANY_GROUPS = 2 ** 18;
 const THREADS_BESIDE_READERS = 3;
 /** Writing and reading a group's partial result takes the host as long as merging so many rows. */
 const ROWS_PER_GROUP = 16;
+/** On the host, a piece with few groups need be no larger, and then stays in the cache. */
+const LEAST_PIECE = 2 ** 22, PIECE_PER_RESULT = 256;
 
 /** The fields of `schema` that are among `keys` or that `exprs` read. */
 export function fieldsUsed(
@@ -106,9 +108,12 @@ async function* fold(
     return true;
   }
   // A file's batches are small. Joining many first leaves far fewer partial results to merge.
+  const most = Math.min(batch, load / 2);
+  const later = (): number =>
+    folded.takesRows ? 0 : Math.min(most, Math.max(LEAST_PIECE, PIECE_PER_RESULT * folded.size));
   yield* early ? merged(early.tables) : readsStream(node.input)
     ? bySize(
-      gather(scheduler, node.input, Math.min(batch, load / 2), demand, () => folded.takesRows),
+      gather(scheduler, node.input, most, demand, isDevice(scheduler.engine) ? undefined : later),
       (rows) => [withInputs(node, [rows])],
       ofPieces,
     )
