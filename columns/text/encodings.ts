@@ -8,6 +8,8 @@ import { viewOf } from "./utf8.ts";
 export type DictionaryData = TextData & { readonly codes: Int32Array };
 
 const ALWAYS_CODED = 4096, SAMPLE_ROWS = 2 ** 14;
+/** The rows whose texts are looked up together. */
+const WAITING_ROWS = 256;
 /** V8 hashes only the length of a long string, so a `Map` of those would take quadratic time. */
 const LONGEST_KEY = 256, MOST_KEYS = 2 ** 14;
 
@@ -159,7 +161,7 @@ function translateKnown(
 ): number {
   for (; row < codes.length; row++) {
     const entry = old[row], code = entry >>> 0 < known.length ? known[entry] : 0;
-    if (code === 0) break;
+    if (code <= 0) break;
     codes[row] = code - 1;
   }
   return row;
@@ -173,17 +175,26 @@ export class Recoder {
 
   /** Its dictionary is that of all the columns so far. */
   recode(data: TextData, codes: Int32Array = new Int32Array(data.length)): DictionaryData {
-    const { texts, validity, codes: old } = data, { offsets } = texts, view = viewOf(texts.bytes);
-    const interner = this.#interner, known = old === null ? undefined : this.#knownOf(data);
-    for (let row = 0; row < codes.length; row++) {
-      if (known !== undefined && old !== null) row = translateKnown(old, known, codes, row);
-      if (row === codes.length || !isPresent(validity, row)) continue;
-      const entry = old === null ? row : old[row];
-      codes[row] = known === undefined
-        ? interner.codeOf(view, offsets[entry], offsets[entry + 1])
-        : (known[entry] ||= interner.codeOf(view, offsets[entry], offsets[entry + 1]) + 1) - 1;
+    const { texts, validity, codes: old } = data;
+    const known = old === null ? undefined : this.#knownOf(data);
+    const rows = new Int32Array(Math.min(codes.length, WAITING_ROWS)), entries = rows.slice();
+    for (let row = 0; row < codes.length;) {
+      let waiting = 0, count = 0;
+      for (; row < codes.length && waiting < rows.length; row++) {
+        if (known && (row = translateKnown(old!, known, codes, row)) === codes.length) break;
+        if (!isPresent(validity, row)) continue;
+        const entry = old === null ? row : old[row];
+        // A row's code is its entry's place among those that wait, which `known` has the complement of.
+        codes[rows[waiting++] = row] = known ? ~(known[entry] ||= ~count) : count;
+        if (codes[row] === count) entries[count++] = entry;
+      }
+      this.#interner.encode(texts, entries.subarray(0, count));
+      for (let i = 0; i < waiting; i++) {
+        const code = codes[rows[i]] = entries[codes[rows[i]]];
+        if (known) known[old![rows[i]]] = code + 1;
+      }
     }
-    return { ...data, codes, texts: interner.snapshot() };
+    return { ...data, codes, texts: this.#interner.snapshot() };
   }
 
   #knownOf({ texts, length }: TextData): Int32Array | undefined {

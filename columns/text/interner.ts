@@ -1,5 +1,6 @@
-import { textCount, type Texts, TextsBuilder } from "./texts.ts";
-import { sameBytes, writeText } from "./utf8.ts";
+import { hot } from "../hot.ts";
+import { prefetch, textCount, type Texts, TextsBuilder } from "./texts.ts";
+import { sameBytes, viewOf, writeText } from "./utf8.ts";
 
 // Unknown to whoever made the data, so that no file collides on purpose.
 const SEED = Math.random() * 2 ** 32 | 0;
@@ -28,6 +29,21 @@ export function hashBytes(source: DataView, from: number, to: number, seed: numb
   return hash ^ hash >>> 16;
 }
 
+/** Hashing this many texts before looking them up lets the look-ups wait for memory together. */
+const RUN = 256;
+const hashes = new Int32Array(RUN), likely = new Int32Array(RUN);
+
+/** Lists the codes whose slots are the first tried for `count` of the `hashes`, and says how many. */
+const likelyCodes = hot((slots: Int32Array, count: number): number => {
+  let found = 0;
+  for (let i = 0, mask = slots.length - 2; i < count; i++) {
+    const slot = hashes[i] << 1 & mask;
+    likely[found] = slots[slot + 1] - 1;
+    found += +(slots[slot] === hashes[i]);
+  }
+  return found;
+});
+
 const lineages = new WeakMap<Texts, object>();
 
 /** The same object for all snapshots of one growing dictionary, whose codes agree. */
@@ -48,9 +64,8 @@ export class Interner {
   }
 
   /** The code of `source[from, to)`. */
-  codeOf(source: DataView, from: number, to: number): number {
+  codeOf(source: DataView, from: number, to: number, hash = hashBytes(source, from, to)): number {
     const builder = this.#builder, slots = this.#slots, mask = slots.length - 2;
-    const hash = hashBytes(source, from, to);
     let slot = hash << 1 & mask;
     for (; slots[slot + 1] !== 0; slot = slot + 2 & mask) {
       if (slots[slot] !== hash) continue;
@@ -63,6 +78,28 @@ export class Interner {
     slots[slot + 1] = builder.count;
     if (4 * builder.count > slots.length) this.#slots = rehashed(slots, 2 * slots.length);
     return builder.count - 1;
+  }
+
+  /** Puts the code of each of the `entries` of `texts` in its place. */
+  encode({ bytes, offsets }: Texts, entries: Int32Array): Int32Array {
+    const view = viewOf(bytes);
+    for (let first = 0; first < entries.length; first += RUN) {
+      const run = entries.subarray(first, first + RUN);
+      for (let i = 0; i < run.length; i++) {
+        hashes[i] = hashBytes(view, offsets[run[i]], offsets[run[i] + 1]);
+      }
+      const found = likelyCodes(this.#slots, run.length);
+      prefetch(this.#builder, likely, 0, found);
+      for (let i = 0; i < run.length; i++) {
+        run[i] = this.codeOf(view, offsets[run[i]], offsets[run[i] + 1], hashes[i]);
+      }
+    }
+    return entries;
+  }
+
+  /** The code of every entry of `texts`. */
+  codesOf(texts: Texts): Int32Array {
+    return this.encode(texts, new Int32Array(textCount(texts)).map((_, entry) => entry));
   }
 
   codeOfString(text: string): number {

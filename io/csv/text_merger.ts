@@ -1,6 +1,5 @@
 import { Interner } from "../../columns/text/interner.ts";
 import { textCount, type Texts } from "../../columns/text/texts.ts";
-import { viewOf } from "../../columns/text/utf8.ts";
 import { allocate } from "./memory.ts";
 import type { ColumnPart } from "./parse_block.ts";
 
@@ -26,7 +25,7 @@ export class TextMerger {
   /** Every part must come here in its parser's order, even if it is then thrown away. */
   absorb(parser: number, part: ColumnPart): void {
     if (part.text?.codes === undefined) return;
-    const { first, texts } = part.text, { offsets } = texts, count = first + textCount(texts);
+    const { first, texts } = part.text, count = first + textCount(texts);
     if (first === 0 && this.#bytes > this.mostBytes) {
       [this.#interner, this.#bytes] = [new Interner(), 0];
     }
@@ -37,10 +36,8 @@ export class TextMerger {
       recoding = { interner: recoding?.interner ?? this.#interner, codes };
       this.#byParser.set(parser, recoding);
     }
-    const { interner, codes } = recoding, view = viewOf(texts.bytes), known = interner.count;
-    for (let i = 0; first + i < count; i++) {
-      codes[first + i] = interner.codeOf(view, offsets[i], offsets[i + 1]);
-    }
+    const { interner, codes } = recoding, known = interner.count;
+    codes.set(interner.codesOf(texts), first);
     // Entries that are new to the dictionary are as long as the others, near enough.
     this.#bytes += (interner.count - known) *
       (ENTRY_BYTES + texts.bytes.length / (count - first || 1));

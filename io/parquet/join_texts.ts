@@ -4,7 +4,6 @@ import { hot } from "../../columns/hot.ts";
 import type { TextData } from "../../columns/column_data.ts";
 import { Interner } from "../../columns/text/interner.ts";
 import { type Offsets, textCount, type Texts, textSize } from "../../columns/text/texts.ts";
-import { viewOf } from "../../columns/text/utf8.ts";
 
 /** What one part needs, to lie in the whole. */
 export interface PlaceTask {
@@ -35,7 +34,7 @@ export class HeadStart {
 
   add({ texts, codes }: TextData): void {
     this.#count += codes === null ? Infinity : textCount(texts);
-    if (this.#count <= MOST_MERGED) this.recodings.push(intern(this.interner, texts));
+    if (this.#count <= MOST_MERGED) this.recodings.push(this.interner.codesOf(texts));
   }
 }
 
@@ -53,7 +52,7 @@ export function joinTexts(
     const tasks = parts.map((part, i) => ({
       codes: rowsOf(part),
       coded: part.codes !== null,
-      recoding: recodings[i] ?? intern(interner, part.texts),
+      recoding: recodings[i] ?? interner.codesOf(part.texts),
     }));
     const changes = ({ coded, recoding }: typeof tasks[0]): boolean =>
       !coded || changesCodes(recoding);
@@ -114,7 +113,7 @@ export class GrowingDictionary {
     if (textCount(held) > MOST_GROWN || textSize(held) > MOST_GROWN_BYTES) {
       this.#interner = new Interner();
     }
-    const recoding = intern(this.#interner, data.texts);
+    const recoding = this.#interner.codesOf(data.texts);
     if (changesCodes(recoding)) recode(data.codes, recoding);
     return { ...data, texts: this.#interner.snapshot() };
   }
@@ -122,14 +121,6 @@ export class GrowingDictionary {
 
 function changesCodes(recoding: Int32Array): boolean {
   return recoding.some((code, i) => code !== i);
-}
-
-function intern(interner: Interner, { bytes, offsets }: Texts): Int32Array {
-  const codes = new Int32Array(offsets.length - 1), view = viewOf(bytes);
-  for (let i = 0; i < codes.length; i++) {
-    codes[i] = interner.codeOf(view, offsets[i], offsets[i + 1]);
-  }
-  return codes;
 }
 
 export function placePart({ copy, codes, coded, recoding }: PlaceTask): void {

@@ -1,11 +1,15 @@
 import { deepStrictEqual, equal } from "node:assert/strict";
 import fc from "fast-check";
 import { compareText } from "../../columns/text/compare.ts";
+import type { TextData } from "../../columns/column_data.ts";
+import { columnOfValues } from "../../columns/from_values.ts";
+import { Recoder, stringReader, textColumn, toPlain } from "../../columns/text/encodings.ts";
 import { Interner } from "../../columns/text/interner.ts";
 import { rankTexts, sortTexts } from "../../columns/text/sort.ts";
-import { textAt, textsOf } from "../../columns/text/texts.ts";
+import { textAt, textCount, textsOf } from "../../columns/text/texts.ts";
 import { isUtf8 } from "../../columns/text/utf8.ts";
 import { seeded } from "../support/arbitrary_columns.ts";
+import { Random, SEED } from "../support/random.ts";
 
 const unit = fc.constantFrom("a", "\0", "\ufeff", "\ufffd", "é", "😀", "\ud83d", "\ude00", "한");
 const text = fc.tuple(
@@ -77,4 +81,25 @@ Deno.test("a character split between two entries is not UTF-8", () => {
   const bytes = new TextEncoder().encode("aé".repeat(50_000));
   equal(isUtf8({ bytes, offsets: Int32Array.of(0, 3, bytes.length) }), true);
   equal(isUtf8({ bytes, offsets: Int32Array.of(0, 2, bytes.length) }), false);
+});
+
+Deno.test("a recoder follows a growing dictionary, and plain text beside it", () => {
+  const random = new Random(SEED), growing = new Interner(), recoder = new Recoder();
+  const seen = new Set<string>();
+  for (let batch = 0; batch < 12; batch++) {
+    const values = Array.from(
+      { length: 900 },
+      () => random.chance(0.1) ? null : `é${random.between(0, 40 + 150 * batch)}`,
+    );
+    const plain = toPlain(columnOfValues(values, "string") as TextData);
+    const codes = Int32Array.from(
+      values,
+      (text) => text === null ? -1 : growing.codeOfString(text),
+    );
+    const coded = textColumn(growing.snapshot(), codes, plain.validity);
+    const result = recoder.recode(batch % 4 === 3 ? plain : coded), read = stringReader(result);
+    deepStrictEqual(values.map((text, row) => text && read(row)), values);
+    for (const text of values) if (text !== null) seen.add(text);
+    deepStrictEqual(textCount(result.texts), seen.size);
+  }
 });
