@@ -42,11 +42,12 @@ export const countMissing = hot((validity: Bitmap | null, length: number): numbe
   const { bytes, offset } = validity;
   let present = 0, row = 0;
   for (; row < length && (offset + row & 7) !== 0; row++) present += +isPresent(validity, row);
-  for (; row + 8 <= length; row += 8) {
-    let bits = bytes[offset + row >>> 3];
-    bits -= bits >> 1 & 0x55;
-    bits = (bits & 0x33) + (bits >> 2 & 0x33);
-    present += bits + (bits >> 4) & 15;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  for (; row + 32 <= length; row += 32) {
+    let bits = view.getInt32(offset + row >>> 3);
+    bits = bits - (bits >>> 1 & 0x55555555) | 0;
+    bits = (bits & 0x33333333) + (bits >>> 2 & 0x33333333);
+    present += Math.imul(bits + (bits >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
   }
   for (; row < length; row++) present += +isPresent(validity, row);
   return length - present;

@@ -40,8 +40,13 @@ export function standardReadback(device: GPUDevice): Readback {
   };
 }
 
-/** Regions that are wanted end to end, as one array: `into`, if that is given. */
-export type Request = readonly Region[] & { readonly into?: Uint8Array };
+/** Regions that are wanted end to end, as one array. */
+export type Request = readonly Region[] & {
+  /** The array to fill. */
+  readonly into?: Uint8Array;
+  /** Or else the size of a new buffer, at whose end they are to lie. */
+  readonly within?: number;
+};
 
 interface Piece {
   readonly region: Region;
@@ -74,6 +79,11 @@ function bytesIn(regions: Request): number {
   return regions.reduce((sum, { bytes }) => sum + bytes, 0);
 }
 
+function newArray(request: Request): Uint8Array {
+  const bytes = bytesIn(request), { within = bytes } = request;
+  return new Uint8Array(new ArrayBuffer(within), within - bytes);
+}
+
 /** For some requests, the array to fill. */
 export type Room = readonly (Uint8Array | undefined)[];
 
@@ -82,12 +92,11 @@ export type Room = readonly (Uint8Array | undefined)[];
  * takes several times as long as a copy.
  */
 export function roomFor(recorder: Recorder, requests: readonly Request[]): Room {
-  const sizes = requests.map(bytesIn);
-  if (sizes.every((bytes) => bytes < LARGE_BYTES)) return [];
+  if (requests.every((request) => (request.within ?? bytesIn(request)) < LARGE_BYTES)) return [];
   recorder.start();
-  return sizes.map((bytes) => {
-    const array = new Uint8Array(bytes);
-    for (let at = 0; at < bytes; at += PAGE_BYTES) array[at] = 0;
+  return requests.map((request) => {
+    const array = newArray(request), all = new Uint8Array(array.buffer);
+    for (let at = 0; at < all.length; at += PAGE_BYTES) all[at] = 0;
     return array;
   });
 }
@@ -102,7 +111,11 @@ export async function readRegions(
   requests: readonly Request[],
   room: Room = [],
 ): Promise<Uint8Array[]> {
-  const sizes = requests.map(bytesIn), results = requests.map(({ into }, i) => into ?? room[i]);
+  const sizes = requests.map(bytesIn),
+    results = requests.map((request, i) =>
+      request.into ?? room[i] ?? (request.within === undefined ? undefined : newArray(request))
+    );
+  const whole = results.map((array) => array === undefined);
   for (const { pieces, bytes } of batchesOf(requests)) {
     const data = await reader(Math.max(bytes, 8), (staging) => {
       for (const { region, staged } of pieces) {
@@ -113,7 +126,7 @@ export async function readRegions(
       recorder.flush();
     });
     const isWhole = ({ region, request }: Piece): boolean =>
-      room.length === 0 && !requests[request].into && region.bytes === sizes[request];
+      whole[request] && region.bytes === sizes[request];
     for (const piece of pieces) {
       const { region, request, at, staged } = piece;
       const view = new Uint8Array(data, staged, region.bytes);
@@ -132,7 +145,7 @@ export function readAtOnce(
   reader: BlockingReadback,
   regions: Request,
 ): Uint8Array {
-  const result = new Uint8Array(bytesIn(regions));
+  const result = newArray(regions);
   let at = 0;
   for (const { block, offset, bytes: all } of regions) {
     for (let done = 0; done < all; done += BLOCKING_BYTES) {

@@ -4,7 +4,6 @@ import {
   bytesOf,
   type ColumnData,
   type FixedArray,
-  type NumberArray,
   wordsOf,
 } from "../../columns/column_data.ts";
 import { hot } from "../../columns/hot.ts";
@@ -25,7 +24,7 @@ import { asWords, type Job } from "../runtime/job.ts";
 import type { Request } from "../runtime/readback.ts";
 import { NO_TEXT } from "../storage/dictionaries.ts";
 import { columnOfWords } from "../storage/host_words.ts";
-import { widthOf, wordCount } from "../storage/layout.ts";
+import { wordCount } from "../storage/layout.ts";
 import { regionsOf, type Vector } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 import { isPlain } from "../text/columns.ts";
@@ -38,32 +37,48 @@ const NARROW = {
   4: [Uint32Array, Int32Array],
 } as const;
 
-/** Each value is read before its place is written, so `narrow` may lie at the end of `words`. */
-const widenTo64 = hot((narrow: NumberArray, words: Int32Array): void => {
-  for (let row = 0; row < narrow.length; row++) {
-    const value = narrow[row];
-    words[2 * row] = value;
-    words[2 * row + 1] = value < 0 ? -1 : 0;
+/** Each of `lows` is read before its place is written, so they may be the second half of `words`. */
+const widenTo64 = hot((lows: Int32Array, words: Int32Array, signs: number): void => {
+  for (let row = 0; row < lows.length; row++) {
+    const low = lows[row];
+    words[2 * row] = low;
+    words[2 * row + 1] = low >> 31 & signs;
   }
 });
 
-/** Values cross the bus as narrow as they are stored. */
+/** Values cross the bus as narrow as they are stored, into the end of the room that they will fill. */
 function widen(
   { type, length, payload: [{ width }], signed }: Stored,
   bytes: Uint8Array,
-  into?: FixedArray,
 ): FixedArray {
-  const Wide = type === "string" ? Int32Array : ARRAY_OF[type as FixedType];
-  const buffer = bytes.buffer as ArrayBuffer;
-  if (width === 8 || width === widthOf(type as ScalarType)) {
-    return new Wide(buffer, bytes.byteOffset, length);
-  }
-  const narrow = new NARROW[width][+signed](buffer, bytes.byteOffset, length);
-  const wide = into ?? new Wide(length);
+  const Wide = arrayOf(type as ScalarType), buffer = bytes.buffer as ArrayBuffer;
+  const size = Wide.BYTES_PER_ELEMENT;
+  const wide = width > size
+    ? new Wide(length)
+    : new Wide(buffer, bytes.byteOffset - length * (size - width), length);
+  if (width === size) return wide;
+  const narrow = new NARROW[width as 1 | 2 | 4][+signed](buffer, bytes.byteOffset, length);
   if (wide instanceof BigInt64Array || wide instanceof BigUint64Array) {
-    widenTo64(narrow, wordsOf(wide));
+    const words = wordsOf(wide), lows = words.subarray(length);
+    if (width < 4) lows.set(narrow);
+    widenTo64(lows, words, signed ? -1 : 0);
   } else wide.set(narrow);
   return wide;
+}
+
+function arrayOf(type: ScalarType): typeof ARRAY_OF[FixedType] {
+  return isTextType(type) ? Int32Array : ARRAY_OF[type];
+}
+
+/** Where the values of a column, which are `width` bytes each, are to be read to. */
+function placeOf(
+  { type, length }: Stored,
+  width: number,
+  into?: FixedArray,
+): Pick<Request, "into" | "within"> {
+  if (into) return { into: bytesOf(into).subarray(into.byteLength - length * width) };
+  const size = isScalar(type) ? arrayOf(type).BYTES_PER_ELEMENT : width;
+  return size > width ? { within: length * size } : {};
 }
 
 function unionOf(
@@ -89,10 +104,11 @@ function unionOf(
 
 function request(job: Job, column: Stored, fetch: Fetch, into?: FixedArray): () => ColumnData {
   const { type, length, selectors } = column, plain = type === "string" && isPlain(column);
-  const rowsOf = (vector: Vector, rows = length, into?: Uint8Array): () => Uint8Array =>
-    fetch(Object.assign(regionsOf(vector, 0, rows), { into }));
-  const end = into && bytesOf(into).subarray(into.byteLength - length * column.payload[0].width);
-  const payload = plain ? [] : column.payload.map((vector) => rowsOf(vector, length, end));
+  const rowsOf = (vector: Vector, rows = length, place = {}): () => Uint8Array =>
+    fetch(Object.assign(regionsOf(vector, 0, rows), place));
+  const payload = plain
+    ? []
+    : column.payload.map((vector) => rowsOf(vector, length, placeOf(column, vector.width, into)));
   const texts = requestDictionary(column.children.length > 0 ? NO_TEXT : column.dictionary, fetch);
   if (isUnion(type)) {
     const bytes = rowsOf(selectors!);
@@ -113,7 +129,7 @@ function request(job: Job, column: Stored, fetch: Fetch, into?: FixedArray): () 
       return { kind: "struct", type, ...rows, fields: children.map((child) => child()) };
     }
     if (!isTextType(type)) {
-      return { kind: "fixed", type, ...rows, values: widen(column, payload[0](), into) };
+      return { kind: "fixed", type, ...rows, values: widen(column, payload[0]()) };
     }
     const codes = plain ? null : widen(column, payload[0]()) as Int32Array;
     return { kind: "text", type, ...rows, codes, texts: texts() };
