@@ -96,7 +96,12 @@ const fetched = new Int32Array(1);
  * for many at once. Entry -1 is passed over.
  */
 export const prefetch = hot(
-  ({ bytes, offsets }: Texts, entries: Int32Array, from: number, to: number): void => {
+  (
+    { bytes, offsets }: Omit<Texts, "distinct">,
+    entries: Int32Array,
+    from: number,
+    to: number,
+  ): void => {
     if (bytes.length < CACHED_BYTES) return;
     let sum = 0;
     for (let i = from; i < to; i++) sum ^= offsets[entries[i] & ~(entries[i] >> 31)];
