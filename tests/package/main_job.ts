@@ -13,14 +13,13 @@ function countReply({ reply }: { reply?: { rows: number }[] }): void {
   if (reply?.[0]?.rows) parsedByWorkers++;
 }
 if ("Worker" in globalThis) {
-  // Some packages replace the class like this.
-  globalThis.Worker = class extends Worker {};
-  const { set } = Object.getOwnPropertyDescriptor(MessagePort.prototype, "onmessage")!;
-  Object.defineProperty(MessagePort.prototype, "onmessage", {
-    set(listener: (event: MessageEvent) => void) {
-      set!.call(this, (event: MessageEvent) => (countReply(event.data), listener(event)));
-    },
-  });
+  // Some packages replace the class like this too.
+  globalThis.Worker = class extends Worker {
+    constructor(url: string | URL, options?: WorkerOptions) {
+      super(url, options);
+      this.addEventListener("message", ({ data }) => countReply(data));
+    }
+  };
 } else {
   process.on(
     "worker",
