@@ -36,6 +36,12 @@ export const unpackBitmap = hot((validity: Bitmap | null, length: number): Uint8
   return present;
 });
 
+export function countBits(word: number): number {
+  word = word - (word >>> 1 & 0x55555555) | 0;
+  word = (word & 0x33333333) + (word >>> 2 & 0x33333333) | 0;
+  return Math.imul(word + (word >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
 /** How many of the first `length` rows are missing. */
 export const countMissing = hot((validity: Bitmap | null, length: number): number => {
   if (validity === null) return 0;
@@ -43,12 +49,7 @@ export const countMissing = hot((validity: Bitmap | null, length: number): numbe
   let present = 0, row = 0;
   for (; row < length && (offset + row & 7) !== 0; row++) present += +isPresent(validity, row);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  for (; row + 32 <= length; row += 32) {
-    let bits = view.getInt32(offset + row >>> 3);
-    bits = bits - (bits >>> 1 & 0x55555555) | 0;
-    bits = (bits & 0x33333333) + (bits >>> 2 & 0x33333333);
-    present += Math.imul(bits + (bits >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
-  }
+  for (; row + 32 <= length; row += 32) present += countBits(view.getInt32(offset + row >>> 3));
   for (; row < length; row++) present += +isPresent(validity, row);
   return length - present;
 });

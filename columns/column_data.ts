@@ -1,6 +1,14 @@
 import type { Bitmap } from "./bitmap.ts";
 import type { Texts } from "./text/texts.ts";
-import type { FixedType, ListType, StructType, TextType, UnionType } from "./types.ts";
+import {
+  type FixedType,
+  isTextType,
+  type ListType,
+  type ScalarType,
+  type StructType,
+  type TextType,
+  type UnionType,
+} from "./types.ts";
 
 /** The array that stores each fixed-width type. A `bool` takes one byte, 0 or 1. */
 export const ARRAY_OF = {
@@ -21,6 +29,11 @@ export const ARRAY_OF = {
   duration: BigInt64Array,
   time: BigInt64Array,
 } as const satisfies Record<FixedType, unknown>;
+
+/** The array for values of `type`, or for the codes of text. */
+export function arrayOf(type: ScalarType): typeof ARRAY_OF[FixedType] {
+  return isTextType(type) ? Int32Array : ARRAY_OF[type];
+}
 
 export type NumberArray =
   | Int8Array

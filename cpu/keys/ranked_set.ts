@@ -1,15 +1,10 @@
+import { countBits } from "../../columns/bitmap.ts";
 import { hot } from "../../columns/hot.ts";
 /** A set of numbers from 0, which knows each one's place among them. It is small enough to cache. */
 export interface RankedSet {
   readonly bits: Int32Array;
   /** For each word of `bits`, how many members come before it. */
   readonly before: Int32Array;
-}
-
-function countBits(word: number): number {
-  word = word - (word >>> 1 & 0x55555555) | 0;
-  word = (word & 0x33333333) + (word >>> 2 & 0x33333333) | 0;
-  return Math.imul(word + (word >>> 4) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** The words of a set of numbers under `size`. The last is empty, and stands for all outside. */

@@ -21,10 +21,10 @@ let allocated = 0, counted = 0;
 
 /** Ballast for the shared memory that this thread has yet to count, when `total` has been made. */
 export function ballastFor(total: number): ArrayBuffer | undefined {
-  if (total - counted < Math.max(LEAST_BALLAST, BALLAST_PER_CORE * host.cores())) return undefined;
-  const size = Math.min(MOST_BALLAST, total - counted);
+  const fresh = total - counted;
+  if (fresh < LEAST_BALLAST || fresh < BALLAST_PER_CORE * host.cores()) return undefined;
   counted = total;
-  return new ArrayBuffer(size);
+  return new ArrayBuffer(Math.min(MOST_BALLAST, fresh));
 }
 
 /** The bytes of shared memory made so far, by which workers know when to collect theirs. */

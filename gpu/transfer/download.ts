@@ -1,6 +1,6 @@
 import { type Bitmap, countMissing } from "../../columns/bitmap.ts";
 import {
-  ARRAY_OF,
+  arrayOf,
   bytesOf,
   type ColumnData,
   type FixedArray,
@@ -10,7 +10,6 @@ import { hot } from "../../columns/hot.ts";
 import { offsetsOfSizes } from "../../columns/lists.ts";
 import type { Texts } from "../../columns/text/texts.ts";
 import {
-  type FixedType,
   holdsVariableList,
   isList,
   isScalar,
@@ -64,10 +63,6 @@ function widen(
     widenTo64(lows, words, signed ? -1 : 0);
   } else wide.set(narrow);
   return wide;
-}
-
-function arrayOf(type: ScalarType): typeof ARRAY_OF[FixedType] {
-  return isTextType(type) ? Int32Array : ARRAY_OF[type];
 }
 
 /** Where the values of a column, which are `width` bytes each, are to be read to. */

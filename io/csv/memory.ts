@@ -1,5 +1,5 @@
-import { ARRAY_OF, type FixedArray } from "../../columns/column_data.ts";
-import { isTextType, type ScalarType } from "../../columns/types.ts";
+import { arrayOf, type FixedArray } from "../../columns/column_data.ts";
+import type { ScalarType } from "../../columns/types.ts";
 
 // The collector does not count shared memory, and would let dead columns pile up. An ordinary
 // buffer of the same size makes it count, and costs nothing while it is never touched.
@@ -7,7 +7,7 @@ const ballast = new WeakMap<ArrayBufferLike, ArrayBuffer>();
 
 /** Room for values of `type`, or for the codes of text. */
 export function allocate(type: ScalarType, length: number, shared: boolean): FixedArray {
-  const Stored = (isTextType(type) ? Int32Array : ARRAY_OF[type]) as Int32ArrayConstructor;
+  const Stored = arrayOf(type) as Int32ArrayConstructor;
   if (!shared) return new Stored(length);
   const buffer = new SharedArrayBuffer(length * Stored.BYTES_PER_ELEMENT);
   ballast.set(buffer, new ArrayBuffer(buffer.byteLength));

@@ -1,12 +1,13 @@
 import {
   ARRAY_OF,
+  arrayOf,
   bytesOf,
   type ColumnData,
   type FixedArray,
   type TextData,
 } from "../../columns/column_data.ts";
 import { concatColumns } from "../../columns/concat.ts";
-import type { DataType, FixedType } from "../../columns/types.ts";
+import type { DataType } from "../../columns/types.ts";
 import { CODEC, concatBytes } from "./codecs.ts";
 import type { Chunk } from "./footer.ts";
 import { type Input, type ParquetFile, reopen } from "./input.ts";
@@ -104,8 +105,7 @@ export function targetOf(type: DataType, rows: number, shared = false): FixedArr
   if (typeof type !== "string" || type !== "string" && !Object.hasOwn(ARRAY_OF, type)) {
     return undefined;
   }
-  const kind = type === "string" ? Int32Array : ARRAY_OF[type as FixedType],
-    size = rows * kind.BYTES_PER_ELEMENT;
+  const kind = arrayOf(type), size = rows * kind.BYTES_PER_ELEMENT;
   return new kind(new (shared ? SharedArrayBuffer : ArrayBuffer)(size) as ArrayBuffer);
 }
 

@@ -33,7 +33,6 @@ Deno.test("few groups of a Parquet scan are found where it is decoded", async (t
     "no keys or columns": (x) => x.aggregate(() => ({ rows: count() })),
     "no rows": (x) => x.filter((c) => c.y.eq(0.5)).aggregate((c) => ({ x: c.x.sum() })),
   };
-  // The first query finds a worker that is still loading.
   for (const [name, query] of Object.entries(queries)) {
     await t.step(name, async () => {
       ok(foldedSteps(await optimised(query(scan))).size > 0);

@@ -1,6 +1,6 @@
 import { Interner } from "../../../columns/text/interner.ts";
-import { textAt, textCount, textSize } from "../../../columns/text/texts.ts";
-import { isUtf8, viewOf } from "../../../columns/text/utf8.ts";
+import { textAt, textSize } from "../../../columns/text/texts.ts";
+import { isUtf8 } from "../../../columns/text/utf8.ts";
 import { ByteValues } from "../../../io/parquet/decode/byte_values.ts";
 import { Cursor } from "../../../io/parquet/decode/cursor.ts";
 import { bodyOf, ENCODING, type Page } from "../../../io/parquet/pages.ts";
@@ -30,11 +30,7 @@ export class Listing {
     if (this.#ended || first.count > MOST_LISTED || first.fullSize > MOST_BYTES) return undefined;
     const page = new ByteValues(0, first.fullSize), interner = this.#interner;
     page.readDictionary(new Cursor(bodyOf(first, bytes)), first.count);
-    const { texts } = page.finish(null), { offsets } = texts, view = viewOf(texts.bytes);
-    const numbers = new Int32Array(textCount(texts));
-    for (let i = 0; i < numbers.length; i++) {
-      numbers[i] = interner.codeOf(view, offsets[i], offsets[i + 1]);
-    }
+    const { texts } = page.finish(null), numbers = interner.codesOf(texts);
     if (interner.count === this.#values.length) return numbers;
 
     const all = interner.snapshot();
