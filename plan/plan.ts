@@ -127,6 +127,8 @@ export interface JoinNode extends Node {
   readonly ordered?: boolean;
   /** A side in which no key repeats. It is the right one if both are such. */
   readonly unique?: "left" | "right";
+  /** The planner's estimate of its rows. */
+  readonly expectedRows?: number;
 }
 
 /**

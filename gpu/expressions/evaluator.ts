@@ -128,9 +128,10 @@ export class Evaluator {
 
   #storedFirst(expr: Gathered): Stored | undefined {
     if (!this.#gathers.has(expr)) {
-      const { job, rows } = this.pass;
+      const { job, rows, reservedBindings } = this.pass;
       this.#gatherBindings += vectorsOf(expr.source).length;
-      const fits = this.#gatherBindings + OTHER_BINDINGS <= job.capabilities.bindings;
+      const fits =
+        this.#gatherBindings + OTHER_BINDINGS + reservedBindings <= job.capabilities.bindings;
       this.#gathers.set(expr, fits ? undefined : storeGathered(job, rows, expr, this.#indices));
     }
     return this.#gathers.get(expr);

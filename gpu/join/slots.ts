@@ -8,6 +8,7 @@ import { runPass } from "../passes/run_pass.ts";
 import { type HashKeys, matchRows } from "../primitives/hash.ts";
 import { keyCodes, packedWords, tupleCount, tupleIndex } from "../primitives/key_codes.ts";
 import { compact, type Rows, storeColumns } from "../primitives/rows.ts";
+import { Selection } from "../primitives/selection.ts";
 import { isClear } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
@@ -133,20 +134,36 @@ export function indexSlots(job: Job, { rows, size, slotOf }: Slotted, repeats?: 
   return index;
 }
 
-/** The index of a side's slots, unless a key repeats there. */
-export async function uniqueIndex(job: Job, side: Slotted): Promise<Vector | undefined> {
+/** The index of a side's slots, unless a key repeats there. With `assumes`, a later read checks that. */
+export async function uniqueIndex(
+  job: Job,
+  side: Slotted,
+  assumes = false,
+): Promise<Vector | undefined> {
   const mark = job.mark(), repeats = job.zeroed(4), index = indexSlots(job, side, repeats);
-  const found = !await isClear(job, repeats);
+  const found = !await isClear(job, repeats, assumes);
   job.freeSince(mark, found ? [] : blocksOfVectors([index]));
   return found ? undefined : index;
 }
 
+function rowIn(pass: RowPass, { slotOf }: Slotted, index: Vector): string {
+  return `${pass.readAt(index, slotOf(pass))} - 1u`;
+}
+
 /** For each row of `side`, the row that `index` holds for its key, or `NO_ROW`. */
-export function lookUp(job: Job, { rows, slotOf }: Slotted, index: Vector): Vector {
-  return rowVector(
-    job,
-    "look up keys",
-    rows.count,
-    (pass) => `${pass.readAt(index, slotOf(pass))} - 1u`,
-  );
+export function lookUp(job: Job, side: Slotted, index: Vector): Vector {
+  return rowVector(job, "look up keys", side.rows.count, (pass) => rowIn(pass, side, index));
+}
+
+/** As {@link lookUp}, and from the same pass the rows that have a match. */
+export function lookUpAndSelect(job: Job, side: Slotted, index: Vector): [Vector, Selection] {
+  let matches!: Vector;
+  const found = new Selection(job, "look up keys, and mark matches", side.rows.count, (pass) => {
+    pass.reservedBindings = 1;
+    pass.skipped = NO_ROW;
+    const match = pass.let(rowIn(pass, side, index));
+    matches = pass.emit(match);
+    return `${match} != ${NO_ROW}`;
+  });
+  return [matches, found];
 }

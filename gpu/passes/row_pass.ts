@@ -40,6 +40,10 @@ export class RowPass {
   skipped = "0u";
   /** Set in a pass that {@link reduces}. */
   test?: ReducingShader["test"];
+  /** The bindings that it needs beyond the usual, which gathers must leave free. */
+  reservedBindings = 0;
+  /** How much of the pass comes before its last {@link skipIf} ends. */
+  #tested = { lines: 0, inputs: 0 };
   #names = 0;
   #status?: string;
 
@@ -74,6 +78,7 @@ export class RowPass {
   /** Ends the row's work if `test` holds. */
   skipIf(test: string): void {
     this.body.push(`if (${test})${SKIP}`);
+    this.#tested = { lines: this.body.length, inputs: this.inputs.size };
   }
 
   /**
@@ -81,7 +86,7 @@ export class RowPass {
    * should do much each. The body so far, which must be safe to repeat, picks the rows.
    */
   reduces(): void {
-    this.test = { lines: this.body, inputs: this.inputs.size };
+    this.test = { ...this.#tested, lines: this.body.slice(0, this.#tested.lines) };
     this.body = this.body.filter((line) => !line.endsWith(SKIP));
   }
 

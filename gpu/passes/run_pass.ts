@@ -39,10 +39,13 @@ export function reducingThreads({ capabilities }: Job): number {
   return capabilities.software ? 256 : Math.min(1024, capabilities.workgroupThreads);
 }
 
+function isLong({ job, rows }: RowPass): boolean {
+  return rows >= (job.capabilities.software ? SOFTWARE_WIDE_ROWS : WIDE_ROWS);
+}
+
 /** Whether a pass waits for memory long enough to repay the compiling of wide loads. */
-function isWide({ job, rows, body }: RowPass): boolean {
-  return rows >= (job.capabilities.software ? SOFTWARE_WIDE_ROWS : WIDE_ROWS) &&
-    body.length <= WIDE_LINES;
+function isWide(pass: RowPass): boolean {
+  return isLong(pass) && pass.body.length <= WIDE_LINES;
 }
 
 function groupsFor(pass: RowPass, rows: number): number {
@@ -157,7 +160,7 @@ function runBatch(
   });
   const shared = { params: params.length, arrays, inputs, declarations, body, epilogue };
   const code = test
-    ? renderReducingShader({ ...shared, test, threads: reducingThreads(job) })
+    ? renderReducingShader({ ...shared, test, threads: reducingThreads(job), long: isLong(pass) })
     : (byFours ? renderWideShader : renderRowShader)({ ...shared, outputs: stores, skipped });
 
   for (let base = from - from % step; base < to; base += step) {

@@ -1,11 +1,12 @@
 /** Sorts few rows, or finds the first few of many, in tiles that each fit a workgroup's memory. */
 
-import { runKernel } from "../passes/kernel.ts";
 import type { Job } from "../runtime/job.ts";
 import { allocateVector, keepingVector, NO_ROW, type Vector, whole } from "../storage/vector.ts";
 import { bindingDeclaration } from "../wgsl/row_shader.ts";
 
 const TILE = 1024;
+/** The runs of one merge, and the rows that a workgroup places among them. */
+const MOST_TILES = 32, MERGED_AT_ONCE = 8;
 /** A thread's loops must stay under llvmpipe's limit. */
 const MOST_WORDS = 32;
 
@@ -19,9 +20,10 @@ fn precedes(a: u32, b: u32, words: u32) -> bool {
   return a < b;
 }`;
 
-// A bitonic sort. An item is the three highest words of a row's key, and the row.
+// A bitonic sort. An item is the three highest words of a row's key, and the row. Once runs are as
+// long as `width`, each merge keeps only its first half.
 const SORT_TILES = /* wgsl */ `
-struct Args { count: u32, size: u32, kept: u32, stride: u32, words: u32, listed: u32 }
+struct Args { count: u32, size: u32, kept: u32, stride: u32, words: u32, listed: u32, width: u32 }
 @group(0) @binding(0) var<uniform> args: Args;
 ${bindingDeclaration(1, "keys", "u32", "read")}
 ${bindingDeclaration(2, "rows", "u32", "read")}
@@ -48,13 +50,19 @@ fn item_precedes(a: vec4u, b: vec4u) -> bool {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   for (var i = lane; i < args.size; i += 256u) { items[i] = item_of(${TILE}u * group.x + i); }
   for (var run = 2u; run <= args.size; run *= 2u) {
-    for (var gap = run / 2u; gap > 0u; gap /= 2u) {
+    let width = min(run, args.width);
+    let bits = firstTrailingBit(width);
+    let left = args.size >> (firstTrailingBit(run) - bits);
+    for (var gap = run / 2u; gap > 0u; gap = min(gap, width) / 2u) {
       workgroupBarrier();
-      for (var pair = lane; pair < args.size / 2u; pair += 256u) {
-        let i = 2u * pair - (pair & (gap - 1u));
+      let halves = gap >= width;
+      let pairs = select(left >> 1u, left, halves);
+      for (var pair = lane; pair < pairs; pair += 256u) {
+        let packed = select(2u * pair - (pair & (gap - 1u)), pair, halves);
+        let i = (packed >> bits) * run + (packed & (width - 1u));
         let a = items[i];
         let b = items[i + gap];
-        if (item_precedes(b, a) == ((i & run) == 0u)) {
+        if (item_precedes(b, a) == (halves || (i & run) == 0u)) {
           items[i] = b;
           items[i + gap] = a;
         }
@@ -67,22 +75,35 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   }
 }`;
 
-// A row's place is the number of rows before it in all the runs.
-const MERGE_RUNS = /* wgsl */ `${PRECEDES}
+// A row's place is the number of rows before it in all the runs. A thread searches each run.
+const MERGE_RUNS = /* wgsl */ `
+struct Args { count: u32, kept: u32, wanted: u32, stride: u32, words: u32 }
+@group(0) @binding(0) var<uniform> args: Args;
+${bindingDeclaration(1, "keys", "u32", "read")}
+${bindingDeclaration(2, "rows", "u32", "read")}
+${bindingDeclaration(3, "merged", "u32", "write")}
+var<workgroup> places: array<atomic<u32>, ${MERGED_AT_ONCE}>;
+${PRECEDES}
 
-fn run(item: u32) {
-  let own = rows[item];
-  var place = 0u;
-  for (var start = 0u; start < args.end_item; start += args.kept) {
-    var range = vec2u(start, min(start + args.kept, args.end_item));
-    while (range.x < range.y) {
-      let middle = (range.x + range.y) / 2u;
-      if (precedes(rows[middle], own, args.words)) { range.x = middle + 1u; } else { range.y = middle; }
-    }
-    place += range.x - start;
+@compute @workgroup_size(${MERGED_AT_ONCE * MOST_TILES})
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let item = ${MERGED_AT_ONCE}u * group.x + lane % ${MERGED_AT_ONCE}u;
+  let own = rows[min(item, args.count - 1u)];
+  let start = lane / ${MERGED_AT_ONCE}u * args.kept;
+  var range = vec2u(start, min(start + args.kept, args.count));
+  while (range.x < range.y) {
+    let middle = (range.x + range.y) / 2u;
+    if (precedes(rows[middle], own, args.words)) { range.x = middle + 1u; } else { range.y = middle; }
   }
-  if (place < args.wanted) { merged[place] = own; }
+  atomicAdd(&places[lane % ${MERGED_AT_ONCE}u], range.x - start);
+  workgroupBarrier();
+  let place = atomicLoad(&places[lane % ${MERGED_AT_ONCE}u]);
+  if (start == 0u && item < args.count && place < args.wanted) { merged[place] = own; }
 }`;
+
+function powerOfTwoAbove(value: number): number {
+  return 2 ** Math.ceil(Math.log2(value));
+}
 
 /** Whether {@link rankRows} is the fastest way to the first `wanted` of `count` rows. */
 export function suitsRanking(
@@ -92,7 +113,7 @@ export function suitsRanking(
   words = 1,
 ): boolean {
   if (capabilities.workgroupWords < 4 * TILE) return false;
-  const [all, some] = capabilities.software ? [2 * TILE, 2 ** 14] : [32 * TILE, 2 ** 22];
+  const [all, some] = capabilities.software ? [2 * TILE, 2 ** 14] : [MOST_TILES * TILE, 2 ** 22];
   const fits = words <= MOST_WORDS && 4 * words * count <= capabilities.bindingBytes;
   return fits && (count <= all || count <= some && 4 * wanted <= TILE);
 }
@@ -119,11 +140,11 @@ export function rankRows(
     do {
       const left = Math.floor(count / TILE) * kept + Math.min(count % TILE, kept);
       const sorted = allocateVector(job, left),
-        size = Math.min(TILE, 2 ** Math.ceil(Math.log2(count)));
+        size = Math.min(TILE, powerOfTwoAbove(count));
       job.dispatch({
         label: "sort tiles",
         code: SORT_TILES,
-        params: [count, size, kept, stride, words.length, +!!rows],
+        params: [count, size, kept, stride, words.length, +!!rows, powerOfTwoAbove(kept)],
         bindings: [keys, rows ? whole(rows) : keys, whole(sorted)]
           .map((region, i) => ({ region, writes: i === 2 })),
         groups: Math.ceil(count / TILE),
@@ -133,16 +154,16 @@ export function rankRows(
     } while (4 * wanted <= TILE);
 
     const merged = allocateVector(job, wanted);
-    runKernel(job, {
+    job.dispatch({
       label: "merge sorted tiles",
       code: MERGE_RUNS,
-      params: { kept, wanted, stride, words: words.length },
-      buffers: {
-        keys: { region: keys },
-        rows: { region: whole(rows) },
-        merged: { region: whole(merged), access: "write" },
-      },
-    }, count);
+      params: [count, kept, wanted, stride, words.length],
+      bindings: [keys, whole(rows), whole(merged)].map((region, i) => ({
+        region,
+        writes: i === 2,
+      })),
+      groups: Math.ceil(count / MERGED_AT_ONCE),
+    });
     return merged;
   });
 }

@@ -104,14 +104,20 @@ export function listedRows(job: Job, rows: Rows, indices: Vector, size: Size): R
   return { ...pickRows(job, rows, picksOf(indices, size.rows)), filters };
 }
 
-/** The rows that satisfy the filters, in order. Where `suits` allows, spare rows may follow them. */
+/**
+ * The rows that satisfy the filters, in order. Where `suits` allows, spare rows may follow them.
+ * `known` is those rows, if a pass has already found them.
+ */
 export async function keptRows(
   job: Job,
   rows: Rows,
   suits: (count: number) => boolean,
+  known?: Selection,
 ): Promise<Rows> {
   if (rows.filters.length === 0) return rows;
-  const mark = job.mark(), selection = passing(job, rows), size = await selection.size(suits);
+  const mark = job.mark(),
+    selection = known ?? passing(job, rows),
+    size = await selection.size(suits);
   if (size.rows === rows.count) {
     job.freeSince(mark);
     return size.loose ? rows : { ...rows, filters: [] };
@@ -128,7 +134,12 @@ export async function keptRows(
 export async function compact(job: Job, rows: Rows, most = Infinity): Promise<Rows> {
   if (rows.count <= FEW_ROWS || !job.mayRead && rows.count <= most) return rows;
   if (rows.filters.length === 0 || counted.has(rows.filters)) return rows;
-  const kept = await keptRows(job, rows, () => true);
+  return await compactTo(job, rows);
+}
+
+/** As {@link compact}, whatever it costs. `known` is as {@link keptRows} has it. */
+export async function compactTo(job: Job, rows: Rows, known?: Selection): Promise<Rows> {
+  const kept = await keptRows(job, rows, () => true, known);
   counted.add(kept.filters);
   return kept;
 }

@@ -1,10 +1,35 @@
+import { runKernel } from "../passes/kernel.ts";
 import { RowPass } from "../passes/row_pass.ts";
 import { runPass } from "../passes/run_pass.ts";
 import { readExact, readSize, type Size } from "../runtime/guards.ts";
 import type { Job } from "../runtime/job.ts";
 import type { Region } from "../runtime/memory.ts";
-import { allocateVector, NO_ROW, regionsOf, type Vector, whole } from "../storage/vector.ts";
+import {
+  allocateVector,
+  NO_ROW,
+  powerOfTwoBelow,
+  regionsOf,
+  type Vector,
+  whole,
+} from "../storage/vector.ts";
 import { prefixSums } from "./scan.ts";
+
+/** A thread takes a span of rows in which about this many are selected. More would scatter its writes. */
+const LISTED_EACH = 4;
+
+const LIST_ROWS = /* wgsl */ `
+fn run(item: u32) {
+  let word = item * args.span / 32u;
+  let skipped = item * args.span % 32u;
+  let all = bits[word];
+  var at = offsets[word] + countOneBits(all & ((1u << skipped) - 1u)) - args.start;
+  for (var own = extractBits(all, skipped, args.span); own != 0u; own &= own - 1u) {
+    if (at < args.room) { list[at] = item * args.span + firstTrailingBit(own); }
+    at++;
+  }
+  at = max(offsets[args.words], args.start) - args.start + item;
+  for (; at < args.room; at += args.items) { list[at] = ${NO_ROW}; }
+}`;
 
 /** A subset of rows that can say how many of them come before any row: stable compaction. */
 export class Selection {
@@ -63,17 +88,23 @@ export class Selection {
   /** The selected rows in order, from number `from` up to number `to`; past the last, `NO_ROW`. */
   indices(to: number, from = 0): Vector {
     const count = to - from, indices = allocateVector(this.job, count);
+    if (count === 0) return indices;
+    const { rows } = this, words = Math.ceil(rows / 32);
+    const span = Math.min(32, powerOfTwoBelow(LISTED_EACH * rows / to)),
+      items = Math.ceil(rows / span);
     indices.chunks.forEach((chunk, i) => {
       const first = i === 0 ? 0 : i * indices.chunkRows;
-      const pass = new RowPass(this.job, "list selected rows", count > 0 ? this.rows : 0);
-      const list = pass.array(chunk, "write"), start = pass.param(from + first);
-      const room = pass.param(Math.min(count - first, indices.chunkRows));
-      const total = pass.readAt(this.#offsets, pass.param(Math.ceil(this.rows / 32)));
-      pass.do(`if (row < ${room} && ${start} + row >= ${total}) { ${list}[row] = ${NO_ROW}; }`);
-      pass.skipIf(`((${pass.readAt(this.#bits, "row >> 5u")} >> (row & 31u)) & 1u) == 0u`);
-      const at = pass.let(`${this.before(pass, "row")} - ${start}`);
-      pass.do(`if (${at} < ${room}) { ${list}[${at}] = row; }`);
-      runPass(pass);
+      const room = Math.min(count - first, indices.chunkRows);
+      runKernel(this.job, {
+        label: "list selected rows",
+        code: LIST_ROWS,
+        params: { span, items, words, start: from + first, room },
+        buffers: {
+          bits: { region: whole(this.#bits) },
+          offsets: { region: whole(this.#offsets) },
+          list: { region: chunk, access: "write" },
+        },
+      }, items);
     });
     return indices;
   }

@@ -34,8 +34,10 @@ export async function openReadbacks(device: GPUDevice, kind: ReadbackKind): Prom
   if (!canvas) return { kind: "standard", read: standard };
   return {
     kind,
-    read: async (bytes, submit) =>
-      await (bytes <= MOST_CANVAS_BYTES ? canvas : standard)(bytes, submit),
+    read: async (bytes, submit, take) =>
+      bytes <= MOST_CANVAS_BYTES
+        ? take(canvas(bytes, submit), 0)
+        : await standard(bytes, submit, take),
     blocking: () => Promise.resolve(canvas),
   };
 }

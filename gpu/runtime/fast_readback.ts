@@ -4,7 +4,7 @@
  * - `mapAsync` waits for the device before it returns, but its promise settles 11 ms later. A buffer
  *   that has been mapped before can be read at once. On any other buffer that aborts the process.
  * - Such a buffer can also be unmapped and mapped again before that promise settles.
- * - A range mapped for reading is already a copy, so it can be kept without copying it again.
+ * - A range mapped for reading is already a copy, so it can be kept or freed at once.
  *
  * So it runs only on the releases that have passed `scripts/check-deno`.
  */
@@ -22,6 +22,9 @@ export const CHECKED_RELEASES: readonly string[] = [
   ...[0, 1, 2, 3].map((patch) => `2.8.${patch}`),
   ...[0, 1, 2, 3, 4, 5, 6].map((patch) => `2.9.${patch}`),
 ];
+
+/** A copy this small stays in the processor's cache, and once freed its memory serves the next. */
+const PART_BYTES = 2 ** 18;
 
 interface Slot {
   readonly staging: GPUBuffer;
@@ -45,7 +48,7 @@ async function primedRing(device: GPUDevice, size: number): Promise<Slot[]> {
 
 export function fastReadback(device: GPUDevice): Readback {
   const rings = new Map<number, Slot[]>();
-  return async (bytes, submit) => {
+  return async (bytes, submit, take) => {
     const size = stagingBytes(bytes);
     const ring = rings.get(size) ?? await primedRing(device, size);
     rings.set(size, ring);
@@ -56,12 +59,21 @@ export function fastReadback(device: GPUDevice): Readback {
     submit(staging);
     const mapped = staging.mapAsync(GPUMapMode.READ, 0, bytes);
     const unmap = (): Promise<void> => mapped.then(() => staging.unmap()).catch(() => {});
+    const partAt = (at: number): ArrayBuffer =>
+      staging.getMappedRange(at, Math.min(PART_BYTES, bytes - at));
     try {
-      return staging.getMappedRange(0, bytes).transfer();
-    } catch {
-      // The mapping was not ready after all. Its promise delivers it, or says what went wrong.
-      await mapped;
-      return staging.getMappedRange(0, bytes).transfer();
+      for (let at = 0; at < bytes; at += PART_BYTES) {
+        let part: ArrayBuffer;
+        try {
+          part = partAt(at);
+        } catch {
+          // The mapping was not ready after all. Its promise delivers it, or says what went wrong.
+          await mapped;
+          part = partAt(at);
+        }
+        take(part, at);
+        part.transfer(0);
+      }
     } finally {
       slot.free = unmap();
     }

@@ -50,11 +50,12 @@ async function computed(
   pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
   pass.dispatchWorkgroups(PAIRS / 64);
   pass.end();
-  const bytes = await standardReadback(device)(size, (staging) => {
+  const found = new Float64Array(cases.length);
+  await standardReadback(device)(size, (staging) => {
     encoder.copyBufferToBuffer(data, 0, staging, 0, size);
     device.queue.submit([encoder.finish()]);
-  });
-  return new Float64Array(bytes);
+  }, (part, at) => found.set(new Float64Array(part), at / 8));
+  return found;
 }
 
 /** Which of the device's own `f64` operations do not give the host's results. */

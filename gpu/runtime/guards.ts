@@ -51,12 +51,12 @@ export async function readSize(
 }
 
 /**
- * Whether a flag is 0. That is assumed if the job has no read to spare, or if it is `certain` for all
- * practical purposes. The passes that follow a `false` must be right for either value.
+ * Whether a flag is 0. That is assumed if the job has no read to spare, or if the caller `assumes` it.
+ * The passes that follow a `false` must be right for either value.
  */
-export async function isClear(job: Job, region: Region, certain = false): Promise<boolean> {
+export async function isClear(job: Job, region: Region, assumes = false): Promise<boolean> {
   const guard: Guard = { regions: [region], holds: ([flag]) => flag === 0 };
-  if (!job.mayRead || certain && job.spareReads < Infinity) {
+  if (!job.mayRead || assumes && job.spareReads < Infinity) {
     job.assume(guard);
     return true;
   }

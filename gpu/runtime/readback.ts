@@ -1,14 +1,21 @@
 import { type Region, roundUp } from "./memory.ts";
 import type { Recorder } from "./recorder.ts";
 
-/** Lends `submit` a staging buffer to fill, and returns the first `bytes` of it. */
+/** Fills a staging buffer, and submits that. */
+type Submit = (staging: GPUBuffer) => void;
+
+/**
+ * Lends `submit` a staging buffer, and shows `take` the first `bytes` of it, in parts. A part is gone
+ * when `take` returns.
+ */
 export type Readback = (
   bytes: number,
-  submit: (staging: GPUBuffer) => void,
-) => Promise<ArrayBuffer>;
+  submit: Submit,
+  take: (part: ArrayBuffer, at: number) => void,
+) => Promise<void>;
 
-/** The same with no `await`, for at most {@link BLOCKING_BYTES}. */
-export type BlockingReadback = (...args: Parameters<Readback>) => ArrayBuffer;
+/** Returns those bytes with no `await`, if they are at most {@link BLOCKING_BYTES}. */
+export type BlockingReadback = (bytes: number, submit: Submit) => ArrayBuffer;
 
 export const BLOCKING_BYTES = 2 ** 22;
 
@@ -28,15 +35,14 @@ export function createStaging(device: GPUDevice, size: number): GPUBuffer {
 /** Reads as the WebGPU specification says, which in Deno takes at least 11 ms. */
 export function standardReadback(device: GPUDevice): Readback {
   const buffers = new Map<number, GPUBuffer>();
-  return async (bytes, submit) => {
+  return async (bytes, submit, take) => {
     const size = stagingBytes(bytes);
     const staging = buffers.get(size) ?? createStaging(device, size);
     buffers.set(size, staging);
     submit(staging);
     await staging.mapAsync(GPUMapMode.READ, 0, bytes);
-    const data = staging.getMappedRange(0, bytes).slice(0);
+    take(staging.getMappedRange(0, bytes), 0);
     staging.unmap();
-    return data;
   };
 }
 
@@ -102,8 +108,8 @@ export function roomFor(recorder: Recorder, requests: readonly Request[]): Room 
 }
 
 /**
- * Submits what is recorded, waits for it and gives each request's bytes, aligned to 8. All that fits
- * one staging buffer takes one round trip.
+ * Submits what is recorded, waits for it and gives each request's bytes. All that fits one staging
+ * buffer takes one round trip.
  */
 export async function readRegions(
   recorder: Recorder,
@@ -111,32 +117,27 @@ export async function readRegions(
   requests: readonly Request[],
   room: Room = [],
 ): Promise<Uint8Array[]> {
-  const sizes = requests.map(bytesIn),
-    results = requests.map((request, i) =>
-      request.into ?? room[i] ?? (request.within === undefined ? undefined : newArray(request))
-    );
-  const whole = results.map((array) => array === undefined);
+  const results = requests.map((request, i) => request.into ?? room[i] ?? newArray(request));
   for (const { pieces, bytes } of batchesOf(requests)) {
-    const data = await reader(Math.max(bytes, 8), (staging) => {
+    const submit: Submit = (staging) => {
       for (const { region, staged } of pieces) {
         recorder.copy({ ...region, bytes: roundUp(region.bytes, 4) }, staging, staged);
       }
       // Mapping waits only for commands that use the buffer.
       if (pieces.length === 0) recorder.encoder().clearBuffer(staging, 0, 8);
       recorder.flush();
+    };
+    await reader(Math.max(bytes, 8), submit, (part, start) => {
+      for (const { region, request, at, staged } of pieces) {
+        const from = Math.max(staged, start);
+        const size = Math.min(staged + region.bytes, start + part.byteLength) - from;
+        if (size > 0) {
+          results[request].set(new Uint8Array(part, from - start, size), at + from - staged);
+        }
+      }
     });
-    const isWhole = ({ region, request }: Piece): boolean =>
-      whole[request] && region.bytes === sizes[request];
-    for (const piece of pieces) {
-      const { region, request, at, staged } = piece;
-      const view = new Uint8Array(data, staged, region.bytes);
-      if (isWhole(piece)) results[request] = view;
-      else (results[request] ??= new Uint8Array(sizes[request])).set(view, at);
-    }
-    // Memory freed at once serves the next batch; fresh pages cost several times the copy.
-    if (!pieces.some(isWhole)) data.transfer(0);
   }
-  return sizes.map((_, i) => results[i] ?? new Uint8Array(0));
+  return results;
 }
 
 /** Gives the bytes of regions end to end, with no `await`. Their contents must be known to be sound. */

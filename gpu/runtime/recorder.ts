@@ -55,6 +55,8 @@ const SMALL_IN_PROGRAM = 2 ** 18;
 const KEPT_BYTES = 2 ** 20;
 /** So much work outlasts a submit, so the device does it while the rest is being recorded. */
 const HEAD_START = 5e7;
+/** What any dispatch is worth, since each waits for the one before. */
+const DISPATCH_WORK = 5e6;
 
 /** Records the device's commands in order, and submits them when asked. */
 export class Recorder {
@@ -97,7 +99,7 @@ export class Recorder {
     const pipeline = this.pipelines.get(code, bindings);
     const group = this.#bindGroup(pipeline, words, bindings);
     this.#put(params);
-    this.#work += work;
+    this.#work += work + DISPATCH_WORK;
 
     if (timestampWrites) this.#endPass();
     const pass = this.#pass ??= this.encoder().beginComputePass({ timestampWrites });

@@ -5,16 +5,10 @@ import { flowsRight } from "../../plan/physical.ts";
 import type { JoinKind, JoinNode } from "../../plan/plan.ts";
 import { test } from "../../plan/typing/build.ts";
 import { isCopy } from "../expressions/gathered.ts";
+import { anyMatches, matched, type Matches, onlyMatches } from "../join/matches.ts";
 import { manyPairs, uniquePairs, withUnmatchedRight } from "../join/pairs.ts";
 import { checkSize } from "../join/size.ts";
-import {
-  indexSlots,
-  lookUp,
-  type Side,
-  slotKeys,
-  type Slotted,
-  uniqueIndex,
-} from "../join/slots.ts";
+import { type Side, slotKeys, type Slotted, uniqueIndex } from "../join/slots.ts";
 import { picksOf } from "../primitives/gather.ts";
 import {
   applyFilters,
@@ -48,17 +42,6 @@ async function slotBoth(job: Job, left: Side, right: Side): Promise<Slotted[]> {
   return (await slotKeys(job, right, left)).reverse();
 }
 
-/** For each row of `probe`, some row of `build` with its key, or `NO_ROW`. */
-function anyMatches(job: Job, probe: Slotted, build: Slotted): Vector {
-  return probe.matches ?? lookUp(job, probe, indexSlots(job, build));
-}
-
-/** As {@link anyMatches}, unless a key repeats in `build`. */
-async function onlyMatches(job: Job, probe: Slotted, build: Slotted): Promise<Vector | undefined> {
-  const index = await uniqueIndex(job, build);
-  return index && (probe.matches ?? lookUp(job, probe, index));
-}
-
 /** The columns of `rows` at `indices`. A gap is missing even where a column is computed. */
 function columnsAt(
   job: Job,
@@ -71,17 +54,10 @@ function columnsAt(
   return [...pickRows(job, source, picksOf(indices, count, gaps)).columns];
 }
 
-/**
- * Each row of `probe` beside its one match. No row moves and nothing is counted: a row with no match
- * stays, behind a filter that takes the place of those that the look-up has applied.
- */
-function lookedUp(job: Job, probe: Rows, build: Rows, matches: Vector, keepsAll: boolean): Rows {
-  const { count } = probe;
-  return {
-    count,
-    filters: keepsAll ? probe.filters : [hasRow(numberedBy(matches, count))],
-    columns: new Map([...probe.columns, ...columnsAt(job, build, matches, count, keepsAll)]),
-  };
+/** Each row of `probe` beside its one match. With `gaps`, a row that has none gets missing values. */
+function beside(job: Job, probe: Rows, build: Rows, { vector }: Matches, gaps: boolean): Rows {
+  const added = columnsAt(job, build, vector, probe.count, gaps);
+  return { ...probe, columns: new Map([...probe.columns, ...added]) };
 }
 
 /** An inner join where the right rows have looked up the left ones, in the order of the left. */
@@ -143,26 +119,30 @@ export async function join(
   let slotted = await slotBoth(job, left, right);
   const [a, b] = slotted;
 
-  if (how === "semi" || how === "anti") {
-    const found = hasRow(numberedBy(anyMatches(job, a, b), a.rows.count));
-    const filters = how === "semi" ? [found] : [...a.rows.filters, test("not", found)];
-    return { ...a.rows, filters };
+  if (how === "semi") return matched(job, a.rows, anyMatches(job, node, a, b));
+  if (how === "anti") {
+    const found = hasRow(numberedBy(anyMatches(job, node, a, b).vector, a.rows.count));
+    return { ...a.rows, filters: [...a.rows.filters, test("not", found)] };
   }
 
   // With no word from the planner, the smaller side is the first to be tried for repeats.
   const triesLeft = how === "inner" && (unique ? unique === "left" : a.rows.count < b.rows.count);
-  const reversed = triesLeft && (unique ? anyMatches(job, b, a) : await onlyMatches(job, b, a));
-  if (reversed && node.ordered === false) return lookedUp(job, b.rows, a.rows, reversed, false);
+  const reversed = triesLeft &&
+    (unique ? anyMatches(job, node, b, a) : await onlyMatches(job, node, b, a));
+  if (reversed && node.ordered === false) {
+    return matched(job, beside(job, b.rows, a.rows, reversed, false), reversed);
+  }
   const mayBeUnique = unique === undefined && (!reversed || a.rows.count > b.rows.count / 2);
   const matches = unique === "right"
-    ? anyMatches(job, a, b)
+    ? anyMatches(job, node, a, b)
     : mayBeUnique
-    ? await onlyMatches(job, a, b)
+    ? await onlyMatches(job, node, a, b)
     : undefined;
   if (matches && (how === "inner" || how === "left")) {
-    return lookedUp(job, a.rows, b.rows, matches, how === "left");
+    const rows = beside(job, a.rows, b.rows, matches, how === "left");
+    return how === "left" ? rows : matched(job, rows, matches);
   }
-  if (reversed) return inLeftOrder(job, a.rows, b.rows, reversed);
+  if (reversed) return inLeftOrder(job, a.rows, b.rows, reversed.vector);
 
   if (!matches) {
     const lefts = await (how === "left" && a.rows.filters.length > 0 ? applyFilters : compact)(
@@ -174,5 +154,5 @@ export async function join(
       slotted = await slotBoth(job, { ...left, rows: lefts }, { ...right, rows: rights });
     }
   }
-  return paired(job, how, slotted, matches);
+  return paired(job, how, slotted, matches?.vector);
 }

@@ -36,12 +36,14 @@ const NARROW = {
   4: [Uint32Array, Int32Array],
 } as const;
 
-/** Each of `lows` is read before its place is written, so they may be the second half of `words`. */
+/** So many rows stay in the processor's cache. */
+const BLOCK_ROWS = 4096;
+
 const widenTo64 = hot((lows: Int32Array, words: Int32Array, signs: number): void => {
-  for (let row = 0; row < lows.length; row++) {
+  for (let row = 0, count = lows.length; row < count; row++) {
     const low = lows[row];
-    words[2 * row] = low;
-    words[2 * row + 1] = low >> 31 & signs;
+    words[row << 1] = low;
+    words[row << 1 | 1] = low >> 31 & signs;
   }
 });
 
@@ -57,11 +59,15 @@ function widen(
     : new Wide(buffer, bytes.byteOffset - length * (size - width), length);
   if (width === size) return wide;
   const narrow = new NARROW[width as 1 | 2 | 4][+signed](buffer, bytes.byteOffset, length);
-  if (wide instanceof BigInt64Array || wide instanceof BigUint64Array) {
-    const words = wordsOf(wide), lows = words.subarray(length);
-    if (width < 4) lows.set(narrow);
-    widenTo64(lows, words, signed ? -1 : 0);
-  } else wide.set(narrow);
+  // Each block is read before its place is written. One `set` of all would first copy them.
+  const room = new Int32Array(Math.min(length, BLOCK_ROWS));
+  for (let at = 0; at < length; at += BLOCK_ROWS) {
+    const block = room.subarray(0, length - at);
+    block.set(narrow.subarray(at, at + BLOCK_ROWS));
+    if (wide instanceof BigInt64Array || wide instanceof BigUint64Array) {
+      widenTo64(block, wordsOf(wide.subarray(at)), signed ? -1 : 0);
+    } else wide.set(block, at);
+  }
   return wide;
 }
 

@@ -55,11 +55,19 @@ testPrimitive("prefix sums wrap, and span three levels of tiles", async (job, ra
 
 testPrimitive("a selection lists its rows in order", async (job, random) => {
   for (const length of SIZES) {
-    const words = Uint32Array.from({ length }, () => +random.chance(0.3)), vector = put(job, words);
-    const selection = new Selection(job, "test", length, (pass) => `${pass.read(vector)} != 0u`);
-    const expected = Uint32Array.from(words.keys()).filter((row) => words[row] === 1);
-    assert.equal(await selection.count(), expected.length);
-    assert.deepEqual(await get(job, selection.indices(expected.length), expected.length), expected);
+    for (const share of [0.01, 0.3, 1]) {
+      const words = Uint32Array.from({ length }, () => +random.chance(share)),
+        vector = put(job, words);
+      const selection = new Selection(job, "test", length, (pass) => `${pass.read(vector)} != 0u`);
+      const rows = Uint32Array.from(words.keys()).filter((row) => words[row] === 1),
+        count = rows.length;
+      assert.equal(await selection.count(), count);
+      // All, a slice, and more than there are.
+      for (const [from, to] of [[0, count], [count >> 2, count >> 1], [count >> 1, length]]) {
+        const expected = Uint32Array.from({ length: to - from }, (_, i) => rows[from + i] ?? -1);
+        assert.deepEqual(await get(job, selection.indices(to, from), to - from), expected);
+      }
+    }
   }
 });
 

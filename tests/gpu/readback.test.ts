@@ -36,7 +36,12 @@ async function opened(kind: "fast" | "canvas") {
     encoder.copyBufferToBuffer(words, 0, staging, 0, bytes);
     device.queue.submit([encoder.finish()]);
   };
-  return { device, fill, read: readbacks.read, atOnce: await readbacks.blocking!() };
+  const read = async (bytes: number, submit: (staging: GPUBuffer) => void) => {
+    const all = new Uint8Array(bytes);
+    await readbacks.read(bytes, submit, (part, at) => all.set(new Uint8Array(part), at));
+    return all.buffer;
+  };
+  return { device, fill, read, atOnce: await readbacks.blocking!() };
 }
 
 function assertFilled(results: ArrayBuffer[], sizes: number[]) {

@@ -24,8 +24,7 @@ testGpus("sorts in tiles, and keys of short text, agree with the CPU", async (en
     const named = frame.derive((c) => ({ text: c.text.trim() }));
     const queries = [
       frame.sort("x", desc("y")),
-      frame.topK(100, "x", desc("y")),
-      frame.topK(1030, "x", desc("y")),
+      ...[1, 2, 64, 100, 256, 257, 600, 1030].map((count) => frame.topK(count, "x", desc("y"))),
       named.sort(desc("text"), "x"),
       named.topK(9, "text"),
       named.groupBy("text").aggregate(() => ({ n: count() })),

@@ -7,7 +7,8 @@ import { foldGraph, graphOf } from "../walk.ts";
 import { type Facts, type FactsOf, isUniqueBy } from "./facts.ts";
 
 /**
- * Tells each join which of its sides repeats no key, and groups by no key that others determine.
+ * Tells each join which of its sides repeats no key and how many rows to expect, and groups by no
+ * key that others determine.
  *
  * ```text
  * aggregate … per id, name          project id, name, …
@@ -21,12 +22,14 @@ export function useKeys(plan: Plan, factsOf: FactsOf): Plan {
   return foldGraph<Plan>(graphOf(plan), (original, resultOf) => {
     const node = withInputs(original, inputsOf(original).map(resultOf));
     if (node.kind === "aggregate") return withFewerKeys(node, factsOf(inputsOf(original)[0]));
-    if (node.kind !== "join" || node.how === "semi" || node.how === "anti") return node;
+    if (node.kind !== "join") return node;
+    const sized = Object.freeze({ ...node, expectedRows: Math.ceil(factsOf(original).rows) });
+    if (node.how === "semi" || node.how === "anti") return sized;
     const [left, right] = inputsOf(original).map(factsOf);
     const unique = isUniqueBy(right, node.rightKeys)
       ? "right"
       : isUniqueBy(left, node.leftKeys) && "left";
-    return unique ? Object.freeze({ ...node, unique }) : node;
+    return unique ? Object.freeze({ ...sized, unique }) : sized;
   });
 }
 
