@@ -34,8 +34,9 @@ export function isUniqueBy({ keys }: Facts, names: readonly string[]): boolean {
 }
 
 /** How many values the columns `names` can take together, before any filter. */
-export function domainOf({ origins, rows }: Facts, names: readonly string[]): number {
-  let product = 1, most = 1;
+export function domainOf({ origins, rows, scanned }: Facts, names: readonly string[]): number {
+  // Keys of two small tables pair up in a larger one that joins them.
+  let product = 1, most = scanned;
   for (const name of names) {
     const origin = origins.get(name);
     product *= origin?.distinct ?? rows;
