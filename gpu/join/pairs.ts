@@ -16,6 +16,7 @@ import { NO_ROW, type Vector, whole, zeroedVector } from "../storage/vector.ts";
 import { leaf, storedOf } from "../storage/stored.ts";
 import { downloadColumns } from "../transfer/download.ts";
 import { rowNumbers } from "../text/columns.ts";
+import type { Matches } from "./matches.ts";
 import { indexSlots, lookUp, rowVector, type Slotted } from "./slots.ts";
 
 /** A join's rows, counted but not yet listed. */
@@ -33,11 +34,11 @@ function slotsOf(job: Job, { rows, hashed, slotOf }: Slotted): Vector {
 export async function uniquePairs(
   job: Job,
   count: number,
-  matches: Vector,
+  { vector: matches, found }: Matches,
   keepsLeft: boolean,
 ): Promise<Pairs> {
   if (keepsLeft) return { count: BigInt(count), list: () => [rowNumbers(job, count), matches] };
-  const matched = new Selection(job, "keep matched rows", count, (pass) => {
+  const matched = found ?? new Selection(job, "keep matched rows", count, (pass) => {
     return `${pass.read(matches)} != ${NO_ROW}`;
   });
   const kept = await matched.count();

@@ -28,8 +28,6 @@ const MOST_REDUCING_GROUPS = 528;
 const SOFTWARE_TURNS = 16;
 /** Few rows are spread over many workgroups, since each turn waits for memory. */
 const LEAST_TURNS = 2;
-/** A pass over this many rows outlasts the cost of submitting it on its own. */
-const LONG_ROWS = 2 ** 24;
 /** A body this long is worth one short pass. Floats made of integers cost more. */
 const LINES_OF_WORK = 64;
 const BUNDLE_BYTES = 64 * 2 ** 20;
@@ -92,7 +90,6 @@ export function runPass(pass: RowPass, options: PassOptions = {}): void {
     const some = outputs.slice(done, done += batch);
     runBatch(pass, some, free - some.length, { from, to });
   } while (done < outputs.length);
-  if (pass.test && to - from >= LONG_ROWS) job.runtime.recorder.start();
   job.freeSince(mark);
 }
 

@@ -1,6 +1,7 @@
 /** Sorts few rows, or finds the first few of many, in tiles that each fit a workgroup's memory. */
 
 import type { Job } from "../runtime/job.ts";
+import { powerOfTwoAbove } from "../runtime/memory.ts";
 import { allocateVector, keepingVector, NO_ROW, type Vector, whole } from "../storage/vector.ts";
 import { bindingDeclaration } from "../wgsl/row_shader.ts";
 
@@ -100,10 +101,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   let place = atomicLoad(&places[lane % ${MERGED_AT_ONCE}u]);
   if (start == 0u && item < args.count && place < args.wanted) { merged[place] = own; }
 }`;
-
-function powerOfTwoAbove(value: number): number {
-  return 2 ** Math.ceil(Math.log2(value));
-}
 
 /** Whether {@link rankRows} is the fastest way to the first `wanted` of `count` rows. */
 export function suitsRanking(

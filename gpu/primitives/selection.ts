@@ -34,6 +34,7 @@ fn run(item: u32) {
 /** A subset of rows that can say how many of them come before any row: stable compaction. */
 export class Selection {
   readonly #bits: Vector;
+  readonly #words: number;
   /** For each 32 rows, the selected rows before them; then the total. */
   readonly #offsets: Vector;
 
@@ -44,7 +45,7 @@ export class Selection {
     readonly rows: number,
     test: (pass: RowPass) => string,
   ) {
-    const words = Math.ceil(rows / 32), pass = new RowPass(job, label, rows);
+    const words = this.#words = Math.ceil(rows / 32), pass = new RowPass(job, label, rows);
     [this.#bits, this.#offsets] = [allocateVector(job, words + 1), allocateVector(job, words + 1)];
     const [bits, counts] = [this.#bits, this.#offsets].map((of) => pass.array(whole(of), "write"));
     // A thread's rows share a word, and a workgroup's fill 32 words at most.
@@ -65,8 +66,7 @@ export class Selection {
   }
 
   get #total(): Region {
-    const words = Math.ceil(this.rows / 32);
-    return regionsOf(this.#offsets, words, words + 1)[0];
+    return regionsOf(this.#offsets, this.#words, this.#words + 1)[0];
   }
 
   async count(): Promise<number> {
@@ -89,7 +89,7 @@ export class Selection {
   indices(to: number, from = 0): Vector {
     const count = to - from, indices = allocateVector(this.job, count);
     if (count === 0) return indices;
-    const { rows } = this, words = Math.ceil(rows / 32);
+    const { rows } = this;
     const span = Math.min(32, powerOfTwoBelow(LISTED_EACH * rows / to)),
       items = Math.ceil(rows / span);
     indices.chunks.forEach((chunk, i) => {
@@ -98,7 +98,7 @@ export class Selection {
       runKernel(this.job, {
         label: "list selected rows",
         code: LIST_ROWS,
-        params: { span, items, words, start: from + first, room },
+        params: { span, items, words: this.#words, start: from + first, room },
         buffers: {
           bits: { region: whole(this.#bits) },
           offsets: { region: whole(this.#offsets) },

@@ -6,6 +6,7 @@
  * own, and a release that drops or changes it fails `canvasReadback`'s trial with no harm done.
  */
 
+import { powerOfTwoAbove } from "./memory.ts";
 import type { BlockingReadback } from "./readback.ts";
 
 const PIXELS = Symbol.for("Deno_bitmapData");
@@ -39,7 +40,7 @@ function canvasOf(device: GPUDevice, size: number): BlockingReadback {
 export async function canvasReadback(device: GPUDevice): Promise<BlockingReadback | undefined> {
   const canvases = new Map<number, BlockingReadback>();
   const read: BlockingReadback = (bytes, submit) => {
-    const size = Math.max(2 ** Math.ceil(Math.log2(bytes)), LEAST_BYTES);
+    const size = Math.max(powerOfTwoAbove(bytes), LEAST_BYTES);
     if (!canvases.has(size)) canvases.set(size, canvasOf(device, size));
     return canvases.get(size)!(bytes, submit);
   };

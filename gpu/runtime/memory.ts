@@ -48,6 +48,10 @@ export function roundUp(value: number, step: number): number {
   return Math.ceil(value / step) * step;
 }
 
+export function powerOfTwoAbove(value: number): number {
+  return 2 ** Math.ceil(Math.log2(value));
+}
+
 interface MemoryOptions {
   readonly limit: number;
   readonly bufferBytes: number;

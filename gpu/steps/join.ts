@@ -61,7 +61,7 @@ function beside(job: Job, probe: Rows, build: Rows, { vector }: Matches, gaps: b
 }
 
 /** An inner join where the right rows have looked up the left ones, in the order of the left. */
-async function inLeftOrder(job: Job, left: Rows, right: Rows, matches: Vector): Promise<Rows> {
+async function inLeftOrder(job: Job, left: Rows, right: Rows, matches: Matches): Promise<Rows> {
   const pairs = await uniquePairs(job, right.count, matches, false), count = Number(pairs.count);
   const [rightRows, leftRows] = pairs.list();
   const order = sortedOrder(job, { count, bits: bitLength(BigInt(left.count)), words: [leftRows] });
@@ -77,7 +77,7 @@ async function paired(
   job: Job,
   how: JoinKind,
   [left, right]: Slotted[],
-  matches?: Vector,
+  matches?: Matches,
 ): Promise<Rows> {
   const keepsLeft = how === "left" || how === "full",
     keepsRight = how === "right" || how === "full";
@@ -142,7 +142,7 @@ export async function join(
     const rows = beside(job, a.rows, b.rows, matches, how === "left");
     return how === "left" ? rows : matched(job, rows, matches);
   }
-  if (reversed) return inLeftOrder(job, a.rows, b.rows, reversed.vector);
+  if (reversed) return inLeftOrder(job, a.rows, b.rows, reversed);
 
   if (!matches) {
     const lefts = await (how === "left" && a.rows.filters.length > 0 ? applyFilters : compact)(
@@ -154,5 +154,5 @@ export async function join(
       slotted = await slotBoth(job, { ...left, rows: lefts }, { ...right, rows: rights });
     }
   }
-  return paired(job, how, slotted, matches?.vector);
+  return paired(job, how, slotted, matches);
 }

@@ -6,14 +6,13 @@
  * - a union has its selector, then slots as wide as its widest member, which all members share.
  */
 
-import { ARRAY_OF } from "../../columns/column_data.ts";
+import { arrayOf } from "../../columns/column_data.ts";
 import {
   type DataType,
   isInteger,
   isList,
   isScalar,
   isStruct,
-  isTextType,
   partsOf,
   type ScalarType,
   type StructType,
@@ -33,7 +32,7 @@ const layouts = new WeakMap<object, Layout>();
 
 /** The bytes that a scalar takes before any narrowing. Text is a code. */
 export function widthOf(type: ScalarType): Width {
-  return isTextType(type) ? 4 : ARRAY_OF[type].BYTES_PER_ELEMENT as Width;
+  return arrayOf(type).BYTES_PER_ELEMENT as Width;
 }
 
 export function wordCount(type: DataType): number {

@@ -23,7 +23,7 @@ import { asWords, type Job } from "../runtime/job.ts";
 import type { Request } from "../runtime/readback.ts";
 import { NO_TEXT } from "../storage/dictionaries.ts";
 import { columnOfWords } from "../storage/host_words.ts";
-import { wordCount } from "../storage/layout.ts";
+import { widthOf, wordCount } from "../storage/layout.ts";
 import { regionsOf, type Vector } from "../storage/vector.ts";
 import type { Stored } from "../storage/stored.ts";
 import { isPlain } from "../text/columns.ts";
@@ -78,7 +78,7 @@ function placeOf(
   into?: FixedArray,
 ): Pick<Request, "into" | "within"> {
   if (into) return { into: bytesOf(into).subarray(into.byteLength - length * width) };
-  const size = isScalar(type) ? arrayOf(type).BYTES_PER_ELEMENT : width;
+  const size = isScalar(type) ? widthOf(type) : width;
   return size > width ? { within: length * size } : {};
 }
 

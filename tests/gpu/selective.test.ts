@@ -63,6 +63,10 @@ testGpus("a join that keeps few of many rows drops the others", async (engine) =
   await check(([sales, parts]) =>
     sales.join(smaller(parts, 1), { on: "part", how: "semi" }).filter((c) => c.day.lt(99))
   );
+  // The large side looks up the small one, whose order the pairs must then take.
+  await check(([sales, parts]) =>
+    smaller(parts, 1).join(sales.filter((c) => c.day.lt(99)), { on: "part" })
+  );
   await check(([sales, parts]) =>
     sparse(sales.filter((c) => c.day.lt(30))).join(sparse(smaller(parts, 2)), { on: "part" })
   );
